@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.22)
+project(yeecho VERSION 0.1.0 LANGUAGES C CXX)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  set(cuda_found ON)
+else()
+  set(cuda_found OFF)
+endif()
+option(YEECHO_CUDA "Build the cuda backend" ${cuda_found})
+option(YEECHO_TESTS "Build the tests and the benchmark" OFF)
+option(YEECHO_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2") # Assertions stay on: none is in a hot loop.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# What every target shares. Vector widths and tile shapes agree bit for bit only if the compiler
+# fuses no multiply and add by itself.
+add_library(yeecho_options INTERFACE)
+target_include_directories(yeecho_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(yeecho_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
+if(YEECHO_WERROR)
+  target_compile_options(yeecho_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+
+if(YEECHO_CUDA)
+  # Machine code for sm_80 also runs on 8.6 and 8.9; newer cards compile the PTX of sm_90.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPU architectures")
+  endif()
+  enable_language(CUDA)
+  # CMake 3.25 ignores CMAKE_CUDA_STANDARD 20 without these two.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_FLAGS_RELEASE "-O2")
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  find_package(CUDAToolkit REQUIRED)
+endif()
+
+add_subdirectory(solver)
+add_subdirectory(io)
+add_subdirectory(app)
+if(YEECHO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "solver/scheme/terms.hpp"
+
+namespace yeecho {
+
+enum class Precision { double_precision, single_precision };
+
+/// The cheapest update that is exact for a case.
+enum class CellType {
+  o,    ///< Ez alone: the static field is along z, or there is none.
+  x,    ///< Ex and Ez: the static field is along y.
+  full  ///< Anything else.
+};
+
+/// All that a backend needs, without units and in the antenna's frame: x is the line of sight and
+/// z the launched polarization. Node 0 is the antenna's port at x = 0; the last node is metal.
+struct Problem {
+  CellType cell_type = CellType::full;
+  Stencil stencil;
+  std::size_t cells = 0;  ///< Nodes from x = 0 to the grid's length. The absorber's follow them.
+
+  // One value a node. An empty vector stands for zeros.
+  std::vector<double> plasma;                   ///< w = (wp dt)²
+  std::array<std::vector<double>, 3> gyration;  ///< r = wc dt
+  std::vector<double> collisions;               ///< nu dt
+
+  // exp(-sigma dt) at node `cells + i`, and half a cell before it.
+  std::vector<double> node_damping;
+  std::vector<double> link_damping;
+
+  /// Ex is smoothed after every step whose count is a multiple of this power of two; 0 is never.
+  std::int64_t filter_interval = 0;
+
+  [[nodiscard]] std::size_t nodes() const { return plasma.size(); }
+};
+
+/// A problem's whole state, one value a node. by and bz are c B, half a cell after their node and
+/// half a step before E; v is J dt / (eps0 W), half a step before E too.
+struct State {
+  std::array<std::vector<double>, 3> e;
+  std::array<std::vector<double>, 3> v;
+  std::vector<double> by;
+  std::vector<double> bz;
+};
+
+}  // namespace yeecho

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace yeecho {
+
+enum class Interpolation { monotone_cubic, linear };
+
+/// Values against x, interpolated between the rows and held beyond the ends.
+class Table {
+ public:
+  /// x may run either way. Throws InputError, naming `key` and the row, for fewer than two rows,
+  /// unequal lengths, a non-finite entry, or an x that repeats or turns back.
+  Table(const std::string& key, std::vector<double> x, std::vector<double> values,
+        Interpolation interpolation = Interpolation::monotone_cubic);
+
+  [[nodiscard]] double at(double x) const;
+  [[nodiscard]] std::vector<double> sample(std::span<const double> x) const;
+
+  /// The rows, with x ascending.
+  [[nodiscard]] const std::vector<double>& x() const { return x_; }
+  [[nodiscard]] const std::vector<double>& values() const { return values_; }
+
+ private:
+  std::vector<double> x_;
+  std::vector<double> values_;
+  std::vector<double> slopes_;  ///< Empty for linear interpolation.
+};
+
+}  // namespace yeecho

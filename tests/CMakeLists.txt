@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# yeecho_test(NAME LIBRARY...) makes the program NAME_tests from every .cpp file in the folder NAME.
+function(yeecho_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  get_filename_component(name ${folder} NAME)
+  add_executable(${name}_tests ${sources})
+  target_compile_options(${name}_tests PRIVATE -O1) # Halves the time that they take to compile.
+  target_compile_definitions(${name}_tests PRIVATE YEECHO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
+endfunction()
