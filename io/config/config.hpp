@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "solver/model/case.hpp"
+
+namespace yeecho {
+
+/// One case as a config describes it.
+struct Config {
+  Case spec;
+  /// ASCII JSON with every default, override and file filled in. Read again, it gives `spec`.
+  std::string resolved;
+  std::vector<std::string> warnings;  ///< Each starts with its key.
+};
+
+/// Which datasets of which file a fluctuation replays.
+struct ReplayRequest {
+  std::filesystem::path path;  ///< Absolute.
+  std::string x_dataset;
+  std::string time_dataset;
+  std::string values_dataset;
+};
+
+struct ReplayFile {
+  std::shared_ptr<const Frames> frames;
+  std::string sha256;  ///< Of the whole file, in lower-case hexadecimal.
+};
+
+/// Reads a replayed file, or throws InputError. The config's name and key are put before its
+/// message. One ConfigFile never calls it twice for one request, nor from two threads at once.
+using FramesReader = std::function<ReplayFile(const ReplayRequest&)>;
+
+/// What one case of a sweep gives a swept key: nothing (null), a number, or text. True and false
+/// are 1 and 0; a list or an object is its JSON text.
+using SweptValue = std::variant<std::monostate, double, std::string>;
+
+/// A config with its overrides applied: one case, or a sweep whose cases are made on demand.
+/// Copies are cheap and threads may share one. Every InputError starts with the config's name.
+class ConfigFile {
+ public:
+  /// `name` is for messages, and relative paths start from `folder`. Each override is
+  /// KEY.PATH=VALUE. Without `read_frames`, a replayed file is bad input.
+  ConfigFile(std::string_view text, std::string name, const std::filesystem::path& folder,
+             const std::vector<std::string>& overrides = {}, FramesReader read_frames = {});
+
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] bool is_sweep() const;
+
+  /// The one case. Throws InputError for a sweep.
+  [[nodiscard]] Config single() const;
+
+  /// A config that is no sweep has one case and no swept keys.
+  [[nodiscard]] std::size_t case_count() const;
+  [[nodiscard]] const std::vector<std::string>& swept_keys() const;
+  /// One for each of swept_keys().
+  [[nodiscard]] std::vector<SweptValue> swept_values(std::size_t index) const;
+  /// "case 7 (parameters.n0 = 3e+19)", for messages.
+  [[nodiscard]] std::string describe(std::size_t index) const;
+  /// An error in a sweep's case reads "NAME: KEY: problem; in " and then describe(index).
+  [[nodiscard]] Config at(std::size_t index) const;
+  /// As Config::resolved, for the whole sweep: read again, it gives the same cases.
+  [[nodiscard]] std::string resolved() const;
+
+ private:
+  struct Contents;
+  std::shared_ptr<const Contents> contents_;
+};
+
+/// Reads the file at `path`, or standard input for "-".
+ConfigFile read_config_file(const std::filesystem::path& path,
+                            const std::vector<std::string>& overrides = {},
+                            FramesReader read_frames = {});
+
+/// The text of the built-in example.
+std::string_view example_config();
+
+}  // namespace yeecho
