@@ -21,6 +21,9 @@ class DensitySampler {
   /// Throws RunError, with the key, time and place, where a term is not finite.
   std::vector<double> at(double time);
 
+  /// n0 at x - displacement(t), unchecked. The reference holds until the next call.
+  const std::vector<double>& background(double time);
+
  private:
   struct Terms;
   std::unique_ptr<Terms> terms_;

@@ -3,6 +3,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace yeecho {
@@ -17,7 +18,7 @@ enum class Variables { none, x, t, x_and_t };
 class Formula {
  public:
   /// Throws InputError, naming `key`, unless `text` is one well-formed expression.
-  Formula(std::string key, std::string text, Parameters parameters, Variables allowed);
+  Formula(std::string key, std::string_view text, const Parameters& parameters, Variables allowed);
 
   /// The values at each x at time t. They may be non-finite: the caller knows what is allowed.
   [[nodiscard]] std::vector<double> sample(std::span<const double> x, double t = 0) const;
@@ -29,8 +30,11 @@ class Formula {
  private:
   std::string key_;
   std::string text_;
-  Parameters parameters_;
+  Parameters parameters_;  ///< Only those that the text uses.
   bool uses_time_ = false;
 };
+
+/// The names that a formula's text uses, in lower case, without those of functions.
+std::vector<std::string> names_in(std::string_view text);
 
 }  // namespace yeecho

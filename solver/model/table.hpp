@@ -24,6 +24,10 @@ class Table {
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
  private:
+  /// The first row of the interval that holds x, or of the nearest one.
+  [[nodiscard]] std::size_t row_before(double x) const;
+  [[nodiscard]] double between(std::size_t row, double x) const;
+
   std::vector<double> x_;
   std::vector<double> values_;
   std::vector<double> slopes_;  ///< Empty for linear interpolation.
