@@ -1,0 +1,157 @@
+#include "io/hdf5/frames.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "io/hdf5/reader.hpp"
+#include "io/hdf5/sha256.hpp"
+#include "solver/model/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+/// All frames are held in memory, at 8 bytes a value.
+constexpr double most_values = 5e8;
+
+/// netCDF marks values never written with 9.97e36, unless the file names another mark.
+constexpr double netcdf_fill = 9.9e36;
+
+std::string describe(const Shape& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
+
+Shape require_dataset(const Reader& file, const std::string& path) {
+  if (path.empty() || !file.has(path)) {
+    constexpr std::size_t most_listed = 20;
+    auto present = file.datasets();
+    if (present.size() > most_listed) {
+      present.resize(most_listed);
+      present.emplace_back("...");
+    }
+    throw InputError(
+        file.name(),
+        fmt::format("has no dataset \"{}\"; it has {}", path,
+                    present.empty() ? "none" : fmt::to_string(fmt::join(present, ", "))));
+  }
+  const Shape shape = file.shape(path);
+  double count = 1;
+  for (const std::size_t length : shape) count *= static_cast<double>(length);
+  if (count > most_values) {
+    throw InputError(file.name(), fmt::format("\"{}\" has {:.3g} values and the limit is {:.3g}; "
+                                              "keep only the times and places that the run needs",
+                                              path, count, most_values));
+  }
+  return shape;
+}
+
+/// The values as their writer meant them, with NaN for each that is marked as missing.
+std::vector<double> unpack(const Reader& file, const std::string& path) {
+  const auto fill = file.fill_value(path);
+  const std::array marks{file.number_attribute(path, "_FillValue"),
+                         file.number_attribute(path, "missing_value"),
+                         fill == 0.0 ? std::nullopt : fill};
+  const double scale = file.number_attribute(path, "scale_factor").value_or(1);
+  const double offset = file.number_attribute(path, "add_offset").value_or(0);
+  std::vector<double> values = file.numbers(path);
+  for (double& value : values) {
+    const bool missing = std::abs(value) > netcdf_fill || std::ranges::count(marks, value) > 0;
+    value = missing ? std::nan("") : value * scale + offset;
+  }
+  return values;
+}
+
+/// Refuses a `units` attribute that names a multiple of the SI unit, such as cm or ms.
+void require_unit(const Reader& file, const std::string& path, const std::string& unit) {
+  const std::string units = file.text_attribute(path, "units").value_or(unit);
+  for (const char* prefix : {"c", "m", "u", "µ", "μ", "n", "centi", "milli", "micro", "nano"}) {
+    if (units.starts_with(prefix + unit)) {
+      throw InputError(file.name(),
+                       fmt::format("\"{}\" is in {}; store it in {}", path, units, unit));
+    }
+  }
+}
+
+/// An axis in the file's order. A row or a column, as MATLAB and IDL write them, is an axis too.
+std::vector<double> read_axis(const Reader& file, const std::string& path,
+                              const std::string& unit) {
+  const Shape shape = require_dataset(file, path);
+  if (element_count(shape) < 2 || std::ranges::max(shape) != element_count(shape)) {
+    throw InputError(file.name(), fmt::format("\"{}\" has the shape {}, but an axis is a list of "
+                                              "at least two values",
+                                              path, describe(shape)));
+  }
+  require_unit(file, path, unit);
+  std::vector<double> axis = unpack(file, path);
+  for (std::size_t i = 0; i < axis.size(); ++i) {
+    if (!std::isfinite(axis[i])) {
+      throw InputError(file.name(), fmt::format("\"{}\" is missing or not finite at index {}; an "
+                                                "axis needs all its values",
+                                                path, i));
+    }
+    if (i > 0 && (axis[i] == axis[i - 1] || (axis[i] > axis[i - 1]) != (axis[1] > axis[0]))) {
+      throw InputError(file.name(), fmt::format("\"{}\" has {} after {} at index {}; an axis must "
+                                                "rise or fall throughout",
+                                                path, axis[i], axis[i - 1], i));
+    }
+  }
+  return axis;
+}
+
+void require_shape(const Reader& file, const ReplayRequest& request, const Shape& wanted) {
+  const std::string& path = request.values_dataset;
+  const Shape shape = require_dataset(file, path);
+  // Of a square, only the dimension scales can tell.
+  const bool transposed = shape == wanted
+                              ? file.label(path).axes.front() == file.label(request.x_dataset).path
+                              : shape == Shape{wanted[1], wanted[0]};
+  if (transposed) {
+    throw InputError(file.name(), fmt::format("\"{}\" has the shape {} with the axes (x, time); "
+                                              "transpose it to (time, x)",
+                                              path, describe(shape)));
+  }
+  if (shape != wanted) {
+    throw InputError(
+        file.name(),
+        fmt::format("\"{}\" has the shape {}, but \"{}\" and \"{}\" need (time, x) = {}", path,
+                    describe(shape), request.time_dataset, request.x_dataset, describe(wanted)));
+  }
+}
+
+void make_ascending(Frames& frames) {
+  const bool falling_time = frames.time.front() > frames.time.back();
+  const bool falling_x = frames.x.front() > frames.x.back();
+  if (falling_x) std::ranges::reverse(frames.x);
+  if (falling_time) {
+    std::ranges::reverse(frames.time);
+    std::ranges::reverse(frames.values);  // This turns each frame round as well.
+  }
+  if (falling_x == falling_time) return;
+  for (std::size_t frame = 0; frame < frames.time.size(); ++frame) {
+    double* const first = &frames.values[frame * frames.x.size()];
+    std::reverse(first, first + frames.x.size());
+  }
+}
+
+}  // namespace
+
+ReplayFile read_frames(const ReplayRequest& request) {
+  const Reader file(request.path);
+  Frames frames;
+  frames.time = read_axis(file, request.time_dataset, "s");
+  frames.x = read_axis(file, request.x_dataset, "m");
+  require_shape(file, request, {frames.time.size(), frames.x.size()});
+  frames.values = unpack(file, request.values_dataset);
+  for (std::size_t i = 0; i < frames.values.size(); ++i) {
+    if (std::isfinite(frames.values[i])) continue;
+    throw InputError(file.name(),
+                     fmt::format("\"{}\" is missing or not finite at t = {:g} s, x = {:g} m; "
+                                 "replace such values, with 0 if nothing is known",
+                                 request.values_dataset, frames.time[i / frames.x.size()],
+                                 frames.x[i % frames.x.size()]));
+  }
+  make_ascending(frames);
+  return {std::make_shared<const Frames>(std::move(frames)), sha256_of_file(request.path)};
+}
+
+}  // namespace yeecho

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/hdf5/variable.hpp"
+
+namespace yeecho {
+
+/// Reads any HDF5 or netCDF-4 file. Every failure throws InputError, naming the file and the path.
+///
+/// HDF5 is not thread-safe: one thread at a time may use any Writer or Reader of the process.
+class Reader {
+ public:
+  /// The error says whether the file is missing, is not HDF5, or is cut short.
+  explicit Reader(const std::filesystem::path& file);
+  Reader(Reader&&) noexcept;
+  ~Reader();
+
+  [[nodiscard]] const std::string& name() const;
+
+  /// Whether there is a group or a dataset at `path`.
+  [[nodiscard]] bool has(const std::string& path) const;
+
+  /// The paths of all datasets in a group and below it, sorted.
+  [[nodiscard]] std::vector<std::string> datasets(const std::string& group = "/") const;
+
+  [[nodiscard]] Shape shape(const std::string& path) const;
+  [[nodiscard]] bool holds_text(const std::string& path) const;
+
+  /// What the file lacks is left empty, an axis without a scale too.
+  [[nodiscard]] Label label(const std::string& path) const;
+
+  /// Numbers of any stored type, last axis fastest.
+  [[nodiscard]] std::vector<double> numbers(const std::string& path) const;
+  [[nodiscard]] std::vector<double> numbers(const std::string& path, const Slab& slab) const;
+
+  [[nodiscard]] std::vector<std::string> texts(const std::string& path) const;
+  [[nodiscard]] std::string text(const std::string& path) const;
+
+  /// The whole of a dataset in its own type, ready to be written to another file.
+  [[nodiscard]] Variable variable(const std::string& path) const;
+
+  /// The value that the file's writer declared for elements never written, if any.
+  [[nodiscard]] std::optional<double> fill_value(const std::string& path) const;
+
+  /// None if the attribute is missing or of the other kind. Of a list, the first value.
+  [[nodiscard]] std::optional<double> number_attribute(const std::string& path,
+                                                       const std::string& attribute) const;
+  [[nodiscard]] std::optional<std::string> text_attribute(const std::string& path,
+                                                          const std::string& attribute) const;
+
+ private:
+  struct File;
+  std::unique_ptr<File> file_;
+};
+
+/// Opens a result, a sweep or an analysis. Throws InputError for a file that yeecho did not write,
+/// or one of a newer format.
+Reader open_result(const std::filesystem::path& file);
+
+}  // namespace yeecho

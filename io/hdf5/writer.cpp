@@ -1,0 +1,210 @@
+#include "io/hdf5/writer.hpp"
+
+#include <fmt/core.h>
+#include <hdf5_hl.h>
+
+#include <algorithm>
+#include <cassert>
+#include <limits>
+#include <optional>
+
+#include "io/hdf5/handle.hpp"
+#include "solver/model/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+/// Other characters become JSON's \u escapes.
+std::string to_ascii(const std::string& text) {
+  const auto plain = [](auto unit) { return static_cast<unsigned>(unit) < 0x80; };
+  if (std::ranges::all_of(text, plain)) return text;
+  std::string ascii;
+  for (const unsigned unit : std::filesystem::path(text).u16string()) {
+    ascii += plain(unit) ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
+  }
+  return ascii;
+}
+
+/// Values as HDF5 takes them: a type and bytes. Numbers are not copied.
+class Buffer {
+ public:
+  explicit Buffer(const std::vector<double>& values)
+      : type_(H5Tcopy(H5T_NATIVE_DOUBLE)), numbers_(values.data()), count_(values.size()) {}
+  explicit Buffer(const std::vector<std::int64_t>& values)
+      : type_(H5Tcopy(H5T_NATIVE_INT64)), numbers_(values.data()), count_(values.size()) {}
+  explicit Buffer(const std::vector<std::string>& texts)
+      : type_(hdf5::text_type(widest(texts))), count_(texts.size()) {
+    const std::size_t width = H5Tget_size(type_);
+    text_.resize(width * count_);
+    for (std::size_t i = 0; i < count_; ++i) to_ascii(texts[i]).copy(&text_[i * width], width);
+  }
+  static Buffer of(const Values& values) {
+    return std::visit([](const auto& list) { return Buffer(list); }, values);
+  }
+
+  [[nodiscard]] hid_t type() const { return type_; }
+  [[nodiscard]] const void* data() const { return numbers_ != nullptr ? numbers_ : text_.data(); }
+  [[nodiscard]] std::size_t count() const { return count_; }
+
+ private:
+  /// At least 2, since netCDF takes a width of 1 for characters and not for strings.
+  static std::size_t widest(const std::vector<std::string>& texts) {
+    std::size_t width = 2;
+    for (const auto& text : texts) width = std::max(width, to_ascii(text).size());
+    return width;
+  }
+
+  Handle type_;
+  const void* numbers_ = nullptr;
+  std::string text_;
+  std::size_t count_;
+};
+
+void set_attribute(hid_t object, const std::string& name, const Attribute& value) {
+  const Values one = std::visit([](const auto& v) { return Values(std::vector{v}); }, value);
+  const Buffer buffer = Buffer::of(one);
+  Handle attribute(H5Acreate2(object, name.c_str(), buffer.type(), hdf5::make_space({}),
+                              H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, buffer.type(), buffer.data()));
+  attribute.close();
+}
+
+void put(hid_t dataset, const Slab& slab, const Buffer& buffer) {
+  assert(buffer.count() == element_count(slab.count));
+  if (buffer.count() == 0) return;
+  check(H5Dwrite(dataset, buffer.type(), hdf5::make_space(slab.count), hdf5::select(dataset, slab),
+                 H5P_DEFAULT, buffer.data()));
+}
+
+template <class Work>
+void writing(const std::string& name, const Work& work) {
+  try {
+    work();
+  } catch (const hdf5::Failure& failure) {
+    throw RunError(fmt::format("{}: cannot write: {}", name, failure.what()));
+  }
+}
+
+}  // namespace
+
+struct Writer::File {
+  struct Dataset {
+    Label label;
+    Handle handle;
+  };
+
+  std::string name;
+  Handle handle;
+  std::map<std::string, Dataset> datasets = {};
+
+  hid_t create(const Label& label, hid_t type, hid_t space, hid_t layout = H5P_DEFAULT) {
+    assert(label.axes.size() == hdf5::shape_of_space(space).size());
+    const Handle links(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(links, 1));
+    Handle dataset(H5Dcreate2(handle, label.path.c_str(), type, space, links, layout, H5P_DEFAULT));
+    set_attribute(dataset, "units", label.units);
+    set_attribute(dataset, "long_name", label.long_name);
+    if (!label.coordinates.empty()) set_attribute(dataset, "coordinates", label.coordinates);
+    if (label.is_scale()) {
+      check(H5DSset_scale(dataset, label.path.substr(label.path.rfind('/') + 1).c_str()));
+    }
+    return datasets.emplace(label.path, Dataset{label, std::move(dataset)}).first->second.handle;
+  }
+
+  /// An empty variable whose first axis can grow.
+  void create_growing(const Variable& rows, hid_t type) {
+    constexpr hsize_t longest_chunk = 1 << 17;
+    std::vector<hsize_t> size(rows.shape.begin(), rows.shape.end());
+    std::vector<hsize_t> most = size;
+    std::vector<hsize_t> chunk(size.size(), 1);
+    // Equal pieces, since the file holds the last one whole however little of it is used.
+    const hsize_t pieces = (size.back() + longest_chunk - 1) / longest_chunk;
+    chunk.back() = size.size() == 1 ? 256 : (size.back() + pieces - 1) / pieces;
+    size.front() = 0;
+    most.front() = H5S_UNLIMITED;
+    const int rank = static_cast<int>(size.size());
+    const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+    check(H5Pset_chunk(layout, rank, chunk.data()));
+    create(rows.label, type, Handle(H5Screate_simple(rank, size.data(), most.data())), layout);
+  }
+};
+
+std::string yeecho_version() { return YEECHO_VERSION; }
+
+Writer::Writer(const OutputFile& output) {
+  writing(output.name().string(), [&] {
+    const Handle access = hdf5::file_access();
+    Handle file(H5Fcreate(output.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    file_ = std::make_unique<File>(File{output.name().string(), std::move(file)});
+  });
+  set_attributes("/", {{"format_version", format_version}, {"yeecho_version", yeecho_version()}});
+}
+
+Writer::~Writer() = default;
+
+void Writer::write(const Variable& variable) {
+  writing(file_->name, [&] {
+    const Buffer buffer = Buffer::of(variable.values);
+    put(file_->create(variable.label, buffer.type(), hdf5::make_space(variable.shape)),
+        {Shape(variable.shape.size(), 0), variable.shape}, buffer);
+  });
+}
+
+void Writer::write_text(const std::string& path, const std::string& long_name,
+                        const std::string& text) {
+  write({{path, {}, "1", long_name}, {}, std::vector{text}});
+}
+
+void Writer::declare(const Label& label, const Shape& shape) {
+  writing(file_->name, [&] {
+    const double missing = std::numeric_limits<double>::quiet_NaN();
+    const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+    check(H5Pset_fill_value(layout, H5T_NATIVE_DOUBLE, &missing));
+    file_->create(label, H5T_NATIVE_DOUBLE, hdf5::make_space(shape), layout);
+  });
+}
+
+void Writer::write_slab(const std::string& path, const Slab& slab, const Values& values) {
+  writing(file_->name, [&] { put(file_->datasets.at(path).handle, slab, Buffer::of(values)); });
+}
+
+void Writer::append(const Variable& rows) {
+  writing(file_->name, [&] {
+    const Buffer buffer = Buffer::of(rows.values);
+    if (!file_->datasets.contains(rows.label.path)) file_->create_growing(rows, buffer.type());
+    const hid_t dataset = file_->datasets.at(rows.label.path).handle;
+    Shape start(rows.shape.size(), 0);
+    start.front() = hdf5::shape_of_space(Handle(H5Dget_space(dataset))).front();
+    std::vector<hsize_t> size(rows.shape.begin(), rows.shape.end());
+    size.front() += start.front();
+    check(H5Dset_extent(dataset, size.data()));
+    put(dataset, {start, rows.shape}, buffer);
+  });
+}
+
+void Writer::set_attributes(const std::string& path, const Attributes& attributes) {
+  writing(file_->name, [&] {
+    Handle object(H5Oopen(file_->handle, path.c_str(), H5P_DEFAULT));
+    for (const auto& [name, value] : attributes) set_attribute(object, name, value);
+    object.close();
+  });
+}
+
+void Writer::close() {
+  writing(file_->name, [&] {
+    for (const auto& [path, dataset] : file_->datasets) {
+      if (dataset.label.is_scale()) continue;
+      for (unsigned axis = 0; axis < dataset.label.axes.size(); ++axis) {
+        const hid_t scale = file_->datasets.at(dataset.label.axes[axis]).handle;
+        check(H5DSattach_scale(dataset.handle, scale, axis));
+      }
+    }
+    for (auto& [path, dataset] : file_->datasets) dataset.handle.close();
+    file_->handle.close();
+  });
+}
+
+}  // namespace yeecho
