@@ -1,0 +1,3 @@
+if(TARGET yeecho_solver AND TARGET yeecho_config)
+  add_subdirectory(cli)
+endif()

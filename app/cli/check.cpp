@@ -1,0 +1,67 @@
+#include "app/cli/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/cli/planning.hpp"
+#include "io/hdf5/result_file.hpp"
+#include "solver/model/errors.hpp"
+#include "solver/model/limits.hpp"
+#include "solver/run/simulate.hpp"
+
+namespace yeecho {
+namespace {
+
+std::string describe_ray(const Ray& ray, const Plan& plan) {
+  const std::string frequency = format_si(ray.frequency, "Hz");
+  if (ray.turn == Turn::none) return frequency + " meets no cutoff and leaves the far end";
+  std::string place = fmt::format("x = {:.4f} m", ray.position);
+  if (const auto& antenna = plan.spec.antenna) {
+    place += fmt::format(" (R = {:.4f} m)", major_radius(*antenna, ray.position));
+  }
+  if (ray.turn == Turn::resonance) return frequency + " is absorbed at a resonance at " + place;
+  return fmt::format("{} turns at {} at {}, delay {}", frequency,
+                     ray.turn == Turn::wall ? "the wall" : "its cutoff", place,
+                     format_si(ray.delay, "s"));
+}
+
+void describe_plan(const Plan& plan, const Console& console) {
+  const Schedule& schedule = plan.schedule;
+  console.summary("grid", describe_grid(plan));
+  console.summary("time step", fmt::format("{}; about {} steps, to t = {}",
+                                           format_si(schedule.dt, "s"), schedule.expected_steps,
+                                           format_si(schedule.time(schedule.expected_steps), "s")));
+  const std::size_t shown = std::min<std::size_t>(plan.rays.size(), 5);
+  const char* topic = plan.mode == Mode::o ? "O mode" : "X mode";
+  for (std::size_t i = 0; i < shown; ++i) {
+    const Ray& ray = plan.rays[shown == 1 ? 0 : i * (plan.rays.size() - 1) / (shown - 1)];
+    console.summary(i == 0 ? topic : "", describe_ray(ray, plan));
+  }
+}
+
+}  // namespace
+
+Exit check_command(const CaseOptions& options, const Console& console) {
+  const ConfigFile file = options.read();
+  const Plan plan = plan_config(file.single(), file.name(), options.backend.precision);
+  const double bytes = result_bytes(plan);
+  if (bytes > limits::output_bytes) {
+    throw InputError(
+        file.name(),
+        fmt::format("the output would take {}, but the limit is {}; {}", format_bytes(bytes),
+                    format_bytes(limits::output_bytes), smaller_result_advice));
+  }
+  console.warn(plan.warnings);
+  const auto backend = announce(choose_backend(options.backend), console);
+  describe_plan(plan, console);
+  console.summary("cost", fmt::format("{:.3g} cell updates, about {} on {}",
+                                      static_cast<double>(plan.cells()) *
+                                          static_cast<double>(plan.schedule.expected_steps),
+                                      format_duration(predict_seconds(plan, *backend)),
+                                      describe_backend(*backend)));
+  console.summary("output", "about " + format_bytes(bytes));
+  return Exit::done;
+}
+
+}  // namespace yeecho

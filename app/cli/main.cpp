@@ -1,0 +1,148 @@
+// The command line. CLI11 is slow to compile, so it appears in this file alone.
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <map>
+#include <new>
+
+#include "app/cli/check.hpp"
+#include "app/cli/devices.hpp"
+#include "app/cli/run.hpp"
+#include "app/cli/signals.hpp"
+#include "app/cli/verify.hpp"
+#include "io/hdf5/writer.hpp"
+#include "solver/model/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+/// What a subcommand does once its options have been parsed.
+using Action = std::function<Exit(const Console&)>;
+
+template <class Target>
+CLI::Option* add_path(CLI::App& command, const std::string& name, Target& path,
+                      const std::string& help) {
+  const auto store = [&path](const std::string& text) { path = text; };
+  return command.add_option_function<std::string>(name, store, help)->type_name("FILE");
+}
+
+/// An option that takes one of a few words, in any letter case.
+template <class Enum>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice,
+                        const std::map<std::string, Enum>& words, const std::string& help) {
+  std::vector<std::string> names;
+  names.reserve(words.size());
+  for (const auto& word : words) names.push_back(word.first);
+  const auto store = [&choice, words](const std::string& word) { choice = words.at(word); };
+  return command.add_option_function<std::string>(name, store, help)
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
+}
+
+/// Returns the option CONFIG.
+CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
+  constexpr int most_threads = 4096;
+  BackendRequest& backend = options.backend;
+  command
+      .add_option("--set", options.overrides, "Change a config key; null removes it. Repeatable")
+      ->type_name("KEY.PATH=VALUE")
+      ->allow_extra_args(false);
+  add_choice(command, "--backend", backend.kind,
+             {{"auto", BackendKind::automatic},
+              {"cuda", BackendKind::cuda},
+              {"cpu", BackendKind::cpu},
+              {"reference", BackendKind::reference}},
+             "What steps the fields (default: auto)");
+  add_choice(command, "--precision", backend.precision,
+             {{"double", Precision::double_precision}, {"single", Precision::single_precision}},
+             "Of the fields (default: double)");
+  command.add_option("--threads", backend.threads, "CPU threads (default: every usable core)")
+      ->check(CLI::Range(1, most_threads));
+  command.add_option("--device", backend.device, "The GPU, as `yeecho devices` numbers them");
+  return add_path(command, "CONFIG", options.config, "A JSON config, or - for standard input");
+}
+
+/// Returns the option -o.
+CLI::Option* add_output_options(CLI::App& command, OutputOptions& options,
+                                const std::string& help) {
+  command.add_flag("--force", options.force, "Replace the output if it exists");
+  return add_path(command, "-o,--output", options.path, help);
+}
+
+Action define_run(CLI::App& command) {
+  auto options = std::make_shared<RunOptions>();
+  add_case_options(command, options->input);
+  add_output_options(command, options->output, "The result (default: result.h5)");
+  return [options](const Console& console) { return run_command(*options, console); };
+}
+
+Action define_check(CLI::App& command) {
+  auto options = std::make_shared<CaseOptions>();
+  add_case_options(command, *options)->required();
+  return [options](const Console& console) { return check_command(*options, console); };
+}
+
+Action define_verify(CLI::App& command) {
+  auto options = std::make_shared<VerifyOptions>();
+  add_path(command, "RESULT", options->result, "A result of `yeecho run`")->required();
+  command.add_option("--tolerance", options->tolerance, "The largest error in the reflection")
+      ->capture_default_str();
+  return [options](const Console& console) { return verify_command(*options, console); };
+}
+
+Action define_devices(CLI::App& /*command*/) {
+  return [](const Console&) { return devices_command(); };
+}
+
+Exit parse_and_act(int argc, char** argv) {
+  CLI::App app("Full-wave simulation of microwave reflectometry in a magnetized plasma.", "yeecho");
+  app.set_version_flag("--version", "yeecho " + yeecho_version());
+  app.require_subcommand(0, 1);
+  bool quiet = false;
+  std::map<const CLI::App*, Action> actions;
+  const auto add = [&](const char* name, const char* help, Action (*define)(CLI::App&)) {
+    CLI::App* command = app.add_subcommand(name, help);
+    actions[command] = define(*command);
+    command->add_flag("-q,--quiet", quiet, "Print only warnings and errors");
+  };
+  add("run", "Run one case; without CONFIG, the built-in example", define_run);
+  add("check", "Show a config's grid, cutoffs, cost and output size; run nothing", define_check);
+  add("verify", "Compare a result with the frequency-domain solution", define_verify);
+  add("devices", "List the GPUs and the CPU that this build can use", define_devices);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return Exit::done;
+  } catch (const CLI::ParseError& error) {
+    const auto given = app.get_subcommands();
+    throw InputError(std::string(error.what()) + "; see yeecho " +
+                     (given.empty() ? "" : given.front()->get_name() + " ") + "--help");
+  }
+  if (app.get_subcommands().empty()) throw InputError("name a subcommand\n\n" + app.help());
+  return actions.at(app.get_subcommands().front())(Console(quiet));
+}
+
+Exit report(Exit status, const char* message) {
+  Console(false).error(message);
+  return status;
+}
+
+}  // namespace
+}  // namespace yeecho
+
+int main(int argc, char** argv) {
+  using yeecho::Exit;
+  yeecho::set_up_signals();
+  Exit status = Exit::done;
+  try {
+    status = yeecho::parse_and_act(argc, argv);
+  } catch (const yeecho::InputError& error) {
+    status = yeecho::report(Exit::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    status = yeecho::report(Exit::failed, "out of memory; use fewer cells, samples or --threads");
+  } catch (const std::exception& error) {
+    status = yeecho::report(Exit::failed, error.what());
+  }
+  return static_cast<int>(status);
+}

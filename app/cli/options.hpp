@@ -1,0 +1,37 @@
+#pragma once
+// What the subcommands share.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/config/config.hpp"
+#include "io/hdf5/output_file.hpp"
+#include "solver/backends/choose.hpp"
+
+namespace yeecho {
+
+/// The exit status of the program.
+enum class Exit : std::uint8_t { done = 0, failed = 1, bad_input = 2, interrupted = 130 };
+
+/// Which config to run, and on what.
+struct CaseOptions {
+  std::optional<std::filesystem::path> config;  ///< None for the built-in example.
+  std::vector<std::string> overrides;
+  BackendRequest backend;
+
+  [[nodiscard]] ConfigFile read() const;
+};
+
+struct OutputOptions {
+  std::filesystem::path path;
+  bool force = false;
+
+  [[nodiscard]] Existing existing() const { return force ? Existing::replace : Existing::refuse; }
+
+  /// Throws InputError if the output is this input, which even `--force` must not replace.
+  void protect(const std::filesystem::path& input) const;
+};
+
+}  // namespace yeecho

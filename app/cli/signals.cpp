@@ -1,0 +1,36 @@
+#include "app/cli/signals.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "app/cli/options.hpp"
+
+namespace yeecho {
+namespace {
+
+// A signal handler can reach nothing but a static variable.
+std::atomic<bool> stop_flag = false;
+
+void on_stop_signals(void (*handler)(int)) {
+  std::signal(SIGINT, handler);
+  std::signal(SIGTERM, handler);
+  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
+}
+
+}  // namespace
+
+void set_up_signals() {
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+  on_stop_signals([](int) { ::_exit(static_cast<int>(Exit::interrupted)); });
+}
+
+void defer_stop_requests() {
+  on_stop_signals([](int) { stop_flag = true; });
+}
+
+bool stop_requested() { return stop_flag; }
+
+}  // namespace yeecho

@@ -1,0 +1,15 @@
+#pragma once
+
+namespace yeecho {
+
+/// From now on a file-size limit or a closed pipe is an error of the write and not the end of the
+/// process, and Ctrl-C or SIGTERM exits at once with status 130.
+void set_up_signals();
+
+/// From now on Ctrl-C, SIGTERM and a hang-up only ask for a stop. Call it before making an
+/// OutputFile, so that no signal leaves its temporary file behind.
+void defer_stop_requests();
+
+bool stop_requested();
+
+}  // namespace yeecho
