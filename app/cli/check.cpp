@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "app/cli/planning.hpp"
+#include "app/cli/sweep.hpp"
 #include "io/hdf5/result_file.hpp"
-#include "solver/model/errors.hpp"
-#include "solver/model/limits.hpp"
 #include "solver/run/simulate.hpp"
 
 namespace yeecho {
@@ -44,14 +43,10 @@ void describe_plan(const Plan& plan, const Console& console) {
 
 Exit check_command(const CaseOptions& options, const Console& console) {
   const ConfigFile file = options.read();
+  if (file.is_sweep()) return check_sweep(file, options.backend, console);
   const Plan plan = plan_config(file.single(), file.name(), options.backend.precision);
   const double bytes = result_bytes(plan);
-  if (bytes > limits::output_bytes) {
-    throw InputError(
-        file.name(),
-        fmt::format("the output would take {}, but the limit is {}; {}", format_bytes(bytes),
-                    format_bytes(limits::output_bytes), smaller_result_advice));
-  }
+  require_within_limit(file.name(), bytes, smaller_result_advice);
   console.warn(plan.warnings);
   const auto backend = announce(choose_backend(options.backend), console);
   describe_plan(plan, console);

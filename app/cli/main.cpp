@@ -9,6 +9,7 @@
 #include "app/cli/devices.hpp"
 #include "app/cli/run.hpp"
 #include "app/cli/signals.hpp"
+#include "app/cli/sweep.hpp"
 #include "app/cli/verify.hpp"
 #include "io/hdf5/writer.hpp"
 #include "solver/model/errors.hpp"
@@ -89,6 +90,16 @@ Action define_verify(CLI::App& command) {
   return [options](const Console& console) { return verify_command(*options, console); };
 }
 
+Action define_sweep(CLI::App& command) {
+  auto options = std::make_shared<SweepOptions>();
+  add_case_options(command, options->input)->required();
+  add_output_options(command, options->output, "The merged file")->required();
+  command
+      .add_option("--shard", options->shard, "Run share K of N, from 0, and only leave its parts")
+      ->type_name("K/N");
+  return [options](const Console& console) { return sweep_command(*options, console); };
+}
+
 Action define_devices(CLI::App& /*command*/) {
   return [](const Console&) { return devices_command(); };
 }
@@ -107,6 +118,7 @@ Exit parse_and_act(int argc, char** argv) {
   add("run", "Run one case; without CONFIG, the built-in example", define_run);
   add("check", "Show a config's grid, cutoffs, cost and output size; run nothing", define_check);
   add("verify", "Compare a result with the frequency-domain solution", define_verify);
+  add("sweep", "Run many cases, or resume them, and merge them into one file", define_sweep);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);
 
   try {

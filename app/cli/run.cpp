@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "app/cli/planning.hpp"
 #include "app/cli/signals.hpp"

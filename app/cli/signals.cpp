@@ -33,4 +33,6 @@ void defer_stop_requests() {
 
 bool stop_requested() { return stop_flag; }
 
+void forget_stop_request() { stop_flag = false; }
+
 }  // namespace yeecho

@@ -12,4 +12,7 @@ void defer_stop_requests();
 
 bool stop_requested();
 
+/// So that a second request can be told from the first.
+void forget_stop_request();
+
 }  // namespace yeecho

@@ -77,21 +77,23 @@ OutputFile::OutputFile(fs::path name, Existing existing, const fs::path& scratch
   temporary_ = (scratch.empty() ? target_.parent_path() : scratch) /
                fmt::format("yeecho-{}.tmp", unique_tag());
   const int descriptor = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) refuse(errno == ENOENT ? "its folder does not exist" : system_reason());
-  ::close(descriptor);
+  if (descriptor < 0 || ::close(descriptor) != 0) {
+    const std::string reason = errno == ENOENT ? "its folder does not exist" : system_reason();
+    ::unlink(temporary_.c_str());
+    refuse(reason);
+  }
 }
 
 OutputFile::~OutputFile() { ::unlink(temporary_.c_str()); }
 
 void OutputFile::require_room(double bytes, const std::string& way_out) const {
+  require_within_limit(name_.string(), bytes, way_out);
   std::error_code unknown;  // Then `available` is the largest number.
   const auto available = static_cast<double>(fs::space(temporary_, unknown).available);
-  if (bytes <= limits::output_bytes && bytes <= available) return;
-  const std::string room = bytes > limits::output_bytes
-                               ? "the limit is " + format_bytes(limits::output_bytes)
-                               : fmt::format("the disk has {} free", format_bytes(available));
+  if (bytes <= available) return;
   throw InputError(name_.string(),
-                   fmt::format("would take {}, but {}; {}", format_bytes(bytes), room, way_out));
+                   fmt::format("the output would take {}, but the disk has {} free; {}",
+                               format_bytes(bytes), format_bytes(available), way_out));
 }
 
 void OutputFile::commit() {
@@ -103,6 +105,13 @@ void OutputFile::commit() {
 }
 
 void OutputFile::commit_partial() { publish(temporary_, partial_name(name_), Existing::replace); }
+
+void require_within_limit(const std::string& place, double bytes, const std::string& way_out) {
+  if (bytes <= limits::output_bytes) return;
+  throw InputError(
+      place, fmt::format("the output would take {}, but the limit is {}; {}", format_bytes(bytes),
+                         format_bytes(limits::output_bytes), way_out));
+}
 
 fs::path partial_name(const fs::path& name) { return with_infix(name, "partial"); }
 

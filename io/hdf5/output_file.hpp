@@ -40,6 +40,9 @@ class OutputFile {
   Existing existing_;
 };
 
+/// Throws InputError, from `place` to `way_out`, for an output above `limits::output_bytes`.
+void require_within_limit(const std::string& place, double bytes, const std::string& way_out);
+
 /// result.h5 gives result.partial.h5.
 std::filesystem::path partial_name(const std::filesystem::path& name);
 

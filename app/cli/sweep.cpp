@@ -1,0 +1,235 @@
+#include "app/cli/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <future>
+#include <numeric>
+
+#include "app/cli/planning.hpp"
+#include "app/cli/signals.hpp"
+#include "app/sweep/merge.hpp"
+#include "solver/model/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+constexpr const char* smaller_sweep_advice = "sweep fewer cases, or keep less with the output keys";
+constexpr const char* resume_advice = "finished cases are kept, and the same command resumes";
+
+Shard parse_shard(const std::string& text) {
+  const auto parse = [](std::string_view digits, std::size_t& number) {
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return error == std::errc() && end == digits.end();
+  };
+  const std::size_t slash = text.find('/');
+  Shard shard;
+  if (slash == std::string::npos || !parse(text.substr(0, slash), shard.index) ||
+      !parse(text.substr(slash + 1), shard.count) || shard.index >= shard.count) {
+    throw InputError("--shard", fmt::format("is \"{}\"; give K/N with K from 0 to N - 1, such as "
+                                            "0/4",
+                                            text));
+  }
+  return shard;
+}
+
+/// A sweep whose cases have all been checked, and its backend.
+class CheckedSweep {
+ public:
+  CheckedSweep(const ConfigFile& config, const BackendRequest& request, const Console& console)
+      : config_(config), threads_(request.threads.value_or(usable_cores())) {
+    // A GPU takes half a second to start, so it starts while the cases are checked; but only once
+    // the first has been read, since most mistakes show there.
+    static_cast<void>(config.at(0));
+    auto choice = std::async(std::launch::async, choose_backend, request);
+    {
+      ProgressBar bar(console);
+      survey_ = survey_cases(config, request.precision, threads_,
+                             [&](double fraction) { bar.show(fraction, "checking"); });
+    }
+    console.warn(survey_.warnings.lines(config));
+    backend_ = announce(choice.get(), console);
+  }
+
+  [[nodiscard]] Sweep get() const { return {config_, survey_, *backend_}; }
+
+  /// Returns the number of workers for `cases`, and gives each its share of the cores.
+  std::size_t share_cores(std::span<const std::size_t> cases) {
+    const std::size_t workers = worker_count(get(), cases, threads_);
+    if (backend_->name() == "cpu") {
+      const int each = static_cast<int>(threads_ / workers);
+      backend_ = choose_backend({BackendKind::cpu, backend_->precision(), each, {}}).backend;
+    }
+    return workers;
+  }
+
+ private:
+  const ConfigFile& config_;
+  std::size_t threads_;
+  Survey survey_;
+  std::unique_ptr<Backend> backend_;
+};
+
+std::vector<std::size_t> missing_cases(const PartStore& store, CaseRange range) {
+  std::vector<std::size_t> missing;
+  for (std::size_t index = range.first; index < range.end; ++index) {
+    if (!store.has(index)) missing.push_back(index);
+  }
+  return missing;
+}
+
+Failures run_missing(CheckedSweep& checked, PartStore& store, CaseRange range,
+                     const SweepOptions& options, const Console& console) {
+  console.warn(store.scan(range));
+  const std::vector<std::size_t> missing = missing_cases(store, range);
+  const Survey& survey = checked.get().survey;
+  double bytes = options.shard ? 0 : survey.merged_bytes();
+  for (const std::size_t index : missing) bytes += survey.cases[index].output_bytes;
+  OutputFile(options.output.path, Existing::replace, store.folder())
+      .require_room(bytes, smaller_sweep_advice);
+
+  const std::size_t total = range.end - range.first;
+  const std::size_t kept = total - missing.size();
+  if (kept > 0) console.note(fmt::format("resuming: {} of {} cases are done already", kept, total));
+  const std::size_t workers = checked.share_cores(missing);
+  ProgressBar bar(console);
+  return run_cases(checked.get(), missing, workers, store, [&](std::size_t ended, double fraction) {
+    bar.show(fraction, fmt::format("{} of {} cases", kept + ended, total));
+    return !stop_requested();
+  });
+}
+
+void report_failures(const ConfigFile& config, const Failures& failures, const Console& console) {
+  WarningTally reasons;
+  for (const auto& [index, reason] : failures) reasons.add(index, {reason});
+  for (const auto& line : reasons.lines(config)) console.error(config.name() + ": " + line);
+}
+
+void summarise(const Sweep& sweep, const Attributes& totals, const Console& console) {
+  console.summary("cases", fmt::format("{} over {}", sweep.config.case_count(),
+                                       fmt::join(sweep.config.swept_keys(), ", ")));
+  console.summary("backend", describe_backend(sweep.backend));
+  console.summary(
+      "stepping",
+      fmt::format("{:.3g} cell updates",
+                  static_cast<double>(std::get<std::int64_t>(totals.at("cell_updates")))));
+  if (const auto error = totals.find("verified_error"); error != totals.end()) {
+    console.summary("accuracy",
+                    fmt::format("every static case within {:.2g} of the frequency-domain solution",
+                                std::get<double>(error->second)));
+  }
+}
+
+/// Merges under the name asked for if `complete`, else under the partial name. False if stopped.
+bool publish(const Sweep& sweep, PartStore& store, const Failures& failures, bool complete,
+             const OutputOptions& options, const Console& console) {
+  const FileLock one_merge_at_a_time(store.folder() / "merge.lock", FileLock::Kind::exclusive);
+  if (!options.force && holds_sweep(options.path, sweep)) {
+    console.summary("wrote", options.path.string() + " (another process merged it first)");
+    store.discard();
+    return true;
+  }
+  std::optional<OutputFile> output;
+  try {
+    output.emplace(options.path, options.existing(), store.folder());
+  } catch (const InputError& error) {
+    throw RunError(error.what());  // It could be written when the work began.
+  }
+  std::optional<Merged> merged;
+  {
+    ProgressBar bar(console);
+    merged = merge(sweep, store, failures, *output, [&](double fraction) {
+      bar.show(fraction, "merging");
+      return !stop_requested();
+    });
+  }
+  if (!merged) return false;
+  console.warn(merged->warnings.without(sweep.survey.warnings).lines(sweep.config));
+  if (!complete) {
+    output->commit_partial();
+    console.warn({"what was done is in " + partial_name(options.path).string()});
+    return true;
+  }
+  const auto bytes = static_cast<double>(std::filesystem::file_size(output->temporary()));
+  output->commit();
+  store.discard();
+  if (const auto partial = partial_name(options.path); holds_sweep(partial, sweep)) {
+    std::filesystem::remove(partial);
+  }
+  summarise(sweep, merged->totals, console);
+  console.summary("wrote", fmt::format("{} ({})", options.path.string(), format_bytes(bytes)));
+  return true;
+}
+
+Exit run_and_merge(CheckedSweep& checked, Shard shard, const SweepOptions& options,
+                   const Console& console) {
+  const ConfigFile& config = checked.get().config;
+  PartStore store(options.output.path, fingerprint(checked.get()), config.case_count());
+  const CaseRange range = shard_range(checked.get().survey, shard);
+  const Failures failures = run_missing(checked, store, range, options, console);
+  report_failures(config, failures, console);
+
+  const std::size_t total = range.end - range.first;
+  const std::size_t missing = missing_cases(store, range).size();
+  bool interrupted = missing > failures.size();
+  if (options.shard) {
+    console.summary("shard", fmt::format("{}: {} cases done, in {}", *options.shard,
+                                         total - missing, store.folder().string()));
+  } else if (missing < total || !failures.empty()) {
+    if (interrupted) console.note("merging what is done; interrupt again to skip that");
+    forget_stop_request();
+    interrupted |= !publish(checked.get(), store, failures, missing == 0, options.output, console);
+  }
+  if (interrupted) {
+    console.warn({fmt::format("stopped with {} of {} cases done; {}", total - missing, total,
+                              resume_advice)});
+    return Exit::interrupted;
+  }
+  if (failures.empty()) return Exit::done;
+  console.error(fmt::format("{} of {} cases failed; the same command retries just those",
+                            failures.size(), total));
+  return Exit::failed;
+}
+
+}  // namespace
+
+Exit sweep_command(const SweepOptions& options, const Console& console) {
+  const Shard shard = options.shard ? parse_shard(*options.shard) : Shard{};
+  const ConfigFile config = options.input.read();
+  if (!config.is_sweep()) {
+    throw InputError(config.name(), "has no \"sweep\" key; add one, or use yeecho run");
+  }
+  options.output.protect(*options.input.config);
+  {
+    const OutputFile can_be_written(options.output.path, options.output.existing());
+  }
+  CheckedSweep checked(config, options.input.backend, console);
+  defer_stop_requests();
+  try {
+    return run_and_merge(checked, shard, options, console);
+  } catch (const RunError& error) {
+    throw RunError(fmt::format("{}; {}", error.what(), resume_advice));
+  }
+}
+
+Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const Console& console) {
+  CheckedSweep checked(config, request, console);
+  std::vector<std::size_t> all(config.case_count());
+  std::iota(all.begin(), all.end(), 0);
+  const std::size_t workers = checked.share_cores(all);
+  const Sweep sweep = checked.get();
+  const double merged = sweep.survey.merged_bytes();
+  double parts = 0;
+  for (const CaseSize& size : sweep.survey.cases) parts += size.output_bytes;
+  require_within_limit(config.name(), merged + parts, smaller_sweep_advice);
+  console.summary("cases",
+                  fmt::format("{} over {}", all.size(), fmt::join(config.swept_keys(), ", ")));
+  console.summary(
+      "cost", fmt::format("about {} on {}", format_duration(predict_sweep_seconds(sweep, workers)),
+                          describe_backend(sweep.backend)));
+  console.summary("output", fmt::format("about {}, and {} of parts until they are merged",
+                                        format_bytes(merged), format_bytes(parts)));
+  return Exit::done;
+}
+
+}  // namespace yeecho

@@ -1,0 +1,106 @@
+#include "app/sweep/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/sweep/case_table.hpp"
+#include "app/sweep/stack.hpp"
+#include "io/hdf5/result_file.hpp"
+#include "io/hdf5/sha256.hpp"
+#include "solver/model/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+/// Blocks small enough to stay in the cache, and large enough that HDF5's cost a call is lost.
+std::vector<CaseRange> blocks_of(const Survey& survey) {
+  constexpr double block_bytes = 4e6;
+  constexpr double label_bytes = 4e3;
+  const std::size_t cases = survey.cases.size();
+  const double case_bytes = survey.merged_bytes() / static_cast<double>(cases) + label_bytes;
+  const auto length = static_cast<std::size_t>(std::max(1.0, block_bytes / case_bytes));
+  std::vector<CaseRange> blocks;
+  for (std::size_t first = 0; first < cases; first += length) {
+    blocks.push_back({first, std::min(first + length, cases)});
+  }
+  return blocks;
+}
+
+/// xarray opens one group at a time, so each needs its own copy of the swept values.
+void write_swept_values(Writer& writer, const ConfigFile& config,
+                        const std::vector<std::string>& groups) {
+  for (Variable& variable : swept_variables(config)) {
+    const std::string key = variable.label.path;
+    for (const std::string& group : groups) {
+      variable.label.path = fmt::format("{}/{}", group, key);
+      writer.write(variable);
+    }
+  }
+}
+
+}  // namespace
+
+std::string fingerprint(const Sweep& sweep) {
+  return sha256_of_text(fmt::format("{} {} {} {} {}", sweep.survey.digest, yeecho_version(),
+                                    record_layout, sweep.backend.name(),
+                                    precision_name(sweep.backend.precision())));
+}
+
+bool holds_sweep(const std::filesystem::path& file, const Sweep& sweep) {
+  try {
+    return Reader(file).text_attribute("/", "fingerprint") == fingerprint(sweep);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::optional<Merged> merge(const Sweep& sweep, const PartStore& store, const Failures& failures,
+                            const OutputFile& output, const std::function<bool(double)>& progress) {
+  const ConfigFile& config = sweep.config;
+  const std::size_t cases = config.case_count();
+  const std::vector<CaseRange> blocks = blocks_of(sweep.survey);
+  double blocks_done = 0;
+  const auto go_on = [&] {
+    return progress(++blocks_done / 2 / static_cast<double>(blocks.size()));
+  };
+
+  Merged merged;
+  Stack stack;
+  CaseTable table(cases, failures);
+
+  for (const CaseRange block : blocks) {
+    for (const auto& [index, record] : store.read(block)) {
+      stack.measure(record.variables);
+      table.add(index, record.attributes);
+      merged.warnings.add(index, record.warnings);
+    }
+    if (!go_on()) return std::nullopt;
+  }
+
+  Writer writer(output);
+  const std::string swept_keys = fmt::to_string(fmt::join(config.swept_keys(), " "));
+  stack.declare(writer, cases, swept_keys);
+  for (const CaseRange block : blocks) {
+    stack.write(writer, block, store.read(block));
+    if (!go_on()) return std::nullopt;
+  }
+  writer.write(index_scale("/case", "case", cases));
+  for (Variable& column : table.variables()) {
+    column.label.coordinates = swept_keys;
+    writer.write(column);
+  }
+  std::vector<std::string> groups = stack.groups();
+  groups.emplace_back("/cases");
+  write_swept_values(writer, config, groups);
+  merged.totals = table.totals();
+  merged.totals["fingerprint"] = fingerprint(sweep);
+  writer.set_attributes("/", merged.totals);
+  WarningTally stored = merged.warnings;
+  for (const auto& [index, reason] : failures) stored.add(index, {"the run failed: " + reason});
+  write_provenance(writer, config.resolved(), stored.lines(config));
+  writer.close();
+  return merged;
+}
+
+}  // namespace yeecho

@@ -1,0 +1,179 @@
+#include "app/sweep/part_store.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <chrono>
+#include <fstream>
+#include <optional>
+#include <sstream>
+#include <system_error>
+
+#include "io/hdf5/output_file.hpp"
+#include "solver/model/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A part is a series of these, each followed by its encoded record.
+struct Header {
+  std::uint64_t index = 0;
+  std::uint64_t size = 0;
+  std::uint64_t checksum = 0;
+};
+
+std::uint32_t checksum_of(std::size_t index, std::string_view record, std::uint32_t salt) {
+  return checksum(record, checksum(std::to_string(index), salt));
+}
+
+struct Entry {
+  std::size_t index;
+  std::string record;
+};
+
+/// The entry at the stream's position, or none if it is damaged.
+std::optional<Entry> read_entry(std::istream& part, std::uint32_t salt) {
+  Header header;
+  part.read(reinterpret_cast<char*>(&header), sizeof header);
+  if (!part || static_cast<double>(header.size) > memory_budget) return std::nullopt;
+  std::string record(header.size, '\0');
+  part.read(record.data(), static_cast<std::streamsize>(record.size()));
+  if (!part || header.checksum != checksum_of(header.index, record, salt)) return std::nullopt;
+  return Entry{header.index, std::move(record)};
+}
+
+/// A part's name starts with its first and last case, which spares a shard the others' parts.
+bool may_hold(const fs::path& part, CaseRange range) {
+  std::istringstream name(part.filename().string());
+  std::size_t first = 0;
+  std::size_t last = 0;
+  char dash = 0;
+  return !(name >> first >> dash >> last) || (first < range.end && last >= range.first);
+}
+
+bool holds_parts(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator file(folder, error), end; file != end; file.increment(error)) {
+    if (file->path().extension() == ".part") return true;
+  }
+  return false;
+}
+
+/// A process that is alive keeps writing to its temporary file.
+void remove_if_abandoned(const fs::path& temporary) {
+  std::error_code gone;
+  const auto written = fs::last_write_time(temporary, gone);
+  if (!gone && written < fs::file_time_type::clock::now() - std::chrono::hours(1)) {
+    fs::remove(temporary, gone);
+  }
+}
+
+}  // namespace
+
+PartStore::PartStore(const fs::path& output, const std::string& fingerprint, std::size_t cases)
+    : folder_((fs::weakly_canonical(output) += ".parts") / fingerprint.substr(0, 16)),
+      in_use_(folder_ / "in-use.lock", FileLock::Kind::shared),
+      salt_(checksum(fingerprint)),
+      places_(cases) {}
+
+PartStore::~PartStore() {
+  if (!in_use_.try_exclusive() || (!discarded_ && holds_parts(folder_))) return;
+  std::error_code left_behind;
+  fs::remove_all(folder_, left_behind);
+  fs::remove(folder_.parent_path(), left_behind);  // Only if no other sweep's parts are there.
+}
+
+std::vector<std::string> PartStore::scan(CaseRange range) {
+  std::vector<std::string> warnings;
+  for (const fs::path& other : fs::directory_iterator(folder_.parent_path())) {
+    if (other == folder_ || !holds_parts(other)) continue;
+    warnings.push_back(fmt::format(
+        "{}: these parts are from another config, version, backend or precision, and are not used; "
+        "run that command again to finish them, or delete the folder",
+        other.string()));
+  }
+  for (const fs::path& file : fs::directory_iterator(folder_)) {
+    if (file.extension() == ".tmp") remove_if_abandoned(file);
+    if (file.extension() != ".part" || !may_hold(file, range) || take_in(file)) continue;
+    warnings.push_back(file.string() + ": this part is damaged; its cases will run again");
+    std::error_code left_behind;
+    fs::remove(file, left_behind);
+  }
+  return warnings;
+}
+
+bool PartStore::take_in(const fs::path& part) {
+  std::ifstream stream(part, std::ios::binary);
+  if (!stream && errno == ENOENT) return false;  // Another process has found it damaged.
+  if (!stream) {
+    throw RunError(
+        fmt::format("{}: cannot read: {}", part.string(), std::generic_category().message(errno)));
+  }
+  std::map<std::size_t, std::streamoff> offsets;
+  do {
+    const std::streamoff offset = stream.tellg();
+    const auto entry = read_entry(stream, salt_);
+    if (!entry || entry->index >= case_count()) return false;
+    offsets[entry->index] = offset;
+  } while (stream.peek() != std::ifstream::traits_type::eof());
+  remember(part, offsets);
+  return true;
+}
+
+void PartStore::remember(const fs::path& part,
+                         const std::map<std::size_t, std::streamoff>& offsets) {
+  const std::scoped_lock lock(adding_);
+  for (const auto& [index, offset] : offsets) places_[index] = {parts_.size(), offset};
+  parts_.push_back(part);
+}
+
+void PartStore::add(const EncodedCases& cases) {
+  if (cases.empty()) return;
+  const fs::path part = folder_ / fmt::format("{:07}-{:07}-{}.part", cases.begin()->first,
+                                              cases.rbegin()->first, unique_tag());
+  const auto fail = [&](const std::string& reason) {
+    throw RunError(fmt::format("{}: cannot write a part: {}", folder_.string(), reason));
+  };
+  std::optional<OutputFile> file;
+  try {
+    file.emplace(part, Existing::replace);
+  } catch (const InputError&) {
+    fail(std::generic_category().message(errno));  // The work has begun, so the input was good.
+  }
+  std::ofstream stream(file->temporary(), std::ios::binary);
+  std::map<std::size_t, std::streamoff> offsets;
+  std::streamoff offset = 0;
+  for (const auto& [index, record] : cases) {
+    const Header header{index, record.size(), checksum_of(index, record, salt_)};
+    stream.write(reinterpret_cast<const char*>(&header), sizeof header) << record;
+    offsets[index] = offset;
+    offset += static_cast<std::streamoff>(sizeof header + record.size());
+  }
+  stream.close();
+  if (!stream) fail(std::generic_category().message(errno));
+  file->commit();
+  remember(part, offsets);
+}
+
+std::map<std::size_t, CaseRecord> PartStore::read(CaseRange range) const {
+  std::map<std::size_t, std::vector<std::size_t>> cases_by_part;
+  for (std::size_t index = range.first; index < range.end; ++index) {
+    if (has(index)) cases_by_part[places_[index].part].push_back(index);
+  }
+  std::map<std::size_t, CaseRecord> records;
+  for (const auto& [part, cases] : cases_by_part) {
+    std::ifstream stream(parts_[part], std::ios::binary);
+    for (const std::size_t index : cases) {
+      const auto entry = read_entry(stream.seekg(places_[index].offset), salt_);
+      if (!entry || entry->index != index) {
+        throw RunError(parts_[part].string() + ": this part was damaged or deleted meanwhile");
+      }
+      records.emplace(index, decode(entry->record));
+    }
+  }
+  return records;
+}
+
+}  // namespace yeecho
