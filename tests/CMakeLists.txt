@@ -11,3 +11,7 @@ function(yeecho_test folder)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()
+
+if(TARGET yeecho)
+  add_subdirectory(app)
+endif()

@@ -1,0 +1,48 @@
+"""The commands on a GPU."""
+
+import numpy as np
+import pytest
+from program import SEED, assert_identical, cw, ensemble, pulse, signal_of
+
+pytestmark = pytest.mark.usefixtures("gpu")
+CUDA = ("--backend", "cuda")
+TILTED = {"magnetic_field_T": {"x": 0.05, "y": 0.1, "z": "0.2 + x"}}
+
+
+@pytest.mark.parametrize(
+    ("config", "group"),
+    [
+        (pulse(), "reflection"),
+        (pulse(plasma=TILTED), "reflection"),
+        (cw(plasma={"displacement_m": "1e4 * t"}), "receiver"),
+    ],
+    ids=["O", "full", "moving"],
+)
+def test_cuda_equals_cpu(yeecho, config, group):
+    yeecho("run", config, "-o", "cpu.h5")
+    yeecho("run", config, "-o", "cuda.h5", *CUDA)
+    cpu, cuda = yeecho.read("cpu.h5"), yeecho.read("cuda.h5")
+    assert cuda["@backend"] == "cuda"
+    # The backends agree to 1e-10 of the peak field, which is about 1 V/m.
+    np.testing.assert_allclose(cuda["snapshots/Ez"], cpu["snapshots/Ez"], 0, 1e-10)
+    np.testing.assert_allclose(signal_of(cuda, group), signal_of(cpu, group), 0, 1e-10)
+
+
+def test_two_runs_at_once(yeecho):
+    both = [yeecho.start("run", cw(2e-7), "-o", name, *CUDA) for name in ("a.h5", "b.h5")]
+    assert [process.wait() for process in both] == [0, 0]
+    assert_identical(yeecho.read("a.h5"), yeecho.read("b.h5"))
+    yeecho("verify", "a.h5")
+
+
+def test_a_sweep_equals_its_shards_and_its_lone_runs(yeecho):
+    config = ensemble(700)
+    yeecho("sweep", config, "-o", "whole.h5", *CUDA)
+    yeecho("sweep", config, "-o", "sharded.h5", "--shard", "1/3", *CUDA)
+    yeecho("sweep", config, "-o", "sharded.h5", *CUDA)
+    whole = yeecho.read("whole.h5")
+    assert_identical(whole, yeecho.read("sharded.h5"))
+    for index in (0, 351, 699):
+        yeecho("run", config, "--set=sweep=null", f"--set={SEED}={index + 1}", "--force", *CUDA)
+        lone = signal_of(yeecho.read(), "reflection")
+        np.testing.assert_array_equal(signal_of(whole, "reflection")[index], lone)

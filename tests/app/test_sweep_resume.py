@@ -1,0 +1,168 @@
+"""However a sweep is stopped, split or repeated, it ends in the same file."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from program import BINARY, ROOT, Program, assert_identical, ensemble, wait_until
+
+CASES = 400
+SWEEP = ("sweep", ensemble(CASES), "-o", "s.h5")
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    yeecho = Program(tmp_path_factory.mktemp("unbroken"))
+    yeecho(*SWEEP)
+    return yeecho.read("s.h5")
+
+
+def parts(yeecho):
+    return sorted(yeecho.folder.glob("s.h5.parts/*/*.part"))
+
+
+def test_killed_at_random_moments(yeecho, unbroken):
+    generator = random.Random(1)
+    kills = 0
+    while not (yeecho.folder / "s.h5").exists():
+        before = len(parts(yeecho))
+        process = yeecho.start(*SWEEP, "--threads", generator.choice([1, 2]))
+        # Two kills in three come at any time from the start, and the third soon after a new part.
+        while kills % 3 == 2 and process.poll() is None and len(parts(yeecho)) == before:
+            time.sleep(0.001)
+        time.sleep(generator.uniform(0, 0.02 if kills % 3 == 2 else 0.3))
+        process.kill()
+        said = process.communicate()[1]
+        assert process.returncode in (0, -signal.SIGKILL), said
+        assert "damaged" not in said
+        kills += 1
+    assert kills > 3
+    assert_identical(unbroken, yeecho.read("s.h5"))
+
+
+def test_killed_while_merging(yeecho, unbroken):
+    yeecho(*SWEEP, "--shard", "0/1")
+    generator = random.Random(2)
+    for attempt in range(1000):
+        before = set(yeecho.folder.glob("s.h5.parts/*/*.tmp"))
+        process = yeecho.start(*SWEEP)
+        while process.poll() is None and set(yeecho.folder.glob("s.h5.parts/*/*.tmp")) <= before:
+            pass
+        time.sleep(generator.uniform(0, 0.002 * attempt))
+        process.kill()
+        process.communicate()
+        if (yeecho.folder / "s.h5").exists():
+            break
+    assert_identical(unbroken, yeecho.read("s.h5"))
+
+
+def test_shards_that_overlap_and_leave_gaps(yeecho, unbroken):
+    shards = [yeecho.start(*SWEEP, "--shard", shard) for shard in ("0/3", "2/3", "1/7")]
+    assert [shard.wait() for shard in shards] == [0, 0, 0]
+    assert "resuming" in yeecho(*SWEEP, "--threads", "2").stderr
+    assert_identical(unbroken, yeecho.read("s.h5"))
+    assert yeecho.files() == ["case.json", "s.h5"]
+
+
+def test_two_processes_on_one_output(yeecho, unbroken):
+    both = [yeecho.start(*SWEEP) for _ in range(2)]
+    assert [process.wait() for process in both] == [0, 0]
+    assert_identical(unbroken, yeecho.read("s.h5"))
+    assert yeecho.files() == ["case.json", "s.h5"]
+
+
+def test_interrupted(yeecho, unbroken):
+    process = yeecho.start(*SWEEP)
+    wait_until(lambda: parts(yeecho), process)
+    process.terminate()
+    assert process.wait() == 130
+    partial = yeecho.read("s.partial.h5")
+    done = list(partial["cases/status"]).count("complete")
+    assert partial["@status"] == partial["cases/status"][-1] == "interrupted"
+    assert f"{done} of {CASES} cases are done" in yeecho(*SWEEP).stderr
+    assert_identical(unbroken, yeecho.read("s.h5"))
+    assert yeecho.files() == ["case.json", "s.h5"]
+
+
+SMALL = ("sweep", ensemble(6), "-o", "s.h5")
+
+
+def assert_equals_a_fresh_sweep(yeecho):
+    yeecho("sweep", ensemble(6), "-o", "fresh.h5")
+    assert_identical(yeecho.read("fresh.h5"), yeecho.read("s.h5"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:-9],
+        lambda data: bytes(len(data)),
+        lambda data: bytes([data[0] ^ 1]) + data[1:],
+        lambda data: data[:12] + b"\xff" + data[13:],
+        lambda data: data[:-3] + bytes([data[-3] ^ 1]) + data[-2:],
+    ],
+    ids=["empty", "short", "zeros", "index", "size", "value"],
+)
+def test_a_damaged_part_is_run_again(yeecho, damage):
+    yeecho(*SMALL, "--shard", "0/2")
+    part = parts(yeecho)[0]
+    part.write_bytes(damage(part.read_bytes()))
+    assert f"{part.name}: this part is damaged" in yeecho(*SMALL).stderr
+    assert_equals_a_fresh_sweep(yeecho)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [["--set", "parameters.n0=4e19"], ["--precision", "single"], ["--backend", "reference"]],
+)
+def test_parts_of_another_sweep_are_never_mixed_in(yeecho, other):
+    yeecho(*SMALL, "--shard", "0/2", *other)
+    foreign = parts(yeecho)
+    assert "another config" in yeecho(*SMALL, "--shard", "1/2").stderr
+    shutil.copy(foreign[0], next(p for p in parts(yeecho) if p not in foreign).parent)
+    assert "3 of 6 cases are done" in yeecho(*SMALL).stderr
+    assert_equals_a_fresh_sweep(yeecho)
+    assert parts(yeecho) == foreign
+
+
+def test_the_slurm_script_passes_names_as_text(yeecho):
+    # This sbatch runs each job at once, and loses task 1 of the array.
+    sbatch = yeecho.folder / "sbatch"
+    sbatch.write_text("""#!/bin/bash
+        while [[ $1 == -* ]]; do echo "$1" >>submitted; shift; done
+        [[ $2 == --as-shard ]] && tasks="0 2" || tasks=merge
+        for task in $tasks; do SLURM_ARRAY_TASK_ID=$task "$@" >&2; done
+        echo '41;cluster'
+    """)
+    sbatch.chmod(0o755)
+    yeecho.command(ensemble(6))
+    config = (yeecho.folder / "case.json").rename(yeecho.folder / "a 'b' $(touch x); *.json")
+    output = '-o "q" `touch x`.h5'
+    done = subprocess.run(
+        [
+            ROOT / "app/sweep/yeecho-slurm",
+            "3",
+            config.name,
+            output,
+            "--time=5",
+            "--",
+            "--backend=cpu",
+        ],
+        cwd=yeecho.folder,
+        env={**os.environ, "PATH": f"{yeecho.folder}:{os.environ['PATH']}", "YEECHO": str(BINARY)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "4 of 6 cases are done" in done.stderr
+    submitted = (yeecho.folder / "submitted").read_text().split()
+    assert {"--array=0-2", "--dependency=afterany:41"} <= set(submitted)
+    assert submitted.count("--time=5") == 2
+    assert yeecho.files() == sorted([config.name, output, "sbatch", "submitted"])
+    (yeecho.folder / output).rename(yeecho.folder / "s.h5")
+    assert_equals_a_fresh_sweep(yeecho)
