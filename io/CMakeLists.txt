@@ -1,1 +1,2 @@
+add_subdirectory(config)
 add_subdirectory(hdf5)

@@ -11,11 +11,12 @@ inline constexpr double receiver_samples = 5e7;  ///< Over all channels.
 inline constexpr double output_bytes = 1e12;
 
 inline constexpr std::size_t config_bytes = 16'000'000;
-inline constexpr std::size_t config_values = 1'500'000;  ///< Numbers, strings, lists and objects.
-inline constexpr std::size_t config_keys = 500'000;
+inline constexpr std::size_t config_values = 1'500'000;
+inline constexpr std::size_t config_keys = 500'000;  ///< With strings, lists and objects.
 inline constexpr std::size_t nesting = 32;
 inline constexpr std::size_t formula_length = 10'000;
 inline constexpr std::size_t parameters = 1'000;
+inline constexpr std::size_t name_length = 100;
 inline constexpr std::size_t table_rows = 200'000;
 inline constexpr std::size_t fluctuations = 1'000;
 inline constexpr std::size_t frequencies = 100'000;

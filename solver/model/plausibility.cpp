@@ -53,7 +53,7 @@ void check_density(const Case& spec, double density, Warnings& warnings) {
       "peaks at {:.3g} m^-3, which is vacuum to a wave of {:.4g} GHz (its cutoff is {:.3g} m^-3)",
       density, frequency / 1e9, cutoff);
   // A formula's far tail can be this small too, but then the plasma is off the grid.
-  if (density < 1e4) {
+  if (density < 1e4 && !changes(spec.plasma)) {
     throw InputError(key, fmt::format("{}; if it is in units of 1e19 m^-3, write {:.3g}; else "
                                       "check that the plasma lies between x = 0 and {:g} m, or "
                                       "write 0 for vacuum",
@@ -127,7 +127,14 @@ void check_turbulence(const Case& spec, Warnings& warnings) {
           "plasma.fluctuations.{}.correlation_length_m: {:g} m is more than half the grid; {}", i,
           size, if_not_metres(size)));
     }
-    const double rms = peak(sample(turbulence->rms, evenly_spaced(0, spec.grid.length, 257)));
+    const std::vector<double> x = evenly_spaced(0, spec.grid.length, 257);
+    const std::vector<double> levels = sample(turbulence->rms, x);
+    if (const auto least = std::ranges::min_element(levels); *least < 0) {
+      throw InputError(fmt::format("plasma.fluctuations.{}.rms", i),
+                       fmt::format("is {:g} at x = {:g} m; an rms cannot be negative", *least,
+                                   x[least - levels.begin()]));
+    }
+    const double rms = peak(levels);
     if (rms >= 1) {
       warnings.push_back(fmt::format(
           "plasma.fluctuations.{}.rms: reaches {:g}, but is dn/n; if it is in percent, write {:g}",

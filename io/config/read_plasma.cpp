@@ -1,0 +1,217 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "io/config/sections.hpp"
+#include "solver/model/errors.hpp"
+#include "solver/model/limits.hpp"
+#include "solver/model/names.hpp"
+
+namespace yeecho::config {
+namespace {
+
+void check_on_grid(const Node& node, const char* what, const std::vector<double>& x,
+                   double length) {
+  if (x.back() > 0 && x.front() < length) return;
+  node.fail(
+      fmt::format("the {} runs from x = {:g} to {:g} m, wholly off the grid, which runs from "
+                  "0 to {:g} m; x is the distance from the antenna in metres, not the major "
+                  "radius, cm or mm",
+                  what, x.front(), x.back(), length));
+}
+
+Table read_table(const Node& node, double length) {
+  node.expect_keys({"x_m", "values", "interpolation"});
+  std::vector<double> x = node["x_m"].required("a list of positions").numbers(limits::table_rows);
+  std::vector<double> values =
+      node["values"].required("a value for each position").numbers(limits::table_rows);
+  const bool linear =
+      node["interpolation"].otherwise("\"cubic\"").word({"cubic", "linear"}) == "linear";
+  Table table(node.key(), std::move(x), std::move(values),
+              linear ? Interpolation::linear : Interpolation::monotone_cubic);
+  check_on_grid(node, "table", table.x(), length);
+  return table;
+}
+
+Profile read_profile(const Node& node, double length) {
+  if (node.otherwise("0").is_object()) return read_table(node, length);
+  if (!node.is_text()) return node.number(R"(a formula of x or a table {"x_m", "values"})");
+  Formula formula = node.formula(Variables::x);
+  const std::vector<std::string> names = names_in(node.text());
+  if (std::ranges::find(names, "x") == names.end()) return node.number();
+  return formula;
+}
+
+/// The one of "relative" and "absolute_m3" that is given.
+std::pair<Node, Scale> read_scale(const Node& term, const char* what) {
+  if (term["relative"].given() == term["absolute_m3"].given()) {
+    term.fail(fmt::format(R"(give either "relative" (dn/n) or "absolute_m3" (dn), as {})", what));
+  }
+  if (term["relative"].given()) return {term["relative"], Scale::relative};
+  return {term["absolute_m3"], Scale::absolute};
+}
+
+FormulaFluctuation read_formula_term(const Node& term) {
+  term.allow_only({"type", "relative", "absolute_m3"}, "a fluctuation of type \"formula\"");
+  const auto [node, scale] = read_scale(term, "a formula of x and t");
+  return {node.formula(Variables::x_and_t), scale};
+}
+
+PowerLaw read_power_law(const Node& term, double correlation_length) {
+  const Node index = term["spectral_index"];
+  const Node length = term["correlation_length_m"];
+  // The default follows a formula, so that it is still right when a parameter changes.
+  const Node k_max = term["k_max_per_m"].otherwise(
+      length.is_text()
+          ? fmt::format("\"30 / ({})\"", length.json().substr(1, length.json().size() - 2))
+          : fmt::format("{}", std::min(30 / correlation_length, 1e300)));
+  const PowerLaw law{index.number(), k_max.positive()};
+  if (law.index < 0) {
+    index.fail(
+        fmt::format("is {:g}; the power falls as k^-index, so write {:g}", law.index, -law.index));
+  }
+  const double scales = law.k_max * correlation_length;
+  if (scales <= 1 || scales > limits::turbulence_scales) {
+    k_max.fail(fmt::format("is {:g}; it must lie above 1/L = {:g} per m, and the limit is {:g}/L",
+                           law.k_max, 1 / correlation_length, limits::turbulence_scales));
+  }
+  return law;
+}
+
+Turbulence read_turbulence(const Node& term, std::size_t place, double length) {
+  term.allow_only({"type", "rms", "correlation_length_m", "seed", "correlation_time_s",
+                   "velocity_m_per_s", "spectral_index", "k_max_per_m"},
+                  "turbulence");
+  Turbulence turbulence;
+  turbulence.rms = read_profile(term["rms"].required("the rms of dn/n, such as 0.01"), length);
+  turbulence.correlation_length =
+      term["correlation_length_m"].required("L of the correlation exp(-d^2/L^2)").positive();
+  turbulence.seed = term["seed"]
+                        .otherwise(std::to_string(place))
+                        .whole(0, std::numeric_limits<std::uint64_t>::max());
+  if (const Node time = term["correlation_time_s"]; time.given()) {
+    turbulence.correlation_time = time.positive();
+  }
+  turbulence.velocity = term["velocity_m_per_s"].otherwise("0").number();
+  if (term["spectral_index"].given()) {
+    turbulence.power_law = read_power_law(term, turbulence.correlation_length);
+  } else if (term["k_max_per_m"].given()) {
+    term["k_max_per_m"].fail("applies only to a power law; give spectral_index too, or remove it");
+  }
+  return turbulence;
+}
+
+void check_digest(const Node& recorded, const std::string& path, const std::string& found) {
+  if (!recorded.given() || same_name(recorded.text(), found)) return;
+  recorded.fail(
+      fmt::format("{} is not the file that was recorded: its SHA-256 is {}; restore the "
+                  "file, or remove this key to replay it as it is",
+                  path, found));
+}
+
+Replay read_replay(const Node& term, const Surroundings& surroundings) {
+  term.allow_only({"type", "path", "x_m", "time_s", "relative", "absolute_m3", "sha256"},
+                  "a fluctuation of type \"file\"");
+  const std::string& path = term["path"].required("an HDF5 or netCDF-4 file").text();
+  const auto [values, scale] = read_scale(term, "the name of a dataset");
+  const ReplayRequest request{
+      .path = path,
+      .x_dataset = term["x_m"].required("the name of the dataset of positions").text(),
+      .time_dataset = term["time_s"].required("the name of the dataset of times").text(),
+      .values_dataset = values.text()};
+  ReplayFile file;
+  try {
+    file = surroundings.files->replay(request);
+  } catch (const InputError& error) {
+    term.fail(error.what());
+  }
+
+  check_digest(term["sha256"], path, file.sha256);
+  if (const Node& digests = surroundings.digests; digests.given()) {
+    const std::vector<std::string> paths = digests.member_names();
+    if (std::ranges::find(paths, path) != paths.end()) {
+      check_digest(digests[path], path, file.sha256);
+    }
+  }
+  term["sha256"].set_text(file.sha256);
+
+  check_on_grid(term["x_m"], "file", file.frames->x, surroundings.grid_length);
+  if (const std::vector<double>& time = file.frames->time; time.size() > 1 && time.front() > 0) {
+    term["time_s"].warn(fmt::format(
+        "the file starts at t = {:g} s and the run at 0; its first frame is held until then",
+        time.front()));
+  }
+  return {file.frames, scale};
+}
+
+void warn_of_shared_seed(const Node& term, std::uint64_t seed,
+                         const std::vector<Fluctuation>& earlier) {
+  for (const Fluctuation& other : earlier) {
+    const auto* turbulence = std::get_if<Turbulence>(&other);
+    if (turbulence == nullptr || turbulence->seed != seed) continue;
+    term["seed"].warn(fmt::format(
+        "an earlier term has seed {} too, so the two are not independent; use another", seed));
+    return;
+  }
+}
+
+std::vector<Fluctuation> read_fluctuations(const Node& node, const Surroundings& surroundings) {
+  if (!node.otherwise("[]").is_list()) node.fail_type(R"(a list, as in [{"type": ...}])");
+  if (node.size() > limits::fluctuations) {
+    node.fail(fmt::format("has {} terms, and the limit is {}; use turbulence or a file",
+                          node.size(), limits::fluctuations));
+  }
+  std::vector<Fluctuation> terms;
+  for (std::size_t i = 0; i < node.size(); ++i) {
+    const Node term = node.element(i);
+    term.expect_keys({"type", "path", "sha256", "x_m", "time_s", "relative", "absolute_m3", "rms",
+                      "correlation_length_m", "seed", "correlation_time_s", "velocity_m_per_s",
+                      "spectral_index", "k_max_per_m"});
+    const std::string_view type = term["type"]
+                                      .required(R"("formula", "turbulence" or "file")")
+                                      .word({"formula", "turbulence", "file"});
+    if (type == "formula") {
+      terms.emplace_back(read_formula_term(term));
+    } else if (type == "file") {
+      terms.emplace_back(read_replay(term, surroundings));
+    } else {
+      Turbulence turbulence = read_turbulence(term, i, surroundings.grid_length);
+      warn_of_shared_seed(term, turbulence.seed, terms);
+      terms.emplace_back(std::move(turbulence));
+    }
+  }
+  return terms;
+}
+
+}  // namespace
+
+Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
+  if (surroundings.digests.given() && !surroundings.digests.is_object()) {
+    surroundings.digests.fail_type("an object of paths and their SHA-256");
+  }
+  node.required(R"(an object such as {"density_m3": "6e19 * x"}, or the path of a JSON file)")
+      .expect_keys({"density_m3", "temperature_eV", "magnetic_field_T", "collision_rate_per_s",
+                    "displacement_m", "max_density_m3", "fluctuations"});
+  const double length = surroundings.grid_length;
+  Plasma plasma;
+  plasma.density =
+      read_profile(node["density_m3"].required("a number, a formula of x or a table"), length);
+  plasma.temperature = read_profile(node["temperature_eV"], length);
+  plasma.collision_rate = read_profile(node["collision_rate_per_s"], length);
+
+  const Node field = node["magnetic_field_T"];
+  field.expect_keys({"x", "y", "z"});
+  plasma.magnetic_field = {read_profile(field["x"], length), read_profile(field["y"], length),
+                           read_profile(field["z"], length)};
+
+  Formula displacement = node["displacement_m"].otherwise("0").formula(Variables::t);
+  if (displacement.uses_time() || node["displacement_m"].number() != 0) {
+    plasma.displacement = std::move(displacement);
+  }
+  if (node["max_density_m3"].given()) plasma.max_density = node["max_density_m3"].positive();
+  plasma.fluctuations = read_fluctuations(node["fluctuations"], surroundings);
+  return plasma;
+}
+
+}  // namespace yeecho::config

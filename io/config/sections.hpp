@@ -1,0 +1,31 @@
+#pragma once
+
+#include "io/config/files.hpp"
+#include "io/config/node.hpp"
+#include "solver/model/case.hpp"
+
+/// The meaning of each part of a config.
+namespace yeecho::config {
+
+/// A sweep's cases write less by default.
+enum class Defaults { lone_run, sweep };
+
+/// Evaluates the parameters, which may use each other in any order, into the node's scope.
+void read_parameters(const Node& node);
+
+/// Reads a whole config that has no sweep, and whose files are pinned.
+Case read_case(const Node& root, const Files& files, Defaults defaults);
+
+/// What the plasma's keys are checked against.
+struct Surroundings {
+  double grid_length;
+  const Files* files;
+  Node digests;  ///< The root's "sha256".
+};
+
+Plasma read_plasma(const Node& node, const Surroundings& surroundings);
+
+/// Reads "source", "duration_s" and "output", which depend on each other, into `spec`.
+void read_instrument(const Node& root, Defaults defaults, Case& spec);
+
+}  // namespace yeecho::config
