@@ -1,6 +1,5 @@
 #include "io/hdf5/handle.hpp"
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -56,13 +55,6 @@ Handle select(hid_t dataset, const Slab& slab) {
   check(H5Sselect_hyperslab(space, H5S_SELECT_SET, sizes(slab.start).data(), nullptr,
                             sizes(slab.count).data(), nullptr));
   return space;
-}
-
-Handle text_type(std::size_t width) {
-  Handle type(H5Tcopy(H5T_C_S1));
-  check(H5Tset_size(type, std::max<std::size_t>(width, 1)));
-  check(H5Tset_strpad(type, H5T_STR_NULLPAD));
-  return type;
 }
 
 }  // namespace yeecho::hdf5

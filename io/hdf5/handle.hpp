@@ -51,7 +51,4 @@ Shape shape_of_space(hid_t space);
 /// The space of `dataset` with only `slab` selected.
 Handle select(hid_t dataset, const Slab& slab);
 
-/// Fixed-length ASCII, the one kind of string that Octave and GDL read.
-Handle text_type(std::size_t width);
-
 }  // namespace yeecho::hdf5

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cassert>
 #include <limits>
-#include <optional>
 
 #include "io/hdf5/handle.hpp"
 #include "solver/model/errors.hpp"
@@ -28,44 +27,51 @@ std::string to_ascii(const std::string& text) {
   return ascii;
 }
 
-/// Values as HDF5 takes them: a type and bytes. Numbers are not copied.
+/// Values as HDF5 takes them: a type and an address. Numbers are not copied.
 class Buffer {
  public:
-  explicit Buffer(const std::vector<double>& values)
-      : type_(H5Tcopy(H5T_NATIVE_DOUBLE)), numbers_(values.data()), count_(values.size()) {}
-  explicit Buffer(const std::vector<std::int64_t>& values)
-      : type_(H5Tcopy(H5T_NATIVE_INT64)), numbers_(values.data()), count_(values.size()) {}
-  explicit Buffer(const std::vector<std::string>& texts)
-      : type_(hdf5::text_type(widest(texts))), count_(texts.size()) {
-    const std::size_t width = H5Tget_size(type_);
-    text_.resize(width * count_);
-    for (std::size_t i = 0; i < count_; ++i) to_ascii(texts[i]).copy(&text_[i * width], width);
-  }
-  static Buffer of(const Values& values) {
-    return std::visit([](const auto& list) { return Buffer(list); }, values);
+  Buffer(const Values& values, const Shape& shape) : type_(H5Tcopy(base_type(values))) {
+    std::visit(
+        [&](const auto& list) {
+          assert(list.size() == element_count(shape));
+          data_ = list.data();
+        },
+        values);
+    if (const auto* texts = std::get_if<std::vector<std::string>>(&values)) {
+      hold_texts(*texts, shape.empty());
+    }
   }
 
   [[nodiscard]] hid_t type() const { return type_; }
-  [[nodiscard]] const void* data() const { return numbers_ != nullptr ? numbers_ : text_.data(); }
-  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] const void* data() const { return data_; }
 
  private:
-  /// At least 2, since netCDF takes a width of 1 for characters and not for strings.
-  static std::size_t widest(const std::vector<std::string>& texts) {
-    std::size_t width = 2;
-    for (const auto& text : texts) width = std::max(width, to_ascii(text).size());
-    return width;
+  static hid_t base_type(const Values& values) {
+    if (std::holds_alternative<std::vector<double>>(values)) return H5T_NATIVE_DOUBLE;
+    return std::holds_alternative<std::vector<std::int64_t>>(values) ? H5T_NATIVE_INT64 : H5T_C_S1;
+  }
+
+  /// A lone text has a fixed length, the only kind that Octave and GDL read. netCDF 4.9.0 needs its
+  /// final zero, and crashes on a list of fixed-length texts, so a list has variable lengths.
+  void hold_texts(const std::vector<std::string>& texts, bool lone) {
+    std::ranges::transform(texts, std::back_inserter(ascii_), to_ascii);
+    if (lone && ascii_.front().empty())
+      ascii_.front().push_back('\0');  // One byte would be a char.
+    for (const std::string& text : ascii_) pointers_.push_back(text.c_str());
+    check(H5Tset_size(type_, lone ? ascii_.front().size() + 1 : H5T_VARIABLE));
+    data_ = lone ? static_cast<const void*>(pointers_.front())
+                 : static_cast<const void*>(pointers_.data());
   }
 
   Handle type_;
-  const void* numbers_ = nullptr;
-  std::string text_;
-  std::size_t count_;
+  const void* data_ = nullptr;
+  std::vector<std::string> ascii_;
+  std::vector<const char*> pointers_;
 };
 
 void set_attribute(hid_t object, const std::string& name, const Attribute& value) {
   const Values one = std::visit([](const auto& v) { return Values(std::vector{v}); }, value);
-  const Buffer buffer = Buffer::of(one);
+  const Buffer buffer(one, {});
   Handle attribute(H5Acreate2(object, name.c_str(), buffer.type(), hdf5::make_space({}),
                               H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute, buffer.type(), buffer.data()));
@@ -73,8 +79,7 @@ void set_attribute(hid_t object, const std::string& name, const Attribute& value
 }
 
 void put(hid_t dataset, const Slab& slab, const Buffer& buffer) {
-  assert(buffer.count() == element_count(slab.count));
-  if (buffer.count() == 0) return;
+  if (element_count(slab.count) == 0) return;
   check(H5Dwrite(dataset, buffer.type(), hdf5::make_space(slab.count), hdf5::select(dataset, slab),
                  H5P_DEFAULT, buffer.data()));
 }
@@ -147,7 +152,7 @@ Writer::~Writer() = default;
 
 void Writer::write(const Variable& variable) {
   writing(file_->name, [&] {
-    const Buffer buffer = Buffer::of(variable.values);
+    const Buffer buffer(variable.values, variable.shape);
     put(file_->create(variable.label, buffer.type(), hdf5::make_space(variable.shape)),
         {Shape(variable.shape.size(), 0), variable.shape}, buffer);
   });
@@ -168,12 +173,12 @@ void Writer::declare(const Label& label, const Shape& shape) {
 }
 
 void Writer::write_slab(const std::string& path, const Slab& slab, const Values& values) {
-  writing(file_->name, [&] { put(file_->datasets.at(path).handle, slab, Buffer::of(values)); });
+  writing(file_->name, [&] { put(file_->datasets.at(path).handle, slab, {values, slab.count}); });
 }
 
 void Writer::append(const Variable& rows) {
   writing(file_->name, [&] {
-    const Buffer buffer = Buffer::of(rows.values);
+    const Buffer buffer(rows.values, rows.shape);
     if (!file_->datasets.contains(rows.label.path)) file_->create_growing(rows, buffer.type());
     const hid_t dataset = file_->datasets.at(rows.label.path).handle;
     Shape start(rows.shape.size(), 0);

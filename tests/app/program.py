@@ -125,7 +125,7 @@ class Program:
 
         def keep(path, item):
             if isinstance(item, h5py.Dataset):
-                contents[path] = item.asstr()[()] if item.dtype.kind == "S" else item[()]
+                contents[path] = item.asstr()[()] if item.dtype.kind in "SO" else item[()]
 
         with h5py.File(self.folder / name, "r") as file:
             file.visititems(keep)

@@ -32,7 +32,7 @@ def test_every_dataset_is_labelled_and_plain(yeecho, kind):
         for path in paths:
             dataset = file[path]
             assert dataset.attrs["units"] and dataset.attrs["long_name"], path
-            assert dataset.dtype.kind in "fiS", path
+            assert dataset.dtype.kind in ("fiO" if dataset.shape else "S"), path
             if dataset.attrs.get("CLASS") != b"DIMENSION_SCALE":
                 assert tuple(len(axis[0]) for axis in dataset.dims) == dataset.shape, path
 
@@ -58,7 +58,10 @@ def test_xarray(yeecho):
     xarray = pytest.importorskip("xarray")
     yeecho(*FILES["pulse"])
     path = yeecho.folder / "result.h5"
-    assert xarray.load_dataset(path).attrs["status"] == "complete"
+    root = xarray.load_dataset(path)
+    assert root.attrs["status"] == "complete"
+    for name in ("config", "warnings"):
+        assert root[name].astype(str).item() == yeecho.read()[name]
     reflection = xarray.load_dataset(path, group="reflection")
     assert reflection.group_delay.sel(frequency=25e9) == yeecho.read()["reflection/group_delay"][5]
     assert reflection.group_delay.units == "s"
