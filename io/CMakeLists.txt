@@ -1,2 +1,3 @@
 add_subdirectory(config)
 add_subdirectory(hdf5)
+add_subdirectory(import)

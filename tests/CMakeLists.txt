@@ -12,6 +12,8 @@ function(yeecho_test folder)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+yeecho_test(import yeecho_import)
+
 if(TARGET yeecho)
   add_subdirectory(app)
 endif()

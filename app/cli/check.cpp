@@ -12,19 +12,6 @@
 namespace yeecho {
 namespace {
 
-std::string describe_ray(const Ray& ray, const Plan& plan) {
-  const std::string frequency = format_si(ray.frequency, "Hz");
-  if (ray.turn == Turn::none) return frequency + " meets no cutoff and leaves the far end";
-  std::string place = fmt::format("x = {:.4f} m", ray.position);
-  if (const auto& antenna = plan.spec.antenna) {
-    place += fmt::format(" (R = {:.4f} m)", major_radius(*antenna, ray.position));
-  }
-  if (ray.turn == Turn::resonance) return frequency + " is absorbed at a resonance at " + place;
-  return fmt::format("{} turns at {} at {}, delay {}", frequency,
-                     ray.turn == Turn::wall ? "the wall" : "its cutoff", place,
-                     format_si(ray.delay, "s"));
-}
-
 void describe_plan(const Plan& plan, const Console& console) {
   const Schedule& schedule = plan.schedule;
   console.summary("grid", describe_grid(plan));

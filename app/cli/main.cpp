@@ -7,6 +7,7 @@
 
 #include "app/cli/check.hpp"
 #include "app/cli/devices.hpp"
+#include "app/cli/import.hpp"
 #include "app/cli/run.hpp"
 #include "app/cli/signals.hpp"
 #include "app/cli/sweep.hpp"
@@ -100,6 +101,37 @@ Action define_sweep(CLI::App& command) {
   return [options](const Console& console) { return sweep_command(*options, console); };
 }
 
+Action define_import(CLI::App& command) {
+  auto options = std::make_shared<ImportOptions>();
+  importing::Request& request = options->request;
+  add_path(command, "--equilibrium", request.equilibrium, "A G-EQDSK");
+  add_path(command, "--profiles", request.profiles, "A p-file, input.gacode or a table")
+      ->required();
+  add_output_options(command, options->output, "The config")->required();
+  const auto add_length = [&](const char* name, auto& length, const char* help) {
+    const auto store = [&length](double metres) { length = metres; };
+    command.add_option_function<double>(name, store, help)->type_name("M");
+  };
+  add_length("--antenna-r", request.sight.r,
+             "Its major radius (default: 0.1 m outside the plasma)");
+  add_length("--antenna-z", request.sight.z, "Its height (default: the magnetic axis's)");
+  add_choice(command, "--side", request.sight.side,
+             {{"outboard", Side::outboard}, {"inboard", Side::inboard}},
+             "Where the antenna is (default: outboard)");
+  add_choice(command, "--polarization", request.mode, {{"O", Mode::o}, {"X", Mode::x}},
+             "The mode launched (default: O)");
+  const auto store_band = [&request](const std::pair<double, double>& band) {
+    request.band = Pulse{band.first, band.second};
+  };
+  command
+      .add_option_function<std::pair<double, double>>("--band", store_band,
+                                                      "Of the pulse (default: to suit the cutoffs)")
+      ->type_name("HZ HZ");
+  add_length("--sol-decay", request.sight.sol_decay,
+             "Decay length outside the profiles (default: 0.01)");
+  return [options](const Console& console) { return import_command(*options, console); };
+}
+
 Action define_devices(CLI::App& /*command*/) {
   return [](const Console&) { return devices_command(); };
 }
@@ -119,6 +151,7 @@ Exit parse_and_act(int argc, char** argv) {
   add("check", "Show a config's grid, cutoffs, cost and output size; run nothing", define_check);
   add("verify", "Compare a result with the frequency-domain solution", define_verify);
   add("sweep", "Run many cases, or resume them, and merge them into one file", define_sweep);
+  add("import", "Make a config from a machine's files or a table", define_import);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);
 
   try {

@@ -20,6 +20,9 @@ std::unique_ptr<Backend> announce(BackendChoice choice, const Console& console);
 /// "21203 cells of 50 µm over 1.06 m, order 4, O-mode cells"
 std::string describe_grid(const Plan& plan);
 
+/// "50 GHz turns at its cutoff at x = 0.3012 m, delay 2.4 ns"
+std::string describe_ray(const Ray& ray, const Plan& plan);
+
 /// "cuda (NVIDIA H100), double precision"
 std::string describe_backend(const Backend& backend);
 

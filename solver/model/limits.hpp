@@ -26,4 +26,9 @@ inline constexpr std::size_t swept_keys = 100;
 inline constexpr std::size_t cases = 100'000'000;
 inline constexpr double turbulence_scales = 1'000;  ///< k_max times the correlation length.
 
+inline constexpr std::size_t import_bytes = 64'000'000;
+inline constexpr std::size_t import_title_bytes = 100'000;  ///< Above a table's first row.
+inline constexpr std::size_t import_columns = 1'000;
+inline constexpr std::size_t equilibrium_nodes = 3'000'000;
+
 }  // namespace yeecho::limits

@@ -1,0 +1,59 @@
+#include "app/cli/import.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "app/cli/planning.hpp"
+
+namespace yeecho {
+namespace {
+
+void describe(const importing::Imported& imported, const Plan& plan, double sol_decay,
+              const Console& console) {
+  const importing::Cut& cut = imported.cut;
+  if (cut.antenna) {
+    console.summary("antenna",
+                    fmt::format("R = {:.4f} m, Z = {:.4f} m, {}", cut.antenna->r, cut.antenna->z,
+                                cut.antenna->side == Side::outboard ? "outboard" : "inboard"));
+  }
+  if (cut.separatrix) console.summary("separatrix", fmt::format("x = {:.4f} m", *cut.separatrix));
+  if (cut.measured_from > 0) {
+    console.summary("edge", fmt::format("outside x = {:.4f} m the profiles decay over {}",
+                                        cut.measured_from, format_si(sol_decay, "m")));
+  }
+  console.summary("grid", describe_grid(plan));
+  console.summary(plan.mode == Mode::o ? "O mode" : "X mode",
+                  describe_ray(plan.rays.front(), plan));
+  console.summary("", describe_ray(plan.rays.back(), plan));
+}
+
+}  // namespace
+
+Exit import_command(const ImportOptions& options, const Console& console) {
+  const importing::Request& request = options.request;
+  options.output.protect(request.profiles);
+  if (request.equilibrium) options.output.protect(*request.equilibrium);
+  OutputFile output(options.output.path, options.output.existing());
+
+  const importing::Imported imported = importing::import_case(request);
+  console.warn(imported.warnings);
+  const std::string text = importing::config_text(imported, request);
+  // Reading it back proves that it runs as it is, and gives the warnings that a run would.
+  const std::string name = output.name().string();
+  const Plan plan =
+      plan_config(ConfigFile(text, name, {}).single(), name, Precision::double_precision);
+  console.warn(plan.warnings);
+
+  std::ofstream stream(output.temporary(), std::ios::binary);
+  stream << text;
+  stream.close();
+  if (!stream) throw RunError(name + ": could not be written; is the disk full?");
+  output.commit();
+
+  describe(imported, plan, request.sight.sol_decay, console);
+  console.summary("config", name);
+  return Exit::done;
+}
+
+}  // namespace yeecho

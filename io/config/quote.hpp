@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace yeecho {
+
+/// `text` as a JSON string: in quotes, in ASCII and on one line.
+std::string json_string(std::string_view text);
+
+}  // namespace yeecho

@@ -1,0 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(yeecho_import STATIC ${sources})
+target_link_libraries(yeecho_import PUBLIC yeecho_model PRIVATE yeecho_config
+                                    $<TARGET_NAME_IF_EXISTS:yeecho_solver>)

@@ -1,0 +1,102 @@
+// Comments hold only numbers and this file's own words. File names go in `description`, quoted.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "io/config/quote.hpp"
+#include "io/import/import.hpp"
+
+namespace yeecho::importing {
+namespace {
+
+std::string list_text(const std::vector<double>& values, int digits, const std::string& indent) {
+  constexpr std::size_t per_line = 6;
+  std::string text = "[";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i > 0) text += ',';
+    text += i % per_line == 0 ? "\n" + indent + "  " : " ";
+    // What is left of an exponential tail may be too small for other JSON readers; and no -0.
+    text += fmt::format("{:.{}g}", std::abs(values[i]) < 1e-30 ? 0 : values[i], digits);
+  }
+  return text + "\n" + indent + "]";
+}
+
+/// `"key": {...}`, or nothing for a profile that was not given.
+void add_profile(std::vector<std::string>& members, std::string_view key, const Profile& profile,
+                 const std::string& indent) {
+  const auto* table = std::get_if<Table>(&profile);
+  if (!table) return;
+  const std::string inner = indent + "  ";
+  members.push_back(fmt::format("{0}\"{1}\": {{\n{2}\"x_m\": {3},\n{2}\"values\": {4}\n{0}}}",
+                                indent, key, inner, list_text(table->x(), 12, inner),
+                                list_text(table->values(), 8, inner)));
+}
+
+std::string plasma_text(const Plasma& plasma) {
+  std::vector<std::string> members;
+  add_profile(members, "density_m3", plasma.density, "    ");
+  add_profile(members, "temperature_eV", plasma.temperature, "    ");
+  std::vector<std::string> field;
+  for (std::size_t i = 0; i < 3; ++i) {
+    add_profile(field, std::string_view("xyz").substr(i, 1), plasma.magnetic_field[i], "      ");
+  }
+  if (!field.empty()) {
+    members.push_back(
+        fmt::format("    \"magnetic_field_T\": {{\n{}\n    }}", fmt::join(field, ",\n")));
+  }
+  return fmt::format("  \"plasma\": {{\n{}\n  }}\n", fmt::join(members, ",\n"));
+}
+
+std::string antenna_text(const Antenna& antenna) {
+  const bool outboard = antenna.side == Side::outboard;
+  return fmt::format(
+      "  // R = r_m {} x. The field's (x, y, z) are its components along {}.\n"
+      "  \"antenna\": {{\"r_m\": {}, \"z_m\": {}, \"side\": \"{}\"}},\n",
+      outboard ? '-' : '+', outboard ? "(-R, Z, phi)" : "(R, Z, -phi)", antenna.r, antenna.z,
+      outboard ? "outboard" : "inboard");
+}
+
+std::string rules_text(const Cut& cut, double sol_decay) {
+  std::string text;
+  if (cut.separatrix)
+    text += fmt::format("  // The separatrix is at x = {:.4f} m.\n", *cut.separatrix);
+  if (cut.measured_from > 0) {
+    text += fmt::format(
+        "  // Scrape-off layer: the density's rows start at x = {:.4f} m. A distance d outside "
+        "its\n"
+        "  // outermost row, each of density and temperature is that row's times exp(-d / {:g} "
+        "m).\n",
+        cut.measured_from, sol_decay);
+  }
+  if (cut.measured_to < cut.length - 1e-4) {
+    text += fmt::format("  // The density is held past x = {:.4f} m.\n", cut.measured_to);
+  }
+  if (cut.field_known_from > 0) {
+    text += fmt::format(
+        "  // The equilibrium has no psi before x = {:.4f} m, so the poloidal field "
+        "is held there.\n",
+        cut.field_known_from);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string config_text(const Imported& imported, const Request& request) {
+  const Case& spec = imported.spec;
+  const auto& band = std::get<Pulse>(spec.source.signal);
+  std::string text = fmt::format("{{\n  \"description\": {},\n", json_string(spec.description));
+  if (spec.antenna) text += antenna_text(*spec.antenna);
+  text += fmt::format("  \"grid\": {{\"length_m\": {}, \"cells\": {}}},\n", spec.grid.length,
+                      *spec.grid.cells);
+  text += fmt::format(
+      "  \"source\": {{\"type\": \"pulse\", \"band_hz\": [{:.15g}e9, {:.15g}e9], \"polarization\": "
+      "\"{}\", "
+      "\"aligned_at_m\": {}}},\n",
+      band.low / 1e9, band.high / 1e9, request.mode == Mode::o ? 'O' : 'X', spec.source.aligned_at);
+  return text + rules_text(imported.cut, request.sight.sol_decay) + plasma_text(spec.plasma) +
+         "}\n";
+}
+
+}  // namespace yeecho::importing

@@ -1,0 +1,201 @@
+#include "io/import/cut.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/import/tabulate.hpp"
+
+namespace yeecho::importing {
+namespace {
+
+constexpr double micrometres = 1e6;
+
+/// The line of sight in the machine. Without a machine, R is just a label for x.
+struct Line {
+  Coordinate coordinate;
+  Side side;
+  std::optional<Chord> chord;
+  double antenna_r = 0;
+
+  [[nodiscard]] double x_at(double r) const { return outwards(side) * (antenna_r - r); }
+  [[nodiscard]] double r_at(double x) const { return antenna_r - outwards(side) * x; }
+  [[nodiscard]] double separatrix_r() const {
+    return side == Side::outboard ? chord->outer : chord->inner;
+  }
+
+  /// The profiles' coordinate at x.
+  [[nodiscard]] double position_at(double x) const {
+    if (coordinate == Coordinate::distance) return x;
+    if (coordinate == Coordinate::major_radius) return r_at(x);
+    const double psi_n = chord->flux.psi_n.at(r_at(x)).value;
+    return coordinate == Coordinate::psi_n ? psi_n : std::sqrt(std::max(psi_n, 0.0));
+  }
+
+  /// Where the line first meets that value of the coordinate.
+  [[nodiscard]] double x_of(double position) const {
+    if (coordinate == Coordinate::distance) return position;
+    if (coordinate == Coordinate::major_radius) return x_at(position);
+    const double psi_n = coordinate == Coordinate::psi_n ? position : position * position;
+    return x_at(chord->flux.reach(psi_n, side));
+  }
+
+  /// The x of a curve's first and last rows along the line.
+  [[nodiscard]] std::pair<double, double> span_of(const Curve& curve) const {
+    return std::minmax({x_of(curve.position.front()), x_of(curve.position.back())});
+  }
+};
+
+void check_choices(const Profiles& profiles, bool has_equilibrium, const Sight& sight) {
+  const auto check = [](const char* flag, std::optional<double> value, double low, double high) {
+    if (value && !(*value >= low && *value <= high)) {
+      throw InputError(
+          flag, fmt::format("{:g} is outside {:g} to {:g}; give it in metres", *value, low, high));
+    }
+  };
+  check("--antenna-r", sight.r, 1e-3, 50);
+  check("--antenna-z", sight.z, -50, 50);
+  check("--sol-decay", sight.sol_decay, 1e-5, 0.5);
+  if (is_flux(profiles.coordinate) && !has_equilibrium) {
+    throw InputError("--profiles", fmt::format("this {} is against {}, so it needs --equilibrium "
+                                               "GFILE to place it",
+                                               profiles.format, name_of(profiles.coordinate)));
+  }
+  if (profiles.coordinate == Coordinate::distance && !sight.r && (has_equilibrium || sight.z)) {
+    throw InputError("--antenna-r", "is needed to place a table against distance in the machine");
+  }
+  const auto [low, high] = std::ranges::minmax(profiles.density.position);
+  const bool impossible = (profiles.coordinate == Coordinate::major_radius && low <= 0) ||
+                          (profiles.coordinate == Coordinate::sqrt_psi_n && low < 0);
+  if (impossible || (is_flux(profiles.coordinate) ? low < -0.02 || high > 10 : high - low > 50)) {
+    throw InputError("--profiles", fmt::format("the {} cannot run from {:g} to {:g}; check that "
+                                               "column's name and unit",
+                                               name_of(profiles.coordinate), low, high));
+  }
+}
+
+/// Far enough out for the scrape-off layer to fade, to the next millimetre.
+double default_antenna_r(const Line& line, const Curve& density, double sol_decay) {
+  double edge = line.span_of(density).first;
+  if (line.chord) edge = std::min(edge, line.x_at(line.separatrix_r()));
+  const double r = line.r_at(edge - std::max(0.1, 10 * sol_decay));
+  return std::max({rounded(r, 1e3), rounded(line.r_at(edge) / 2, 1e3), 1e-3});
+}
+
+/// The axis's R; but near the top or bottom of a shaped plasma, where that lies well up the far
+/// side or outside, the deepest point.
+double end_r(const Chord& chord, double axis_r) {
+  const double least = chord.flux.psi_n.at(chord.flux.deepest).value;
+  const bool axis_is_deep = axis_r > chord.inner && axis_r < chord.outer &&
+                            chord.flux.psi_n.at(axis_r).value < (least + 1) / 2;
+  return axis_is_deep ? axis_r : chord.flux.deepest;
+}
+
+/// A curve along the line. Outside its outermost row, it falls over `decay` if there is one.
+Table along(const Line& line, const Curve& curve, double length, std::optional<double> decay) {
+  const Table table("--profiles", curve.position, curve.values);
+  const double edge = line.span_of(curve).first;
+  const auto value_at = [&](double x) {
+    const double fall = decay && x < edge ? std::exp((x - edge) / *decay) : 1;
+    return fall * table.at(line.position_at(std::max(x, edge)));
+  };
+  std::vector<double> kept;
+  if (is_flux(line.coordinate)) {
+    kept.push_back(rounded(edge, micrometres));
+  } else {
+    for (const double position : curve.position) kept.push_back(line.x_of(position));
+  }
+  const auto [least, most] = std::ranges::minmax(curve.values);
+  return tabulate(value_at, length, kept, {5e-5, 0.02 * std::max(most, -least)});
+}
+
+/// From outboard (x, y, z) is (-R, Z, phi), and from inboard (R, Z, -phi).
+std::array<Profile, 3> field_along(const Line& line, double length) {
+  const double sign = outwards(line.side);
+  const Field deep = line.chord->field(line.r_at(length));
+  const Field edge = line.chord->field(line.separatrix_r());
+  const Accuracy accuracy{5e-6, std::hypot(deep.phi, edge.r, edge.z)};
+  const auto component = [&](double Field::* part, double factor) {
+    return tabulate([&](double x) { return factor * (line.chord->field(line.r_at(x)).*part); },
+                    length, {}, accuracy);
+  };
+  return {component(&Field::r, -sign), component(&Field::z, 1), component(&Field::phi, sign)};
+}
+
+void check_overlap(const Cut& cut, const Profiles& profiles, const Line& line) {
+  if (cut.length < 1e-4 && cut.antenna) {
+    throw InputError(
+        "--antenna-r",
+        fmt::format("looking from {:g} m, the plasma ends {:.4g} m behind the antenna; "
+                    "move it out, or change --side",
+                    line.antenna_r, -cut.length));
+  }
+  if (cut.measured_from >= cut.measured_to || cut.measured_to < 1e-4) {
+    const auto [low, high] = std::ranges::minmax(profiles.density.position);
+    throw InputError(
+        "--profiles",
+        fmt::format("its rows, at a {} of {:g} to {:g}, are all off the line of sight, "
+                    "which runs from {:.4g} to {:.4g}",
+                    name_of(profiles.coordinate), low, high, line.position_at(0),
+                    line.position_at(cut.length)));
+  }
+}
+
+void add_warnings(Cut& cut, const Profiles& profiles) {
+  const auto warn = [&](const std::string& text) { cut.warnings.push_back("--profiles: " + text); };
+  if (profiles.temperature.values.empty()) warn("there is no temperature, so the plasma is cold");
+  if (!cut.separatrix) return;
+  if (!profiles.toroidal_field.values.empty())
+    warn("the field is the equilibrium's, not the table's");
+  if (cut.measured_from > std::max(*cut.separatrix, 0.0) + 1e-3) {
+    warn(fmt::format("the density stops {:.3g} m inside the separatrix, and its decay starts there",
+                     cut.measured_from - *cut.separatrix));
+  }
+  if (cut.length - cut.measured_to > 0.25 * (cut.length - *cut.separatrix)) {
+    warn(fmt::format("the density stops at x = {:.4g} m, and is held from there on",
+                     cut.measured_to));
+  }
+}
+
+}  // namespace
+
+Cut cut_through(const Profiles& profiles, const std::optional<Equilibrium>& equilibrium,
+                const Sight& sight) {
+  check_choices(profiles, equilibrium.has_value(), sight);
+  const double z = sight.z.value_or(equilibrium ? equilibrium->axis_z() : 0);
+  Line line{profiles.coordinate, sight.side, {}};
+  if (equilibrium) line.chord = equilibrium->chord(z);
+
+  Cut cut;
+  if (sight.r || profiles.coordinate != Coordinate::distance) {
+    line.antenna_r =
+        sight.r ? *sight.r : default_antenna_r(line, profiles.density, sight.sol_decay);
+    cut.antenna = Antenna{line.antenna_r, z, sight.side};
+  }
+  const auto [first, last] = line.span_of(profiles.density);
+  const double end = equilibrium ? line.x_at(end_r(*line.chord, equilibrium->axis_r())) : last;
+  cut.length = rounded(end, micrometres);
+  cut.measured_from = first;
+  cut.measured_to = std::min(last, cut.length);
+  check_overlap(cut, profiles, line);
+
+  cut.plasma.density = along(line, profiles.density, cut.length, sight.sol_decay);
+  if (!profiles.temperature.values.empty()) {
+    cut.plasma.temperature = along(line, profiles.temperature, cut.length, sight.sol_decay);
+  }
+  if (line.chord) {
+    cut.plasma.magnetic_field = field_along(line, cut.length);
+    cut.separatrix = line.x_at(line.separatrix_r());
+    cut.field_known_from =
+        line.x_at(sight.side == Side::outboard ? line.chord->known_to : line.chord->known_from);
+  } else if (!profiles.toroidal_field.values.empty()) {
+    Curve along_z = profiles.toroidal_field;
+    for (double& value : along_z.values) value *= outwards(sight.side);
+    cut.plasma.magnetic_field[2] = along(line, along_z, cut.length, std::nullopt);
+  }
+  add_warnings(cut, profiles);
+  return cut;
+}
+
+}  // namespace yeecho::importing

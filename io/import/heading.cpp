@@ -1,0 +1,166 @@
+#include "io/import/heading.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "io/import/cells.hpp"
+#include "io/import/text.hpp"
+
+namespace yeecho::importing {
+namespace {
+
+constexpr std::size_t longest_heading = 80;
+
+/// Names with all but their letters and digits left out, between spaces.
+struct Names {
+  Quantity quantity;
+  std::string_view names;
+  char letter;  ///< Counts only beside a fitting unit: N may number the rows, and t be a time.
+};
+
+constexpr auto known = std::to_array<Names>({
+    {Quantity::psi_n, " psin psinorm normalisedpsi normalizedpsi ", 0},
+    {Quantity::sqrt_psi_n, " sqrtpsin sqrtpsinorm rhopol rhop rhopoloidal rhopsi ", 0},
+    {Quantity::major_radius, " r rmaj rmajor rmid majorradius ", 0},
+    {Quantity::distance, " x distance dist ", 'd'},
+    {Quantity::unclear_coordinate, " rho rhon rhotor rhot psi sqrtpsi radius rmin minorradius ra ",
+     0},
+    {Quantity::density, " ne density dens electrondensity ", 'n'},
+    {Quantity::temperature, " te temperature temp electrontemperature ", 't'},
+    {Quantity::toroidal_field, " bt btor bphi toroidalfield magneticfield ", 'b'},
+});
+
+bool is_letter_or_digit(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
+
+/// `name` is spelled out.
+Quantity quantity_named(std::string_view name, std::string_view unit) {
+  std::string key(name);
+  std::erase_if(
+      key, [](unsigned char c) { return c < 0x80 && !is_letter_or_digit(static_cast<char>(c)); });
+  const std::string padded = " " + key + " ";
+  for (const Names& entry : known) {
+    if (entry.names.find(padded) != std::string_view::npos) return entry.quantity;
+    if (key.size() == 1 && key[0] == entry.letter &&
+        unit_factor(dimension_of(entry.quantity), unit)) {
+      return entry.quantity;
+    }
+  }
+  return Quantity::other;
+}
+
+bool is_bracketed(std::string_view word) { return word.starts_with('(') || word.starts_with('['); }
+
+/// Between blanks, a heading may be several words: "major radius [m]", "ne / 1e19 m^-3".
+std::vector<std::string> group_words(const std::vector<std::string_view>& words) {
+  constexpr std::size_t most_words = 4;
+  std::vector<std::string> cells;
+  for (std::size_t first = 0; first < words.size();) {
+    std::string joined(words[first]);
+    cells.push_back(joined);
+    std::size_t next = first + 1;
+    for (std::size_t last = next; last < std::min(first + most_words, words.size()); ++last) {
+      joined.append(" ").append(words[last]);
+      const Heading heading = to_heading(joined);
+      const bool fits =
+          heading.quantity != Quantity::other &&
+          (heading.unit.empty() || unit_factor(dimension_of(heading.quantity), heading.unit));
+      if (fits || (last == next && is_bracketed(words[last]))) {
+        cells.back() = joined;
+        next = last + 1;
+      }
+    }
+    first = next;
+  }
+  return cells;
+}
+
+}  // namespace
+
+Dimension dimension_of(Quantity quantity) {
+  switch (quantity) {
+    case Quantity::major_radius:
+    case Quantity::distance:
+      return Dimension::length;
+    case Quantity::density:
+      return Dimension::density;
+    case Quantity::temperature:
+      return Dimension::temperature;
+    case Quantity::toroidal_field:
+      return Dimension::field;
+    default:
+      return Dimension::none;
+  }
+}
+
+Heading to_heading(std::string_view cell) {
+  Heading heading{std::string(cell), Quantity::other, {}};
+  if (cell.size() > longest_heading) return heading;
+  const std::string spelled = spelled_out(cell);
+  const std::string_view text = spelled;
+
+  // A name and then a unit that fits it: "R_m", "Te in keV", "ne (10^19 m^-3)".
+  for (std::size_t split = 1; split < text.size(); ++split) {
+    if (is_letter_or_digit(text[split]) || !is_letter_or_digit(text[split - 1])) continue;
+    std::string_view unit = trimmed(text.substr(split));
+    for (const std::string_view link : {"/", ",", "in "}) {
+      if (unit.starts_with(link)) unit = trimmed(unit.substr(link.size()));
+    }
+    // "ne * 1e19" could mean either of two scalings.
+    if (unit.starts_with('*')) continue;
+    const Quantity quantity = quantity_named(text.substr(0, split), unit);
+    if (quantity != Quantity::other && unit_factor(dimension_of(quantity), unit)) {
+      return {heading.text, quantity, std::string(unit)};
+    }
+  }
+  heading.quantity = quantity_named(text, "");
+  if (heading.quantity != Quantity::other) return heading;
+
+  // A name with an unknown unit, which must not pass for some other column.
+  const std::size_t bracket = text.find_first_of("([");
+  if (bracket == std::string_view::npos) return heading;
+  heading.unit = text.substr(bracket);
+  heading.quantity = quantity_named(text.substr(0, bracket), heading.unit);
+  return heading;
+}
+
+std::optional<Header> to_header(std::string_view line) {
+  for (const char separator : separators) {
+    const std::vector<std::string_view> cells = split_cells(uncommented(line), separator);
+    if (cells.size() < 2) continue;
+    Header header{{}, separator};
+    if (separator == ' ') {
+      for (const std::string& cell : group_words(cells))
+        header.headings.push_back(to_heading(cell));
+    } else {
+      for (const std::string_view cell : cells) header.headings.push_back(to_heading(cell));
+    }
+    const auto is_coordinate = [](const Heading& h) {
+      return h.quantity <= Quantity::unclear_coordinate;
+    };
+    if (std::ranges::any_of(header.headings, is_coordinate) &&
+        std::ranges::count(header.headings, Quantity::density, &Heading::quantity) > 0) {
+      return header;
+    }
+  }
+  return std::nullopt;
+}
+
+void take_units(Header& header, std::string_view line) {
+  const std::vector<std::string_view> cells = split_cells(uncommented(line), header.separator);
+  const auto density = std::ranges::find(header.headings, Quantity::density, &Heading::quantity);
+  const auto column = static_cast<std::size_t>(density - header.headings.begin());
+  if (cells.size() > header.headings.size() || column >= cells.size() || !density->unit.empty() ||
+      !unit_factor(Dimension::density, cells[column])) {
+    return;
+  }
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    Heading& heading = header.headings[i];
+    if (!heading.unit.empty()) continue;
+    heading.unit = cells[i];
+    if (heading.quantity == Quantity::other) {
+      heading.quantity = quantity_named(spelled_out(heading.text), heading.unit);
+    }
+  }
+}
+
+}  // namespace yeecho::importing
