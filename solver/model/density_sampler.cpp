@@ -6,47 +6,135 @@
 #include <cmath>
 
 #include "solver/model/errors.hpp"
+#include "solver/model/replay_field.hpp"
+#include "solver/model/turbulence_field.hpp"
 
 namespace yeecho {
+namespace {
+
+/// One fluctuation, with what it keeps from one moment to the next.
+class Term {
+ public:
+  Term(const Fluctuation& given, std::size_t place)
+      : given_(&given), key_(fmt::format("plasma.fluctuations.{}", place)) {
+    if (const auto* replay = std::get_if<Replay>(given_)) {
+      replay_.emplace(replay->frames);
+      scale_ = replay->scale;
+    } else if (const auto* term = std::get_if<FormulaFluctuation>(given_)) {
+      scale_ = term->scale;
+      key_ += scale_ == Scale::relative ? ".relative" : ".absolute_m3";
+    }
+  }
+
+  [[nodiscard]] const std::string& key() const { return key_; }
+  [[nodiscard]] Scale scale() const { return scale_; }
+  [[nodiscard]] const std::vector<double>& values() const { return values_; }
+
+  /// The positions have changed.
+  void forget() {
+    values_.clear();
+    rms_.clear();
+  }
+
+  void update(const std::vector<double>& x, double time) {
+    if (!values_.empty() && !changes(*given_)) return;
+    if (replay_) {
+      values_ = replay_->at(x, time);
+    } else if (const auto* term = std::get_if<FormulaFluctuation>(given_)) {
+      values_ = term->formula.sample(x, time);
+    } else {
+      update_turbulence(std::get<Turbulence>(*given_), x, time);
+    }
+  }
+
+ private:
+  void update_turbulence(const Turbulence& given, const std::vector<double>& x, double time) {
+    try {
+      if (!turbulence_) turbulence_.emplace(given);
+      values_ = turbulence_->at(x, time);
+    } catch (const RunError& error) {
+      throw RunError(key_ + ": " + error.what());
+    }
+    if (rms_.empty()) rms_ = sample(given.rms, x);
+    for (std::size_t i = 0; i < x.size(); ++i) values_[i] *= rms_[i];
+  }
+
+  const Fluctuation* given_;
+  std::string key_;
+  Scale scale_ = Scale::relative;
+  std::optional<TurbulenceField> turbulence_;
+  std::optional<ReplayField> replay_;
+  std::vector<double> rms_;
+  std::vector<double> values_;
+};
+
+}  // namespace
 
 struct DensitySampler::Terms {
   const Plasma* plasma;
   std::vector<double> x;
-  std::vector<double> moved;
-  std::vector<double> background;
+  std::vector<Term> fluctuations{};
+  std::optional<double> shift{};  ///< The displacement that the members below belong to.
+  std::vector<double> moved{};
+  std::vector<double> background{};
+
+  /// Throws for the density at x[i], naming the first term that is not finite there.
+  [[noreturn]] void fail(std::size_t i, double time) const {
+    std::string key = "plasma.density_m3";
+    const auto culprit = std::ranges::find_if(
+        fluctuations, [i](const Term& term) { return !std::isfinite(term.values()[i]); });
+    if (std::isfinite(background[i])) {
+      key = culprit == fluctuations.end() ? "plasma.fluctuations" : culprit->key();
+    }
+    throw RunError(fmt::format(
+        "{}: is not finite at t = {:.6g} s, x = {:.6g} m; guard it with max(...) or cond ? a : b",
+        key, time, x[i]));
+  }
 };
 
 DensitySampler::DensitySampler(const Plasma& plasma, std::vector<double> x)
-    : terms_(new Terms{&plasma, std::move(x), {}, {}}) {}
+    : terms_(std::make_unique<Terms>(Terms{&plasma, std::move(x)})) {
+  for (const Fluctuation& given : plasma.fluctuations) {
+    terms_->fluctuations.emplace_back(given, terms_->fluctuations.size());
+  }
+}
+
 DensitySampler::DensitySampler(DensitySampler&&) noexcept = default;
 DensitySampler& DensitySampler::operator=(DensitySampler&&) noexcept = default;
 DensitySampler::~DensitySampler() = default;
 
 const std::vector<double>& DensitySampler::background(double time) {
-  const Plasma& plasma = *terms_->plasma;
-  if (terms_->background.empty() || plasma.displacement) {
-    const double shift = plasma.displacement ? plasma.displacement->value(time) : 0;
-    terms_->moved = terms_->x;
-    for (double& x : terms_->moved) x -= shift;
-    terms_->background = sample(plasma.density, terms_->moved);
+  Terms& terms = *terms_;
+  const double shift = terms.plasma->displacement ? terms.plasma->displacement->value(time) : 0;
+  if (!std::isfinite(shift)) {
+    throw RunError(fmt::format(
+        "plasma.displacement_m: is not finite at t = {:.6g} s; guard it with max(...) or "
+        "cond ? a : b",
+        time));
   }
-  return terms_->background;
+  if (terms.shift != shift) {
+    terms.moved = terms.x;
+    for (double& x : terms.moved) x -= shift;
+    terms.background = sample(terms.plasma->density, terms.moved);
+    for (Term& term : terms.fluctuations) term.forget();
+    terms.shift = shift;
+  }
+  return terms.background;
 }
 
 std::vector<double> DensitySampler::at(double time) {
-  std::vector<double> density = background(time);
-  for (const Fluctuation& term : terms_->plasma->fluctuations) {
-    const auto* given = std::get_if<FormulaFluctuation>(&term);
-    if (given == nullptr) throw RunError("plasma.fluctuations: only formulas are built");
-    const std::vector<double> values = given->formula.sample(terms_->moved, time);
+  const std::vector<double>& mean = background(time);
+  std::vector<double> density = mean;
+  for (Term& term : terms_->fluctuations) {
+    term.update(terms_->moved, time);
+    const std::vector<double>& values = term.values();
+    const bool relative = term.scale() == Scale::relative;
     for (std::size_t i = 0; i < density.size(); ++i) {
-      density[i] += values[i] * (given->scale == Scale::relative ? terms_->background[i] : 1);
+      density[i] += relative ? values[i] * mean[i] : values[i];
     }
   }
   for (std::size_t i = 0; i < density.size(); ++i) {
-    if (!std::isfinite(density[i])) {
-      throw RunError(fmt::format("plasma: not finite at t = {} s, x = {} m", time, terms_->x[i]));
-    }
+    if (!std::isfinite(density[i])) terms_->fail(i, time);
     density[i] = std::max(density[i], 0.0);
   }
   return density;

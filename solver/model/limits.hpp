@@ -24,6 +24,7 @@ inline constexpr std::size_t channels = 1'000;
 inline constexpr std::size_t snapshots = 100'000;
 inline constexpr std::size_t swept_keys = 100;
 inline constexpr std::size_t cases = 100'000'000;
+inline constexpr double turbulence_points = 1e7;    ///< Of its own lattice, across the grid.
 inline constexpr double turbulence_scales = 1'000;  ///< k_max times the correlation length.
 
 inline constexpr std::size_t import_bytes = 64'000'000;

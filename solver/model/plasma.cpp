@@ -13,14 +13,6 @@ namespace {
 
 enum class Sign { any, not_negative };
 
-bool changes(const Fluctuation& term) {
-  if (const auto* given = std::get_if<FormulaFluctuation>(&term)) return given->formula.uses_time();
-  if (const auto* turbulence = std::get_if<Turbulence>(&term)) {
-    return turbulence->velocity != 0 || turbulence->correlation_time;
-  }
-  return std::get<Replay>(term).frames->time.size() > 1;
-}
-
 void check(const char* key, const std::vector<double>& values, const std::vector<double>& x,
            Sign sign) {
   for (std::size_t i = 0; i < x.size(); ++i) {
@@ -56,6 +48,14 @@ std::vector<double> first_density(const Plasma& plasma, const std::vector<double
 }
 
 }  // namespace
+
+bool changes(const Fluctuation& term) {
+  if (const auto* given = std::get_if<FormulaFluctuation>(&term)) return given->formula.uses_time();
+  if (const auto* turbulence = std::get_if<Turbulence>(&term)) {
+    return turbulence->velocity != 0 || turbulence->correlation_time;
+  }
+  return std::get<Replay>(term).frames->time.size() > 1;
+}
 
 bool changes(const Plasma& plasma) {
   return (plasma.displacement && plasma.displacement->uses_time()) ||

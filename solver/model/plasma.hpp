@@ -22,6 +22,7 @@ struct Plasma {
 
 /// Whether the density depends on time.
 bool changes(const Plasma& plasma);
+bool changes(const Fluctuation& term);
 
 /// A plasma's values at the positions `x`, at one moment.
 struct PlasmaSamples {
