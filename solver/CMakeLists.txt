@@ -11,3 +11,9 @@ target_include_directories(yeecho_model SYSTEM PUBLIC
   ${MUPARSER_INCLUDE_DIR} ${KISSFFT_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(yeecho_model PUBLIC yeecho_options fmt::fmt Threads::Threads
                                    PRIVATE ${MUPARSER_LIBRARY})
+
+add_subdirectory(backends)
+
+file(GLOB solver_sources CONFIGURE_DEPENDS analysis/*.cpp grid/*.cpp receiver/*.cpp run/*.cpp)
+add_library(yeecho_solver STATIC ${solver_sources})
+target_link_libraries(yeecho_solver PUBLIC yeecho_model yeecho_backends)

@@ -11,6 +11,9 @@
 
 namespace yeecho {
 
+/// No stretch has more steps, which bounds the memory for its signals.
+inline constexpr std::size_t longest_stretch = 65536;
+
 /// What passes through one problem's port during a stretch of steps: one value a step.
 struct PortSignals {
   std::size_t problem = 0;
@@ -44,6 +47,9 @@ class Backend {
   [[nodiscard]] virtual std::string device() const = 0;  ///< Such as "NVIDIA H100" or "AVX2"
   [[nodiscard]] virtual Precision precision() const = 0;
 
+  /// Whether the host's cores are free for other work while it steps.
+  [[nodiscard]] virtual bool is_accelerator() const { return false; }
+
   /// How many problems like this one fill the device. Larger batches are no faster.
   [[nodiscard]] virtual std::size_t batch_size(const Problem& /*problem*/) const { return 1; }
 
@@ -53,7 +59,7 @@ class Backend {
     return problems.size();
   }
 
-  /// The problems must outlive the stepper.
+  /// The backend and the problems must outlive the stepper.
   [[nodiscard]] virtual std::unique_ptr<Stepper> load(
       std::span<const Problem* const> problems) const = 0;
 };

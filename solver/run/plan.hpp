@@ -7,24 +7,18 @@
 #include "solver/analysis/optics.hpp"
 #include "solver/grid/problem.hpp"
 #include "solver/model/case.hpp"
+#include "solver/receiver/waveform.hpp"
 
 namespace yeecho {
 
 /// When things happen. The case alone fixes this, so that no result depends on how it is run.
-struct Schedule {
-  double dt = 0;
-  std::int64_t lead_steps = 0;      ///< Steps before t = 0.
+struct Schedule : Clock {
   std::int64_t expected_steps = 0;  ///< The run takes this many; a pulse may need more,
   std::int64_t most_steps = 0;      ///< up to this many.
   std::int64_t hold_steps = 0;      ///< How long a changing plasma is held; 0 for a static one.
   std::vector<std::int64_t> snapshot_steps;  ///< Ascending.
   double sample_rate = 0;                    ///< Of the echo or the receiver.
   std::size_t samples = 0;                   ///< Of the receiver; expected, for an echo.
-
-  /// The time of E after `steps` steps.
-  [[nodiscard]] double time(std::int64_t steps) const {
-    return static_cast<double>(steps - lead_steps) * dt;
-  }
 };
 
 /// A case that has been checked and made ready to run.
@@ -35,6 +29,7 @@ struct Plan {
   Mode mode = Mode::o;     ///< The mode that carries most of the launched wave.
   std::vector<Ray> rays;   ///< Of that mode across the band, by ascending frequency.
   double last_echo = 0;    ///< The longest delay expected of any mode.
+  Band launched;           ///< A chirp runs beyond its band, before t = 0 and after its end.
   double max_density = 0;  ///< The highest that the time step allows for.
   Schedule schedule;
   Problem problem;

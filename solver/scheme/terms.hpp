@@ -3,7 +3,7 @@
 #ifdef __CUDACC__
 #define YEECHO_INLINE __host__ __device__ __forceinline__
 #else
-#define YEECHO_INLINE [[gnu::always_inline]] inline
+#define YEECHO_INLINE __attribute__((always_inline)) inline
 #endif
 
 namespace yeecho {

@@ -1,0 +1,72 @@
+#include "solver/backends/choose.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "solver/backends/cpu/cpu_backend.hpp"
+#include "solver/backends/cuda/cuda_backend.hpp"
+#include "solver/backends/reference/reference_backend.hpp"
+#include "solver/backends/self_test.hpp"
+#include "solver/model/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+void check_request(const BackendRequest& request) {
+  if (request.threads && *request.threads < 1) {
+    throw InputError("--threads", fmt::format("{} is too few; give 1 or more", *request.threads));
+  }
+  if (request.device && *request.device < 0) {
+    throw InputError("--device",
+                     fmt::format("{} is no GPU; they are numbered from 0", *request.device));
+  }
+  if (request.device &&
+      (request.kind == BackendKind::cpu || request.kind == BackendKind::reference)) {
+    throw InputError(
+        "--device", "names a GPU, which this backend does not use; drop it, or use --backend cuda");
+  }
+  if (request.kind == BackendKind::reference && request.precision == Precision::single_precision) {
+    throw InputError("--precision",
+                     "the reference backend is double only; for single, use --backend cpu or cuda");
+  }
+}
+
+}  // namespace
+
+BackendChoice choose_backend(const BackendRequest& request) {
+  check_request(request);
+  const auto cpu = [&] {
+    return make_cpu_backend(
+        {.precision = request.precision, .threads = request.threads.value_or(usable_cores())});
+  };
+  if (request.kind == BackendKind::reference) return {make_reference_backend(), ""};
+  if (request.kind == BackendKind::cpu) return {cpu(), ""};
+
+  const bool asked_for = request.kind == BackendKind::cuda || request.device;
+  std::unique_ptr<Backend> gpu;
+  try {
+    gpu = make_cuda_backend({.precision = request.precision, .device = request.device.value_or(0)});
+  } catch (const RunError& error) {
+    if (asked_for) throw RunError(fmt::format("cannot use a GPU: {}", error.what()));
+    return {cpu(), error.what()};
+  }
+  self_test(*gpu);
+  return {std::move(gpu), asked_for ? "" : "a GPU is there and passed its self-test"};
+}
+
+int usable_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+std::vector<std::string> describe_devices() {
+  std::vector<std::string> lines = describe_gpus();
+  lines.push_back("CPU: " + make_cpu_backend({.threads = usable_cores()})->device());
+  return lines;
+}
+
+}  // namespace yeecho

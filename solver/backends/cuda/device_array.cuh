@@ -1,0 +1,182 @@
+#pragma once
+// Device memory has one owner that knows its size and its side of the bus, and kernels see it only
+// through spans that know the size too. A short buffer or a backward copy cannot be written.
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+#include "solver/backends/cuda/device_error.cuh"
+
+namespace yeecho::cuda {
+
+template <class T>
+class DeviceArray;
+
+/// A kernel's view of a DeviceArray. Nothing else can make one that is not empty.
+template <class T>
+class DeviceSpan {
+ public:
+  DeviceSpan() = default;
+
+  [[nodiscard]] __host__ __device__ std::size_t size() const { return size_; }
+
+#ifdef __CUDACC__
+  /// The first of `count` elements. Reaching past the end stops the kernel with an error.
+  [[nodiscard]] __device__ T* range(std::size_t first, std::size_t count) const {
+    if (first + count > size_ || first > size_) asm volatile("trap;");
+    return data_ + first;
+  }
+  __device__ T& operator[](std::size_t index) const { return *range(index, 1); }
+#endif
+
+ private:
+  friend class DeviceArray<std::remove_const_t<T>>;
+  DeviceSpan(T* data, std::size_t size) : data_(data), size_(size) {}
+
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+namespace detail {
+
+// A struct's members are found by asking what it can be initialised from.
+template <class T>
+constexpr bool is_device_safe();
+
+struct AnyMember {
+  template <class T>
+  operator T() const;
+};
+
+struct SafeMember {
+  template <class T>
+    requires(is_device_safe<T>())
+  operator T() const;
+  template <class T>
+    requires(!is_device_safe<T>())
+  operator T() const = delete;
+};
+
+template <class T, class... Counted>
+constexpr bool members_are_safe() {
+  if constexpr (requires { T{Counted{}..., AnyMember{}}; }) {
+    return members_are_safe<T, Counted..., AnyMember>();
+  } else {
+    return requires { T{std::conditional_t<true, SafeMember, Counted>{}...}; };
+  }
+}
+
+template <class T>
+struct SafeSpan : std::false_type {};
+template <class T>
+struct SafeSpan<DeviceSpan<T>> : std::bool_constant<is_device_safe<std::remove_const_t<T>>()> {};
+
+template <class T>
+constexpr bool is_device_safe() {
+  if constexpr (std::is_aggregate_v<T> && std::is_trivially_copyable_v<T>) {
+    return members_are_safe<T>();
+  } else {
+    return std::is_arithmetic_v<T> || std::is_enum_v<T> || SafeSpan<T>::value;
+  }
+}
+
+}  // namespace detail
+
+/// Numbers, device spans, and structs of those at any depth: never a pointer, which might be the
+/// host's. Only these can be a kernel's arguments or live in device memory.
+template <class T>
+concept DeviceSafe = detail::is_device_safe<T>();
+
+/// An ordered queue of work on the current device.
+class Stream {
+ public:
+  Stream() { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "making a stream"); }
+  ~Stream() { cudaStreamDestroy(stream_); }  // Results were checked when they were waited for.
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  [[nodiscard]] cudaStream_t get() const { return stream_; }
+  void wait() const { check(cudaStreamSynchronize(stream_), "running the kernels"); }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+/// Its stream must outlive it.
+template <class T>
+class DeviceArray {
+  static_assert(DeviceSafe<T>);
+
+ public:
+  DeviceArray() = default;
+
+  /// Allocates, and leaves the contents undefined.
+  DeviceArray(const Stream& stream, std::size_t size) : stream_(&stream), size_(size) {
+    if (size == 0) return;
+    void* memory = nullptr;
+    check(cudaMallocAsync(&memory, bytes(), stream.get()), "allocating memory");
+    data_ = Owner(static_cast<T*>(memory), Release{stream.get()});
+  }
+
+  DeviceArray(const Stream& stream, std::span<const T> host) : DeviceArray(stream, host.size()) {
+    upload(host);
+  }
+
+  [[nodiscard]] std::size_t size() const { return data_ ? size_ : 0; }
+  [[nodiscard]] DeviceSpan<T> span() { return {data_.get(), size()}; }
+  [[nodiscard]] DeviceSpan<const T> view() const { return {data_.get(), size()}; }
+
+  /// The runtime has taken its copy of `host` when this returns.
+  void upload(std::span<const T> host) {
+    if (!matches(host.size())) return;
+    check(
+        cudaMemcpyAsync(data_.get(), host.data(), bytes(), cudaMemcpyHostToDevice, stream_->get()),
+        "copying to the device");
+  }
+
+  /// Waits for all earlier work in the stream, and throws if any of it failed.
+  void download(std::span<T> host) const {
+    if (!matches(host.size())) return;
+    stream_->wait();  // A copy that does the waiting itself holds up other threads' calls.
+    check(
+        cudaMemcpyAsync(host.data(), data_.get(), bytes(), cudaMemcpyDeviceToHost, stream_->get()),
+        "copying from the device");
+    stream_->wait();
+  }
+
+  void fill_with_zeros() { fill_bytes(0); }
+  /// Makes every number NaN, so that one which no kernel writes cannot pass for a result.
+  void poison() { fill_bytes(0xff); }
+
+ private:
+  struct Release {
+    cudaStream_t stream;
+    void operator()(T* data) const { cudaFreeAsync(data, stream); }
+  };
+  using Owner = std::unique_ptr<T, Release>;
+
+  [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
+
+  /// Whether there is anything to copy.
+  [[nodiscard]] bool matches(std::size_t host_size) const {
+    if (host_size != size())
+      throw std::length_error("a host array and its device array differ in size");
+    return host_size != 0;
+  }
+
+  void fill_bytes(int byte) {
+    if (data_) check(cudaMemsetAsync(data_.get(), byte, bytes(), stream_->get()), "filling memory");
+  }
+
+  const Stream* stream_ = nullptr;
+  std::size_t size_ = 0;
+  Owner data_;
+};
+
+}  // namespace yeecho::cuda

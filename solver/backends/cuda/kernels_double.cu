@@ -1,0 +1,3 @@
+#include "solver/backends/cuda/instantiate.cuh"
+
+template yeecho::cuda::Kernels<double> yeecho::cuda::kernels_for<double>(CellKind);

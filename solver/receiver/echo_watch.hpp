@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "solver/model/launch.hpp"
+#include "solver/receiver/signals.hpp"
+#include "solver/receiver/waveform.hpp"
+
+namespace yeecho {
+
+/// The sample rate at which a pulse's echo is judged and transformed.
+inline double echo_rate(const Pulse& pulse) { return 6 * pulse.high; }
+
+/// Judges when an echo is over, from what each stretch of it adds to the reflection in the band.
+class EchoWatch {
+ public:
+  /// It looks at the last two hops after each hop.
+  static constexpr std::size_t hop = 256;
+
+  explicit EchoWatch(const Pulse& pulse) : pulse_(pulse) {}
+
+  /// Looks at the next hop, and returns the samples seen so far; nothing if the hop is not whole.
+  std::optional<std::size_t> look(const Echo& echo);
+
+  /// Whether the echo has been quiet for longer than it ever was between two bursts: a wave that
+  /// bounces between two layers comes back after equal pauses.
+  [[nodiscard]] bool is_over() const {
+    return quiet_ > (longest_pause_ == 0 ? 0 : longest_pause_ + 1);
+  }
+
+  /// The frequencies at which the end of an echo still adds more than 1e-3 to the reflection.
+  [[nodiscard]] std::optional<Band> still_arriving(const Echo& echo) const;
+
+ private:
+  [[nodiscard]] std::optional<Band> louder_than(double level, const Echo& echo,
+                                                std::size_t end) const;
+
+  Pulse pulse_;
+  std::size_t seen_ = 0;
+  bool heard_ = false;
+  int quiet_ = 0;
+  int longest_pause_ = 0;
+};
+
+}  // namespace yeecho

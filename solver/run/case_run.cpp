@@ -1,0 +1,118 @@
+#include "solver/run/case_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "solver/model/errors.hpp"
+#include "solver/run/snapshots.hpp"
+
+namespace yeecho {
+
+CaseRun::CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, bool media_ahead)
+    : plan_(plan), stepper_(stepper), index_(index), recording_(make_recording(plan)) {
+  if (plan.schedule.hold_steps == 0) return;
+  medium_ = std::make_unique<ChangingMedium>(plan, media_ahead);
+  if (!plan.schedule.snapshot_steps.empty())
+    snapshot_density_.emplace(plan.spec.plasma, plan.plasma.x);
+}
+
+bool CaseRun::running() const {
+  const auto end = recording_->end();
+  return !failure_ && !(end && steps_ >= *end);
+}
+
+std::int64_t CaseRun::horizon() const {
+  // An echo whose end is open mostly needs a little more than was expected, and a stretch that goes
+  // too far costs less than many short ones.
+  const std::int64_t expected = plan_.schedule.expected_steps;
+  return recording_->end().value_or(std::max(steps_, expected) + expected / 16 + 1);
+}
+
+std::int64_t CaseRun::next_event() const {
+  const std::vector<std::int64_t>& snapshots = plan_.schedule.snapshot_steps;
+  constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+  return std::min(snapshots_taken_ < snapshots.size() ? snapshots[snapshots_taken_] : never,
+                  medium_ ? medium_->due() : never);
+}
+
+void CaseRun::unless_it_fails(const std::function<void()>& work) {
+  try {
+    if (!failure_) work();
+  } catch (const RunError& error) {
+    failure_ = error.what();
+  }
+}
+
+void CaseRun::take_due_snapshots(const SnapshotSink& sink) {
+  const std::vector<std::int64_t>& due = plan_.schedule.snapshot_steps;
+  for (; snapshots_taken_ < due.size() && due[snapshots_taken_] == steps_; ++snapshots_taken_) {
+    if (!sink) continue;
+    const State state = stepper_.state(index_);
+    Snapshot snapshot;
+    unless_it_fails([&] {
+      snapshot = snapshot_of(state, plan_, steps_);
+      if (snapshot_density_) snapshot.density = snapshot_density_->at(std::max(snapshot.time, 0.0));
+    });
+    if (!failure_) sink(index_, snapshot);
+  }
+}
+
+void CaseRun::update_medium() {
+  if (!medium_ || medium_->due() != steps_) return;
+  std::vector<double> plasma;
+  unless_it_fails([&] { plasma = medium_->take(); });
+  if (!failure_) stepper_.set_plasma(index_, plasma);
+}
+
+PortSignals CaseRun::open_stretch(std::size_t count) {
+  launched_.resize(count + 1);
+  launched_field(plan_.spec.source, plan_.schedule, steps_, launched_);
+  launched_mean_.resize(count);
+  for (std::size_t n = 0; n < count; ++n) launched_mean_[n] = (launched_[n] + launched_[n + 1]) / 2;
+  // A value that the backend never writes must not pass for a field.
+  constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
+  ez_.assign(count, unwritten);
+  ey_.assign(plan_.problem.cell_type == CellType::full ? count : 0, unwritten);
+  return {index_, launched_mean_, ez_, ey_};
+}
+
+void CaseRun::absorb() {
+  bool finite = true;
+  bool fired = false;
+  bool heard = false;
+  for (std::size_t n = 0; n < ez_.size(); ++n) {
+    finite &= std::isfinite(ez_[n]);
+    fired |= std::abs(launched_mean_[n]) > 1e-3;
+    heard |= ez_[n] != 0;
+    ez_[n] -= launched_[n + 1];
+  }
+  for (double& value : ey_) {
+    finite &= std::isfinite(value);
+    value = -value;  // `cross` lies along x × z.
+  }
+  const std::int64_t after = steps_ + std::ssize(ez_);
+  if (!finite || (fired && !heard)) {
+    failure_ = fmt::format("the field at the antenna is {} by t = {:.4g} s; try another --backend",
+                           finite ? "still zero after the source has fired," : "not finite",
+                           plan_.schedule.time(after));
+    return;
+  }
+  recording_->take(ez_, ey_);
+  steps_ = after;
+}
+
+Result CaseRun::result() const {
+  Result result;
+  result.status = failure_ ? Status::failed : running() ? Status::interrupted : Status::complete;
+  result.failure = failure_.value_or("");
+  result.steps = std::min(steps_, recording_->end().value_or(steps_));
+  recording_->finish(result);
+  if (const auto warning = medium_ ? medium_->warning() : std::nullopt)
+    result.warnings.push_back(*warning);
+  return result;
+}
+
+}  // namespace yeecho

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "solver/run/plan.hpp"
+#include "solver/run/result.hpp"
+
+namespace yeecho {
+
+/// What a case keeps of the outgoing field, and when it has enough.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+
+  /// Takes the outgoing field after each of the next steps. `cross` is empty if there is none.
+  virtual void take(std::span<const double> co, std::span<const double> cross) = 0;
+
+  /// The step at which the run ends, once that is known. Stepping past it changes nothing.
+  [[nodiscard]] virtual std::optional<std::int64_t> end() const = 0;
+
+  /// Fills in the signals, as far as the result's `steps` and `status` allow.
+  virtual void finish(Result& result) const = 0;
+};
+
+/// The plan must outlive it.
+std::unique_ptr<Recording> make_recording(const Plan& plan);
+
+}  // namespace yeecho
