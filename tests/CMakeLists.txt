@@ -13,6 +13,7 @@ function(yeecho_test folder)
 endfunction()
 
 yeecho_test(import yeecho_import)
+yeecho_test(unit yeecho_config)
 
 if(TARGET yeecho)
   add_subdirectory(app)
