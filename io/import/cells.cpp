@@ -29,12 +29,31 @@ std::string_view unquoted(std::string_view cell) {
   return quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
 
+/// #N/A, #DIV/0!, #NAME? and their like in other languages.
+bool starts_with_spreadsheet_error(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const std::string_view word = text.substr(0, text.find_first_of(separators));
+  return word == "#N/A" || word == "#NV" ||
+         (word.size() > 3 && (word.ends_with('!') || word.ends_with('?')));
+}
+
 }  // namespace
 
 bool is_comment(std::string_view line) {
   line = trimmed(line);
+  if (starts_with_spreadsheet_error(line)) return false;
   return line.starts_with('#') || line.starts_with('%') || line.starts_with('!') ||
          line.starts_with("//");
+}
+
+std::string_view content(std::string_view line) {
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const bool starts_word = i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t';
+    if (starts_word && line[i] != ' ' && line[i] != '\t' && is_comment(line.substr(i, 16))) {
+      return line.substr(0, i);
+    }
+  }
+  return line;
 }
 
 std::string_view uncommented(std::string_view line) {

@@ -12,6 +12,9 @@ inline constexpr std::string_view separators = ";\t,| ";
 /// Whether `line` starts with a comment sign: #, %, ! or //.
 bool is_comment(std::string_view line);
 
+/// `line` up to any comment.
+std::string_view content(std::string_view line);
+
 /// `line` without the comment signs that start it.
 std::string_view uncommented(std::string_view line);
 

@@ -145,22 +145,30 @@ std::optional<Header> to_header(std::string_view line) {
   return std::nullopt;
 }
 
-void take_units(Header& header, std::string_view line) {
+bool take_units(Header& header, std::string_view line) {
   const std::vector<std::string_view> cells = split_cells(uncommented(line), header.separator);
   const auto density = std::ranges::find(header.headings, Quantity::density, &Heading::quantity);
   const auto column = static_cast<std::size_t>(density - header.headings.begin());
-  if (cells.size() > header.headings.size() || column >= cells.size() || !density->unit.empty() ||
+  if (cells.size() > header.headings.size() || column >= cells.size() ||
       !unit_factor(Dimension::density, cells[column])) {
-    return;
+    return false;
   }
+  Header with_units = header;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    Heading& heading = header.headings[i];
-    if (!heading.unit.empty()) continue;
-    heading.unit = cells[i];
+    Heading& heading = with_units.headings[i];
+    const Dimension dimension = dimension_of(heading.quantity);
+    if (heading.unit.empty()) {
+      heading.unit = cells[i];
+    } else if (dimension != Dimension::none && !cells[i].empty() &&
+               unit_factor(dimension, heading.unit) != unit_factor(dimension, cells[i])) {
+      return false;
+    }
     if (heading.quantity == Quantity::other) {
       heading.quantity = quantity_named(spelled_out(heading.text), heading.unit);
     }
   }
+  header = std::move(with_units);
+  return true;
 }
 
 }  // namespace yeecho::importing

@@ -40,7 +40,8 @@ struct Header {
 
 std::optional<Header> to_header(std::string_view line);
 
-/// If `line` is a row of units for the columns of `header`, gives them those units.
-void take_units(Header& header, std::string_view line);
+/// If `line` is a row of units for the columns of `header`, and contradicts none that they have,
+/// gives them those units and returns true.
+bool take_units(Header& header, std::string_view line);
 
 }  // namespace yeecho::importing

@@ -17,18 +17,9 @@ using Cells = std::vector<std::string_view>;
 
 constexpr std::string_view example = "\"R [m], ne [1e19 m^-3], Te [keV]\"";
 
-/// `line` up to any comment at its end.
-std::string_view content(std::string_view line) {
-  if (is_comment(line)) return {};
-  for (const std::string_view sign : {" #", "\t#", " !", " %", " //"}) {
-    line = line.substr(0, line.find(sign));
-  }
-  return line;
-}
-
 /// Whether there is nothing but separators, quotes or a ruled line.
 bool is_empty_row(std::string_view line) {
-  return content(line).find_first_not_of(";\t,| \"'-=_:+") == std::string_view::npos;
+  return content(line).find_first_not_of(";\t,| \"'-=_:+`") == std::string_view::npos;
 }
 
 std::optional<double> to_number_with_either_mark(std::string_view cell) {
@@ -45,7 +36,11 @@ class NumberReader {
     const auto value = to_number_with_either_mark(cell);
     if (!value) return number_at(lines, cell, what);
     const std::size_t comma = cell.find(',');
-    if (cell.find('.') != std::string_view::npos && !point_) point_ = Seen{lines, cell};
+    // A spreadsheet with decimal commas keeps 1.5e18 as it was typed, and it has one meaning.
+    const bool has_exponent = cell.find_first_of("eEdD") != std::string_view::npos;
+    if (cell.find('.') != std::string_view::npos && !has_exponent && !point_) {
+      point_ = Seen{lines, cell};
+    }
     if (comma != std::string_view::npos) {
       if (!comma_) comma_ = Seen{lines, cell};
       const bool could_group = cell.size() == comma + 4 && to_count(cell.substr(comma + 1)) &&
@@ -154,10 +149,8 @@ Columns find_header(Lines& lines, const TextFile& file) {
       header = std::move(found);
       place = lines.place();
       is_remark = is_comment(line);
-    } else if (complete && !is_comment(line)) {
+    } else if (header && !take_units(*header, line) && complete && !is_comment(line)) {
       return {std::move(*header), place};
-    } else if (header && !complete) {
-      take_units(*header, line);
     }
     if (line.find_first_not_of("0123456789.eEdD+-;\t,| \"") != std::string_view::npos)
       last_text = line;
