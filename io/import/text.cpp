@@ -21,7 +21,7 @@ template <class Number>
 std::optional<Number> parse_whole(std::string_view text) {
   Number value{};
   const char* end = text.data() + text.size();
-  const auto [stop, failure] = std::from_chars(text.data(), end, value);
+  const auto [stop, failure] = std::from_chars(end - text.size(), end, value);
   if (failure != std::errc{} || stop != end) return std::nullopt;
   return value;
 }
