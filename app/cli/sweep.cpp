@@ -129,16 +129,11 @@ bool publish(const Sweep& sweep, PartStore& store, const Failures& failures, boo
     store.discard();
     return true;
   }
-  std::optional<OutputFile> output;
-  try {
-    output.emplace(options.path, options.existing(), store.folder());
-  } catch (const InputError& error) {
-    throw RunError(error.what());  // It could be written when the work began.
-  }
+  OutputFile output = store.late_output(options.path, options.existing());
   std::optional<Merged> merged;
   {
     ProgressBar bar(console);
-    merged = merge(sweep, store, failures, *output, [&](double fraction) {
+    merged = merge(sweep, store, failures, output, [&](double fraction) {
       bar.show(fraction, "merging");
       return !stop_requested();
     });
@@ -146,12 +141,12 @@ bool publish(const Sweep& sweep, PartStore& store, const Failures& failures, boo
   if (!merged) return false;
   console.warn(merged->warnings.without(sweep.survey.warnings).lines(sweep.config));
   if (!complete) {
-    output->commit_partial();
+    output.commit_partial();
     console.warn({"what was done is in " + partial_name(options.path).string()});
     return true;
   }
-  const auto bytes = static_cast<double>(std::filesystem::file_size(output->temporary()));
-  output->commit();
+  const auto bytes = static_cast<double>(std::filesystem::file_size(output.temporary()));
+  output.commit();
   store.discard();
   if (const auto partial = partial_name(options.path); holds_sweep(partial, sweep)) {
     std::filesystem::remove(partial);

@@ -9,7 +9,6 @@
 #include <sstream>
 #include <system_error>
 
-#include "io/hdf5/output_file.hpp"
 #include "solver/model/errors.hpp"
 
 namespace yeecho {
@@ -129,20 +128,20 @@ void PartStore::remember(const fs::path& part,
   parts_.push_back(part);
 }
 
+OutputFile PartStore::late_output(const fs::path& name, Existing existing) const {
+  try {
+    return {name, existing, folder_};
+  } catch (const InputError& error) {
+    throw RunError(error.what());
+  }
+}
+
 void PartStore::add(const EncodedCases& cases) {
   if (cases.empty()) return;
   const fs::path part = folder_ / fmt::format("{:07}-{:07}-{}.part", cases.begin()->first,
                                               cases.rbegin()->first, unique_tag());
-  const auto fail = [&](const std::string& reason) {
-    throw RunError(fmt::format("{}: cannot write a part: {}", folder_.string(), reason));
-  };
-  std::optional<OutputFile> file;
-  try {
-    file.emplace(part, Existing::replace);
-  } catch (const InputError&) {
-    fail(std::generic_category().message(errno));  // The work has begun, so the input was good.
-  }
-  std::ofstream stream(file->temporary(), std::ios::binary);
+  OutputFile file = late_output(part, Existing::replace);
+  std::ofstream stream(file.temporary(), std::ios::binary);
   std::map<std::size_t, std::streamoff> offsets;
   std::streamoff offset = 0;
   for (const auto& [index, record] : cases) {
@@ -152,8 +151,11 @@ void PartStore::add(const EncodedCases& cases) {
     offset += static_cast<std::streamoff>(sizeof header + record.size());
   }
   stream.close();
-  if (!stream) fail(std::generic_category().message(errno));
-  file->commit();
+  if (!stream) {
+    throw RunError(
+        fmt::format("{}: cannot write: {}", part.string(), std::generic_category().message(errno)));
+  }
+  file.commit();
   remember(part, offsets);
 }
 

@@ -10,6 +10,7 @@
 #include "app/sweep/file_lock.hpp"
 #include "app/sweep/record.hpp"
 #include "app/sweep/survey.hpp"
+#include "io/hdf5/output_file.hpp"
 
 namespace yeecho {
 
@@ -38,6 +39,10 @@ class PartStore {
 
   /// The records of `range` that it has. Throws RunError if a part has changed since it was seen.
   [[nodiscard]] std::map<std::size_t, CaseRecord> read(CaseRange range) const;
+
+  /// An output begun after the work has, so that a refusal is a RunError. Its temporary file lies
+  /// among the parts, and goes with them even after a kill.
+  [[nodiscard]] OutputFile late_output(const std::filesystem::path& name, Existing existing) const;
 
   /// The merged file is whole, so the parts may go.
   void discard() { discarded_ = true; }
