@@ -15,6 +15,4 @@ endfunction()
 yeecho_test(import yeecho_import)
 yeecho_test(unit yeecho_config)
 
-if(TARGET yeecho)
-  add_subdirectory(app)
-endif()
+add_subdirectory(app)
