@@ -1,4 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(yeecho_import STATIC ${sources})
-target_link_libraries(yeecho_import PUBLIC yeecho_model PRIVATE yeecho_config
-                                    $<TARGET_NAME_IF_EXISTS:yeecho_solver>)
+target_link_libraries(yeecho_import PUBLIC yeecho_model PRIVATE yeecho_config yeecho_solver)

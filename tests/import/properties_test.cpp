@@ -41,7 +41,7 @@ TEST(Properties, ProfilesSurviveEveryFormat) {
     const char exponent = pick({"e", "E", "D"})[0];
     const bool swapped = random() % 2 == 0;
     const auto row = [&](const std::string& a, const std::string& b) {
-      return swapped ? b + gap + a + end : a + gap + b + end;
+      return fmt::format("{}{}{}{}", swapped ? b : a, gap, swapped ? a : b, end);
     };
     const auto spelled = [&](double value) {
       std::string text = fmt::format("{:.17e}", value);
