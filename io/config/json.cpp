@@ -24,7 +24,7 @@ void check_size(std::size_t bytes) {
 
 /// The way out of a syntax error, from the text up to and including the character at fault.
 std::string advice(std::string_view before, std::string_view rest) {
-  if (lower_case(rest.substr(0, 3)) == "nan" || lower_case(before).ends_with("na") ||
+  if (lower_case(rest.substr(0, 3)) == "nan" || before.ends_with("na") ||
       lower_case(rest.substr(0, 3)) == "inf") {
     return "; NaN and infinity cannot be used, so remove that entry";
   }
@@ -102,8 +102,7 @@ class Builder final : public nlohmann::json_sax<Json> {
                      std::ranges::count(before, '\n') + 1, at - line_start + 1,
                      in_quotes(text_.substr(at - std::min<std::size_t>(at - line_start, 15),
                                             std::min<std::size_t>(at - line_start, 15) + 1)),
-                     what,
-                     advice(text_.substr(line_start, at - line_start + 1), text_.substr(at))));
+                     what, advice(text_.substr(0, at + 1), text_.substr(at))));
   }
 
  private:
@@ -208,6 +207,12 @@ Json parse_json(std::string_view text) {
   }
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     throw InputError("is empty; it should hold a JSON object");
+  }
+  // The parser's own error message spells each of these out, several times over.
+  if (std::ranges::count_if(text, [](unsigned char c) { return c < ' '; }) >
+      limits::config_breaks) {
+    throw InputError(fmt::format("passes the limit of {} line breaks and tabs; remove some",
+                                 limits::config_breaks));
   }
   Builder builder(text);
   Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,

@@ -12,7 +12,8 @@ inline constexpr double output_bytes = 1e12;
 
 inline constexpr std::size_t config_bytes = 16'000'000;
 inline constexpr std::size_t config_values = 1'500'000;
-inline constexpr std::size_t config_keys = 500'000;  ///< With strings, lists and objects.
+inline constexpr std::size_t config_keys = 500'000;         ///< With strings, lists and objects.
+inline constexpr std::ptrdiff_t config_breaks = 2'000'000;  ///< Line breaks and tabs.
 inline constexpr std::size_t nesting = 32;
 inline constexpr std::size_t formula_length = 10'000;
 inline constexpr std::size_t parameters = 1'000;

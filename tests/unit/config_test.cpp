@@ -106,6 +106,7 @@ TEST(Config, RefusesBrokenJson) {
   EXPECT_TRUE(says(error(R"({"a": {"b": [1, NaN]}})"), {"f: a.b: row 2", "NaN"}));
   EXPECT_TRUE(says(error(R"({"grid": {"cells": 1, "Cells": 2}})"), {"f: grid: ", "repeated"}));
   EXPECT_TRUE(says(error(std::string("{}\0{", 4)), {"UTF-8"}));
+  EXPECT_TRUE(says(error("{" + std::string(3000000, '\n') + "x"), {"limit", "line breaks"}));
   EXPECT_TRUE(says(error(std::string(100000, '[')), {"limit of 32"}));
 }
 
