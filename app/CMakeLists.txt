@@ -1,2 +1,3 @@
 add_subdirectory(sweep)
 add_subdirectory(cli)
+add_subdirectory(capi)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "solver/run/plan.hpp"
+#include "solver/run/result.hpp"
+
+namespace yeecho {
+
+/// The values that a result file would hold at `path`. Throws InputError if there are none.
+std::vector<double> find_dataset(const Plan& plan, const Result& result, std::string_view path);
+
+}  // namespace yeecho
