@@ -90,6 +90,7 @@ def test_cells_are_added_for_a_band_that_needs_them(yeecho):
 
 def test_file_names_stay_text(yeecho):
     name = 'a "b" \\ {0} */ \n}// é.csv'
+    (yeecho.folder / name).parent.mkdir(parents=True)
     yeecho(*from_table(yeecho, RAMP, name))
     assert name in load(yeecho)["description"]
     yeecho("check", "c.json")
@@ -139,7 +140,10 @@ def test_real_shots_match_their_midplane(yeecho, shot):
 @pytest.mark.parametrize("mode", ["O", "X"])
 @pytest.mark.parametrize("shot", SHOTS)
 def test_real_shots_run(yeecho, shot, mode):
-    yeecho(*from_shot(shot), "--polarization", mode)
+    # SPARC's whole bands need 20 000 cells or more, so only its pedestal is probed.
+    pedestal = {"O": ["--band", 85e9, 110e9], "X": ["--band", 302e9, 310e9]}
+    band = pedestal[mode] if shot == "sparc-prd" else []
+    yeecho(*from_shot(shot), "--polarization", mode, *band)
     assert verified_error(yeecho, "auto") < 0.01
 
 
