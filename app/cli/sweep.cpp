@@ -55,15 +55,18 @@ class CheckedSweep {
 
   /// Returns the number of workers for `cases`, and gives each its share of the cores.
   std::size_t share_cores(std::span<const std::size_t> cases) {
+    set_cpu_threads(1);  // Whole cases side by side scale best, so there are as many as can be.
     const std::size_t workers = worker_count(get(), cases, threads_);
-    if (backend_->name() == "cpu") {
-      const int each = static_cast<int>(threads_ / workers);
-      backend_ = choose_backend({BackendKind::cpu, backend_->precision(), each, {}}).backend;
-    }
+    set_cpu_threads(static_cast<int>(threads_ / workers));
     return workers;
   }
 
  private:
+  void set_cpu_threads(int threads) {
+    if (backend_->name() != "cpu") return;
+    backend_ = choose_backend({BackendKind::cpu, backend_->precision(), threads, {}}).backend;
+  }
+
   const ConfigFile& config_;
   std::size_t threads_;
   Survey survey_;

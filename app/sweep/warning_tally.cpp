@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <ranges>
 #include <set>
 #include <string_view>
@@ -9,12 +11,13 @@
 namespace yeecho {
 namespace {
 
-/// The words that hold no digit.
+/// The words that are not numbers. A key such as density_m3 is a word.
 std::string kind_of(const std::string& warning) {
   std::string kind;
   for (const auto letters : std::views::split(warning, ' ')) {
     const std::string_view word(letters.begin(), letters.end());
-    if (word.find_first_of("0123456789") == std::string_view::npos) kind += word;
+    const auto start = std::ranges::find_if(word, [](unsigned char c) { return std::isalnum(c); });
+    if (start != word.end() && (*start < '0' || *start > '9')) kind += word;
   }
   return kind;
 }

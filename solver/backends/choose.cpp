@@ -65,7 +65,8 @@ int usable_cores() {
 
 std::vector<std::string> describe_devices() {
   std::vector<std::string> lines = describe_gpus();
-  lines.push_back("CPU: " + make_cpu_backend({.threads = usable_cores()})->device());
+  lines.push_back(
+      fmt::format("CPU: {}, usable cores: {}", make_cpu_backend({})->device(), usable_cores()));
   return lines;
 }
 

@@ -42,8 +42,8 @@ def test_a_file_written_from_a_formula_gives_the_formulas_result(yeecho):
     expected = signal_of(yeecho.read(), "receiver")
     assert np.ptp(np.unwrap(np.angle(expected[0]))) > 0.1
     # With 84 points a wavelength and 100 a period, even linear interpolation is within 1.2e-3 of a
-    # mode that moves the phase by under 0.8 rad.
-    np.testing.assert_allclose(replayed(yeecho), expected, atol=1e-3)
+    # mode that moves the phase by under 0.4 rad.
+    np.testing.assert_allclose(replayed(yeecho), expected, atol=5e-4)
     digest = hashlib.sha256((yeecho.folder / "dn.h5").read_bytes()).hexdigest()
     assert digest in yeecho.read()["config"]
 
@@ -102,7 +102,7 @@ def test_bad_file(yeecho, datasets, saying):
 
 def test_a_file_that_ends_before_the_run(yeecho):
     write(yeecho, t=TIME[:50], dn=DN[:50])
-    yeecho.refuses("run", REPLAY, saying=["plasma.fluctuations", "ends"])
+    yeecho.refuses("run", REPLAY, saying=["fluctuations.0.time_s", "4.9e-09", "duration_s"])
 
 
 def test_a_file_too_large_to_hold(yeecho):

@@ -1,5 +1,6 @@
 """However a sweep is stopped, split or repeated, it ends in the same file."""
 
+import glob
 import os
 import random
 import shutil
@@ -22,37 +23,45 @@ def unbroken(tmp_path_factory):
 
 
 def parts(yeecho):
-    return sorted(yeecho.folder.glob("s.h5.parts/*/*.part"))
+    """Unlike Path.glob, this takes a folder that vanishes meanwhile for an empty one."""
+    return sorted(
+        yeecho.folder / name for name in glob.glob("s.h5.parts/*/*.part", root_dir=yeecho.folder)
+    )
+
+
+def temporary_files(yeecho):
+    return set(glob.glob("s.h5.parts/*/*.tmp", root_dir=yeecho.folder))
 
 
 def test_killed_at_random_moments(yeecho, unbroken):
     generator = random.Random(1)
     kills = 0
-    while not (yeecho.folder / "s.h5").exists():
-        before = len(parts(yeecho))
-        process = yeecho.start(*SWEEP, "--threads", generator.choice([1, 2]))
-        # Two kills in three come at any time from the start, and the third soon after a new part.
-        while kills % 3 == 2 and process.poll() is None and len(parts(yeecho)) == before:
-            time.sleep(0.001)
-        time.sleep(generator.uniform(0, 0.02 if kills % 3 == 2 else 0.3))
-        process.kill()
-        said = process.communicate()[1]
-        assert process.returncode in (0, -signal.SIGKILL), said
-        assert "damaged" not in said
-        kills += 1
-    assert kills > 3
-    assert_identical(unbroken, yeecho.read("s.h5"))
+    while kills < 10:
+        while not (yeecho.folder / "s.h5").exists():
+            before = len(parts(yeecho))
+            process = yeecho.start(*SWEEP, "--threads", generator.choice([1, 2]))
+            # Every other kill waits for a new part, so that even a slow machine gets on.
+            while kills % 2 and process.poll() is None and len(parts(yeecho)) == before:
+                time.sleep(0.001)
+            time.sleep(generator.uniform(0, 0.02 if kills % 2 else 0.3))
+            process.kill()
+            said = process.communicate()[1]
+            assert process.returncode in (0, -signal.SIGKILL), said
+            assert "damaged" not in said
+            kills += process.returncode != 0
+        assert_identical(unbroken, yeecho.read("s.h5"))
+        (yeecho.folder / "s.h5").unlink()
 
 
 def test_killed_while_merging(yeecho, unbroken):
     yeecho(*SWEEP, "--shard", "0/1")
     generator = random.Random(2)
     for attempt in range(1000):
-        before = set(yeecho.folder.glob("s.h5.parts/*/*.tmp"))
+        before = temporary_files(yeecho)
         process = yeecho.start(*SWEEP)
-        while process.poll() is None and set(yeecho.folder.glob("s.h5.parts/*/*.tmp")) <= before:
-            pass
-        time.sleep(generator.uniform(0, 0.002 * attempt))
+        while process.poll() is None and temporary_files(yeecho) <= before:
+            time.sleep(0.001)
+        time.sleep(generator.uniform(0, 0.005 * attempt))
         process.kill()
         process.communicate()
         if (yeecho.folder / "s.h5").exists():

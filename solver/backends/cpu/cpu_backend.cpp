@@ -1,7 +1,5 @@
 #include "solver/backends/cpu/cpu_backend.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 
@@ -79,10 +77,7 @@ class CpuBackend : public Backend {
   explicit CpuBackend(const CpuOptions& options) : options_(options) {}
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
-  [[nodiscard]] std::string device() const override {
-    return fmt::format("{}, {} thread{}", name_of(options_.path), options_.threads,
-                       options_.threads == 1 ? "" : "s");
-  }
+  [[nodiscard]] std::string device() const override { return name_of(options_.path); }
   [[nodiscard]] Precision precision() const override { return options_.precision; }
   [[nodiscard]] std::size_t batch_size(const Problem& /*problem*/) const override {
     return static_cast<std::size_t>(options_.threads);
