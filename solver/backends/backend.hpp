@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "solver/backends/shared_clock.hpp"
 #include "solver/grid/problem.hpp"
 
 namespace yeecho {
@@ -62,6 +63,12 @@ class Backend {
   /// The backend and the problems must outlive the stepper.
   [[nodiscard]] virtual std::unique_ptr<Stepper> load(
       std::span<const Problem* const> problems) const = 0;
+
+  /// Times the batches that threads run on it.
+  [[nodiscard]] SharedClock& clock() const { return clock_; }
+
+ private:
+  mutable SharedClock clock_;
 };
 
 }  // namespace yeecho

@@ -6,6 +6,23 @@
 #include "solver/model/constants.hpp"
 
 namespace yeecho {
+namespace {
+
+constexpr std::size_t size = 2 * EchoWatch::hop;
+
+/// A sine to the fourth power, which keeps out the slow waves that linger next to a cutoff just
+/// beyond the band.
+const std::vector<double>& window_weights() {
+  static const std::vector<double> weights = [] {
+    std::vector<double> all(size);
+    for (std::size_t k = 0; k < size; ++k)
+      all[k] = std::pow(std::sin(pi * static_cast<double>(k) / size), 4);
+    return all;
+  }();
+  return weights;
+}
+
+}  // namespace
 
 std::optional<std::size_t> EchoWatch::look(const Echo& echo) {
   if (seen_ + hop > echo.co.size()) return std::nullopt;
@@ -25,13 +42,11 @@ std::optional<Band> EchoWatch::still_arriving(const Echo& echo) const {
 }
 
 std::optional<Band> EchoWatch::louder_than(double level, const Echo& echo, std::size_t end) const {
-  // Both polarizations go through one transform. The window, a sine to the fourth power, keeps out
-  // the slow waves that linger next to a cutoff just beyond the band.
-  constexpr std::size_t size = 2 * hop;
+  // Both polarizations go through one transform.
+  const std::vector<double>& weights = window_weights();
   std::vector<Complex> window(size);
   for (std::size_t k = size - std::min(size, end); k < size; ++k) {
-    const double hann = (1 - std::cos(2 * pi * static_cast<double>(k) / size)) / 2;
-    window[k] = hann * hann * Complex(echo.co[end + k - size], echo.cross[end + k - size]);
+    window[k] = weights[k] * Complex(echo.co[end + k - size], echo.cross[end + k - size]);
   }
   const std::vector<Complex> spectrum = fft(window, Exponent::plus);
 

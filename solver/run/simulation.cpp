@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <chrono>
 
 #include "solver/run/snapshots.hpp"
 
@@ -11,7 +12,8 @@ Simulation::Simulation(std::span<const Plan> plans, const Backend& backend,
                        CaseRun::SnapshotSink sink)
     : plans_(plans),
       sink_(std::move(sink)),
-      stretch_updates_(backend.is_accelerator() ? 2e9 : 5e6) {
+      stretch_updates_(backend.is_accelerator() ? 2e9 : 5e6),
+      clock_(backend.clock()) {
   std::vector<const Problem*> problems;
   for (const Plan& plan : plans) problems.push_back(&plan.problem);
   stepper_ = backend.load(problems);
@@ -54,6 +56,12 @@ std::int64_t Simulation::next_stretch(std::int64_t most) const {
 }
 
 void Simulation::advance(std::int64_t most) {
+  take_stretch(most);
+  for (CaseRun& run : runs_) run.take_due_snapshots(sink_);
+}
+
+void Simulation::take_stretch(std::int64_t most) {
+  const SharedClock::Turn turn(clock_, seconds_);
   const auto start = std::chrono::steady_clock::now();
   for (CaseRun& run : runs_) {
     if (run.running()) run.update_medium();
@@ -76,12 +84,10 @@ void Simulation::advance(std::int64_t most) {
   // Stretches grow until one takes long enough to hide its overhead, yet lets a stop be prompt.
   constexpr double aim = 0.1;
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  busy_ += took;
   const double fitting = updates * aim / took.count();
   stretch_updates_ = took.count() > aim
                          ? std::max(fitting, stretch_updates_ / 2)
                          : std::clamp(fitting, stretch_updates_, 8 * stretch_updates_);
-  for (const PortSignals& port : ports) runs_[port.problem].take_due_snapshots(sink_);
 }
 
 Result Simulation::result(std::size_t index) const {
@@ -92,7 +98,7 @@ Result Simulation::result(std::size_t index) const {
   };
   double total = 0;
   for (std::size_t k = 0; k < runs_.size(); ++k) total += work(k);
-  result.solver_seconds = busy_.count() * work(index) / total;
+  result.solver_seconds = seconds_ * work(index) / total;
   return result;
 }
 

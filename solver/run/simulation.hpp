@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -34,6 +33,7 @@ class Simulation {
 
  private:
   [[nodiscard]] std::int64_t next_stretch(std::int64_t most) const;
+  void take_stretch(std::int64_t most);
 
   std::span<const Plan> plans_;
   CaseRun::SnapshotSink sink_;
@@ -41,7 +41,8 @@ class Simulation {
   std::vector<CaseRun> runs_;
   std::int64_t steps_ = 0;
   double stretch_updates_;  ///< The cell updates that fit in one stretch's time.
-  std::chrono::duration<double> busy_{0};
+  SharedClock& clock_;
+  double seconds_ = 0;
 };
 
 }  // namespace yeecho

@@ -1,0 +1,87 @@
+#pragma once
+// Runs configs the way the program does, for tests that look at the result.
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/config/config.hpp"
+#include "solver/backends/choose.hpp"
+#include "solver/model/errors.hpp"
+#include "solver/run/simulate.hpp"
+
+namespace yeecho::tests {
+
+inline Plan plan_of(const std::string& config, const std::vector<std::string>& overrides = {},
+                    Precision precision = Precision::double_precision) {
+  return make_plan(ConfigFile(config, "test", ".", overrides).single().spec, precision);
+}
+
+inline std::unique_ptr<Backend> backend_of(BackendKind kind,
+                                           Precision precision = Precision::double_precision) {
+  return choose_backend({kind, precision, 1, std::nullopt}).backend;
+}
+
+inline Result run(const Plan& plan, const Backend& backend, const Observer& observer = {}) {
+  Result result = simulate({&plan, 1}, backend, observer).front();
+  EXPECT_EQ(result.status, Status::complete) << result.failure;
+  return result;
+}
+
+inline Result run_on_cpu(const std::string& config,
+                         const std::vector<std::string>& overrides = {}) {
+  return run(plan_of(config, overrides), *backend_of(BackendKind::cpu));
+}
+
+/// Why there is no GPU to test on; empty if there is one. A GPU that fails its self-test is there.
+inline std::string why_no_gpu() {
+  const BackendChoice choice = choose_backend({});
+  return choice.backend->is_accelerator() ? "" : choice.reason;
+}
+
+/// A test that runs once on each backend that it is instantiated with.
+class OnBackend : public testing::TestWithParam<BackendKind> {
+ protected:
+  void SetUp() override {
+    if (GetParam() != BackendKind::cuda) return;
+    if (const std::string reason = why_no_gpu(); !reason.empty()) GTEST_SKIP() << reason;
+  }
+
+  static Result run_config(const std::string& config,
+                           const std::vector<std::string>& overrides = {}) {
+    return run(plan_of(config, overrides), *backend_of(GetParam()));
+  }
+};
+
+inline std::string backend_name(const testing::TestParamInfo<BackendKind>& info) {
+  return info.param == BackendKind::cuda  ? "cuda"
+         : info.param == BackendKind::cpu ? "cpu"
+                                          : "reference";
+}
+
+#define YEECHO_TEST_ON(suite, ...) \
+  using suite = OnBackend;         \
+  INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(__VA_ARGS__), backend_name)
+
+/// The message with which a config is refused; empty if it is not.
+inline std::string refusal_of(const std::string& config,
+                              const std::vector<std::string>& overrides = {}) {
+  try {
+    plan_of(config, overrides);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+inline std::string joined(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += line + "\n";
+  return text;
+}
+
+#define EXPECT_SAYS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
+
+}  // namespace yeecho::tests
