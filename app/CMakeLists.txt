@@ -1,3 +1,4 @@
 add_subdirectory(sweep)
+add_subdirectory(analyze)
 add_subdirectory(cli)
 add_subdirectory(capi)

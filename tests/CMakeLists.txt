@@ -12,6 +12,7 @@ function(yeecho_test folder)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+yeecho_test(analysis yeecho_solver)
 yeecho_test(import yeecho_import)
 yeecho_test(physics yeecho_solver yeecho_config)
 yeecho_test(backends yeecho_solver yeecho_config)

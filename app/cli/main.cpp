@@ -5,6 +5,7 @@
 #include <map>
 #include <new>
 
+#include "app/cli/analyze.hpp"
 #include "app/cli/check.hpp"
 #include "app/cli/devices.hpp"
 #include "app/cli/import.hpp"
@@ -101,6 +102,19 @@ Action define_sweep(CLI::App& command) {
   return [options](const Console& console) { return sweep_command(*options, console); };
 }
 
+Action define_analyze(CLI::App& command) {
+  auto options = std::make_shared<AnalyzeOptions>();
+  add_path(command, "RESULT", options->result, "A result or a sweep")->required();
+  add_output_options(command, options->output, "The analysis")->required();
+  const auto store_edge = [options](double x) { options->assumptions.edge = x; };
+  command
+      .add_option_function<double>("--edge", store_edge,
+                                   "Start the inversion blind, from a plasma edge at this x")
+      ->type_name("M");
+  command.add_flag("--cold", options->assumptions.cold, "Ignore the temperature in the inversion");
+  return [options](const Console& console) { return analyze_command(*options, console); };
+}
+
 Action define_import(CLI::App& command) {
   auto options = std::make_shared<ImportOptions>();
   importing::Request& request = options->request;
@@ -151,6 +165,7 @@ Exit parse_and_act(int argc, char** argv) {
   add("check", "Show a config's grid, cutoffs, cost and output size; run nothing", define_check);
   add("verify", "Compare a result with the frequency-domain solution", define_verify);
   add("sweep", "Run many cases, or resume them, and merge them into one file", define_sweep);
+  add("analyze", "Find delays, spectra, the density profile and statistics", define_analyze);
   add("import", "Make a config from a machine's files or a table", define_import);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);
 

@@ -27,7 +27,8 @@ std::vector<CaseRange> blocks_of(const Survey& survey) {
   return blocks;
 }
 
-/// xarray opens one group at a time, so each needs its own copy of the swept values.
+}  // namespace
+
 void write_swept_values(Writer& writer, const ConfigFile& config,
                         const std::vector<std::string>& groups) {
   for (Variable& variable : swept_variables(config)) {
@@ -38,8 +39,6 @@ void write_swept_values(Writer& writer, const ConfigFile& config,
     }
   }
 }
-
-}  // namespace
 
 std::string fingerprint(const Sweep& sweep) {
   return sha256_of_text(fmt::format("{} {} {} {} {}", sweep.survey.digest, yeecho_version(),

@@ -8,6 +8,7 @@
 #include "app/sweep/runner.hpp"
 #include "app/sweep/warning_tally.hpp"
 #include "io/hdf5/output_file.hpp"
+#include "io/hdf5/writer.hpp"
 
 namespace yeecho {
 
@@ -27,5 +28,9 @@ struct Merged {
 /// none.
 std::optional<Merged> merge(const Sweep& sweep, const PartStore& store, const Failures& failures,
                             const OutputFile& output, const std::function<bool(double)>& progress);
+
+/// xarray opens one group at a time, so each needs its own copy of the swept values.
+void write_swept_values(Writer& writer, const ConfigFile& config,
+                        const std::vector<std::string>& groups);
 
 }  // namespace yeecho

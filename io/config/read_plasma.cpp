@@ -102,8 +102,9 @@ Turbulence read_turbulence(const Node& term, std::size_t place, double length) {
   return turbulence;
 }
 
+/// Nothing is `found` by a reader that only stands in for the file.
 void check_digest(const Node& recorded, const std::string& path, const std::string& found) {
-  if (!recorded.given() || same_name(recorded.text(), found)) return;
+  if (!recorded.given() || found.empty() || same_name(recorded.text(), found)) return;
   recorded.fail(
       fmt::format("{} is not the file that was recorded: its SHA-256 is {}; restore the "
                   "file, or remove this key to replay it as it is",

@@ -1,6 +1,6 @@
 #include "io/hdf5/writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5_hl.h>
 
 #include <algorithm>
@@ -195,6 +195,16 @@ void Writer::set_attributes(const std::string& path, const Attributes& attribute
     Handle object(H5Oopen(file_->handle, path.c_str(), H5P_DEFAULT));
     for (const auto& [name, value] : attributes) set_attribute(object, name, value);
     object.close();
+  });
+}
+
+void Writer::set_flags(const std::string& path, const std::vector<std::string>& meanings) {
+  std::vector<int> values(meanings.size());
+  std::iota(values.begin(), values.end(), 0);
+  set_attributes(path, {{"flag_meanings", fmt::to_string(fmt::join(meanings, " "))}});
+  writing(file_->name, [&] {
+    check(H5LTset_attribute_int(file_->handle, path.c_str(), "flag_values", values.data(),
+                                values.size()));
   });
 }
 

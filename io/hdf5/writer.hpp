@@ -39,6 +39,9 @@ class Writer {
   /// Texts stay under 64 kB. `path` is "/" or anything written already.
   void set_attributes(const std::string& path, const Attributes& attributes);
 
+  /// Names the values 0, 1, 2 ... of a variable, as `flag_values` and `flag_meanings`.
+  void set_flags(const std::string& path, const std::vector<std::string>& meanings);
+
   /// Attaches the scales and closes the file. Only then may the output be committed.
   void close();
 

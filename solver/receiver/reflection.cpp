@@ -36,10 +36,6 @@ std::vector<Complex> transform(std::span<const double> signal, std::span<const d
   return sums;
 }
 
-double nearest_branch(double phase, double guide) {
-  return phase + 2 * pi * std::round((guide - phase) / (2 * pi));
-}
-
 /// The continuous phase of transform(), up to whole turns. The frequencies asked for can be many
 /// radians apart, so it is followed along a spectrum whose neighbours differ by at most pi/2.
 std::vector<double> phase_guide(std::span<const double> signal, std::span<const double> turns) {
@@ -66,6 +62,10 @@ std::vector<double> phase_guide(std::span<const double> signal, std::span<const 
 }
 
 }  // namespace
+
+double nearest_branch(double phase, double guide) {
+  return phase + 2 * pi * std::round((guide - phase) / (2 * pi));
+}
 
 Reflection reflection_of(Echo echo, const Pulse& pulse, std::span<const double> frequencies,
                          std::size_t taper, double first_phase) {

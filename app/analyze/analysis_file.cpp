@@ -1,0 +1,148 @@
+#include "app/analyze/analysis_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "app/analyze/case_analysis.hpp"
+#include "app/analyze/ensembles.hpp"
+#include "app/sweep/merge.hpp"
+#include "app/sweep/stack.hpp"
+#include "io/hdf5/result_file.hpp"
+
+namespace yeecho {
+namespace {
+
+using Progress = std::function<void(double)>;
+
+bool interrupted(const Reader& file) { return file.text_attribute("/", "status") == "interrupted"; }
+
+bool has_profile(const Findings& findings) { return findings.flags != Findings().flags; }
+
+void require_answer(const StoredCases& cases, const Findings& findings) {
+  if (findings.cases > 0) return;
+  const Reader& file = cases.file();
+  throw InputError(
+      file.name(),
+      interrupted(file) ? "was interrupted before it had a signal to analyse; run it to its end"
+      : file.has("/receiver")
+          ? fmt::format("has fewer than {} samples, too few to analyse; raise duration_s or "
+                        "output.sample_rate_hz",
+                        fewest_samples)
+          : "has neither /reflection nor /receiver; give the result of a run or a sweep");
+}
+
+void require_profile(const StoredCases& cases, const Assumptions& assumptions, bool possible) {
+  if (possible || (!assumptions.edge && !assumptions.cold)) return;
+  throw InputError(
+      assumptions.edge ? "--edge" : "--cold",
+      fmt::format("is for the density profile, which needs a pulse or fmcw source and /plasma; {} "
+                  "has {}",
+                  cases.file().name(),
+                  cases.file().has("/plasma") ? "a cw source, so leave it out"
+                                              : "no /plasma, so run it with output.plasma true"));
+}
+
+/// The shapes of the stacked variables are known only once every case is done, so the cases wait in
+/// a scratch file. Returns those that had a signal.
+std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
+                                       const Assumptions& assumptions, const OutputFile& output,
+                                       Findings& findings, const Progress& progress) {
+  const OutputFile scratch(output.name(), Existing::replace);
+  std::fstream spool(scratch.temporary(),
+                     std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
+  const auto check_spool = [&] {
+    if (!spool) throw RunError(output.name().string() + ": cannot write; is the disk full?");
+  };
+  Stack stack;
+  std::vector<std::size_t> analysed;
+  std::vector<std::streamsize> sizes;
+  for (std::size_t index = 0; index < cases.count(); ++index) {
+    const CaseRecord record{{}, {}, analyse_case(cases, index, assumptions, findings)};
+    if (!record.variables.empty()) analysed.push_back(index);
+    stack.measure(record.variables);
+    const std::string bytes = encode(record);
+    spool.write(bytes.data(), sizes.emplace_back(std::ssize(bytes)));
+    check_spool();
+    progress(static_cast<double>(index) / static_cast<double>(cases.count()));
+  }
+
+  const ConfigFile& config = cases.config();
+  stack.declare(writer, cases.count(), fmt::to_string(fmt::join(config.swept_keys(), " ")));
+  constexpr std::streamsize block_bytes = 4'000'000;
+  const std::size_t length = 1 + block_bytes / std::ranges::max(sizes);
+  spool.seekg(0);
+  for (std::size_t first = 0; first < cases.count(); first += length) {
+    const CaseRange block{first, std::min(first + length, cases.count())};
+    std::map<std::size_t, CaseRecord> records;
+    for (std::size_t index = block.first; index < block.end; ++index) {
+      std::string bytes(sizes[index], '\0');
+      spool.read(bytes.data(), sizes[index]);
+      check_spool();
+      records[index] = decode(bytes);
+    }
+    stack.write(writer, block, records);
+    progress(1);
+  }
+  writer.write(index_scale("/case", "case", cases.count()));
+  std::vector<std::string> groups = stack.groups();
+  groups.emplace_back("/cases");
+  write_swept_values(writer, config, groups);
+  return analysed;
+}
+
+void write_sweep(Writer& writer, StoredCases& cases, const Assumptions& assumptions,
+                 const OutputFile& output, Findings& findings, const Progress& progress) {
+  const std::vector<std::size_t> analysed = write_stacked(
+      writer, cases, assumptions, output, findings, [&](double done) { progress(0.8 * done); });
+  findings.cases = analysed.size();
+  findings.warnings = findings.case_warnings.lines(cases.config());
+  if (analysed.size() < cases.count()) {
+    findings.warnings.push_back(fmt::format(
+        "{} of the {} cases have no signal to analyse; they are NaN, and in no ensemble",
+        cases.count() - analysed.size(), cases.count()));
+  }
+  const std::vector<Ensemble> ensembles = ensembles_of(cases.config(), analysed);
+  if (ensembles.empty()) return;
+  double done = 0;
+  write_ensembles(writer, cases, ensembles, findings,
+                  [&] { progress(0.8 + 0.2 * ++done / static_cast<double>(analysed.size())); });
+}
+
+}  // namespace
+
+Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
+                        const OutputFile& output, const Progress& progress) {
+  const Reader& file = cases.file();
+  require_profile(cases, assumptions, file.has("/plasma"));
+  Writer writer(output);
+  Findings findings;
+  if (cases.config().is_sweep()) {
+    write_sweep(writer, cases, assumptions, output, findings, progress);
+  } else {
+    const std::vector<Variable> variables = analyse_case(cases, 0, assumptions, findings);
+    for (const Variable& variable : variables) writer.write(variable);
+    findings.cases = variables.empty() ? 0 : 1;
+    if (interrupted(file)) {
+      findings.warnings.emplace_back("the run was interrupted, so this covers only its start");
+    }
+  }
+  require_answer(cases, findings);
+  require_profile(cases, assumptions, has_profile(findings));
+
+  Attributes attributes{{"kind", "analysis"},
+                        {"source_type", fmt::to_string(fmt::join(findings.source_types, ", "))},
+                        {"status", interrupted(file) ? "interrupted" : "complete"},
+                        {"cold", std::int64_t{assumptions.cold ? 1 : 0}}};
+  if (assumptions.edge) attributes["edge_m"] = *assumptions.edge;
+  writer.set_attributes("/", attributes);
+  if (has_profile(findings)) {
+    writer.set_flags("/profile/flag", {flag_names.begin(), flag_names.end()});
+  }
+  write_provenance(writer, file.text("/config"), findings.warnings);
+  writer.close();
+  return findings;
+}
+
+}  // namespace yeecho

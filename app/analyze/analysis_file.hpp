@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "app/analyze/findings.hpp"
+#include "app/analyze/stored_cases.hpp"
+#include "io/hdf5/output_file.hpp"
+
+namespace yeecho {
+
+/// Analyses every case into the output's temporary file. `progress` hears the fraction done, and
+/// may throw to stop the work. Throws InputError if the cases cannot answer what is asked.
+Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
+                        const OutputFile& output, const std::function<void(double)>& progress);
+
+}  // namespace yeecho

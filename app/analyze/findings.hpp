@@ -1,0 +1,60 @@
+#pragma once
+// What an analysis tells its user, beside the file.
+
+#include <array>
+#include <cmath>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "app/sweep/warning_tally.hpp"
+#include "solver/analysis/inversion.hpp"
+
+namespace yeecho {
+
+/// The least, the greatest and the root mean square of some values. NaN does not count.
+struct Spread {
+  double least = NAN;
+  double most = NAN;
+  double squares = 0;
+  std::size_t count = 0;
+
+  void add(double value) {
+    if (std::isnan(value)) return;
+    least = std::fmin(least, value);
+    most = std::fmax(most, value);
+    squares += value * value;
+    ++count;
+  }
+  void add(const std::vector<double>& values) {
+    for (const double value : values) add(value);
+  }
+  [[nodiscard]] double rms() const { return std::sqrt(squares / static_cast<double>(count)); }
+};
+
+/// Over all cases, frequencies and channels.
+struct Findings {
+  std::size_t cases = 0;
+  std::set<std::string> source_types;
+  Spread delay;
+
+  std::array<std::size_t, flag_names.size()> flags{};  ///< How many points have each.
+  Spread cutoff;
+  Spread cutoff_error;
+  Spread density_error;  ///< Relative.
+  Spread misplacement;   ///< From a point found to where the true profile has its density.
+
+  Spread spectral_peak;
+  Spread channel_phase_rms;
+  Spread channel_correlation_length;
+
+  Spread ensemble_size;
+  Spread coherent_power;
+  Spread ensemble_phase_rms;
+  Spread ensemble_correlation_length;
+
+  WarningTally case_warnings;
+  std::vector<std::string> warnings;  ///< All, once the analysis is done.
+};
+
+}  // namespace yeecho

@@ -1,0 +1,157 @@
+#include "app/analyze/stored_cases.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace yeecho {
+namespace {
+
+/// Stands for any replayed file, so that a config can be read without it.
+ReplayFile no_frames(const ReplayRequest& /*request*/) {
+  return {std::make_shared<const Frames>(Frames{{0, 1}, {0, 1}, {0, 0, 0, 0}}), ""};
+}
+
+ConfigFile stored_config(const Reader& file) {
+  if (file.text_attribute("/", "kind") == "analysis") {
+    throw InputError(file.name(), "is an analysis already; give the result of a run or a sweep");
+  }
+  return {file.text("/config"), file.name() + ": /config", {}, {}, no_frames};
+}
+
+bool is_finite(double value) { return std::isfinite(value); }
+
+bool rises(const std::vector<double>& values) {
+  return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+}
+
+}  // namespace
+
+StoredCases::StoredCases(const std::filesystem::path& file)
+    : file_(open_result(file)), config_(stored_config(file_)), paths_(file_.datasets()) {
+  if (config_.is_sweep() != file_.has("/case")) throw damaged("/case");
+}
+
+InputError StoredCases::damaged(const std::string& path) const {
+  return {file_.name(),
+          "is damaged: " + path + " does not fit the rest of the file; make it again"};
+}
+
+Case StoredCases::background(std::size_t index) const {
+  Case spec = config_.at(index).spec;
+  spec.plasma.fluctuations.clear();
+  return spec;
+}
+
+std::vector<double> StoredCases::row(const std::string& path, std::size_t index,
+                                     std::optional<std::size_t> length, std::size_t channel) {
+  if (!blocks_.contains(path)) {
+    Shape shape = file_.shape(path);
+    if (!config_.is_sweep()) shape.insert(shape.begin(), 1);
+    if (shape.size() < 2 || shape.front() != count()) throw damaged(path);
+    blocks_[path].shape.assign(shape.begin() + 1, shape.end());
+  }
+  Block& block = blocks_[path];
+  const std::size_t size = element_count(block.shape);
+  const std::size_t width = block.shape.back();
+  if (length.value_or(width) > width || (channel + 1) * width > size) throw damaged(path);
+
+  if (index < block.first || index >= block.end) {
+    constexpr std::size_t block_values = 8192;
+    block.first = index;
+    block.end = std::min(count(), index + 1 + block_values / (size + 1));
+    Slab slab{Shape(block.shape.size(), 0), block.shape};
+    if (config_.is_sweep()) {
+      slab.start.insert(slab.start.begin(), block.first);
+      slab.count.insert(slab.count.begin(), block.end - block.first);
+    }
+    block.values = file_.numbers(path, slab);
+  }
+  const double* first = block.values.data() + (index - block.first) * size + channel * width;
+  return {first, first + length.value_or(width)};
+}
+
+std::vector<Complex> StoredCases::complex_row(const std::string& path, std::size_t index,
+                                              std::size_t length, std::size_t channel) {
+  const std::vector<double> real = row(path + "_re", index, length, channel);
+  const std::vector<double> imaginary = row(path + "_im", index, length, channel);
+  std::vector<Complex> values(length);
+  for (std::size_t k = 0; k < length; ++k) values[k] = {real[k], imaginary[k]};
+  return values;
+}
+
+std::vector<double> StoredCases::axis(const std::string& path, std::size_t index) {
+  if (!std::ranges::binary_search(paths_, path)) return {};
+  std::vector<double> values;
+  if (std::ranges::binary_search(paths_, path + "_by_case")) {
+    values = row(path + "_by_case", index);
+  } else {
+    if (!shared_axes_.contains(path)) shared_axes_[path] = file_.numbers(path);
+    values = shared_axes_[path];
+  }
+  values.erase(std::ranges::find_if_not(values, is_finite), values.end());
+  return values;
+}
+
+std::optional<Reflection> StoredCases::reflection(std::size_t index) {
+  const std::vector<double> frequency = axis("/reflection/frequency", index);
+  const std::size_t length = frequency.size();
+  if (length == 0) return std::nullopt;
+  const std::vector<Complex> co = complex_row("/reflection/co", index, length);
+  if (std::ranges::none_of(co, is_finite, [](Complex r) { return r.real(); })) return std::nullopt;
+
+  std::vector<std::size_t> order(length);
+  std::iota(order.begin(), order.end(), 0);
+  const auto frequency_of = [&](std::size_t k) { return frequency[k]; };
+  std::ranges::sort(order, {}, frequency_of);
+  order.erase(std::ranges::unique(order, {}, frequency_of).begin(), order.end());
+  if (frequency[order.front()] <= 0) throw damaged("/reflection/frequency");
+  const auto rising = [&]<class T>(const std::vector<T>& values) {
+    std::vector<T> sorted(order.size());
+    std::ranges::transform(order, sorted.begin(), [&](std::size_t k) { return values[k]; });
+    return sorted;
+  };
+  return Reflection{rising(frequency), rising(co),
+                    rising(complex_row("/reflection/cross", index, length)),
+                    rising(row("/reflection/phase", index, length)),
+                    rising(row("/reflection/group_delay", index, length))};
+}
+
+std::optional<Reception> StoredCases::reception(std::size_t index) {
+  Reception reception{axis("/receiver/time", index), {}};
+  const std::size_t length = reception.time.size();
+  const std::size_t channels = axis("/receiver/channel", index).size();
+  if (length == 0 || channels == 0) return std::nullopt;
+  if (!rises(reception.time)) throw damaged("/receiver/time");
+  for (std::size_t channel = 0; channel < channels; ++channel) {
+    reception.channels.push_back({row("/receiver/frequency", index, length, channel),
+                                  complex_row("/receiver/co", index, length, channel),
+                                  complex_row("/receiver/cross", index, length, channel)});
+    const std::vector<double>& frequency = reception.channels.back().frequency;
+    if (std::ranges::none_of(frequency, is_finite)) return std::nullopt;
+    if (!std::ranges::all_of(frequency, is_finite)) throw damaged("/receiver/frequency");
+  }
+  return reception;
+}
+
+std::optional<PlasmaSamples> StoredCases::plasma(std::size_t index) {
+  PlasmaSamples plasma;
+  plasma.x = axis("/plasma/x", index);
+  const std::size_t length = plasma.x.size();
+  if (length == 0 || std::ranges::none_of(row("/plasma/density", index, length), is_finite)) {
+    return std::nullopt;
+  }
+  if (length < 2 || !rises(plasma.x)) throw damaged("/plasma/x");
+  const auto profile = [&](const std::string& path) {
+    std::vector<double> values = row(path, index, length);
+    if (!std::ranges::all_of(values, is_finite)) throw damaged(path);
+    return values;
+  };
+  plasma.density = profile("/plasma/density");
+  plasma.temperature = profile("/plasma/temperature");
+  plasma.collision_rate = profile("/plasma/collision_rate");
+  plasma.magnetic_field = {profile("/plasma/Bx"), profile("/plasma/By"), profile("/plasma/Bz")};
+  return plasma;
+}
+
+}  // namespace yeecho

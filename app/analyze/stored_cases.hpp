@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/config/config.hpp"
+#include "io/hdf5/reader.hpp"
+#include "solver/model/errors.hpp"
+#include "solver/receiver/signals.hpp"
+
+namespace yeecho {
+
+/// A result or a sweep, read one case at a time. A result is one case. Throws InputError for a file
+/// that is neither, or is damaged.
+class StoredCases {
+ public:
+  explicit StoredCases(const std::filesystem::path& file);
+
+  [[nodiscard]] const Reader& file() const { return file_; }
+  [[nodiscard]] const ConfigFile& config() const { return config_; }
+  [[nodiscard]] std::size_t count() const { return config_.case_count(); }
+
+  /// The case without its fluctuations. Replayed files need not exist any more.
+  [[nodiscard]] Case background(std::size_t index) const;
+
+  /// Each gives nothing if the case has no such group. The frequencies of a reflection rise.
+  [[nodiscard]] std::optional<Reflection> reflection(std::size_t index);
+  [[nodiscard]] std::optional<Reception> reception(std::size_t index);
+  [[nodiscard]] std::optional<PlasmaSamples> plasma(std::size_t index);
+
+ private:
+  /// Neighbouring cases of one dataset, since HDF5 takes longer to find a small row than to read
+  /// it.
+  struct Block {
+    Shape shape;  ///< Of one case.
+    std::size_t first = 0;
+    std::size_t end = 0;
+    std::vector<double> values = {};
+  };
+
+  /// The first `length` values of a case, or of one of its channels. Without a length, all.
+  std::vector<double> row(const std::string& path, std::size_t index,
+                          std::optional<std::size_t> length = {}, std::size_t channel = 0);
+  std::vector<Complex> complex_row(const std::string& path, std::size_t index, std::size_t length,
+                                   std::size_t channel = 0);
+  /// A case's own values of an axis, without padding; none if the file lacks it.
+  std::vector<double> axis(const std::string& path, std::size_t index);
+  [[nodiscard]] InputError damaged(const std::string& path) const;
+
+  Reader file_;
+  ConfigFile config_;
+  std::vector<std::string> paths_;
+  std::map<std::string, Block> blocks_;
+  std::map<std::string, std::vector<double>> shared_axes_;
+};
+
+/// Whether a reception is that of a chirp, and not of fixed frequencies.
+inline bool is_chirp(const Reception& reception) {
+  const std::vector<double>& frequency = reception.channels.front().frequency;
+  return frequency.front() != frequency.back();
+}
+
+}  // namespace yeecho

@@ -1,0 +1,36 @@
+#pragma once
+// What the beat of a chirp with its echo says about the plasma.
+
+#include <vector>
+
+#include "solver/receiver/signals.hpp"
+
+namespace yeecho {
+
+/// A chirp's record: one channel of three samples or more.
+class Beat {
+ public:
+  /// `reception` must outlive the beat.
+  explicit Beat(const Reception& reception);
+
+  /// The reflection at 201 rising frequencies over those launched. It is NaN where no echo arrived
+  /// within the record, and its phase is known only up to whole turns.
+  [[nodiscard]] Reflection reflection() const;
+
+  struct Spectrogram {
+    std::vector<double> delay;
+    std::vector<double> power;  ///< (frequency, delay); 1 on the ridge of a total reflection.
+  };
+
+  /// Over the frequencies of `reflection()`, each the one then arriving, and delays from 0 to
+  /// `longest_delay`, as far as the sample rate allows.
+  [[nodiscard]] Spectrogram spectrogram(double longest_delay) const;
+
+ private:
+  const Channel& channel_;
+  double interval_;  ///< Between samples.
+  double rate_;      ///< Of the chirp in Hz/s, negative if it falls.
+  std::vector<double> frequencies_;
+};
+
+}  // namespace yeecho
