@@ -148,11 +148,13 @@ TEST(Inversion, FlagsWhatPassesOverAPeak) {
     Flag last;
   };
   const auto valley = [](double x) { return hill(x) + 4e20 * std::max(x - 0.28, 0.0); };
+  const auto thin = [](double x) { return 0.5 * ramp(x); };  // 37.6 GHz reaches the wall.
   for (const Scene& scene :
-       {Scene{hill, FarEnd::absorber, Flag::no_echo}, Scene{hill, FarEnd::wall, Flag::no_cutoff},
+       {Scene{hill, FarEnd::absorber, Flag::no_echo}, Scene{hill, FarEnd::wall, Flag::hidden},
+        Scene{thin, FarEnd::wall, Flag::no_cutoff},
         Scene{valley, FarEnd::absorber, Flag::hidden}}) {
     const PlasmaSamples plasma = plasma_of(scene.density);
-    const std::vector<double> band = o_band(801);
+    const std::vector<double> band = o_band(800);  // None lies on the peak itself.
     const Inversion found =
         invert(echo_of(plasma, 0, band, scene.far_end), plasma, Mode::o, scene.far_end, {});
     expect_no_guess(found, true_cutoffs(plasma, Mode::o, band));
