@@ -7,8 +7,10 @@
 
 #include "app/cli/analyze.hpp"
 #include "app/cli/check.hpp"
+#include "app/cli/cutoffs.hpp"
 #include "app/cli/devices.hpp"
 #include "app/cli/import.hpp"
+#include "app/cli/plot.hpp"
 #include "app/cli/run.hpp"
 #include "app/cli/signals.hpp"
 #include "app/cli/sweep.hpp"
@@ -42,13 +44,18 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice
 }
 
 /// Returns the option CONFIG.
-CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
-  constexpr int most_threads = 4096;
-  BackendRequest& backend = options.backend;
+CLI::Option* add_config_options(CLI::App& command, CaseOptions& options) {
   command
       .add_option("--set", options.overrides, "Change a config key; null removes it. Repeatable")
       ->type_name("KEY.PATH=VALUE")
       ->allow_extra_args(false);
+  return add_path(command, "CONFIG", options.config, "A JSON config, or - for standard input");
+}
+
+/// The same, and what the config is to run on.
+CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
+  constexpr int most_threads = 4096;
+  BackendRequest& backend = options.backend;
   add_choice(command, "--backend", backend.kind,
              {{"auto", BackendKind::automatic},
               {"cuda", BackendKind::cuda},
@@ -61,7 +68,7 @@ CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
   command.add_option("--threads", backend.threads, "CPU threads (default: every usable core)")
       ->check(CLI::Range(1, most_threads));
   command.add_option("--device", backend.device, "The GPU, as `yeecho devices` numbers them");
-  return add_path(command, "CONFIG", options.config, "A JSON config, or - for standard input");
+  return add_config_options(command, options);
 }
 
 /// Returns the option -o.
@@ -146,6 +153,19 @@ Action define_import(CLI::App& command) {
   return [options](const Console& console) { return import_command(*options, console); };
 }
 
+Action define_cutoffs(CLI::App& command) {
+  auto options = std::make_shared<CaseOptions>();
+  add_config_options(command, *options)->required();
+  return [options](const Console&) { return cutoffs_command(*options); };
+}
+
+Action define_plot(CLI::App& command) {
+  auto options = std::make_shared<PlotOptions>();
+  add_path(command, "FILE", options->file, "A result, a sweep or an analysis")->required();
+  add_output_options(command, options->output, "A .png, .pdf or .svg (default: figure.png)");
+  return [options](const Console& console) { return plot_command(*options, console); };
+}
+
 Action define_devices(CLI::App& /*command*/) {
   return [](const Console&) { return devices_command(); };
 }
@@ -167,6 +187,8 @@ Exit parse_and_act(int argc, char** argv) {
   add("sweep", "Run many cases, or resume them, and merge them into one file", define_sweep);
   add("analyze", "Find delays, spectra, the density profile and statistics", define_analyze);
   add("import", "Make a config from a machine's files or a table", define_import);
+  add("cutoffs", "List where each frequency turns, and its delay, as CSV", define_cutoffs);
+  add("plot", "Draw the figure that suits a result, a sweep or an analysis", define_plot);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);
 
   try {

@@ -1,0 +1,15 @@
+"""One figure for each kind of file."""
+
+from typing import TYPE_CHECKING
+
+from ..files import Data, PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def plot(source: Data | PathLike, output: PathLike | None = None) -> "Figure":
+    """The figure that suits a result, a sweep or an analysis, saved if there is an `output`."""
+    from .page import draw  # Matplotlib takes a second to import.
+
+    return draw(source, output)

@@ -1,0 +1,21 @@
+"""What `yeecho plot` runs: FILE, the file to write, and its format. Exits as the program does."""
+
+import sys
+
+from ..errors import InputError
+from .page import draw
+
+
+def main(source: str, output: str, file_format: str) -> int:
+    try:
+        draw(source, output, file_format)
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,123 @@
+"""Panels of what `yeecho analyze` finds in each case."""
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from ..files import Data
+from .curves import (
+    CM,
+    DELAY_LABEL,
+    DENSITY,
+    DENSITY_LABEL,
+    FREQUENCY_LABEL,
+    GHZ,
+    GREY,
+    MM,
+    NS,
+    ORANGE,
+    X_LABEL,
+    at_least,
+    channels,
+    legend,
+    members,
+    over_frequency,
+    spread,
+)
+from .ensemble import against_separation
+
+SPECTROGRAM_DB, SPECTRUM_DB = 40, 90
+
+
+def _decibels(power: xr.DataArray) -> np.ndarray:
+    return np.asarray(10 * np.log10(np.maximum(power.values, 1e-300)))
+
+
+def profile(axes: Axes, data: Data) -> None:
+    axes.set(title="Density profile", xlabel=X_LABEL, ylabel=DENSITY_LABEL)
+    found = data.profile
+    if "case" in found.dims:
+        for member, style in members(axes, found):
+            axes.plot(member.x_true / CM, member.density_true / DENSITY, color=GREY, linewidth=0.8)
+            points = member.isel(frequency=spread(member.sizes["frequency"], 25))
+            axes.plot(points.x / CM, points.density / DENSITY, "o", markersize=4, **style)
+        axes.plot([], [], color=GREY, linewidth=0.8, label="True")
+        legend(axes)
+        return
+    x, density = data.plasma.x.values, data.plasma.density.values
+    places = np.concatenate([found.x.values, found.x_true.values])
+    shown = np.ones(x.size, bool)
+    if np.isfinite(places).any():
+        low, high = np.nanmin(places), np.nanmax(places)
+        margin = max(0.8 * (high - low), 2 * CM)
+        shown = (x >= low - margin) & (x <= high + margin)
+    axes.plot(x[shown] / CM, density[shown] / DENSITY, color="0.25", label="True")
+    points = found.isel(frequency=spread(found.sizes["frequency"], 41))
+    unseen = int((found.flag != 0).sum())
+    label = "Recovered" + (f" ({unseen} of {found.flag.size} not seen)" if unseen else "")
+    axes.plot(points.x / CM, points.density / DENSITY, "o", color=ORANGE, markersize=6, label=label)
+    axes.set_ylim(bottom=0)
+    axes.legend(loc="upper left")
+
+
+def error(axes: Axes, data: Data) -> None:
+    found = data.profile
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    over_frequency(axes, found.assign(error=found.x - found.x_true), "error", MM)
+    axes.set(title="Error of the cutoff's position", ylabel="Recovered − true (mm)")
+    at_least(axes, 0.2)
+
+
+def spectrogram(axes: Axes, data: Data) -> None:
+    group = data.spectrogram
+    level = _decibels(group.power.transpose("delay", "frequency"))
+    level -= np.nanmax(level)
+    mesh = axes.pcolormesh(
+        group.frequency / GHZ,
+        group["delay"] / NS,
+        level,
+        vmin=-SPECTROGRAM_DB,
+        vmax=0,
+        cmap="magma",
+        shading="nearest",
+        rasterized=True,
+    )
+    axes.figure.colorbar(mesh, ax=axes, label="Power (dB)", pad=0.02)
+    ridge = data.delay.group_delay
+    axes.plot(
+        ridge.frequency / GHZ, ridge / NS, color="#00a0c0", linewidth=1.5, label="Group delay"
+    )
+    lit = group["delay"].values[(level > -SPECTROGRAM_DB).any(axis=1)] / NS
+    if lit.size > 1:
+        axes.set_ylim(max(group["delay"].values[0] / NS, 1.3 * lit[0] - 0.3 * lit[-1]), lit[-1])
+    axes.set(title="Spectrogram", xlabel=FREQUENCY_LABEL, ylabel=DELAY_LABEL)
+    axes.legend(loc="upper left")
+
+
+def _spectra(axes: Axes, data: Data, name: str) -> None:
+    peak = float(np.nanmax(_decibels(data.spectrum[name])))
+    for channel, style in channels(axes, data.spectrum, "launched_frequency"):
+        axes.plot(channel.frequency / 1e6, _decibels(channel[name]), **{"linewidth": 1.3, **style})
+    axes.set_ylim(max(axes.get_ylim()[0], peak - SPECTRUM_DB), peak + 5)
+
+
+def spectrum(axes: Axes, data: Data) -> None:
+    _spectra(axes, data, "power")
+    axes.set(title="Spectrum", xlabel="Received − launched frequency (MHz)", ylabel="dB (1/Hz)")
+    legend(axes, loc="upper right")
+
+
+def phase_spectrum(axes: Axes, data: Data) -> None:
+    _spectra(axes, data, "phase_power")
+    axes.set(title="Spectrum of the phase", xlabel="Frequency (MHz)", ylabel="dB (rad²/Hz)")
+    axes.set_xlim(left=0)
+
+
+def correlation(axes: Axes, data: Data) -> None:
+    group = data.correlation
+    placed = bool(np.isfinite(group.x_cutoff).any())
+    for member, style in members(axes, group):
+        first = member.isel(channel=0)
+        place = member.x_cutoff if placed else member.launched_frequency
+        against_separation(axes, first, place.values - place.values[0], placed, style)
+    axes.set_title("Correlation with the first channel")

@@ -1,0 +1,119 @@
+"""What the panels share: units, colours, and one curve for each case of a sweep."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+GHZ, CM, MM, NS, DENSITY = 1e9, 1e-2, 1e-3, 1e-9, 1e19
+FREQUENCY_LABEL = "Frequency (GHz)"
+X_LABEL = "Distance from the antenna (cm)"
+DENSITY_LABEL = "Density (10¹⁹ m⁻³)"
+DELAY_LABEL = "Delay (ns)"
+BLUE, ORANGE, GREY = "#0b63a8", "#e0701a", "#8a8a8a"
+MOST_CURVES, MOST_LABELS = 60, 6
+
+Style = dict[str, Any]
+
+
+def verbatim(text: str) -> str:
+    """A user's text, which Matplotlib must not read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def spread(count: int, most: int) -> list[int]:
+    """At most `most` indices, evenly from the first to the last."""
+    return [round(index) for index in np.linspace(0, count - 1, min(count, most))]
+
+
+def shades(count: int) -> list[Any]:
+    if count <= 2:
+        return [BLUE, ORANGE][:count]
+    return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.8, count)))
+
+
+def legend(axes: Axes, **options: Any) -> None:
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(**options)
+
+
+def time_unit(span: float) -> tuple[float, str]:
+    return (NS, "Time (ns)") if span < 2e-6 else (1e-6, "Time (µs)")
+
+
+def at_least(axes: Axes, span: float) -> None:
+    """Keeps a flat curve flat, where the axis would otherwise magnify its rounding."""
+    low, high = axes.get_ylim()
+    if high - low < span:
+        axes.set_ylim((low + high - span) / 2, (low + high + span) / 2)
+
+
+def _label(member: xr.Dataset, keys: list[str]) -> str:
+    parts = []
+    for key in keys:
+        value = member[key].item()
+        text = f"{value:.4g}" if isinstance(value, int | float) else str(value)
+        name = key.removeprefix("parameters.")
+        parts.append(f"{name} = {text if len(text) <= 30 else text[:29] + '…'}")
+    return verbatim(textwrap.fill(", ".join(parts), 50))
+
+
+def members(axes: Axes, group: xr.Dataset) -> Iterator[tuple[xr.Dataset, Style]]:
+    """Each case or ensemble of a group with its style; the group itself if it is a single run.
+
+    Cases that differ only in a seed share a colour. If some are left out, the axes say so.
+    """
+    axis = next((name for name in ("case", "group") if name in group.dims), None)
+    if axis is None:
+        yield group, {"color": BLUE}
+        return
+    keys = [
+        str(name)
+        for name, values in group.coords.items()
+        if values.dims == (axis,) and name != axis and not str(name).lower().endswith("seed")
+    ]
+    count = group.sizes[axis]
+    shown = [group.isel({axis: index}) for index in spread(count, MOST_CURVES)]
+    if len(shown) < count:
+        axes.set_title(f"{len(shown)} of {count}", loc="right", weight="normal", size=11)
+    labels = [_label(member, keys) for member in shown]
+    families = list(dict.fromkeys(labels))
+    colours = dict(zip(families, shades(len(families)), strict=True))
+    unnamed = {families[index] for index in spread(len(families), MOST_LABELS)}
+    crowded = {"linewidth": 1, "alpha": 0.6} if len(shown) > 10 else {}
+    for member, label in zip(shown, labels, strict=True):
+        own_axes = {
+            str(name).removesuffix(f"_by_{axis}"): (values.dims, values.values)
+            for name, values in member.variables.items()
+            if str(name).endswith(f"_by_{axis}")
+        }
+        style = {"color": colours[label], "label": label if label in unnamed else "", **crowded}
+        unnamed.discard(label)
+        yield member.assign_coords(own_axes), style
+
+
+def over_frequency(axes: Axes, group: xr.Dataset, name: str, unit: float = 1) -> None:
+    for member, style in members(axes, group):
+        order = np.argsort(member.frequency.values)
+        marker = "o" if order.size < 12 else ""
+        values = member[name].values[order] / unit
+        axes.plot(member.frequency.values[order] / GHZ, values, marker=marker, **style)
+    axes.set_xlabel(FREQUENCY_LABEL)
+
+
+def channels(axes: Axes, group: xr.Dataset, frequency: str) -> Iterator[tuple[xr.Dataset, Style]]:
+    """A few channels of a single run, or the first channel of each case of a sweep."""
+    if "case" in group.dims:
+        for member, style in members(axes, group):
+            yield member.isel(channel=0), style
+        return
+    picked = spread(group.sizes["channel"], 3)
+    for index, colour in zip(picked, shades(len(picked)), strict=True):
+        channel = group.isel(channel=index)
+        launched = np.unique(channel[frequency].values)
+        label = f"{launched[0] / GHZ:.5g} GHz" if launched.size == 1 else ""
+        yield channel, {"color": colour, "label": label}

@@ -1,0 +1,81 @@
+"""Panels over x: the plasma with its cutoffs, and the wave in it."""
+
+import warnings
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+
+from ..commands import cutoffs
+from ..errors import YeechoError, YeechoWarning
+from ..files import Data
+from .curves import BLUE, CM, DENSITY, DENSITY_LABEL, GHZ, ORANGE, X_LABEL, spread, time_unit
+
+LIGHT_SPEED = 299792458.0
+
+
+def _strength(data: Data) -> np.ndarray:
+    fields = data.snapshots
+    return np.asarray(np.sqrt(fields.Ex**2 + fields.Ey**2 + fields.Ez**2))
+
+
+def _depth(data: Data) -> float:
+    """How much of x to show: a little more than the wave reached."""
+    if "snapshots" not in data or data.snapshots.sizes["time"] < 10:
+        return float(data["plasma" if "plasma" in data else "snapshots"].x[-1])
+    x, peak = data.snapshots.x.values, _strength(data).max(axis=0)
+    return float(min(x[-1], 1.35 * x[peak >= 0.01 * peak.max()][-1]))
+
+
+def profile(axes: Axes, data: Data) -> None:
+    x, density = data.plasma.x.values / CM, data.plasma.density.values / DENSITY
+    shown = x <= _depth(data) / CM
+    axes.fill_between(x[shown], density[shown], color=BLUE, alpha=0.1, linewidth=0, rasterized=True)
+    axes.plot(x[shown], density[shown], color=BLUE)
+    axes.set(title="Plasma", xlabel=X_LABEL, ylabel=DENSITY_LABEL, xlim=(0, x[shown][-1]))
+    axes.set_ylim(bottom=0)
+    try:
+        turns = cutoffs(data.config).dropna("frequency")
+    except YeechoError as error:  # Such as a replayed file that has moved since.
+        warnings.warn(f"the cutoffs are not drawn: {error}", YeechoWarning, stacklevel=2)
+        return
+    if turns.frequency.size == 0:
+        return
+    places = turns.x.values[spread(turns.x.size, 5)] / CM
+    ends = dict.fromkeys(f"{turns.frequency.values[index] / GHZ:.4g}" for index in (0, -1))
+    label = f"Cutoff{'s' * (len(ends) > 1)} of {' to '.join(ends)} GHz"
+    axes.plot(places, np.interp(places, x, density), "o", color=ORANGE, markersize=8, label=label)
+    axes.legend(loc="upper left")
+
+
+def field(axes: Axes, data: Data) -> None:
+    x, time, strength = data.snapshots.x.values, data.snapshots.time.values, _strength(data)
+    shown = x <= _depth(data)
+    x, strength = x[shown], strength[:, shown]
+    unit, time_label = time_unit(np.ptp(time))
+    if time.size < 4:
+        for moment, row in zip(time, strength, strict=True):
+            axes.plot(x / CM, row, linewidth=1, label=f"{moment / unit:.4g}")
+        axes.set(title="Wave", xlabel=X_LABEL, ylabel="|E| (V/m)", xlim=(0, x[-1] / CM))
+        axes.legend(title=time_label)
+        return
+    # Peaks over half a wavelength, and of B too, since crests and standing waves would give moiré.
+    source = data.config["source"]
+    lowest = data.receiver.frequency if "receiver" in data else source.get("band_hz", np.inf)
+    width = max(LIGHT_SPEED / 2 / float(np.min(lowest)), x[-1] / 600)
+    starts = np.arange(0, x.size - 1, int(np.ceil(width / x[1])))
+    magnetic = LIGHT_SPEED * np.hypot(data.snapshots.By.values, data.snapshots.Bz.values)
+    peaks = [
+        np.maximum.reduceat(each[:, : x.size], starts, axis=1) for each in (strength, magnetic)
+    ]
+    times = np.concatenate([time[:1], (time[1:] + time[:-1]) / 2, time[-1:]])
+    mesh = axes.pcolormesh(
+        np.append(x[starts], x[-1]) / CM,
+        times / unit,
+        np.hypot(*peaks) / np.sqrt(2),
+        cmap="magma",
+        norm=PowerNorm(0.7, vmin=0),
+        rasterized=True,
+    )
+    axes.figure.colorbar(mesh, ax=axes, label="Amplitude (V/m)", pad=0.02)
+    axes.set(title="Wave", xlabel=X_LABEL, ylabel=time_label)

@@ -1,0 +1,95 @@
+"""Each kind of file gets its figure, with the file's numbers in the axes' units."""
+
+import os
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from package import CPU, api
+from program import SEED, TURBULENCE, cw, ensemble, pulse
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning:yeecho")
+MOVING = {"fluctuations": [{**TURBULENCE, "correlation_time_s": 5e-9}]}
+CHIRP = {
+    **pulse(),
+    "source": {"type": "fmcw", "band_hz": [20e9, 30e9], "sweep_time_s": 6e-8},
+    "output": {"snapshots": 2},
+}
+
+
+def panels(data, folder):
+    figure = api.plot(data, folder / "figure.png")
+    return {axes.get_title("left"): axes for axes in figure.axes if axes.get_title("left")}
+
+
+def test_a_pulse(tmp_path):
+    data = api.run(pulse(), **CPU)
+    shown = panels(data, tmp_path)
+    assert list(shown) == ["Plasma", "Wave", "Field at the antenna", "Group delay"]
+    frequency, delay = shown["Group delay"].lines[0].get_data()
+    np.testing.assert_allclose(frequency, np.linspace(20, 30, 11))
+    np.testing.assert_allclose(delay, 1e9 * data.reflection.group_delay)
+    x, density = shown["Plasma"].lines[1].get_data()
+    assert density[-1] == pytest.approx(0.01240443 * 30e9**2 / 1e19, rel=1e-4)
+    assert x[-1] == pytest.approx(9 + 1.2 * np.arctanh(density[-1] / 1.5 - 1), abs=1e-3)
+
+
+def test_q_has_the_mixers_sign(tmp_path):
+    data = api.run(cw(), **CPU)
+    i, q = panels(data, tmp_path)["Signal at 22 GHz"].lines
+    np.testing.assert_array_equal(i.get_ydata() - 1j * q.get_ydata(), data.receiver.co[0])
+
+
+@pytest.mark.parametrize(
+    ("config", "result", "analysis"),
+    [
+        (pulse(output={"snapshots": 0, "echo": False}), "Reflection", "Density profile"),
+        (pulse(output={"plasma": False}), "Wave", "Group delay"),
+        (CHIRP, "Beat signal", "Spectrogram"),
+        (cw(4e-8, plasma=MOVING), "I/Q plane", "Correlation with the first channel"),
+        (ensemble(4, output={"plasma": True}), "Group delay", "Correlation length"),
+        (cw(plasma=MOVING, sweep={SEED: [1, 2]}), "I/Q plane", "Phase fluctuation"),
+        (cw(2e-8, sweep={"duration_s": [2e-8, 3e-8]}), "I/Q plane", "Spectrum"),
+    ],
+)
+def test_each_kind_of_file(tmp_path, config, result, analysis):
+    data = (api.sweep if "sweep" in config else api.run)(config, **CPU)
+    assert result in panels(data.path, tmp_path)
+    analysed = api.analyze(data)
+    assert analysis in panels(analysed.path, tmp_path)
+
+
+def test_cases_keep_their_own_axes(tmp_path):
+    cases = [{"source.band_hz": [20e9, top], "output.frequencies_hz": None} for top in (25e9, 30e9)]
+    data = api.sweep(pulse(sweep=cases), **CPU)
+    lines = panels(data, tmp_path)["Group delay"].lines
+    assert [line.get_xdata().max() for line in lines] == [25, 30]
+
+
+def test_the_users_text_stays_text(yeecho):
+    text = r"$\nosuch{$ costs \$5 & <b>_^"
+    yeecho("run", pulse(), "-o", "$a_b_c$ `d`.h5")
+    yeecho("sweep", pulse(description=text, sweep={"description": ["$a_b_c$"]}), "-o", "sweep.h5")
+    (yeecho.folder / "matplotlibrc").write_text("svg.fonttype: none\ntext.usetex: True\n")
+    (yeecho.folder / "yeecho.py").write_text("raise SystemExit(9)")
+    for file, texts in (("$a_b_c$ `d`.h5", []), ("sweep.h5", [text, "description = $a_b_c$"])):
+        yeecho("plot", file, "-o", "$(e).SVG", "--force")
+        drawn = list(ElementTree.parse(yeecho.folder / "$(e).SVG").getroot().itertext())
+        assert set(texts or [file]) <= set(drawn)
+
+
+def test_refusals_leave_no_file(yeecho):
+    yeecho("run", pulse())
+    (yeecho.folder / "old.png").write_text("an older figure")
+    yeecho.refuses("plot", "result.h5", "-o", "old.png", saying=["--force"])
+    yeecho.refuses("plot", "result.h5", "-o", "figure.doc", saying=[".png"])
+    yeecho.refuses("plot", "case.json", saying=["case.json", "HDF5"])
+
+    (yeecho.folder / "bare").mkdir()
+    (yeecho.folder / "bare/xarray.py").write_text("raise ImportError")
+    before = yeecho.files()
+    for lacking in ({"YEECHO_PYTHON": "/no/such/python"}, {"PYTHONPATH": "bare"}):
+        done = yeecho("plot", "result.h5", status=1, env={**os.environ, **lacking})
+        assert "pip install" in done.stderr
+        assert "Traceback" not in done.stderr
+    assert yeecho.files() == before

@@ -1,0 +1,123 @@
+"""The Python package gives what the program gives."""
+
+import copy
+import gc
+import os
+import shutil
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+import pytest
+from package import CPU, FOLDER, api
+from program import SEED, cw, ensemble, pulse, signal_of
+
+
+def test_a_run_equals_the_programs(yeecho):
+    config = pulse(description="Größe $x$ 😀", output={"snapshots": 3})
+    yeecho("run", config)
+    expected, data = yeecho.read(), api.run(config, **CPU)
+    assert data.kind == "result"
+    assert data.config["description"] == config["description"]
+    assert data.attrs["dt_s"] == expected["@dt_s"]
+    assert data.warnings == []
+    assert data.snapshots.By.dims == ("time", "x_half")
+    for name in ("Ex", "Ey", "Ez", "By", "Bz", "time"):
+        np.testing.assert_array_equal(data.snapshots[name], expected[f"snapshots/{name}"])
+    np.testing.assert_array_equal(data.reflection.co, signal_of(expected, "reflection"))
+    assert "co_re" not in data["reflection"]
+    assert api.run(data.config, **CPU).reflection.identical(copy.copy(data).reflection)
+    with pytest.raises(AttributeError, match="receiver.*reflection"):
+        _ = data.receiver
+
+
+def test_numpy_tables_and_overrides():
+    x = np.linspace(0.05, 0.15, 11)
+    table = {"x_m": x, "values": 3e20 * (x - 0.05), "interpolation": "linear"}
+    config = pulse(plasma={"density_m3": table}, grid={"cells": np.int32(751)})
+    data = api.run(config, overrides={"output.frequencies_hz": np.array([25e9])}, **CPU)
+    assert data.reflection.frequency.values.tolist() == [25e9]
+    assert data.plasma.density.sel(x=0.1, method="nearest") == pytest.approx(1.5e19)
+
+    # A linear ramp turns the wave where n = 0.0124 f², and takes twice light's time to do so.
+    turn = api.cutoffs(config).isel(frequency=0)
+    depth = 0.01240443 * 20e9**2 / 3e20
+    assert turn.x == pytest.approx(0.05 + depth, abs=1e-7)
+    assert turn.group_delay == pytest.approx((0.1 + 4 * depth) / 299792458, rel=1e-4)
+    assert api.cutoffs(config, overrides={"plasma.density_m3": 0}).x.isnull().all()
+
+
+def test_paths_stay_paths(yeecho, monkeypatch):
+    monkeypatch.chdir(yeecho.folder)
+    yeecho.command(cw())
+    name = "-o $(a) 'b'.h5"
+    os.rename("case.json", "--force")
+    data = api.run("--force", name, **CPU)
+    assert yeecho.files() == ["--force", name]
+    assert api.open(name).receiver.co.identical(data.receiver.co)
+    with pytest.raises(api.InputError, match="force"):
+        api.run(cw(), name, **CPU)
+    assert "reflection" in api.run(pulse(), name, force=True, **CPU)
+
+
+def test_a_sweep_can_be_selected_from():
+    data = api.sweep(ensemble(3), **CPU)
+    assert data.kind == "sweep"
+    assert data.reflection.co.dims == ("case", "frequency")
+    assert data.cases.status.values.tolist() == ["complete"] * 3
+    one = api.run(ensemble(3), overrides={"sweep": None, SEED: 2}, **CPU)
+    picked = data.reflection.set_xindex(SEED).sel({SEED: 2})
+    np.testing.assert_array_equal(picked.co, one.reflection.co)
+
+
+def test_a_temporary_file_lasts_as_long_as_its_data():
+    data = api.run(pulse(), **CPU)
+    path, reflection = data.path, data.reflection
+    assert path.exists()
+    del data
+    gc.collect()
+    assert not path.parent.exists()
+    assert abs(reflection.co).min() > 0.99
+
+
+def test_errors_and_warnings_are_the_programs(monkeypatch):
+    with pytest.raises(api.InputError, match='did you mean "density_m3"'):
+        api.run(pulse(plasma={"densty_m3": 1}), **CPU)
+    with pytest.raises(TypeError, match="cannot hold"):
+        api.run(pulse(plasma={"density_m3": lambda x: x}), **CPU)
+    with pytest.warns(api.YeechoWarning, match="cutoff"):
+        api.run(pulse(parameters={"n0": 1e19}), **CPU)
+    with pytest.raises(api.RunError, match="GPU"):
+        api.run(pulse(), device=999)
+    monkeypatch.setenv("YEECHO", "/no/such/program")
+    with pytest.raises(api.RunError, match="/no/such/program"):
+        api.run(pulse())
+
+
+def test_other_files_are_refused(yeecho):
+    yeecho("run", pulse())
+    whole, other = yeecho.folder / "result.h5", yeecho.folder / "other.h5"
+
+    def refused(saying):
+        with pytest.raises(api.InputError, match=saying):
+            api.open(other)
+
+    refused("No such file")
+    other.write_bytes(whole.read_bytes()[:-1000])
+    refused("cut short")
+    h5py.File(other, "w").close()
+    refused("not a yeecho file")
+    shutil.copy(whole, other)
+    with h5py.File(other, "a") as file:
+        file.attrs["format_version"] = 2
+    refused("has format 2")
+
+
+def test_the_package_finds_its_own_program():
+    environment = {key: value for key, value in os.environ.items() if key != "YEECHO"}
+    script = "import yeecho.program; print(yeecho.program.find_program())"
+    found = subprocess.check_output(
+        [sys.executable, "-B", "-c", script], env={**environment, "PYTHONPATH": FOLDER}, text=True
+    )
+    assert found.strip() == str(FOLDER.parents[2] / "bin/yeecho")
