@@ -24,3 +24,4 @@ target_link_libraries(tile_shapes PRIVATE yeecho_solver)
 yeecho_test(unit yeecho_config)
 
 add_subdirectory(app)
+add_subdirectory(bench)
