@@ -19,8 +19,6 @@ yeecho_test(backends yeecho_solver yeecho_config)
 if(YEECHO_CUDA)
   target_sources(backends_tests PRIVATE backends/device_test.cu)
 endif()
-add_executable(tile_shapes bench/tile_shapes.cpp)
-target_link_libraries(tile_shapes PRIVATE yeecho_solver)
 yeecho_test(unit yeecho_config)
 
 add_subdirectory(app)
