@@ -6,7 +6,8 @@ function(yeecho_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   get_filename_component(name ${folder} NAME)
   add_executable(${name}_tests ${sources})
-  target_compile_options(${name}_tests PRIVATE -O1) # Halves the time that they take to compile.
+  # This halves the time that they take to compile.
+  target_compile_options(${name}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   target_compile_definitions(${name}_tests PRIVATE YEECHO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
@@ -18,6 +19,15 @@ yeecho_test(physics yeecho_solver yeecho_config)
 yeecho_test(backends yeecho_solver yeecho_config)
 if(YEECHO_CUDA)
   target_sources(backends_tests PRIVATE backends/device_test.cu)
+
+  # The linker sends the CUDA calls of this one program through failing_cuda.cpp.
+  yeecho_test(cuda_faults yeecho_commands CUDA::cudart_static)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cuda_faults/failing_cuda.cpp)
+  file(READ cuda_faults/failing_cuda.cpp wrappers)
+  string(REGEX MATCHALL "WRAP[(]cuda[A-Za-z]+" calls "${wrappers}")
+  list(TRANSFORM calls REPLACE "WRAP[(]" "LINKER:--wrap=")
+  # CUDA 12's header gives one call a new name.
+  target_link_options(cuda_faults_tests PRIVATE ${calls} LINKER:--wrap=cudaGetDeviceProperties_v2)
 endif()
 yeecho_test(unit yeecho_config)
 

@@ -207,7 +207,7 @@ double predict_sweep_seconds(const Sweep& sweep, std::size_t workers) {
   double work = 0;
   for (const CaseSize& size : sizes) work += size.work;
   // Workers share one GPU, but have a core each.
-  const double side_by_side = sweep.backend.name() == "cuda" ? 1 : static_cast<double>(workers);
+  const double side_by_side = sweep.backend.is_accelerator() ? 1 : static_cast<double>(workers);
   return predict_seconds(plan, sweep.backend, batch) * work / costliest->work / side_by_side;
 }
 

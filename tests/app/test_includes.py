@@ -27,6 +27,14 @@ def test_no_layer_includes_a_later_one():
         assert header.split("/")[0] not in later, f"{file} includes {header}"
 
 
+def test_every_cuda_call_can_be_made_to_fail():
+    code = "".join(path.read_text() for path in (ROOT / "solver/backends/cuda").iterdir())
+    wrappers = (ROOT / "tests/cuda_faults/failing_cuda.cpp").read_text()
+    for_messages = {"cudaDriverGetVersion", "cudaGetDevice", "cudaGetErrorName", "cudaGetErrorString"}
+    calls = set(re.findall(r"\b(cuda[A-Z]\w+)\(", code)) - for_messages
+    assert calls == set(re.findall(r"WRAP\((cuda\w+)", wrappers))
+
+
 def test_libraries_stay_at_home():
     for file, header in INCLUDES:
         for library, home in HOMES.items():

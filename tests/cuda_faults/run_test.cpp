@@ -1,0 +1,84 @@
+// Each CUDA call of a whole `yeecho run` fails in its turn.
+
+#include "app/cli/run.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+#include "tests/cuda_faults/failing_cuda.hpp"
+#include "tests/support/runs.hpp"
+
+namespace yeecho::tests {
+namespace {
+
+namespace fs = std::filesystem;
+
+class FailingCall : public testing::Test {
+ protected:
+  void SetUp() override {
+    failing_cuda = {};
+    if (const std::string reason = why_no_gpu(); !reason.empty()) GTEST_SKIP() << reason;
+    fs::create_directory(folder_);
+    std::ofstream(folder_ / "case.json") << R"({
+      "grid": {"length_m": 0.03, "cells": 601}, "duration_s": 5e-10,
+      "plasma": {"density_m3": "3e21 * x", "magnetic_field_T": {"x": 0.1, "z": 1},
+                 "displacement_m": "1e3 * t"},
+      "source": {"type": "pulse", "band_hz": [40e9, 60e9]}, "output": {"snapshots": 2}})";
+    std::ofstream(output()) << "older";
+  }
+  void TearDown() override { fs::remove_all(folder_); }
+
+  /// The message of the failure, which `main` turns into exit status 1. Empty if the run ends well.
+  [[nodiscard]] std::string run_with(const FailingCuda& fault) const {
+    failing_cuda = fault;
+    RunOptions options{{folder_ / "case.json", {}, {}}, {output(), true}};
+    options.input.backend.kind = BackendKind::cuda;
+    try {
+      EXPECT_EQ(run_command(options, Console(true)), Exit::done);
+    } catch (const RunError& error) {
+      return error.what();
+    }
+    return "";
+  }
+
+  void expect_nothing_left() const {
+    EXPECT_EQ(failing_cuda.held, 0);
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder_), {}), 2);
+    EXPECT_EQ(fs::file_size(output()), std::string("older").size());
+  }
+
+  [[nodiscard]] fs::path output() const { return folder_ / "result.h5"; }
+
+ private:
+  fs::path folder_ = fs::path(testing::TempDir()) / ("yeecho-" + std::to_string(getpid()));
+};
+
+TEST_F(FailingCall, EndsTheRunWithAMessageAndLeavesNothing) {
+  int call = 1;
+  for (;; ++call) {
+    SCOPED_TRACE(call);
+    const std::string message = run_with({.failing_call = call});
+    if (failing_cuda.calls < call) break;
+    EXPECT_SAYS(message, "cudaErrorUnknown");
+    expect_nothing_left();
+    if (HasFailure()) return;
+  }
+  std::printf("%d calls failed in turn\n", call - 1);
+  EXPECT_GT(call, 100);
+  EXPECT_EQ(failing_cuda.held, 0);
+  EXPECT_GT(fs::file_size(output()), 10000U);
+}
+
+TEST_F(FailingCall, NamesItsCause) {
+  EXPECT_SAYS(run_with({1, cudaErrorNoDevice}), "no GPU is visible");
+  EXPECT_SAYS(run_with({1, cudaErrorInsufficientDriver}), "too old for this build");
+  EXPECT_SAYS(run_with({5, cudaErrorNoKernelImageForDevice}), "-DCMAKE_CUDA_ARCHITECTURES=");
+  EXPECT_SAYS(run_with({20, cudaErrorMemoryAllocation}), "is out of memory");
+  expect_nothing_left();
+}
+
+}  // namespace
+}  // namespace yeecho::tests
