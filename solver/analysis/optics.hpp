@@ -20,10 +20,10 @@ enum class Turn { cutoff, resonance, wall, none };
 struct Ray {
   double frequency = 0;
   Turn turn = Turn::none;
-  double position = 0;   ///< Where it turns; the grid's length if nothing stops it.
-  double phase = 0;      ///< 2 ∫k dx, less pi/2 at a cutoff or plus pi at a wall.
-  double delay = 0;      ///< Group delay there and back.
-  double last_echo = 0;  ///< The delay from the deepest place that it can tunnel to.
+  double position = 0;             ///< Where it turns; the grid's length if nothing stops it.
+  double phase = 0;                ///< 2 ∫k dx, less pi/2 at a cutoff or plus pi at a wall.
+  double delay = 0;                ///< Group delay there and back.
+  double last_echo = 0;            ///< The delay from the deepest place that it can tunnel to.
   bool reaches_resonance = false;  ///< Directly or by tunnelling.
 };
 

@@ -26,7 +26,7 @@ struct Result {
   Status status = Status::complete;
   std::string failure;  ///< Why it failed.
   std::int64_t steps = 0;
-  double solver_seconds = 0;  ///< Its share of its batch's time, so that shares add up.
+  double solver_seconds = 0;             ///< Its share of its batch's time, so that shares add up.
   std::optional<double> verified_error;  ///< For a complete run in a static plasma.
   std::optional<Echo> echo;              ///< For a pulse, if `output.echo` is set.
   std::optional<Reflection> reflection;  ///< For a complete pulse.

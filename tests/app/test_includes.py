@@ -30,7 +30,12 @@ def test_no_layer_includes_a_later_one():
 def test_every_cuda_call_can_be_made_to_fail():
     code = "".join(path.read_text() for path in (ROOT / "solver/backends/cuda").iterdir())
     wrappers = (ROOT / "tests/cuda_faults/failing_cuda.cpp").read_text()
-    for_messages = {"cudaDriverGetVersion", "cudaGetDevice", "cudaGetErrorName", "cudaGetErrorString"}
+    for_messages = {
+        "cudaDriverGetVersion",
+        "cudaGetDevice",
+        "cudaGetErrorName",
+        "cudaGetErrorString",
+    }
     calls = set(re.findall(r"\b(cuda[A-Z]\w+)\(", code)) - for_messages
     assert calls == set(re.findall(r"WRAP\((cuda\w+)", wrappers))
 

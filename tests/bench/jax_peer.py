@@ -53,7 +53,9 @@ def seconds_a_step(cases, steps, unroll):
     for _ in range(steps):
         state = step(np, medium, state)
     np.testing.assert_allclose([row[-1] for row in found[0]], state[0], rtol=0, atol=1e-9)
-    return min(timeit.repeat(lambda: jax.block_until_ready(run(*batch)), number=1, repeat=3)) / steps
+    return (
+        min(timeit.repeat(lambda: jax.block_until_ready(run(*batch)), number=1, repeat=3)) / steps
+    )
 
 
 def main():

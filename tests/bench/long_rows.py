@@ -24,7 +24,9 @@ def gpu_chirp(runner: Runner) -> Iterator[Line]:
 
 def cpu_chirp(runner: Runner) -> Iterator[Line]:
     run = chirp_run(runner, "cpu", CHIRP_SECONDS)
-    yield Line("A 10 µs chirp to 0.1 rad on two threads, whole command, s", [run.wall_seconds], [60])
+    yield Line(
+        "A 10 µs chirp to 0.1 rad on two threads, whole command, s", [run.wall_seconds], [60]
+    )
 
 
 def check_against_frozen(runner: Runner, config: Config, run: Run) -> None:
@@ -40,7 +42,9 @@ def check_against_frozen(runner: Runner, config: Config, run: Run) -> None:
     frozen = with_keys(
         config, "source", band_hz=[start, start + rate * seconds], sweep_time_s=seconds
     ) | {
-        "plasma": {"density_m3": {"x_m": run.read("snapshots/x").tolist(), "values": last.tolist()}},
+        "plasma": {
+            "density_m3": {"x_m": run.read("snapshots/x").tolist(), "values": last.tolist()}
+        },
         "output": {"snapshots": 0},
     }
     expected = runner.best(frozen, "cuda").co("receiver")[0, 0]

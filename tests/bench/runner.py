@@ -139,7 +139,9 @@ class Runner:
     def python_peer(self, module: str, *arguments: str) -> Any:
         """Runs MODULE_peer.py in a Python that has the module."""
         probe = f"import importlib.util as u; print(bool(u.find_spec({module!r})))"
-        for python in filter(None, map(shutil.which, (sys.executable, "python3", "/usr/bin/python3"))):
+        for python in filter(
+            None, map(shutil.which, (sys.executable, "python3", "/usr/bin/python3"))
+        ):
             if output_of(python, "-c", probe).strip() == "True":
                 return self._peer(python, HERE / f"{module}_peer.py", *arguments)
         raise Absent(f"{module} is not installed")
