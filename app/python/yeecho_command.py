@@ -8,4 +8,4 @@ from pathlib import Path
 def main() -> None:
     program = Path(__file__).parent / "yeecho/native/bin/yeecho"
     os.environ.setdefault("YEECHO_PYTHON", sys.executable)
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execv(program, [str(program), *sys.argv[1:]])

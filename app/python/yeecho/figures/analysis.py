@@ -17,6 +17,7 @@ from .curves import (
     NS,
     ORANGE,
     X_LABEL,
+    Floats,
     at_least,
     channels,
     legend,
@@ -29,7 +30,7 @@ from .ensemble import against_separation
 SPECTROGRAM_DB, SPECTRUM_DB = 40, 90
 
 
-def _decibels(power: xr.DataArray) -> np.ndarray:
+def _decibels(power: xr.DataArray) -> Floats:
     return np.asarray(10 * np.log10(np.maximum(power.values, 1e-300)))
 
 

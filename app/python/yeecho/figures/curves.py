@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 GHZ, CM, MM, NS, DENSITY = 1e9, 1e-2, 1e-3, 1e-9, 1e19
 FREQUENCY_LABEL = "Frequency (GHz)"
@@ -17,6 +18,7 @@ DELAY_LABEL = "Delay (ns)"
 BLUE, ORANGE, GREY = "#0b63a8", "#e0701a", "#8a8a8a"
 MOST_CURVES, MOST_LABELS = 60, 6
 
+Floats = NDArray[np.float64]
 Style = dict[str, Any]
 
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..files import Data
-from .curves import CM, GHZ, GREY, Style, legend, members, over_frequency
+from .curves import CM, GHZ, GREY, Floats, Style, legend, members, over_frequency
 
 
 def coherent_power(axes: Axes, data: Data) -> None:
@@ -23,7 +23,7 @@ def phase_rms(axes: Axes, data: Data) -> None:
 
 
 def against_separation(
-    axes: Axes, row: xr.Dataset, separation: np.ndarray, placed: bool, style: Style
+    axes: Axes, row: xr.Dataset, separation: Floats, placed: bool, style: Style
 ) -> None:
     """Both correlations, against the distance between cutoffs if `placed`, else frequencies."""
     along, marker = separation / (CM if placed else GHZ), "o" * (separation.size < 12)

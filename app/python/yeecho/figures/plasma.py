@@ -9,12 +9,23 @@ from matplotlib.colors import PowerNorm
 from ..commands import cutoffs
 from ..errors import YeechoError, YeechoWarning
 from ..files import Data
-from .curves import BLUE, CM, DENSITY, DENSITY_LABEL, GHZ, ORANGE, X_LABEL, spread, time_unit
+from .curves import (
+    BLUE,
+    CM,
+    DENSITY,
+    DENSITY_LABEL,
+    GHZ,
+    ORANGE,
+    X_LABEL,
+    Floats,
+    spread,
+    time_unit,
+)
 
 LIGHT_SPEED = 299792458.0
 
 
-def _strength(data: Data) -> np.ndarray:
+def _strength(data: Data) -> Floats:
     fields = data.snapshots
     return np.asarray(np.sqrt(fields.Ex**2 + fields.Ey**2 + fields.Ez**2))
 
