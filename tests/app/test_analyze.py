@@ -99,7 +99,8 @@ def test_unseen_layers_are_flagged(yeecho):
     found = analysis_of(yeecho, dense(plasma={"density_m3": "8e18 / cosh((x - 0.08) / 0.02)^2"}))
     with h5py.File(yeecho.folder / "analysis.h5") as file:
         flag = file["profile/flag"].attrs
-        meanings = dict(zip(flag["flag_values"], flag["flag_meanings"].decode().split()))
+        names = flag["flag_meanings"].decode().split()
+        meanings = dict(zip(flag["flag_values"], names, strict=True))
     assert [meanings[value] for value in found["profile/flag"][[0, -1]]] == ["good", "no_echo"]
     np.testing.assert_array_equal(np.isnan(found["profile/x"]), found["profile/flag"] != 0)
     assert np.isnan(found["profile/x"][found["profile/frequency"] > 25.5e9]).all()  # The peak.
