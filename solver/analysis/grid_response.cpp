@@ -47,8 +47,9 @@ Response grid_response(const Problem& problem, Complex turn) {
         (1 / s2) * node_load(problem, node, z, damping(problem.node_damping, node));
     impedance = link(node - 1) + impedance * inverse(1.0 + load * impedance);
   }
-  // The port: load E = 2 S² h' - S (1 + z) (E - 2 launched).
-  const Complex leak = std::sqrt(s2) * (1.0 + z);
+  // The port: load E = 2 S² h' - leak (E - 2 launched).
+  const Complex leak =
+      vacuum_admittance(problem.stencil, problem.plasma[0]) * std::sqrt(s2) * (1.0 + z);
   const Matrix2 port = leak + (node_load(problem, 0, z, 1) + 2 * s2 * inverse(impedance));
   return response_of(-1.0 + 2.0 * leak * inverse(port));
 }

@@ -82,6 +82,13 @@ void peel(Layers& layers, std::vector<Knot>& knots) {
 
 double half_wavelength(const Knot& knot) { return speed_of_light / knot.frequency / 2; }
 
+/// How far past its cutoff the wave feels a wall: 1.5 Airy lengths of the mean slope since `first`.
+double reach(const Knot& first, const Knot& knot) {
+  const double scale = (knot.x - first.x) / (2 * std::log(knot.frequency / first.frequency));
+  return std::fmax(1.5 * std::cbrt(scale * std::pow(half_wavelength(knot) / pi, 2)),
+                   half_wavelength(knot));
+}
+
 /// The knots before `sound` hold; those from there up to `faulty` do not, and hide the rest.
 struct Verdict {
   std::size_t sound;
@@ -97,7 +104,7 @@ Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_en
   double deepest = 0;
   for (std::size_t k = 0; k < count && verdict.sound == count; ++k) {
     const double slack = half_wavelength(knots[k]);
-    if (far_end == FarEnd::wall && knots[k].x > length - slack) {
+    if (far_end == FarEnd::wall && knots[k].x > length - reach(knots.front(), knots[k])) {
       verdict = {k, count, Flag::no_cutoff};
     } else if (!(knots[k].x <= length + slack)) {
       verdict = {k, k + 1};

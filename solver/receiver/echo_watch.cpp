@@ -24,6 +24,10 @@ const std::vector<double>& window_weights() {
 
 }  // namespace
 
+double EchoWatch::fade(double share) {
+  return share - (8 * std::sin(2 * pi * share) - std::sin(4 * pi * share)) / (12 * pi);
+}
+
 std::optional<std::size_t> EchoWatch::look(const Echo& echo) {
   if (seen_ + hop > echo.co.size()) return std::nullopt;
   seen_ += hop;

@@ -17,16 +17,18 @@ class EchoWatch {
   /// It looks at the last two hops after each hop.
   static constexpr std::size_t hop = 256;
 
+  /// The weight of what it looks at, summed from the start to a share of the way. Fading a record's
+  /// end by this lets in no more from beyond the band than the watch has heard.
+  static double fade(double share);
+
   explicit EchoWatch(const Pulse& pulse) : pulse_(pulse) {}
 
   /// Looks at the next hop, and returns the samples seen so far; nothing if the hop is not whole.
   std::optional<std::size_t> look(const Echo& echo);
 
   /// Whether the echo has been quiet for longer than it ever was between two bursts: a wave that
-  /// bounces between two layers comes back after equal pauses.
-  [[nodiscard]] bool is_over() const {
-    return quiet_ > (longest_pause_ == 0 ? 0 : longest_pause_ + 1);
-  }
+  /// bounces between two layers comes back after equal pauses, which may count as one hop more.
+  [[nodiscard]] bool is_over() const { return quiet_ > longest_pause_ + 1; }
 
   /// The frequencies at which the end of an echo still adds more than 1e-3 to the reflection.
   [[nodiscard]] std::optional<Band> still_arriving(const Echo& echo) const;

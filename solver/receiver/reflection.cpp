@@ -71,7 +71,7 @@ Reflection reflection_of(Echo echo, const Pulse& pulse, std::span<const double> 
                          std::size_t taper, double first_phase) {
   const std::size_t count = echo.time.size();
   for (std::size_t k = 0; k < std::min(taper, count); ++k) {
-    const double fade = std::erfc(3 - 6 * static_cast<double>(k) / static_cast<double>(taper)) / 2;
+    const double fade = EchoWatch::fade(static_cast<double>(k) / static_cast<double>(taper));
     echo.co[count - 1 - k] *= fade;
     echo.cross[count - 1 - k] *= fade;
   }

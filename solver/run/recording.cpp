@@ -49,7 +49,7 @@ class PulseRecording : public Recording {
     if (result.status != Status::complete) return;
 
     Echo echo = recorder_.echo(result.steps);
-    if (const auto late = watch_.still_arriving(echo); late && taper(echo) == EchoWatch::hop) {
+    if (const auto late = watch_.still_arriving(echo); late && taper(echo) >= EchoWatch::hop) {
       result.warnings.push_back(
           fmt::format("duration_s: the echo at {} is not all back when the run ends at {:.3g} s; "
                       "set a longer one",
@@ -68,8 +68,9 @@ class PulseRecording : public Recording {
   /// The samples to fade at the end: fewer if a short `duration_s` leaves the echo no more room.
   [[nodiscard]] std::size_t taper(const Echo& echo) const {
     const double spare = echo.time.back() - plan_.last_echo - PulseShape(pulse_).half_length();
-    const double samples = plan_.spec.duration ? spare * echo_rate(pulse_) : EchoWatch::hop;
-    return static_cast<std::size_t>(std::clamp<double>(samples, 16, EchoWatch::hop));
+    constexpr double most = 2 * EchoWatch::hop;
+    const double samples = plan_.spec.duration ? spare * echo_rate(pulse_) : most;
+    return static_cast<std::size_t>(std::clamp<double>(samples, 16, most));
   }
 
   const Plan& plan_;

@@ -56,7 +56,7 @@ Timeline pulse_timeline(const Plan& plan, const Pulse& pulse) {
     return {-shape.half_length(), *spec.duration, *spec.duration, *spec.duration, rate};
   }
   const double watched = longest_wait(plan) + shape.half_length();
-  double expected = watched + EchoWatch::hop / echo_rate(pulse);
+  double expected = watched + 2 * EchoWatch::hop / echo_rate(pulse);
   if (const auto* times = std::get_if<std::vector<double>>(&spec.output.snapshots)) {
     for (const double time : *times) expected = std::max(expected, time);
   }

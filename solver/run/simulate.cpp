@@ -22,8 +22,12 @@ void check_against_frequency_domain(const Plan& plan, Result& result) {
     result.warnings.push_back(
         fmt::format("verified_error: the result is {:.2g} from the frequency-domain solution at "
                     "{:.4g} GHz, above {:g}; unless another "
-                    "warning explains that, raise grid.cells from {}",
-                    deviation.error, deviation.frequency / 1e9, default_tolerance, plan.cells()));
+                    "warning explains that, {}raise grid.cells from {}",
+                    deviation.error, deviation.frequency / 1e9, default_tolerance,
+                    result.reflection && plan.spec.duration
+                        ? "leave out duration_s, which may cut the echo short, or "
+                        : "",
+                    plan.cells()));
   } catch (
       const InputError& error) {  // A profile that is valid on the nodes, and not between them.
     result.status = Status::failed;

@@ -7,10 +7,10 @@ namespace yeecho::scheme {
 /// The node at x = 0: half a cell of plasma that faces endless vacuum.
 ///
 /// Vacuum waves have c B = E going out and -E coming in, so at x = 0
-///     S h = (E' + E)/2 - 2 launched,        curl = 2 (h[1/2] - h).
-/// That launches the source, lets the echo leave, and treats a jump in density at x = 0 to second
-/// order. E' is linear in the curl, E' = free + M curl, which makes the pair explicit:
-///     curl = (1/2 + M/(2 S))^-1 (h[1/2] - (free + E - 4 launched) / (2 S)).
+///     h = leak (E' + E - 4 launched),        curl = 2 (h[1/2] - h),
+/// where leak is the vacuum's admittance over 2 S. That launches the source and lets the echo
+/// leave. E' is linear in the curl, E' = free + M curl, which makes the pair explicit:
+///     curl = (1/2 + leak M)^-1 (h[1/2] - leak (free + E - 4 launched)).
 template <class Cell>
 class Port {
   using Real = typename Cell::Real;
@@ -18,8 +18,10 @@ class Port {
   using Transverse = WaveOf<Cell>;
 
  public:
-  YEECHO_INLINE Port(const Stencil& stencil, const Medium& medium)
-      : medium_(medium), leak_(static_cast<Real>(0.5 / ::sqrt(stencil.courant_squared))) {
+  YEECHO_INLINE Port(const Stencil& stencil, const Medium& medium, double plasma)
+      : medium_(medium),
+        leak_(static_cast<Real>(0.5 * vacuum_admittance(stencil, plasma) /
+                                ::sqrt(stencil.courant_squared))) {
     Transverse column[Cell::polarizations];
     for (int k = 0; k < Cell::polarizations; ++k) {
       Transverse unit{};
@@ -57,8 +59,8 @@ class Port {
 
  private:
   Medium medium_;
-  Real leak_;                                ///< 1 / (2 S)
-  Transverse inverse_[Cell::polarizations];  ///< The columns of (1/2 + M/(2 S))^-1
+  Real leak_;
+  Transverse inverse_[Cell::polarizations];  ///< The columns of (1/2 + leak M)^-1
 };
 
 }  // namespace yeecho::scheme

@@ -43,6 +43,12 @@ YEECHO_INLINE Terms accurate_terms(int order, double w, double r_squared) {
   return {w * (1 + w * twelfth), 1 + (r_squared + w) * twelfth, 1 + 2 * w * twelfth, -w * twelfth};
 }
 
+/// At order 4, h/E in plasma is 1 + w/6 times its true value. The vacuum that the port faces gets
+/// the same factor, or a jump in density at x = 0 would reflect wrongly by that much.
+YEECHO_INLINE double vacuum_admittance(const Stencil& stencil, double w) {
+  return accurate_terms(stencil.order, w, 0).eps;
+}
+
 /// The terms in use. Plasma so dense that no wave enters it does not set the time step, for that
 /// would spoil the accuracy everywhere else; its eps is raised until it is stable.
 YEECHO_INLINE Terms terms_of(const Stencil& stencil, const NodePlasma& plasma) {

@@ -158,7 +158,8 @@ TEST(Inversion, FlagsWhatPassesOverAPeak) {
     const Inversion found =
         invert(echo_of(plasma, 0, band, scene.far_end), plasma, Mode::o, scene.far_end, {});
     expect_no_guess(found, true_cutoffs(plasma, Mode::o, band));
-    EXPECT_EQ(found.flag[360], Flag::good);  // 34 GHz
+    // 33 GHz. Nearer the peak, the wave tunnels into a valley behind it and rings there.
+    EXPECT_EQ(found.flag[320], Flag::good);
     EXPECT_EQ(found.flag.back(), scene.last);
   }
 }

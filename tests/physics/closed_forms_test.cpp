@@ -195,10 +195,11 @@ TEST(Convergence, IsFourthOrSecondOrderInEveryCell) {
 
 TEST(GridResponse, IsWhatSteppingGives) {
   // A grid so coarse that it is 1e-2 from the truth. What is left is the receiver's interpolation.
-  const Plan plan = plan_of(
+  Plan plan = plan_of(
       slab,
       {"grid.cells=241", "plasma.density_m3=3e18+3e21*x", "plasma.collision_rate_per_s=3e9",
        R"(plasma.magnetic_field_T={"x": 0.3, "y": 0.5, "z": 0.4})", "source.polarization=20"});
+  plan.problem.filter_interval = 0;  // The response leaves the filter out.
   const Reflection found = run(plan, *backend_of(BackendKind::cpu)).reflection.value();
   for (std::size_t k = 0; k < found.co.size(); ++k) {
     EXPECT_LT(distance({found.co[k], found.cross[k]},

@@ -41,9 +41,14 @@ TEST(Outlook, NamesTheFrequenciesWithoutACutoff) {
 TEST(Outlook, NamesTheFrequenciesThatAreNotBackInTime) {
   EXPECT_SAYS(warnings_of({"duration_s=2.1e-9"}), "to 56 GHz is not back");
   // A cavity rings on after geometrical optics has its echo back.
-  const Result ringing = run_on_cpu(ramp, {"duration_s=3.5e-9", "grid.far_end=wall",
-                                           "plasma.density_m3=1e20*exp(-((x-0.05)/0.0006)^2)"});
-  EXPECT_SAYS(joined(ringing.warnings), "is not all back");
+  // Its bursts come at 2.0, 3.7, 5.3 ns and so on.
+  const auto ringing = [](const std::string& duration) {
+    return joined(run_on_cpu(ramp, {"duration_s=" + duration, "grid.far_end=wall",
+                                    "plasma.density_m3=1e20*exp(-((x-0.05)/0.0006)^2)"})
+                      .warnings);
+  };
+  EXPECT_SAYS(ringing("4e-9"), "is not all back");
+  EXPECT_SAYS(ringing("3.5e-9"), "duration_s, which may cut the echo short");
 }
 
 TEST(Outlook, WaitsForEveryBounceInACavity) {

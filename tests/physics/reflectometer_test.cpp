@@ -33,7 +33,7 @@ YEECHO_TEST_ON(Reflectometer, BackendKind::cpu, BackendKind::cuda);
 TEST_P(Reflectometer, CombReadsTheReflectionFromItsFirstSample) {
   const Plan plan = plan_of(
       ramp, {"source.frequency_hz=[48e9, 47e9, 52.5e9]",
-             R"(plasma.magnetic_field_T={"y": "2*x", "z": 1.2})", "source.polarization=30"});
+             R"(plasma.magnetic_field_T={"y": "2*x", "z": 1.1})", "source.polarization=30"});
   const Reception reception = run(plan, *backend_of(GetParam())).reception.value();
   ASSERT_EQ(reception.time.size(), 11U);
   for (std::size_t k = 0; k < reception.time.size(); ++k)

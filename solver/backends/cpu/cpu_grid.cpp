@@ -39,7 +39,8 @@ class GridOf : public CpuGrid {
       for_strips_of(member, [&](std::size_t strip) {
         const StripLayout& layout = store_.strips()[strip];
         sweeper_.sweep({layout.role, store_.rows(strip), layout.rows, steps, problem_.stencil,
-                        &port.launched[n], &port.ez[n], port.ey.empty() ? nullptr : &port.ey[n]});
+                        port_plasma_, &port.launched[n], &port.ez[n],
+                        port.ey.empty() ? nullptr : &port.ey[n]});
       });
       meet();
       n += steps;
@@ -64,6 +65,7 @@ class GridOf : public CpuGrid {
 
   void set_plasma(std::span<const double> plasma) override {
     assert(plasma.size() == problem_.nodes());
+    port_plasma_ = plasma[0];
     for (std::size_t node = 0; node < plasma.size(); ++node) {
       const auto [first, stride] = store_.medium(node);
       scheme::scatter(scheme::medium_of<Cell>(problem_.stencil, problem_.at(node, plasma[node])),
@@ -130,6 +132,7 @@ class GridOf : public CpuGrid {
   Sweeper sweeper_;
   Team* team_;
   StripStore<Real> store_;
+  double port_plasma_ = 0;
   std::vector<double> plasma_;  ///< For the filter.
   std::vector<Real> ex_;
 };

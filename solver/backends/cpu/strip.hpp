@@ -12,7 +12,7 @@
 namespace yeecho::cpu {
 
 enum class StripRole {
-  port,  ///< One lane, which starts at node 0 and has no overlap there.
+  port,  ///< One lane, which starts at node 0 and has no overlap there. It may reach the absorber.
   plain,
   absorbing
 };
@@ -35,6 +35,7 @@ struct Round {
   int steps;
   // For the port's strip:
   Stencil stencil;
+  double port_plasma;
   const double* launched;
   double* ez;
   double* ey;

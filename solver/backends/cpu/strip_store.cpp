@@ -16,7 +16,7 @@ StripStore<Real>::StripStore(const Problem& problem, std::vector<StripLayout> st
   std::vector<std::vector<std::size_t>> overlap_nodes(strips_.size());
   for (std::size_t s = 0; s < strips_.size(); ++s) {
     const StripLayout& strip = strips_[s];
-    const bool absorbing = strip.role == StripRole::absorbing;
+    const bool absorbing = strip.role != StripRole::plain;
     const std::ptrdiff_t row_size = (damping_at + (absorbing ? 2 : 0)) * strip.lanes;
 
     // Rows beyond the grid keep their zeros, and so are metal.

@@ -12,8 +12,8 @@ namespace yeecho::cpu {
 template <class Real>
 class StripStore {
  public:
-  /// A row holds `state_numbers` of state, then `medium_numbers` of coefficients, then in an
-  /// absorbing strip the two damping factors, which this fills in.
+  /// A row holds `state_numbers` of state, then `medium_numbers` of coefficients, then, but in a
+  /// plain strip, the two damping factors, which this fills in.
   StripStore(const Problem& problem, std::vector<StripLayout> strips, int state_numbers,
              int medium_numbers);
 

@@ -81,8 +81,8 @@ void sweep_rows(const Round& round) {
 
 template <class Instructions, class Cell>
 void sweep_port(const Round& round) {
-  auto* rows = static_cast<Row<Cell, false>*>(round.rows);
-  const scheme::Port<Cell> port(round.stencil, rows[0].medium);
+  auto* rows = static_cast<Row<Cell, true>*>(round.rows);
+  const scheme::Port<Cell> port(round.stencil, rows[0].medium, round.port_plasma);
   for (int step = 0; step < round.steps; ++step) {
     scheme::Site<Cell>& site = rows[0].site;
     site.h = scheme::next_link(site.h, port.wave(site), Cell::wave(rows[1].site.e, rows[1].medium),

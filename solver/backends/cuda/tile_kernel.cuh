@@ -95,7 +95,8 @@ class PortNode {
  public:
   __device__ __forceinline__ PortNode(const GridView<Real>& grid, const StepArguments<Real>& a,
                                       int problem)
-      : port_(grid.stencil, grid.template load<typename Cell::Medium>(grid.media, 0)),
+      : port_(grid.stencil, grid.template load<typename Cell::Medium>(grid.media, 0),
+              grid.plasma[0]),
         site_(grid.template load<scheme::Site<Cell>>(grid.sites[a.current], 0)),
         launched_(a.launched.range(std::size_t(problem) * a.stretch + a.first_step, a.steps)),
         recorded_(

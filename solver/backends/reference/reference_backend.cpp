@@ -46,6 +46,7 @@ class ReferenceGrid {
   }
 
   void set_plasma(std::span<const double> plasma) {
+    admittance_ = vacuum_admittance(problem_->stencil, plasma[0]);
     nodes_.clear();
     for (std::size_t i = 0; i < plasma.size(); ++i) {
       const NodePlasma at = problem_->at(i, plasma[i]);
@@ -113,7 +114,8 @@ class ReferenceGrid {
 
   /// eps (E' - E) = S (0, -(bz[i] - bz[i-1]), by[i] - by[i-1]) - W v' + G × (E' + E)/2
   ///
-  /// Node 0 is half a cell. At its face, (-bz, by) is (E' + E)/2 less twice the launched field.
+  /// Node 0 is half a cell. At its face, (-bz, by) is (E' + E)/2 less twice the launched field,
+  /// times the admittance.
   void advance_e(double launched) {
     const double s = courant();
     const auto& by = state_.by;
@@ -121,9 +123,11 @@ class ReferenceGrid {
     for (std::size_t i = 0; i < metal(); ++i) {
       const Node& node = nodes_[i];
       const Vec e = get(state_.e, i);
-      const Vec curl = i == 0 ? 2 * s * Vec{0, -bz[0] - e.y, by[0] - e.z + 2 * launched}
+      const Vec curl = i == 0 ? 2 * s *
+                                    Vec{0, -bz[0] - admittance_ * e.y,
+                                        by[0] - admittance_ * (e.z - 2 * launched)}
                               : s * Vec{0, bz[i - 1] - bz[i], by[i] - by[i - 1]};
-      const double transverse = i == 0 ? node.eps + s : node.eps;
+      const double transverse = i == 0 ? node.eps + admittance_ * s : node.eps;
       const Vec change = solve({node.eps, transverse, transverse}, 0.5 * node.big_g,
                                curl - node.big_w * get(state_.v, i) + cross(node.big_g, e));
       put(state_.e, i, damping(problem_->node_damping, i) * (e + change));
@@ -145,6 +149,7 @@ class ReferenceGrid {
 
   const Problem* problem_;
   std::vector<Node> nodes_;
+  double admittance_ = 1;
   State state_;
 };
 
