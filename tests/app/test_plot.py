@@ -49,6 +49,7 @@ def test_q_has_the_mixers_sign(tmp_path):
         (cw(4e-8, plasma=MOVING), "I/Q plane", "Correlation with the first channel"),
         (ensemble(4, output={"plasma": True}), "Group delay", "Correlation length"),
         (cw(plasma=MOVING, sweep={SEED: [1, 2]}), "I/Q plane", "Phase fluctuation"),
+        ({**CHIRP, "sweep": {"parameters.n0": [3e19, 4e19]}}, "Beat frequency", "Group delay"),
         (cw(2e-8, sweep={"duration_s": [2e-8, 3e-8]}), "I/Q plane", "Spectrum"),
     ],
 )
@@ -57,6 +58,34 @@ def test_each_kind_of_file(tmp_path, config, result, analysis):
     assert result in panels(data.path, tmp_path)
     analysed = api.analyze(data)
     assert analysis in panels(analysed.path, tmp_path)
+
+
+def test_the_beat_is_the_chirps_rate_times_the_delay(tmp_path):
+    launched, beat = panels(api.run(CHIRP, **CPU), tmp_path)["Beat frequency"].lines[0].get_data()
+    echo, rate = api.run(pulse(), **CPU).reflection, 10e9 / 6e-8
+    delay = echo.group_delay.values[1:-1]
+    found = np.interp((echo.frequency[1:-1] + rate * delay) / 1e9, launched, beat)
+    # The project's target for a beat is 0.1%.
+    np.testing.assert_allclose(found, rate * delay / 1e6, rtol=1e-3)
+
+
+def test_the_legend_of_a_sweep_covers_no_panel(tmp_path):
+    levels = {"plasma.fluctuations.0.rms": [0.01, 0.02], "parameters.n0": [3e19, 4e19, 5e19]}
+    config = pulse(plasma={"fluctuations": [TURBULENCE]}, sweep=levels)
+    figure = api.plot(api.sweep(config, **CPU), tmp_path / "figure.png")
+    (legend,) = figure.legends
+    assert legend.texts[0].get_text() == "n0 = 3e+19, rms = 0.01"
+    agg = pytest.importorskip("matplotlib.backends.backend_agg")
+    renderer = agg.FigureCanvasAgg(figure).get_renderer()
+    box = legend.get_window_extent(renderer)
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.x1
+    assert box.y1 < min(axes.get_tightbbox(renderer).y0 for axes in figure.axes)
+
+
+def test_a_long_description_gives_its_first_sentence():
+    text = "From /data/shots/158115/p.4701 (dn/n = 0.1). " + "More follows. " * 9
+    figure = api.plot(api.run(pulse(description=text), **CPU))
+    assert figure.texts[0].get_text() == "From p.4701 (dn/n = 0.1)"
 
 
 def test_cases_keep_their_own_axes(tmp_path):
@@ -76,6 +105,13 @@ def test_the_users_text_stays_text(yeecho):
         yeecho("plot", file, "-o", "$(e).SVG", "--force")
         drawn = list(ElementTree.parse(yeecho.folder / "$(e).SVG").getroot().itertext())
         assert set(texts or [file]) <= set(drawn)
+
+
+def test_a_partial_result_gives_one_plain_warning(yeecho):
+    rising = {"fluctuations": [{"type": "formula", "relative": "1e7 * max(t, 0)"}]}
+    yeecho("run", cw(2e-8, plasma={**rising, "max_density_m3": 3.4e19}), status=1)
+    said = yeecho("plot", "result.partial.h5").stderr
+    assert said == "warning: result.partial.h5: holds an interrupted run\n"
 
 
 def test_refusals_leave_no_file(yeecho):

@@ -13,6 +13,7 @@ from .curves import (
     FREQUENCY_LABEL,
     GHZ,
     GREY,
+    MHZ,
     MM,
     NS,
     ORANGE,
@@ -25,7 +26,7 @@ from .curves import (
     over_frequency,
     spread,
 )
-from .ensemble import against_separation
+from .ensemble import against_separation, finish_correlation
 
 SPECTROGRAM_DB, SPECTRUM_DB = 40, 90
 
@@ -43,7 +44,6 @@ def profile(axes: Axes, data: Data) -> None:
             points = member.isel(frequency=spread(member.sizes["frequency"], 25))
             axes.plot(points.x / CM, points.density / DENSITY, "o", markersize=4, **style)
         axes.plot([], [], color=GREY, linewidth=0.8, label="True")
-        legend(axes)
         return
     x, density = data.plasma.x.values, data.plasma.density.values
     places = np.concatenate([found.x.values, found.x_true.values])
@@ -53,8 +53,8 @@ def profile(axes: Axes, data: Data) -> None:
         margin = max(0.8 * (high - low), 2 * CM)
         shown = (x >= low - margin) & (x <= high + margin)
     axes.plot(x[shown] / CM, density[shown] / DENSITY, color="0.25", label="True")
-    points = found.isel(frequency=spread(found.sizes["frequency"], 41))
-    unseen = int((found.flag != 0).sum())
+    seen = np.flatnonzero(found.flag.values == 0)
+    points, unseen = found.isel(frequency=seen[spread(seen.size, 31)]), found.flag.size - seen.size
     label = "Recovered" + (f" ({unseen} of {found.flag.size} not seen)" if unseen else "")
     axes.plot(points.x / CM, points.density / DENSITY, "o", color=ORANGE, markersize=6, label=label)
     axes.set_ylim(bottom=0)
@@ -88,29 +88,33 @@ def spectrogram(axes: Axes, data: Data) -> None:
     axes.plot(
         ridge.frequency / GHZ, ridge / NS, color="#00a0c0", linewidth=1.5, label="Group delay"
     )
-    lit = group["delay"].values[(level > -SPECTROGRAM_DB).any(axis=1)] / NS
+    # The record's two ends leak into every delay, so only the bright ridge sets the range.
+    delays = group["delay"].values / NS
+    lit = delays[(level > -10).any(axis=1)]
     if lit.size > 1:
-        axes.set_ylim(max(group["delay"].values[0] / NS, 1.3 * lit[0] - 0.3 * lit[-1]), lit[-1])
+        margin = 0.5 * np.ptp(lit)
+        axes.set_ylim(max(delays[0], lit[0] - margin), min(delays[-1], lit[-1] + margin))
     axes.set(title="Spectrogram", xlabel=FREQUENCY_LABEL, ylabel=DELAY_LABEL)
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper left", frameon=False, labelcolor="white")
 
 
 def _spectra(axes: Axes, data: Data, name: str) -> None:
     peak = float(np.nanmax(_decibels(data.spectrum[name])))
     for channel, style in channels(axes, data.spectrum, "launched_frequency"):
-        axes.plot(channel.frequency / 1e6, _decibels(channel[name]), **{"linewidth": 1.3, **style})
+        axes.plot(channel.frequency / MHZ, _decibels(channel[name]), **{"linewidth": 1.3, **style})
     axes.set_ylim(max(axes.get_ylim()[0], peak - SPECTRUM_DB), peak + 5)
 
 
 def spectrum(axes: Axes, data: Data) -> None:
     _spectra(axes, data, "power")
-    axes.set(title="Spectrum", xlabel="Received − launched frequency (MHz)", ylabel="dB (1/Hz)")
-    legend(axes, loc="upper right")
+    axes.set(title="Spectrum", xlabel="Received − launched (MHz)", ylabel="Power (dB/Hz)")
+    if "cases" not in data:
+        legend(axes, loc="upper right")
 
 
 def phase_spectrum(axes: Axes, data: Data) -> None:
     _spectra(axes, data, "phase_power")
-    axes.set(title="Spectrum of the phase", xlabel="Frequency (MHz)", ylabel="dB (rad²/Hz)")
+    axes.set(title="Spectrum of the phase", xlabel="Frequency (MHz)", ylabel="Power (dB rad²/Hz)")
     axes.set_xlim(left=0)
 
 
@@ -121,4 +125,4 @@ def correlation(axes: Axes, data: Data) -> None:
         first = member.isel(channel=0)
         place = member.x_cutoff if placed else member.launched_frequency
         against_separation(axes, first, place.values - place.values[0], placed, style)
-    axes.set_title("Correlation with the first channel")
+    finish_correlation(axes, "Correlation with the first channel")

@@ -1,5 +1,6 @@
 """What the panels share: units, colours, and one curve for each case of a sweep."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +11,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-GHZ, CM, MM, NS, DENSITY = 1e9, 1e-2, 1e-3, 1e-9, 1e19
+GHZ, MHZ, CM, MM, NS, DENSITY = 1e9, 1e6, 1e-2, 1e-3, 1e-9, 1e19
 FREQUENCY_LABEL = "Frequency (GHz)"
 X_LABEL = "Distance from the antenna (cm)"
 DENSITY_LABEL = "Density (10¹⁹ m⁻³)"
@@ -40,7 +41,12 @@ def shades(count: int) -> list[Any]:
 
 def legend(axes: Axes, **options: Any) -> None:
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(**options)
+        for line in axes.legend(**options).get_lines():
+            line.set(linewidth=2, alpha=1)
+
+
+def remark(axes: Axes, text: str) -> None:
+    axes.set_title(text, loc="right", weight="normal", size=11)
 
 
 def time_unit(span: float) -> tuple[float, str]:
@@ -54,12 +60,17 @@ def at_least(axes: Axes, span: float) -> None:
         axes.set_ylim((low + high - span) / 2, (low + high + span) / 2)
 
 
+def _names(keys: list[str]) -> dict[str, str]:
+    """`rms` for `plasma.fluctuations.0.rms`, unless two keys would then look alike."""
+    short = [re.sub(r"^(parameters|plasma\.fluctuations\.\d+)\.", "", key) for key in keys]
+    return dict(zip(keys, short if len(set(short)) == len(keys) else keys, strict=True))
+
+
 def _label(member: xr.Dataset, keys: list[str]) -> str:
     parts = []
-    for key in keys:
+    for key, name in _names(keys).items():
         value = member[key].item()
         text = f"{value:.4g}" if isinstance(value, int | float) else str(value)
-        name = key.removeprefix("parameters.")
         parts.append(f"{name} = {text if len(text) <= 30 else text[:29] + '…'}")
     return verbatim(textwrap.fill(", ".join(parts), 50))
 
@@ -81,7 +92,7 @@ def members(axes: Axes, group: xr.Dataset) -> Iterator[tuple[xr.Dataset, Style]]
     count = group.sizes[axis]
     shown = [group.isel({axis: index}) for index in spread(count, MOST_CURVES)]
     if len(shown) < count:
-        axes.set_title(f"{len(shown)} of {count}", loc="right", weight="normal", size=11)
+        remark(axes, f"{len(shown)} of {count} {axis}s")
     labels = [_label(member, keys) for member in shown]
     families = list(dict.fromkeys(labels))
     colours = dict(zip(families, shades(len(families)), strict=True))
@@ -94,6 +105,8 @@ def members(axes: Axes, group: xr.Dataset) -> Iterator[tuple[xr.Dataset, Style]]
             if str(name).endswith(f"_by_{axis}")
         }
         style = {"color": colours[label], "label": label if label in unnamed else "", **crowded}
+        # The first family lies on top, since a scan's later ones tend to spread wider.
+        style["zorder"] = 2.4 - 0.4 * families.index(label) / len(families)
         unnamed.discard(label)
         yield member.assign_coords(own_axes), style
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..files import Data
-from .curves import CM, GHZ, GREY, Floats, Style, legend, members, over_frequency
+from .curves import CM, GHZ, GREY, Floats, Style, members, over_frequency
 
 
 def coherent_power(axes: Axes, data: Data) -> None:
@@ -19,7 +19,6 @@ def phase_rms(axes: Axes, data: Data) -> None:
     over_frequency(axes, data.ensemble, "phase_rms")
     axes.set(title="Phase fluctuation", ylabel="rms (rad)")
     axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
-    legend(axes, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def against_separation(
@@ -31,8 +30,14 @@ def against_separation(
     axes.plot(along, row.phase_correlation, **{**style, "linestyle": "--", "linewidth": 1.3})
     axes.set_xlabel("Distance between cutoffs (cm)" if placed else "Frequency difference (GHz)")
     axes.set_ylabel("Correlation")
+
+
+def finish_correlation(axes: Axes, title: str) -> None:
+    level = axes.axhline(1 / np.e, color=GREY, linewidth=1, linestyle=":")
     keys = [Line2D([], [], color=GREY, linestyle=dashes) for dashes in ("-", "--")]
-    axes.legend(keys, ["Signal", "Phase"], loc="upper right")
+    axes.set(title=title, ylim=(min(0, axes.get_ylim()[0]), 1.3))
+    axes.set_yticks([tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= axes.get_ylim()[0]])
+    axes.legend([*keys, level], ["Signal", "Phase", "1/e"], loc="upper right", ncol=3)
 
 
 def correlation(axes: Axes, data: Data) -> None:
@@ -43,14 +48,15 @@ def correlation(axes: Axes, data: Data) -> None:
         place = (member.x_cutoff if placed else member.frequency).values
         reference = np.nanargmin(abs(member.frequency.values - float(row.reference_frequency)))
         against_separation(axes, row, place - place[reference], placed, style)
-    axes.set_title("Correlation with the middle frequency")
+    finish_correlation(axes, "Correlation with the middle frequency")
 
 
 def length(axes: Axes, data: Data) -> None:
     for member, style in members(axes, data.ensemble):
-        axes.plot(member.reference_frequency / GHZ, member.correlation_length / CM, ".-", **style)
+        along, marker = member.reference_frequency / GHZ, "o" * (member.sizes["reference"] < 12)
+        axes.plot(along, member.correlation_length / CM, marker=marker, **style)
     if not np.isfinite(data.ensemble.correlation_length).any():
-        note = "Unknown: it needs /plasma, and a band\nover which the correlation decays"
+        note = "Unknown: it needs a band over which\nthe correlation falls to 1/e"
         axes.text(0.5, 0.5, note, ha="center", va="center", color=GREY, transform=axes.transAxes)
     axes.set(title="Correlation length", xlabel="Reference frequency (GHz)", ylabel="Length (cm)")
     axes.set_ylim(0, 1.1 * axes.get_ylim()[1])

@@ -1,5 +1,7 @@
 """Chooses a file's panels, and lays them out as one slide."""
 
+import math
+import re
 import textwrap
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import AutoLocator
 
 from .. import files
 from ..errors import InputError
@@ -16,6 +19,7 @@ from .curves import verbatim
 
 Panel = Callable[[Axes, Data], None]
 
+TITLE_WIDTH = 95
 STYLE: Any = {
     "font.size": 13,
     "axes.titlesize": 14,
@@ -41,6 +45,7 @@ def panels_of(data: Data) -> list[Panel]:
     if "ensemble" in data:
         return [ensemble.coherent_power, ensemble.phase_rms, ensemble.correlation, ensemble.length]
     single = data.kind == "result"
+    chirp = signals.is_chirp(data)
     wanted: list[tuple[bool, list[Panel]]] = [
         (single and "plasma" in data, [plasma.profile]),
         (single and "snapshots" in data, [plasma.field]),
@@ -48,7 +53,8 @@ def panels_of(data: Data) -> list[Panel]:
         ("reflection" in data, [signals.delay]),
         ("reflection" in data and not (single and "echo" in data), [signals.amplitude]),
         ("reflection" in data and not single, [signals.scatter]),
-        ("receiver" in data, [signals.mixer, signals.plane]),
+        ("receiver" in data and single, [signals.mixer]),
+        ("receiver" in data, [signals.beat] if chirp else [signals.phase, signals.plane]),
         ("profile" in data, [analysis.profile]),
         ("spectrogram" in data and "cases" not in data, [analysis.spectrogram]),
         ("delay" in data and ("cases" in data or "spectrogram" not in data), [signals.delay]),
@@ -72,10 +78,31 @@ def read(path: PathLike) -> Data:
 
 
 def title_of(data: Data) -> str:
-    title = textwrap.shorten(data.config.get("description") or data.path.name, 170)
+    """A long description, such as an imported shot's, gives its first sentence without folders."""
+    title = data.config.get("description") or data.path.name
+    if len(title) > TITLE_WIDTH:
+        title = re.sub(r"(?<!\S)[.~]*/\S*/", "", re.split(r"\.\s+(?=[A-Z])", title)[0])
+    title = textwrap.shorten(title, 2 * TITLE_WIDTH - 20)
     if data.attrs["status"] != "complete":
         title += " (interrupted)"
-    return verbatim(textwrap.fill(title, 90))
+    return verbatim(textwrap.fill(title, TITLE_WIDTH))
+
+
+def name_the_cases(figure: Figure) -> None:
+    """One legend under the panels, where it covers no curve."""
+    lines: dict[str, Any] = {}
+    for axes in figure.axes:
+        for line, label in zip(*axes.get_legend_handles_labels(), strict=True):
+            lines.setdefault(label, line)
+    if not lines:
+        return
+    widest = max(len(row) for label in lines for row in label.splitlines())
+    columns = max(1, 125 // (widest + 7))
+    rows = math.ceil(len(lines) / columns) * max(label.count("\n") + 1 for label in lines)
+    figure.supxlabel("\n".join(" " * rows), fontsize=17)  # Makes the layout leave room.
+    legend = figure.legend(lines.values(), lines, loc="lower center", ncol=columns, fontsize=12)
+    for line in legend.get_lines():
+        line.set(linewidth=2, alpha=1)
 
 
 def draw(
@@ -93,9 +120,14 @@ def draw(
         mosaic, height = [cells[:columns], [0] * (len(cells) % 2) + cells[columns:]], 7.2
     with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(12.8, height), dpi=125, constrained_layout=True)
-        figure.suptitle(title_of(data), fontsize=17)
+        figure.suptitle(title_of(data), fontsize=16)
         for cell, axes in figure.subplot_mosaic(mosaic).items():
             panels[cell](axes, data)
+            for axis in (axes.xaxis, axes.yaxis):
+                if isinstance(ticks := axis.get_major_locator(), AutoLocator):
+                    ticks.set_params(steps=[1, 2, 5, 10])  # No 52.5 beside 55.0.
+        if "cases" in data:
+            name_the_cases(figure)
         if output is not None:
             figure.savefig(output, format=file_format)
     return figure

@@ -1,24 +1,30 @@
 """Panels of what the antenna receives."""
 
 import numpy as np
+import xarray as xr
 from matplotlib.axes import Axes
 
 from ..files import Data
 from .curves import (
     BLUE,
     DELAY_LABEL,
-    FREQUENCY_LABEL,
     GHZ,
     GREY,
+    MHZ,
     NS,
     ORANGE,
+    Floats,
     at_least,
     channels,
     legend,
     members,
     over_frequency,
+    remark,
     time_unit,
 )
+
+LAUNCHED_LABEL = "Launched frequency (GHz)"
+MOST_BEATS = 12
 
 
 def echo(axes: Axes, data: Data) -> None:
@@ -34,8 +40,7 @@ def echo(axes: Axes, data: Data) -> None:
     if last > first:
         axes.set_xlim(first - 0.03 * (last - first), last + 0.08 * (last - first))
     axes.set(title="Field at the antenna", xlabel="Time (ns)", ylabel="E (V/m)")
-    for line in axes.legend(loc="upper center", ncol=3).get_lines():
-        line.set_linewidth(2)
+    legend(axes, loc="upper center", ncol=3)
     low, high = axes.get_ylim()
     axes.set_ylim(low, high + 0.15 * (high - low))
 
@@ -44,8 +49,6 @@ def delay(axes: Axes, data: Data) -> None:
     over_frequency(axes, data["delay" if "delay" in data else "reflection"], "group_delay", NS)
     axes.set(title="Group delay", ylabel=DELAY_LABEL)
     at_least(axes, 0.01)
-    if "profile" not in data:
-        legend(axes)
 
 
 def amplitude(axes: Axes, data: Data) -> None:
@@ -53,36 +56,61 @@ def amplitude(axes: Axes, data: Data) -> None:
     axes.set(title="Reflection", ylabel="Amplitude", ylim=(0, max(1.1, axes.get_ylim()[1])))
 
 
+def is_chirp(data: Data) -> bool:
+    if "receiver" not in data:
+        return False
+    launched = data.receiver.frequency
+    return not (launched.max("time") == launched.min("time")).any()
+
+
+def _phase(channel: xr.Dataset) -> Floats:
+    return np.unwrap(np.angle(channel.co.values))
+
+
+def phase(axes: Axes, data: Data) -> None:
+    unit, label = time_unit(float(data.receiver.get("time_by_case", data.receiver.time).max()))
+    for channel, style in channels(axes, data.receiver, "frequency"):
+        turned = _phase(channel)
+        axes.plot(channel.time / unit, turned - turned[0], **{"linewidth": 1.3, **style})
+    title = "Phase of the first channel" if data.kind == "sweep" else "Phase"
+    axes.set(title=title, xlabel=label, ylabel="Change (rad)")
+    at_least(axes, 0.06)
+
+
+def beat(axes: Axes, data: Data) -> None:
+    for channel, style in channels(axes, data.receiver, "frequency"):
+        rate = abs(np.diff(_phase(channel)) / np.diff(channel.time.values)) / (2 * np.pi)
+        launched = channel.frequency.values
+        axes.plot((launched[1:] + launched[:-1]) / 2 / GHZ, rate / MHZ, **style)
+    axes.set(title="Beat frequency", xlabel=LAUNCHED_LABEL, ylabel="Beat (MHz)")
+    axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
+
+
 def mixer(axes: Axes, data: Data) -> None:
     """I and Q as a laboratory mixer gives them, so Q is minus the imaginary part."""
-    if data.kind == "sweep":
-        unit, label = time_unit(float(data.receiver.get("time_by_case", data.receiver.time).max()))
-        for channel, style in channels(axes, data.receiver, "frequency"):
-            signal = channel.co.values
-            axes.plot(channel.time / unit, np.unwrap(np.angle(signal / signal[0])), **style)
-        axes.set(title="Phase of the first channel", xlabel=label, ylabel="Change (rad)")
-        at_least(axes, 0.1)
-        legend(axes)
-        return
     channel = data.receiver.isel(channel=0)
-    launched = channel.frequency.values / GHZ
-    if np.ptp(launched) > 0:
-        along, label, title = launched, FREQUENCY_LABEL, "Beat signal"
+    if is_chirp(data):
+        beats = np.cumsum(abs(np.diff(_phase(channel)))) / (2 * np.pi)
+        if beats[-1] > 2 * MOST_BEATS:
+            channel = channel.isel(time=slice(int(np.searchsorted(beats, MOST_BEATS))))
+            remark(axes, f"First {MOST_BEATS} of {beats[-1]:.0f} beats")
+        along, label, title = channel.frequency.values / GHZ, LAUNCHED_LABEL, "Beat signal"
     else:
         unit, label = time_unit(float(channel.time[-1]))
-        along, title = channel.time.values / unit, f"Signal at {launched[0]:.5g} GHz"
+        along = channel.time.values / unit
+        title = f"Signal at {float(channel.frequency[0]) / GHZ:.5g} GHz"
     axes.plot(along, channel.co.real, color=BLUE, linewidth=1.3, label="I")
     axes.plot(along, -channel.co.imag, color=ORANGE, linewidth=1.3, label="Q")
     reach = max(1.0, float(abs(channel.co).max()))
-    axes.set(title=title, xlabel=label, ylabel="Over the launched wave")
+    axes.set(title=title, xlabel=label, ylabel="Echo / launched")
     axes.set_ylim(-1.1 * reach, 1.5 * reach)
-    axes.legend(loc="upper right", ncol=2)
+    legend(axes, loc="upper right", ncol=2)
 
 
 def _unit_circle(axes: Axes) -> None:
     circle = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
     axes.plot(circle.real, circle.imag, color=GREY, linewidth=0.8, linestyle="--")
-    axes.set(xlabel="I", ylabel="Q")
+    axes.set(xlabel="I", ylabel="Q", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     axes.set_aspect("equal", adjustable="datalim")
 
 
@@ -92,7 +120,7 @@ def scatter(axes: Axes, data: Data) -> None:
         known = member.co.values[np.isfinite(member.co.values)]
         middle = known[known.size // 2 :][:1]
         axes.plot(middle.real, -middle.imag, "o", **style)
-    axes.set_title("Reflection at the middle frequency")
+    axes.set_title("I/Q at the middle frequency")
 
 
 def plane(axes: Axes, data: Data) -> None:
