@@ -1,13 +1,17 @@
-"""Every file in configs/ is good as it stands, and runs when shortened."""
+"""Every file in configs/ is good as it stands, runs when shortened, and shows what it promises."""
 
 import json
 import re
 
 import numpy as np
 import pytest
-from program import ROOT
+from program import ROOT, signal_of
 
 EXAMPLES = sorted((ROOT / "configs").glob("*.json"))
+
+
+def wavenumber(frequency):
+    return 2 * np.pi * frequency / 299792458
 
 
 def shortening(config):
@@ -42,3 +46,40 @@ def test_the_built_in_example(yeecho):
     assert result["snapshots/Ez"].shape == (50, 21203)
     assert result["@verified_error"] < 2e-3  # The project's target.
     assert EXAMPLES
+
+
+def swing(yeecho, name, *settings):
+    """The amplitude of the phase over one period of the example's 10 MHz."""
+    options = [f"--set={setting}" for setting in ("duration_s=1e-7", *settings)]
+    yeecho("run", ROOT / "configs" / name, *options)
+    phase = np.unwrap(np.angle(signal_of(yeecho.read(), "receiver")[0, :-1]))
+    return 2 * abs(np.fft.rfft(phase)[1]) / phase.size
+
+
+def test_the_coherent_mode_swings_the_phase_by_twice_k_times_its_amplitude(yeecho):
+    # The project's target for a Doppler shift, 0.5%.
+    expected = 2 * wavenumber(40e9) * 0.5e-3
+    assert swing(yeecho, "coherent_mode.json") == pytest.approx(expected, rel=5e-3)
+
+
+@pytest.mark.parametrize("ratio", [0.3, 1, 2.5])
+def test_bragg_scattering_follows_its_formula(yeecho, ratio):
+    k0 = wavenumber(50e9)
+    formula = 1e-3 * k0 * np.sqrt(np.pi * 0.2 / (ratio * k0))
+    found = swing(yeecho, "bragg_scattering.json", f"parameters.ratio={ratio}")
+    # Half the last digit of the 26 and 47 mrad that the example states.
+    assert found == pytest.approx(formula if ratio < 2 else 0, abs=5e-4)
+
+
+def test_the_turbulence_scan_is_linear_and_gaussian(yeecho):
+    yeecho("sweep", ROOT / "configs/turbulence_scan.json", "-o", "scan.h5", "--set=grid.cells=801")
+    yeecho("analyze", "scan.h5", "-o", "result.h5")
+    found = yeecho.read()
+    rms, levels = found["ensemble/phase_rms"], found["ensemble/parameters.level"]
+    assert round(rms.max(), 1) == 0.7
+    # The levels share their seeds. The next order is the rms times the depth of the cutoff over
+    # the correlation length, 0.27 at most; it adds in quadrature, which makes 4%.
+    np.testing.assert_allclose(rms[-1] / levels[-1], rms[0] / levels[0], rtol=0.04)
+    # The power's next term is kurtosis × rms⁴ / 12, and 100 draws leave a kurtosis of ±0.5.
+    departure = abs(found["ensemble/coherent_power"] - np.exp(-(rms**2)))
+    assert departure.max() < 3 * 0.5 * rms.max() ** 4 / 12
