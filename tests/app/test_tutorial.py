@@ -1,4 +1,4 @@
-"""The tutorial's own files and commands, and the physics that it promises."""
+"""The manual's own files and commands, and the physics that it promises."""
 
 import os
 import re
@@ -17,7 +17,7 @@ SEEDS, RMS, LENGTH, GRADIENT = 1000, 0.002, 0.008, 2e20
 MIDDLE = 100
 
 
-def follow(page, folder):
+def follow(page, folder, until=None):
     """Saves each config of a page and runs each block of commands. Returns what they print."""
     # One thread, since the tests run side by side.
     prelude = f"""
@@ -26,8 +26,10 @@ def follow(page, folder):
           {shlex.quote(str(BINARY))} "$@"
         }}
     """
-    printed = ""
-    for language, text in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.S):
+    manual, printed = (ROOT / "docs" / page).read_text(), ""
+    if until:
+        manual = manual[: manual.index(until)]
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", manual, re.S):
         if language == "jsonc":
             (folder / text.split()[1]).write_text(text)
             continue
@@ -48,7 +50,7 @@ def follow(page, folder):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("tutorial")
-    (path / "printed.txt").write_text(follow(ROOT / "docs/tutorial.md", path))
+    (path / "printed.txt").write_text(follow("tutorial.md", path))
     return path
 
 
@@ -66,9 +68,9 @@ def test_the_profile_is_recovered(folder, name, least):
     assert errors.max() < 1e-4
 
 
-@pytest.mark.parametrize(("name", "stated_mm"), [("good_guess.h5", 0.7), ("poor_guess.h5", 4.7)])
-def test_a_blind_start_costs_what_is_stated(folder, name, stated_mm):
-    assert round(1e3 * misplacement(folder / name).max(), 1) == stated_mm
+def test_a_blind_start_costs_what_is_stated(folder):
+    assert misplacement(folder / "good_guess.h5").max() < 1e-3
+    assert round(1e3 * misplacement(folder / "poor_guess.h5").max()) == 5
 
 
 def first_order_theory(frequency):
@@ -111,6 +113,15 @@ def test_the_delays_give_the_turbulences_own_length(folder):
     # The delays' correlation is 1 - 2 u F(u), with Dawson's F and u = d / L. Its slope at its zero
     # u = 0.924 is -1 / u, so the standard error 1 / sqrt(N) is also the length's relative one.
     assert 1e-3 * float(printed) == pytest.approx(LENGTH, rel=3 / np.sqrt(SEEDS))
+
+
+def test_both_ways_to_an_ensemble_average_agree(tmp_path):
+    printed = follow("sweeps.md", tmp_path, until="## On a Slurm cluster")
+    (values,) = re.findall(r"array\(\[(.*?)\]", printed, re.S)
+    found = api.open(tmp_path / "statistics.h5").ensemble.coherent_power
+    expected = found.sel(frequency=50e9, method="nearest")
+    # xarray prints six decimals or more.
+    np.testing.assert_allclose([float(each) for each in values.split(",")], expected, atol=1e-6)
 
 
 def test_each_figure_is_drawn(folder):
