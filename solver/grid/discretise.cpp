@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "solver/analysis/optics.hpp"
+#include "solver/grid/absorber.hpp"
 #include "solver/model/constants.hpp"
 
 namespace yeecho {
@@ -39,49 +39,15 @@ double design_plasma_squared(const PlasmaSamples& plasma, const GridDesign& desi
   return std::min(highest, enough * enough);
 }
 
-/// Five local wavelengths, the longest of any mode in the band. Next to a cutoff that has no bound,
-/// so N counts as at least 0.1.
-double absorber_length(const PlasmaSamples& plasma, const GridDesign& design) {
-  const double mass = effective_mass(plasma.temperature.back());
-  const auto squared = [&](int axis) {
-    return std::pow(cyclotron_frequency(plasma.magnetic_field[axis].back(), mass), 2);
-  };
-  const double plasma_squared = plasma_frequency_squared(plasma.density.back(), mass);
-  double longest = speed_of_light / design.band.high;
-  for (const double frequency : evenly_spaced(design.band.low, design.band.high, 65)) {
-    const double scale = std::pow(2 * pi * frequency, -2);
-    for (const Mode mode : {Mode::o, Mode::x}) {
-      if (design.cell_type == (mode == Mode::o ? CellType::x : CellType::o)) continue;
-      const double index_squared = refractive_index_squared(
-          mode, plasma_squared * scale, squared(0) * scale, (squared(1) + squared(2)) * scale);
-      longest = std::max(
-          longest, speed_of_light / frequency / std::sqrt(std::max(std::abs(index_squared), 0.01)));
-    }
-  }
-  return 5 * longest;
-}
-
-/// sigma rises as a cube, to a round trip of exp(-20) at the speed of light.
-void add_absorber(Problem& problem, std::size_t nodes) {
-  const auto count = static_cast<double>(nodes);
-  const double deepest = 40 * std::sqrt(problem.stencil.courant_squared) / count;  // sigma dt
-  const auto damping = [&](double depth) { return std::exp(-deepest * depth * depth * depth); };
-  for (std::size_t i = 0; i < nodes; ++i) {
-    problem.node_damping.push_back(damping(static_cast<double>(i) / count));
-    problem.link_damping.push_back(damping((static_cast<double>(i) + 0.5) / count));
-  }
-}
-
 void add_gyration(Problem& problem, const PlasmaSamples& plasma, double angle, double dt) {
   const auto& [bx, by, bz] = plasma.magnetic_field;
   if (!any_nonzero(bx) && !any_nonzero(by) && !any_nonzero(bz)) return;
   const AntennaFrame frame(angle);
   for (auto& component : problem.gyration) component.resize(problem.nodes());
-  for (std::size_t node = 0; node < problem.nodes(); ++node) {
-    const std::size_t i = std::min(node, problem.cells - 1);
+  for (std::size_t i = 0; i < problem.cells; ++i) {
     const double per_tesla = cyclotron_frequency(dt, effective_mass(plasma.temperature[i]));
-    problem.gyration[0][node] = per_tesla * bx[i];
-    std::tie(problem.gyration[1][node], problem.gyration[2][node]) =
+    problem.gyration[0][i] = per_tesla * bx[i];
+    std::tie(problem.gyration[1][i], problem.gyration[2][i]) =
         frame.from_user(per_tesla * by[i], per_tesla * bz[i]);
   }
   for (auto& component : problem.gyration) {
@@ -103,17 +69,12 @@ Discretisation discretise(const PlasmaSamples& plasma, const GridDesign& design)
                              design.precision)};
   const double dt = std::sqrt(problem.stencil.courant_squared) * crossing;
 
-  if (design.grid.far_end == FarEnd::absorber) {
-    add_absorber(problem,
-                 static_cast<std::size_t>(std::ceil(absorber_length(plasma, design) / dx)));
-  }
-  const std::size_t nodes = problem.cells + problem.node_damping.size();
-  problem.plasma = PlasmaScale(plasma, dt, nodes)(plasma.density);
+  problem.plasma = PlasmaScale(plasma, dt, problem.cells)(plasma.density);
   add_gyration(problem, plasma, design.angle, dt);
   if (any_nonzero(plasma.collision_rate)) {
     for (const double rate : plasma.collision_rate) problem.collisions.push_back(rate * dt);
-    problem.collisions.resize(nodes, problem.collisions.back());
   }
+  if (design.grid.far_end == FarEnd::absorber) add_absorber(problem, plasma, design, dt);
   return {std::move(problem), dt};
 }
 

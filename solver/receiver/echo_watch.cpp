@@ -28,8 +28,8 @@ double EchoWatch::fade(double share) {
   return share - (8 * std::sin(2 * pi * share) - std::sin(4 * pi * share)) / (12 * pi);
 }
 
-std::optional<std::size_t> EchoWatch::look(const Echo& echo) {
-  if (seen_ + hop > echo.co.size()) return std::nullopt;
+bool EchoWatch::look(const Echo& echo) {
+  if (seen_ + hop > echo.co.size()) return false;
   seen_ += hop;
   if (louder_than(1e-4, echo, seen_)) {
     if (heard_) longest_pause_ = std::max(longest_pause_, quiet_);
@@ -38,7 +38,7 @@ std::optional<std::size_t> EchoWatch::look(const Echo& echo) {
   } else {
     ++quiet_;
   }
-  return seen_;
+  return true;
 }
 
 std::optional<Band> EchoWatch::still_arriving(const Echo& echo) const {

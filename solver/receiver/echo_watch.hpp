@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "solver/model/launch.hpp"
@@ -23,12 +24,17 @@ class EchoWatch {
 
   explicit EchoWatch(const Pulse& pulse) : pulse_(pulse) {}
 
-  /// Looks at the next hop, and returns the samples seen so far; nothing if the hop is not whole.
-  std::optional<std::size_t> look(const Echo& echo);
+  /// Looks at the next hop, if that is whole.
+  bool look(const Echo& echo);
 
-  /// Whether the echo has been quiet for longer than it ever was between two bursts: a wave that
-  /// bounces between two layers comes back after equal pauses, which may count as one hop more.
-  [[nodiscard]] bool is_over() const { return quiet_ > longest_pause_ + 1; }
+  [[nodiscard]] std::size_t seen() const { return seen_; }
+
+  /// The samples seen when, if it stays quiet, the echo has been so for longer than it ever was
+  /// between two bursts: a wave that bounces between two layers comes back after equal pauses,
+  /// which may count as one hop more.
+  [[nodiscard]] std::size_t soonest_over() const {
+    return seen_ + hop * static_cast<std::size_t>(std::max(longest_pause_ + 2 - quiet_, 0));
+  }
 
   /// The frequencies at which the end of an echo still adds more than 1e-3 to the reflection.
   [[nodiscard]] std::optional<Band> still_arriving(const Echo& echo) const;

@@ -24,12 +24,7 @@ bool CaseRun::running() const {
   return !failure_ && !(end && steps_ >= *end);
 }
 
-std::int64_t CaseRun::horizon() const {
-  // An echo whose end is open mostly needs a little more than was expected, and a stretch that goes
-  // too far costs less than many short ones.
-  const std::int64_t expected = plan_.schedule.expected_steps;
-  return recording_->end().value_or(std::max(steps_, expected) + expected / 16 + 1);
-}
+std::int64_t CaseRun::horizon() const { return recording_->soonest_end(); }
 
 std::int64_t CaseRun::next_event() const {
   const std::vector<std::int64_t>& snapshots = plan_.schedule.snapshot_steps;

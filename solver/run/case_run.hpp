@@ -20,7 +20,7 @@ class CaseRun {
 
   [[nodiscard]] bool running() const;
   [[nodiscard]] std::int64_t steps() const { return steps_; }
-  /// The step at which it expects to end.
+  /// The soonest step at which it can end.
   [[nodiscard]] std::int64_t horizon() const;
   /// The next step at which stepping must pause for it.
   [[nodiscard]] std::int64_t next_event() const;

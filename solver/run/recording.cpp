@@ -30,17 +30,21 @@ class PulseRecording : public Recording {
     if (at_own_rate_) at_own_rate_->take(co, cross);
     const Schedule& schedule = plan_.schedule;
     while (!over_at_ && schedule.most_steps > schedule.expected_steps) {
-      const auto seen = watch_.look(recorder_.so_far());
-      if (!seen) break;
-      const std::int64_t steps = recorder_.steps_for(*seen);
-      if (steps >= schedule.most_steps || (steps >= schedule.expected_steps && watch_.is_over()))
-        over_at_ = steps;
+      if (!watch_.look(recorder_.so_far())) break;
+      if (may_end_at(watch_.seen())) over_at_ = recorder_.steps_for(watch_.seen());
     }
   }
 
   [[nodiscard]] std::optional<std::int64_t> end() const override {
     const Schedule& schedule = plan_.schedule;
     return schedule.most_steps == schedule.expected_steps ? schedule.most_steps : over_at_;
+  }
+
+  [[nodiscard]] std::int64_t soonest_end() const override {
+    if (const auto known = end()) return *known;
+    std::size_t samples = watch_.seen() + EchoWatch::hop;
+    while (!may_end_at(samples)) samples += EchoWatch::hop;
+    return recorder_.steps_for(samples);
   }
 
   void finish(Result& result) const override {
@@ -65,6 +69,12 @@ class PulseRecording : public Recording {
   }
 
  private:
+  [[nodiscard]] bool may_end_at(std::size_t samples) const {
+    const std::int64_t steps = recorder_.steps_for(samples);
+    return steps >= plan_.schedule.most_steps ||
+           (steps >= plan_.schedule.expected_steps && samples >= watch_.soonest_over());
+  }
+
   /// The samples to fade at the end: fewer if a short `duration_s` leaves the echo no more room.
   [[nodiscard]] std::size_t taper(const Echo& echo) const {
     const double spare = echo.time.back() - plan_.last_echo - PulseShape(pulse_).half_length();

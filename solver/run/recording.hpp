@@ -21,6 +21,9 @@ class Recording {
   /// The step at which the run ends, once that is known. Stepping past it changes nothing.
   [[nodiscard]] virtual std::optional<std::int64_t> end() const = 0;
 
+  /// It will not end before this step, which is after those taken while the end is open.
+  [[nodiscard]] virtual std::int64_t soonest_end() const { return end().value(); }
+
   /// Fills in the signals, as far as the result's `steps` and `status` allow.
   virtual void finish(Result& result) const = 0;
 };

@@ -15,7 +15,9 @@ template <class Cell>
 class Port {
   using Real = typename Cell::Real;
   using Medium = typename Cell::Medium;
+  using Field = typename Cell::Field;
   using Transverse = WaveOf<Cell>;
+  static constexpr int components = numbers_in<Field, Real>;
 
  public:
   YEECHO_INLINE Port(const Stencil& stencil, const Medium& medium, double plasma)
@@ -29,13 +31,16 @@ class Port {
       column[k] =
           Real{0.5} * unit + leak_ * Cell::wave(Cell::next_field({}, {}, medium, unit), medium);
     }
+    const auto answer = [&](const Transverse& curl) {
+      return Cell::next_field({}, {}, medium, curl);
+    };
     if constexpr (Cell::polarizations == 1) {
-      inverse_[0] = {{1 / column[0].part[0]}};
+      response_[0] = answer({{1 / column[0].part[0]}});
     } else {
       const Real scale =
           1 / (column[0].part[0] * column[1].part[1] - column[0].part[1] * column[1].part[0]);
-      inverse_[0] = scale * Transverse{{column[1].part[1], -column[0].part[1]}};
-      inverse_[1] = scale * Transverse{{-column[1].part[0], column[0].part[0]}};
+      response_[0] = answer(scale * Transverse{{column[1].part[1], -column[0].part[1]}});
+      response_[1] = answer(scale * Transverse{{-column[1].part[0], column[0].part[0]}});
     }
   }
 
@@ -48,19 +53,24 @@ class Port {
     site.v = Cell::next_velocity(site.v, site.e, medium_);
     Transverse outside = wave(site);
     outside.part[0] = less_product(Real{4}, launched, outside.part[0]);
-    outside = outside + Cell::wave(Cell::next_field(site.e, site.v, medium_, {}), medium_);
+    const Field free = Cell::next_field(site.e, site.v, medium_, {});
+    outside = outside + Cell::wave(free, medium_);
 
-    Transverse curl = less_product(leak_, outside.part[0], site.h.part[0]) * inverse_[0];
-    if constexpr (Cell::polarizations == 2) {
-      curl = curl + less_product(leak_, outside.part[1], site.h.part[1]) * inverse_[1];
+    Real e[components];
+    scatter(free, e, 1);
+    for (int k = 0; k < Cell::polarizations; ++k) {
+      const Real push = less_product(leak_, outside.part[k], site.h.part[k]);
+      Real response[components];
+      scatter(response_[k], response, 1);
+      for (int c = 0; c < components; ++c) e[c] = add_product(push, response[c], e[c]);
     }
-    site.e = Cell::next_field(site.e, site.v, medium_, curl);
+    site.e = gather<Field>(e, 1);
   }
 
  private:
   Medium medium_;
   Real leak_;
-  Transverse inverse_[Cell::polarizations];  ///< The columns of (1/2 + leak M)^-1
+  Field response_[Cell::polarizations];  ///< E' for each column of (1/2 + leak M)^-1 as the curl.
 };
 
 }  // namespace yeecho::scheme

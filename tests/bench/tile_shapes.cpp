@@ -38,7 +38,7 @@ double nanoseconds_a_step(const Backend& backend, const Problem& problem, std::s
     std::vector<PortSignals> ports;
     for (std::size_t k = 0; k < copies; ++k) {
       ports.push_back({k, std::span(launched).first(count), std::span(recorded).first(count),
-                       std::span(recorded).last(count)});
+                       std::span(recorded).last(problem.cell_type == CellType::full ? count : 0)});
     }
     const auto start = std::chrono::steady_clock::now();
     stepper->advance(0, ports);

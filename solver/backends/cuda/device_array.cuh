@@ -133,21 +133,29 @@ class DeviceArray {
   [[nodiscard]] DeviceSpan<const T> view() const { return {data_.get(), size()}; }
 
   /// The runtime has taken its copy of `host` when this returns.
-  void upload(std::span<const T> host) {
-    if (!matches(host.size())) return;
-    check(
-        cudaMemcpyAsync(data_.get(), host.data(), bytes(), cudaMemcpyHostToDevice, stream_->get()),
-        "copying to the device");
+  void upload(std::span<const T> host) { upload_rows({&host, 1}); }
+
+  /// The rows, end to end, are the whole array.
+  void upload_rows(std::span<const std::span<const T>> rows) {
+    copy_rows(rows, [&](std::span<const T> row, T* device) {
+      check(cudaMemcpyAsync(device, row.data(), row.size_bytes(), cudaMemcpyHostToDevice,
+                            stream_->get()),
+            "copying to the device");
+    });
   }
 
   /// Waits for all earlier work in the stream, and throws if any of it failed.
-  void download(std::span<T> host) const {
-    if (!matches(host.size())) return;
-    stream_->wait();  // A copy that does the waiting itself holds up other threads' calls.
-    check(
-        cudaMemcpyAsync(host.data(), data_.get(), bytes(), cudaMemcpyDeviceToHost, stream_->get()),
-        "copying from the device");
-    stream_->wait();
+  void download(std::span<T> host) const { download_rows({&host, 1}); }
+
+  void download_rows(std::span<const std::span<T>> rows) const {
+    if (data_)
+      stream_->wait();  // A copy that does the waiting itself holds up other threads' calls.
+    copy_rows(rows, [&](std::span<T> row, const T* device) {
+      check(cudaMemcpyAsync(row.data(), device, row.size_bytes(), cudaMemcpyDeviceToHost,
+                            stream_->get()),
+            "copying from the device");
+    });
+    if (data_) stream_->wait();
   }
 
   void fill_with_zeros() { fill_bytes(0); }
@@ -163,11 +171,17 @@ class DeviceArray {
 
   [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
 
-  /// Whether there is anything to copy.
-  [[nodiscard]] bool matches(std::size_t host_size) const {
-    if (host_size != size())
+  template <class Row, class Copy>
+  void copy_rows(std::span<const Row> rows, const Copy& copy) const {
+    std::size_t total = 0;
+    for (const Row& row : rows) total += row.size();
+    if (total != size())
       throw std::length_error("a host array and its device array differ in size");
-    return host_size != 0;
+    T* device = data_.get();
+    for (const Row& row : rows) {
+      if (!row.empty()) copy(row, device);
+      device += row.size();
+    }
   }
 
   void fill_bytes(int byte) {

@@ -57,7 +57,7 @@ class TileRunner {
     }
     const int current = enqueue(steps_done, static_cast<int>(stretch));
     for (auto* grid : grids_) grid->settle(current);
-    download(ports, stretch);
+    download(ports);
   }
 
  private:
@@ -65,15 +65,13 @@ class TileRunner {
     std::vector<GridView<Real>> views;
     for (auto* grid : grids_) views.push_back(grid->view());
     views_.upload(views);
-    staging_.clear();
-    for (const PortSignals& port : ports) {
-      staging_.insert(staging_.end(), port.launched.begin(), port.launched.end());
-    }
+    std::vector<std::span<const double>> rows;
+    for (const PortSignals& port : ports) rows.push_back(port.launched);
     if (launched_.size() != ports.size() * stretch) {
       launched_ = {stream_, ports.size() * stretch};
       recorded_ = {stream_, ports.size() * stretch * kernels_.polarizations};
     }
-    launched_.upload(staging_);
+    launched_.upload_rows(rows);
   }
 
   /// Returns which buffer of sites the kernels leave current.
@@ -115,20 +113,15 @@ class TileRunner {
     return current;
   }
 
-  void download(const std::vector<PortSignals>& ports, std::size_t stretch) {
-    staging_.resize(recorded_.size());
-    recorded_.download(staging_);
+  void download(const std::vector<PortSignals>& ports) {
+    std::vector<std::span<double>> rows;
+    for (const PortSignals& port : ports) rows.insert(rows.end(), {port.ez, port.ey});
+    recorded_.download_rows(rows);
     unsigned fault = 0;
     fault_.download({&fault, 1});
     if (fault != 0) {
       throw DeviceError("a tile on " + device_.name() +
                         " waited in vain for its neighbour; the GPU may be faulty");
-    }
-    const double* next = staging_.data();
-    for (const PortSignals& port : ports) {
-      std::copy_n(next, stretch, port.ez.begin());
-      if (kernels_.polarizations == 2) std::copy_n(next + stretch, stretch, port.ey.begin());
-      next += kernels_.polarizations * stretch;
     }
   }
 
@@ -145,7 +138,6 @@ class TileRunner {
   DeviceArray<unsigned> fault_;
   DeviceArray<double> launched_;
   DeviceArray<double> recorded_;
-  std::vector<double> staging_;
 };
 
 }  // namespace yeecho::cuda

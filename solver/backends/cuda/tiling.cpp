@@ -30,7 +30,7 @@ std::vector<TileShape> candidate_shapes(const TileCosts& costs, bool resident) {
   std::vector<TileShape> shapes;
   for (int kernel = 0; kernel < std::ssize(costs.loads); ++kernel) {
     for (const int warps : {4, 8}) {
-      for (const int overlap : {16, 24, 32, 36, 40, 48, 56, 64, 72, 84, 96, 108, 128}) {
+      for (int overlap = 16; overlap <= most_overlap; overlap += overlap < 64 ? 4 : 8) {
         shapes.push_back({kernel, warps, overlap, resident});
       }
     }
@@ -56,6 +56,7 @@ std::vector<Tile> cut_into_tiles(int problem, Extent extent, const TileShape& sh
                                  ThreadLoad load) {
   const int plain_end =
       extent.nodes > extent.cells ? extent.cells : std::numeric_limits<int>::max();
+  if (shape.overlap % 2 != 0 || shape.overlap > most_overlap) return {};
   std::vector<Tile> tiles;
   for (int own_begin = 0; own_begin < extent.nodes; own_begin = tiles.back().own_end) {
     const int port = own_begin == 0 ? 1 : 0;

@@ -13,6 +13,7 @@ namespace yeecho::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr int most_warps = 8;
+inline constexpr int most_overlap = 128;
 
 /// The nodes that a thread holds in its registers. There is a kernel for each such choice.
 struct ThreadLoad {
@@ -23,7 +24,7 @@ struct ThreadLoad {
 struct TileShape {
   int kernel = 0;  ///< An index into the cell type's thread loads.
   int warps = 4;
-  int overlap = 32;      ///< H: even.
+  int overlap = 32;      ///< H: even, and at most `most_overlap`.
   bool resident = true;  ///< Otherwise the kernel is launched again every H steps.
 };
 
