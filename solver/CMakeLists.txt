@@ -16,4 +16,5 @@ add_subdirectory(backends)
 
 file(GLOB solver_sources CONFIGURE_DEPENDS analysis/*.cpp grid/*.cpp receiver/*.cpp run/*.cpp)
 add_library(yeecho_solver STATIC ${solver_sources})
+target_compile_options(yeecho_solver PRIVATE -fopenmp-simd) # Vector loops only: no runtime.
 target_link_libraries(yeecho_solver PUBLIC yeecho_model yeecho_backends)

@@ -66,6 +66,7 @@ PortSignals CaseRun::open_stretch(std::size_t count) {
   launched_.resize(count + 1);
   launched_field(plan_.spec.source, plan_.schedule, steps_, launched_);
   launched_mean_.resize(count);
+#pragma omp simd
   for (std::size_t n = 0; n < count; ++n) launched_mean_[n] = (launched_[n] + launched_[n + 1]) / 2;
   // A value that the backend never writes must not pass for a field.
   constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
@@ -75,21 +76,23 @@ PortSignals CaseRun::open_stretch(std::size_t count) {
 }
 
 void CaseRun::absorb() {
-  bool finite = true;
-  bool fired = false;
-  bool heard = false;
+  const bool silent =
+      std::ranges::all_of(ez_, [](double value) { return value == 0; }) &&
+      std::ranges::any_of(launched_mean_, [](double value) { return std::abs(value) > 1e-3; });
+  double size = 0;
+#pragma omp simd reduction(+ : size)
   for (std::size_t n = 0; n < ez_.size(); ++n) {
-    finite &= std::isfinite(ez_[n]);
-    fired |= std::abs(launched_mean_[n]) > 1e-3;
-    heard |= ez_[n] != 0;
     ez_[n] -= launched_[n + 1];
+    size += std::abs(ez_[n]);
   }
-  for (double& value : ey_) {
-    finite &= std::isfinite(value);
-    value = -value;  // `cross` lies along x × z.
+#pragma omp simd reduction(+ : size)
+  for (std::size_t n = 0; n < ey_.size(); ++n) {
+    ey_[n] = -ey_[n];  // `cross` lies along x × z.
+    size += std::abs(ey_[n]);
   }
+  const bool finite = std::isfinite(size);
   const std::int64_t after = steps_ + std::ssize(ez_);
-  if (!finite || (fired && !heard)) {
+  if (!finite || silent) {
     failure_ = fmt::format("the field at the antenna is {} by t = {:.4g} s; try another --backend",
                            finite ? "still zero after the source has fired," : "not finite",
                            plan_.schedule.time(after));

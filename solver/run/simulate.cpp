@@ -18,12 +18,13 @@ void check_against_frequency_domain(const Plan& plan, Result& result) {
   try {
     const Deviation deviation = verify(plan, result, Coverage::few_frequencies);
     result.verified_error = deviation.error;
-    if (deviation.error <= default_tolerance) return;
+    const double tolerance = std::max(default_tolerance, plan.spec.grid.phase_tolerance);
+    if (deviation.error <= tolerance) return;
     result.warnings.push_back(
         fmt::format("verified_error: the result is {:.2g} from the frequency-domain solution at "
                     "{:.4g} GHz, above {:g}; unless another "
                     "warning explains that, {}raise grid.cells from {}",
-                    deviation.error, deviation.frequency / 1e9, default_tolerance,
+                    deviation.error, deviation.frequency / 1e9, tolerance,
                     result.reflection && plan.spec.duration
                         ? "leave out duration_s, which may cut the echo short, or "
                         : "",

@@ -50,8 +50,10 @@ std::int64_t Simulation::next_stretch(std::int64_t most) const {
   }
   if (count == 0) return 0;
   constexpr std::int64_t signal_values = 1 << 19;  // Over the batch, which bounds its memory.
-  const auto in_time =
-      static_cast<std::int64_t>(std::min<double>(stretch_updates_ / nodes + 1, longest_stretch));
+  // The signals of a longer stretch need more pages of fresh memory, which only a long run repays.
+  const double longest =
+      std::clamp<double>(static_cast<double>(horizon) / 8, 1 << 14, longest_stretch);
+  const auto in_time = static_cast<std::int64_t>(std::min(stretch_updates_ / nodes + 1, longest));
   return std::min({most, horizon - steps_, in_time, signal_values / count + 1});
 }
 

@@ -59,7 +59,7 @@ TEST_F(Cuda, NoBitDependsOnTilesStretchesOrTheBatch) {
     const auto fastest = make_cuda_backend({.precision = precision});
     std::vector<std::vector<double>> alone;
     for (const Trial& trial : trials) alone.push_back(outcomes(*fastest, {&trial, 1})[0]);
-    for (const int kernel : {0, 1}) {
+    for (const int kernel : {0, 1, 2}) {
       for (const bool resident : {true, false}) {
         const cuda::TileShape shape{kernel, dice.between(4, 8), 2 * dice.between(4, 40), resident};
         EXPECT_TRUE(outcomes(*make_cuda_backend({.precision = precision, .shape = shape}), trials,

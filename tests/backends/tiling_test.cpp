@@ -9,7 +9,7 @@ namespace {
 
 /// A card whose multiprocessors hold 8 warps of full threads, or 12 of thin ones.
 TileCosts card(int multiprocessors, double cycles) {
-  return {multiprocessors, {{2, 2}, {8, 6}}, cycles, [](const TileShape& shape) {
+  return {multiprocessors, {{2, 2}, {8, 6}}, cycles, 1.3, [](const TileShape& shape) {
             return (shape.kernel == 0 ? 12 : 8) / shape.warps;
           }};
 }

@@ -27,6 +27,7 @@ class Device {
     // A scheduler starts one single-precision instruction of a warp in each cycle, at best.
     const double cycles = sizeof(Real) == sizeof(float) ? 1 : double_slowdown_;
     return {properties_.multiProcessorCount, kernels.loads, kernels.instructions * cycles,
+            1 + static_cast<double>(kernels.site_numbers) / kernels.instructions,
             [this, &kernels](const TileShape& shape) {
               return occupancy(reinterpret_cast<const void*>(kernels.step.at(shape.kernel)),
                                shape.warps * warp_size, kernels.shared_bytes(shape.overlap));

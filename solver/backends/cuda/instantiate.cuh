@@ -59,6 +59,9 @@ Kernels<typename Cell::Real> kernels_of() {
   constexpr int most = sizeof(Real) == 8 ? 17 : 32;
   constexpr int full = room / (site + medium) < most ? room / (site + medium) : most;
   add_load<Cell, full, full * Cell::instructions / (Cell::instructions + site)>(kernels);
+
+  // If there are multiprocessors to spare, a thinner absorber keeps up with the thin plain warps.
+  add_load<Cell, 2, 1>(kernels);
   return kernels;
 }
 

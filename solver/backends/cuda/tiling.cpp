@@ -14,16 +14,17 @@ int resident_tiles(const TileShape& shape, const TileCosts& costs) {
 
 /// The clock cycles of one step of a wave. The constants were fitted on an H100.
 double step_cycles(int tiles, const TileShape& shape, const TileCosts& costs) {
-  constexpr double barrier = 70;     // Trading E through shared memory, and draining the pipeline.
-  constexpr double exchange = 1800;  // Trading the overlap through global memory.
+  constexpr double barrier = 110;    // Trading E through shared memory, and draining the pipeline.
+  constexpr double exchange = 1600;  // Trading the overlap through global memory.
   constexpr double reload = 1200;    // Loading and storing one node of each thread in a warp.
+  constexpr double sharing = 1.15;   // Tiles on one multiprocessor hold up each other's neighbours.
   const int blocks = (tiles + costs.multiprocessors - 1) / costs.multiprocessors;
   const int warps_per_scheduler = (blocks * shape.warps + 3) / 4;
-  const double node_rows = warps_per_scheduler * costs.loads[shape.kernel].plain;
-  const double arithmetic = node_rows * costs.cycles_per_update;
-  if (!shape.resident) return arithmetic + barrier + node_rows * reload / shape.overlap;
-  // Other blocks on the multiprocessor fill most of the time that one spends waiting.
-  return arithmetic + (barrier + exchange / shape.overlap) / (blocks > 1 ? 2 : 1);
+  const ThreadLoad load = costs.loads[shape.kernel];
+  const double updates = std::max<double>(load.plain, load.absorbing * costs.absorbing_factor);
+  const double step = warps_per_scheduler * updates * costs.cycles_per_update + barrier;
+  if (!shape.resident) return step + warps_per_scheduler * load.plain * reload / shape.overlap;
+  return (step + exchange / shape.overlap) * (blocks > 1 ? sharing : 1);
 }
 
 std::vector<TileShape> candidate_shapes(const TileCosts& costs, bool resident) {

@@ -47,6 +47,7 @@ struct TileCosts {
   int multiprocessors = 0;
   std::vector<ThreadLoad> loads;
   double cycles_per_update = 0;  ///< For one warp, on one of a multiprocessor's four schedulers.
+  double absorbing_factor = 1;   ///< An absorbing node's update over a plain one's.
   std::function<int(const TileShape&)> blocks_per_multiprocessor;
 };
 
