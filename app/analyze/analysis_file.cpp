@@ -53,8 +53,9 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
   std::fstream spool(scratch.temporary(),
                      std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
   const auto check_spool = [&] {
-    if (!spool) throw RunError(output.name().string() + ": cannot write; is the disk full?");
+    if (!spool) fail_to_write(output.name());
   };
+  check_spool();
   Stack stack;
   std::vector<std::size_t> analysed;
   std::vector<std::streamsize> sizes;
@@ -72,7 +73,9 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
   stack.declare(writer, cases.count(), fmt::to_string(fmt::join(config.swept_keys(), " ")));
   constexpr std::streamsize block_bytes = 4'000'000;
   const std::size_t length = 1 + block_bytes / std::ranges::max(sizes);
+  spool.flush();
   spool.seekg(0);
+  check_spool();
   for (std::size_t first = 0; first < cases.count(); first += length) {
     const CaseRange block{first, std::min(first + length, cases.count())};
     std::map<std::size_t, CaseRecord> records;

@@ -151,10 +151,7 @@ void PartStore::add(const EncodedCases& cases) {
     offset += static_cast<std::streamoff>(sizeof header + record.size());
   }
   stream.close();
-  if (!stream) {
-    throw RunError(
-        fmt::format("{}: cannot write: {}", part.string(), std::generic_category().message(errno)));
-  }
+  if (!stream) fail_to_write(part);
   file.commit();
   remember(part, offsets);
 }

@@ -20,10 +20,6 @@ namespace fs = std::filesystem;
 
 std::string system_reason() { return std::generic_category().message(errno); }
 
-[[noreturn]] void fail(const fs::path& name) {
-  throw RunError(fmt::format("{}: cannot write: {}", name.string(), system_reason()));
-}
-
 bool sync(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return false;
@@ -33,14 +29,14 @@ bool sync(const fs::path& path) {
 
 /// False if `to` exists and may not be replaced.
 bool publish(const fs::path& from, const fs::path& to, Existing existing) {
-  if (!sync(from)) fail(to);
+  if (!sync(from)) fail_to_write(to);
   const unsigned flags = existing == Existing::refuse ? RENAME_NOREPLACE : 0;
   if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) != 0) {
     if (errno == EEXIST) return false;
-    if (errno != EINVAL && errno != ENOSYS) fail(to);
+    if (errno != EINVAL && errno != ENOSYS) fail_to_write(to);
     // NFS and Lustre rename only without flags.
     if (existing == Existing::refuse && fs::exists(to)) return false;
-    if (std::rename(from.c_str(), to.c_str()) != 0) fail(to);
+    if (std::rename(from.c_str(), to.c_str()) != 0) fail_to_write(to);
   }
   sync(fs::absolute(to).parent_path());  // Not every file system can sync a folder.
   return true;
@@ -111,6 +107,10 @@ void require_within_limit(const std::string& place, double bytes, const std::str
   throw InputError(
       place, fmt::format("the output would take {}, but the limit is {}; {}", format_bytes(bytes),
                          format_bytes(limits::output_bytes), way_out));
+}
+
+void fail_to_write(const fs::path& name) {
+  throw RunError(fmt::format("{}: cannot write: {}", name.string(), system_reason()));
 }
 
 fs::path partial_name(const fs::path& name) { return with_infix(name, "partial"); }

@@ -43,6 +43,9 @@ class OutputFile {
 /// Throws InputError, from `place` to `way_out`, for an output above `limits::output_bytes`.
 void require_within_limit(const std::string& place, double bytes, const std::string& way_out);
 
+/// Throws RunError with the reason in `errno`.
+[[noreturn]] void fail_to_write(const std::filesystem::path& name);
+
 /// result.h5 gives result.partial.h5.
 std::filesystem::path partial_name(const std::filesystem::path& name);
 
