@@ -210,10 +210,8 @@ class CaseAnalysis {
   void add_correlation(const Reception& reception, const Numbers& launched) {
     std::vector<std::size_t> all(launched.size());
     std::iota(all.begin(), all.end(), 0);
-    std::vector<std::span<const Complex>> signals;
-    for (const Channel& channel : reception.channels) signals.emplace_back(channel.co);
     Statistics statistics(all.size(), all);
-    statistics.add_record(signals);
+    statistics.add_record(co_signals(reception.channels));
     Numbers correlation = statistics.correlation();
     Numbers phase_correlation = statistics.phase_correlation();
     if (!changes(cases_.config().at(index_).spec.plasma)) {

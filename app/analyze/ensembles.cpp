@@ -43,9 +43,7 @@ Member read_member(StoredCases& cases, std::size_t index) {
 
 void add_member(Statistics& statistics, Member member) {
   if (!member.channels.empty()) {
-    std::vector<std::span<const Complex>> signals;
-    for (const Channel& channel : member.channels) signals.emplace_back(channel.co);
-    statistics.add_record(signals);
+    statistics.add_record(co_signals(member.channels));
     return;
   }
   Numbers& phase = member.reflection.phase;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,13 @@ class StoredCases {
 inline bool is_chirp(const Reception& reception) {
   const std::vector<double>& frequency = reception.channels.front().frequency;
   return frequency.front() != frequency.back();
+}
+
+inline std::vector<std::span<const Complex>> co_signals(const std::vector<Channel>& channels) {
+  std::vector<std::span<const Complex>> signals;
+  signals.reserve(channels.size());
+  for (const Channel& channel : channels) signals.emplace_back(channel.co);
+  return signals;
 }
 
 }  // namespace yeecho

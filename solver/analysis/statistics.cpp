@@ -128,7 +128,7 @@ std::vector<double> correlation_lengths(std::span<const double> correlation,
     const auto row = correlation.subspan(lengths.size() * cutoffs.size(), cutoffs.size());
     double sum = 0;
     int sides = 0;
-    const auto walk = [&](auto begin, auto end) {
+    const auto walk = [&](const auto& begin, const auto& end) {
       const auto from = std::find(begin, end, reference);
       const auto low = std::find_if(from, end, [&](std::size_t k) { return !(row[k] > level); });
       if (low == end || low == from || std::isnan(row[*low])) return;

@@ -59,9 +59,9 @@ TEST(Beat, GivesTheDelayOfTheFrequencyArriving) {
 
 TEST(Spectrum, PutsAHigherFrequencyAboveZeroAndKeepsThePower) {
   for (const std::size_t samples : {101, 3001}) {
-    std::vector<Complex> signal;
+    std::vector<Complex> signal(samples);
     for (std::size_t k = 0; k < samples; ++k) {
-      signal.push_back(std::polar(0.5, -2 * pi * 1e8 * static_cast<double>(k) / 1e9));
+      signal[k] = std::polar(0.5, -2 * pi * 1e8 * static_cast<double>(k) / 1e9);
     }
     const auto [frequency, power] = power_spectrum(signal, 1e9);
     const double step = frequency[1] - frequency[0];
