@@ -168,8 +168,12 @@ Planned plan_on(Case given, std::size_t cells, Precision precision, Control cont
   const bool may_change = motion || control == Control::caller;
   if (cell_type != CellType::o && (resonance || may_change)) {
     const double margin = may_change ? 1.2 : 1.05;
-    plan.problem.filter_interval =
+    const std::int64_t interval =
         filter_interval(plan.problem, dt, {band.low / margin, band.high * margin});
+    // The false echo takes 200 intervals or more, and a run that ends well before it needs no
+    // filter.
+    if (may_change || plan.schedule.most_steps > 150 * interval)
+      plan.problem.filter_interval = interval;
   }
   return {std::move(plan), design, timeline.watched};
 }

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <exception>
@@ -59,10 +60,12 @@ void scan(CellType type, Precision precision) {
                : type == CellType::x ? "X"
                                      : "full",
                copies, chosen, static_cast<double>(copies * problem.cells) / chosen);
-    for (const int warps : {4, 8}) {
-      fmt::print("  {} warps, by overlap:", warps);
-      for (const int overlap : {16, 24, 32, 40, 48, 64, 84, 108, 128}) {
-        const cuda::TileShape shape{copies == 1 ? 0 : 1, warps, overlap, true};
+    using Kind = std::pair<int, int>;
+    for (const auto& [kernel, warps] :
+         copies == 1 ? std::array{Kind{0, 4}, Kind{2, 4}} : std::array{Kind{1, 4}, Kind{1, 8}}) {
+      fmt::print("  kernel {}, {} warps, by overlap:", kernel, warps);
+      for (const int overlap : {24, 32, 36, 40, 48, 64, 80, 96, 128}) {
+        const cuda::TileShape shape{kernel, warps, overlap, true};
         try {
           fmt::print(
               "  {}: {:.1f}", overlap,

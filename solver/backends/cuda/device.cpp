@@ -72,13 +72,13 @@ std::size_t Device::free_bytes() const {
   return free + (reserved > used ? reserved - used : 0);
 }
 
-int Device::occupancy(const void* kernel, int threads, std::size_t shared_bytes) const {
+int Device::occupancy(const void* kernel, int threads) const {
   const std::scoped_lock lock(mutex_);
-  const std::tuple key{kernel, threads, shared_bytes};
+  const std::pair key{kernel, threads};
   if (const auto known = occupancies_.find(key); known != occupancies_.end()) return known->second;
   select();
   int blocks = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes),
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0),
         "sizing the tiles");
   return occupancies_[key] = blocks;
 }

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 #include <string>
-#include <tuple>
+#include <utility>
 
 #include "solver/backends/cuda/kernels.cuh"
 
@@ -30,18 +30,18 @@ class Device {
             1 + static_cast<double>(kernels.site_numbers) / kernels.instructions,
             [this, &kernels](const TileShape& shape) {
               return occupancy(reinterpret_cast<const void*>(kernels.step.at(shape.kernel)),
-                               shape.warps * warp_size, kernels.shared_bytes(shape.overlap));
+                               shape.warps * warp_size);
             }};
   }
 
  private:
-  int occupancy(const void* kernel, int threads, std::size_t shared_bytes) const;
+  int occupancy(const void* kernel, int threads) const;
 
   int index_;
   cudaDeviceProp properties_{};
   int double_slowdown_ = 1;
   mutable std::mutex mutex_;
-  mutable std::map<std::tuple<const void*, int, std::size_t>, int> occupancies_;
+  mutable std::map<std::pair<const void*, int>, int> occupancies_;
 };
 
 /// Throws DeviceError if there is none.

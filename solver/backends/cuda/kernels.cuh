@@ -10,10 +10,11 @@
 
 namespace yeecho::cuda {
 
-/// Eight bytes of a tile's overlap on their way to a neighbour. Each word carries four of them
+/// A number of a tile's overlap on its way to a neighbour. Each word carries four of its bytes
 /// beside the number of the round, so it shows by itself whether it has arrived.
-struct alignas(16) Letter {
-  std::uint64_t words[2];
+template <class Real>
+struct alignas(2 * sizeof(Real)) Letter {
+  std::uint64_t words[sizeof(Real) / 4];
 };
 
 template <class Real>
@@ -22,7 +23,7 @@ struct StepArguments {
   DeviceSpan<const Tile> tiles;
   DeviceSpan<const double> launched;  ///< [problem][step]
   DeviceSpan<double> recorded;        ///< [problem][polarization][step]
-  DeviceSpan<Letter> mail;            ///< [tile of the wave][round's parity][side][letter]
+  DeviceSpan<Letter<Real>> mail;      ///< [tile of the wave][round's parity][side][letter]
   DeviceSpan<unsigned> fault;         ///< Set when a tile gives up waiting.
   int first_tile;
   int overlap;
@@ -51,14 +52,6 @@ struct Kernels {
   std::vector<void (*)(StepArguments<Real>)> step;  ///< One for each load.
   void (*prepare_media)(GridView<Real>);
   void (*filter)(FilterArguments<Real>);
-
-  /// The letters for one side of a tile.
-  [[nodiscard]] std::size_t letters(int overlap) const {
-    return overlap * site_numbers * sizeof(Real) / sizeof(std::uint64_t);
-  }
-  [[nodiscard]] std::size_t shared_bytes(int overlap) const {
-    return 2 * letters(overlap) * sizeof(std::uint64_t);
-  }
 };
 
 template <class Real>

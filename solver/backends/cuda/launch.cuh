@@ -10,7 +10,6 @@ namespace yeecho::cuda {
 struct LaunchShape {
   dim3 blocks;
   unsigned threads = 0;
-  std::size_t shared_bytes = 0;
   bool resident = false;  ///< All blocks must run at once, or the launch fails.
 
   /// At least one thread for each of `items`, in each of `rows`.
@@ -28,10 +27,10 @@ void launch(void (*kernel)(Argument), const LaunchShape& shape, const Stream& st
             Argument argument) {
   void* arguments[] = {&argument};
   const auto* entry = reinterpret_cast<const void*>(kernel);
-  check(shape.resident ? cudaLaunchCooperativeKernel(entry, shape.blocks, shape.threads, arguments,
-                                                     shape.shared_bytes, stream.get())
-                       : cudaLaunchKernel(entry, shape.blocks, shape.threads, arguments,
-                                          shape.shared_bytes, stream.get()),
+  check(shape.resident
+            ? cudaLaunchCooperativeKernel(entry, shape.blocks, shape.threads, arguments, 0,
+                                          stream.get())
+            : cudaLaunchKernel(entry, shape.blocks, shape.threads, arguments, 0, stream.get()),
         "starting a kernel");
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 // The time loop. A tile's sites and coefficients stay in registers from its first step to its last.
 
-#include "solver/backends/cuda/exchange.cuh"
 #include "solver/backends/cuda/tile_nodes.cuh"
 
 namespace yeecho::cuda {
@@ -16,6 +15,10 @@ struct Board {
   scheme::WaveOf<Cell> last[slots];
 };
 
+/// Warps meet here from different branches, which __syncthreads() does not allow. Naming a number
+/// of threads in a register would cost 20 cycles a step.
+__device__ __forceinline__ void block_barrier() { asm volatile("barrier.sync 0;" ::: "memory"); }
+
 template <class Cell, class Held>
 __device__ __forceinline__ void take_step(Held& held, Board<Cell>& board) {
   const unsigned slot = threadIdx.x + 1;
@@ -27,51 +30,31 @@ __device__ __forceinline__ void take_step(Held& held, Board<Cell>& board) {
   held.step(e_before, e_after);
 }
 
-/// Refills the tile's overlap from its neighbours. The sites pass through shared memory, so that
-/// all threads share the sending and the waiting.
-template <class Cell, int in_flight, class Held>
+/// Refills the tile's overlap from its neighbours.
+template <class Cell, class Held>
 __device__ __forceinline__ void refill_overlap(Held& held,
                                                const StepArguments<typename Cell::Real>& a,
                                                const Tile& tile, unsigned round) {
   using Real = typename Cell::Real;
-  using Site = scheme::Site<Cell>;
-  extern __shared__ std::uint64_t edges[];
   const int h = a.overlap;
-  const int letters = h * static_cast<int>(sizeof(Site)) / static_cast<int>(sizeof *edges);
-  Real* left = reinterpret_cast<Real*>(edges);
-  Real* right = reinterpret_cast<Real*>(edges + letters);
-  const bool has_previous = tile.own_begin > 0;
-
-  const auto give = [&](Real* edge, int begin) {
-    held.give(begin, begin + h,
-              [&](int node, const Site& site) { scheme::scatter(site, edge + (node - begin), h); });
-  };
-  if (has_previous) give(left, tile.own_begin);
-  if (tile.has_next) give(right, tile.own_end - h);
-  block_barrier();
-
+  constexpr int side = most_overlap * scheme::numbers_in<scheme::Site<Cell>, Real>;
+  constexpr int box = 4 * side;
   // The range holds the mailboxes on both sides too.
-  const std::size_t box = std::size_t{4} * letters;
-  Letter* mailbox = a.mail.range(blockIdx.x * box, 3 * box) + box;
-  const Exchange exchange{edges,
-                          mailbox,
-                          &a.fault[0],
-                          letters,
-                          has_previous ? 0 : letters,
-                          tile.has_next ? 2 * letters : letters};
-  exchange.trade<in_flight>(round);
-  __syncwarp();
-  block_barrier();
-
-  const auto replace = [&](const Real* edge, int begin) {
-    held.replace(begin, begin + h,
-                 [&](int node) { return scheme::gather<Site>(edge + (node - begin), h); });
+  Letter<Real>* inbox = a.mail.range(blockIdx.x * box, 3 * box) + box + (round & 1) * 2 * side;
+  const auto send = [&](const Edge<Real>& edge) {
+    held.give(edge.begin, edge.begin + h,
+              [&](int node, const scheme::Site<Cell>& site) { edge.post(node, site); });
   };
-  if (has_previous) replace(left, tile.own_begin - h);
-  if (tile.has_next) replace(right, tile.own_end);
+  const bool has_previous = tile.own_begin > 0;
+  if (has_previous) send({inbox - box + side, tile.own_begin, h, round});
+  if (tile.has_next) send({inbox + box, tile.own_end - h, h, round});
+  __syncwarp();  // No thread may wait for a tile that waits for its own warp.
+  if (has_previous) held.receive({inbox, tile.own_begin - h, h, round}, a.fault);
+  if (tile.has_next) held.receive({inbox + side, tile.own_end, h, round}, a.fault);
+  __syncwarp();
 }
 
-template <class Cell, int in_flight, class Held>
+template <class Cell, class Held>
 __device__ __forceinline__ void run_tile(Held held, const StepArguments<typename Cell::Real>& a,
                                          const Tile& tile, Board<Cell> (&boards)[2]) {
   unsigned round = a.first_round;
@@ -83,7 +66,7 @@ __device__ __forceinline__ void run_tile(Held held, const StepArguments<typename
       take_step(held, boards[1]);
     }
     if (left <= a.overlap) break;
-    refill_overlap<Cell, in_flight>(held, a, tile, round++);
+    refill_overlap<Cell>(held, a, tile, round++);
   }
   if (a.steps % 2 == 1) take_step(held, boards[0]);
 
@@ -100,8 +83,6 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
   __shared__ typename Cell::Real source[most_overlap];
   if (threadIdx.x < 2) boards[threadIdx.x].last[0] = boards[threadIdx.x].first[blockDim.x + 1] = {};
 
-  // A thread that is full of nodes has few registers left for reads in flight.
-  constexpr int in_flight = plain <= 3 ? 6 : 3;
   const Tile tile = a.tiles[a.first_tile + blockIdx.x];
   const auto& grid = a.grids[tile.problem];
   const int port = tile.first_node == 0 ? 1 : 0;
@@ -110,14 +91,14 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
   const int thread = static_cast<int>(threadIdx.x) - port * warp_size;
   const int first = tile.first_node + port;
   if (warp < 0) {
-    run_tile<Cell, in_flight>(PortNode<Cell>(grid, a, tile.problem, source), a, tile, boards);
+    run_tile<Cell>(PortNode<Cell>(grid, a, tile.problem, source), a, tile, boards);
   } else if (warp < tile.plain_warps) {
-    run_tile<Cell, in_flight>(Nodes<Cell, plain, false>(grid, a.current, first + thread * plain), a,
-                              tile, boards);
+    run_tile<Cell>(Nodes<Cell, plain, false>(grid, a.current, first + thread * plain), a, tile,
+                   boards);
   } else {
     const int plain_threads = tile.plain_warps * warp_size;
     const int node = first + plain_threads * plain + (thread - plain_threads) * absorbing;
-    run_tile<Cell, in_flight>(Nodes<Cell, absorbing, true>(grid, a.current, node), a, tile, boards);
+    run_tile<Cell>(Nodes<Cell, absorbing, true>(grid, a.current, node), a, tile, boards);
   }
 }
 

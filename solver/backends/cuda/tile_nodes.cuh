@@ -1,7 +1,7 @@
 #pragma once
 // What a thread of a tile holds in its registers: a run of nodes, or the port.
 
-#include "solver/backends/cuda/kernels.cuh"
+#include "solver/backends/cuda/exchange.cuh"
 #include "solver/scheme/port.hpp"
 
 namespace yeecho::cuda {
@@ -32,7 +32,11 @@ class Nodes {
 
   [[nodiscard]] __device__ __forceinline__ unsigned slot_after() const { return threadIdx.x + 2; }
 
-  __device__ __forceinline__ void begin_round(int /*steps*/) {}
+  /// Keeps the compiler from holding each node's places in the mail in registers, round after
+  /// round.
+  __device__ __forceinline__ void begin_round(int /*steps*/) {
+    if constexpr (count > 3) asm volatile("" : "+r"(first_));
+  }
 
   __device__ __forceinline__ void step(const Transverse& e_before, const Transverse& e_after) {
     h_before_ = next_link(h_before_, e_before, wave(0), damping_before_);
@@ -55,14 +59,26 @@ class Nodes {
     }
   }
 
-  /// Replaces what it holds of the nodes from `begin` up to `end` by `site(node)`.
-  template <class SiteAt>
-  __device__ __forceinline__ void replace(int begin, int end, const SiteAt& site) {
-    if (first_ > end || first_ + count <= begin) return;
-    if (first_ > begin) h_before_ = site(first_ - 1).h;
+  /// Replaces what it holds of an edge's nodes, once they have arrived.
+  __device__ __forceinline__ void receive(const Edge<Real>& edge,
+                                          const DeviceSpan<unsigned>& fault) {
+    if (first_ > edge.begin + edge.nodes || first_ + count <= edge.begin) return;
+    constexpr int numbers = scheme::numbers_in<Site, Real>;
+    // A thread that is full of nodes has few registers left for reads in flight.
+    constexpr int at_once = count <= 3 ? count : 128 / static_cast<int>(sizeof(Site));
 #pragma unroll
-    for (int c = 0; c < count; ++c) {
-      if (first_ + c >= begin && first_ + c < end) site_[c] = site(first_ + c);
+    for (int start = 0; start < count; start += at_once) {
+      wait_until(
+          [&] {
+            bool arrived =
+                start > 0 || edge.peek(first_ - 1, numbers - Cell::polarizations, h_before_);
+#pragma unroll
+            for (int c = start; c < start + at_once; ++c) {
+              if (c < count) arrived &= edge.peek(first_ + c, 0, site_[c % count]);
+            }
+            return arrived;
+          },
+          fault);
     }
   }
 
@@ -109,7 +125,7 @@ class PortNode {
   [[nodiscard]] __device__ __forceinline__ Transverse last_wave() const { return first_wave(); }
   [[nodiscard]] __device__ __forceinline__ unsigned slot_after() const { return warp_size + 1; }
 
-  /// A barrier lies between this and the reads of the rounds before and after it.
+  /// The warp has met since the last round's reads, and meets again before this one's.
   __device__ __forceinline__ void begin_round(int steps) {
 #pragma unroll
     for (int k = 0; k < share; ++k)
@@ -132,8 +148,8 @@ class PortNode {
   }
 
   /// No overlap reaches the port.
-  template <class SiteAt>
-  __device__ __forceinline__ void replace(int /*begin*/, int /*end*/, const SiteAt& /*site*/) {}
+  __device__ __forceinline__ void receive(const Edge<Real>& /*edge*/,
+                                          const DeviceSpan<unsigned>& /*fault*/) {}
 
  private:
   static constexpr int share = most_overlap / warp_size;

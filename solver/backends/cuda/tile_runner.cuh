@@ -40,7 +40,7 @@ class TileRunner {
     views_ = {stream_, grids.size()};
     // Four sets of letters for each tile, and a spare mailbox at either end.
     const std::size_t mailboxes = tiling_.shape.resident ? tiling_.tiles.size() + 2 : 0;
-    mail_ = {stream_, mailboxes * 4 * kernels_.letters(tiling_.shape.overlap)};
+    mail_ = {stream_, mailboxes * 4 * kernels_.site_numbers * most_overlap};
     round_ = 0;
   }
 
@@ -92,8 +92,7 @@ class TileRunner {
       int begin = 0;
       for (const int end : tiling_.wave_ends) {
         launch(kernels_.step[shape.kernel],
-               {dim3(end - begin), static_cast<unsigned>(shape.warps * warp_size),
-                kernels_.shared_bytes(shape.overlap), shape.resident},
+               {dim3(end - begin), static_cast<unsigned>(shape.warps * warp_size), shape.resident},
                stream_,
                StepArguments<Real>{views_.view(), tiles_.view(), launched_.view(), recorded_.span(),
                                    mail_.span(), fault_.span(), begin, shape.overlap, stretch, step,
@@ -134,7 +133,7 @@ class TileRunner {
   unsigned round_ = 0;  ///< The next exchange's number; 0 until the mailboxes are emptied.
   DeviceArray<Tile> tiles_;
   DeviceArray<GridView<Real>> views_;
-  DeviceArray<Letter> mail_;
+  DeviceArray<Letter<Real>> mail_;
   DeviceArray<unsigned> fault_;
   DeviceArray<double> launched_;
   DeviceArray<double> recorded_;
