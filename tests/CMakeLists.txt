@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # yeecho_test(NAME LIBRARY...) makes the program NAME_tests from every .cpp file in the folder NAME.
+# Its tests have the label NAME.
 function(yeecho_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   get_filename_component(name ${folder} NAME)
@@ -10,7 +11,7 @@ function(yeecho_test folder)
   target_compile_options(${name}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   target_compile_definitions(${name}_tests PRIVATE YEECHO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name})
 endfunction()
 
 yeecho_test(analysis yeecho_solver)
