@@ -46,8 +46,9 @@ void describe_profile(const Findings& findings, const Console& console) {
 
 void describe_length(const Spread& length, const Console& console) {
   if (length.count == 0) return;
-  console.summary("",
-                  "the signals' correlation falls to 1/e over " + range_of(length, 1e-3, " mm"));
+  console.summary("", "the signals' correlation falls to 1/e over " +
+                          range_of(length, 1e-3, " mm") +
+                          (length.least < length.most ? ", depending on the frequency" : ""));
 }
 
 void describe(const Findings& findings, bool is_sweep, const Console& console) {
@@ -58,14 +59,14 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
     describe_profile(findings, console);
   }
   if (findings.spectral_peak.count > 0) {
-    console.summary("spectrum", fmt::format("peak {} from the launched frequency; phase rms {}",
+    console.summary("spectrum", fmt::format("strongest line shifted by {}; phase rms {}",
                                             range_of(findings.spectral_peak, 1e6, " MHz"),
                                             range_of(findings.channel_phase_rms, 1, " rad")));
     describe_length(findings.channel_correlation_length, console);
   }
   if (findings.ensemble_size.count > 0) {
     const Spread& size = findings.ensemble_size;
-    console.summary("ensemble", fmt::format("{} of {}{} cases; coherent power {}; phase rms {}",
+    console.summary("ensemble", fmt::format("{} × {}{} cases; coherent power {}; phase rms {}",
                                             size.count, size.least < size.most ? "up to " : "",
                                             size.most, range_of(findings.coherent_power, 1, ""),
                                             range_of(findings.ensemble_phase_rms, 1, " rad")));
@@ -102,7 +103,7 @@ Exit analyze_command(const AnalyzeOptions& options, const Console& console) {
     console.note(cases.file().name() + " has /warnings of its own, which bear on this analysis");
   }
   describe(findings, cases.config().is_sweep(), console);
-  console.summary("analysis", output.name().string());
+  console.summary("wrote", output.name().string());
   return Exit::done;
 }
 

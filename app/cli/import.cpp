@@ -52,7 +52,7 @@ Exit import_command(const ImportOptions& options, const Console& console) {
   output.commit();
 
   describe(imported, plan, request.sight.sol_decay, console);
-  console.summary("config", name);
+  console.summary("wrote", name);
   return Exit::done;
 }
 

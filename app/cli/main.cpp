@@ -1,5 +1,7 @@
 // The command line. CLI11 is slow to compile, so it appears in this file alone.
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <functional>
 #include <map>
@@ -15,6 +17,7 @@
 #include "app/cli/signals.hpp"
 #include "app/cli/sweep.hpp"
 #include "app/cli/verify.hpp"
+#include "io/config/quote.hpp"
 #include "io/hdf5/writer.hpp"
 #include "solver/model/errors.hpp"
 
@@ -28,7 +31,9 @@ template <class Target>
 CLI::Option* add_path(CLI::App& command, const std::string& name, Target& path,
                       const std::string& help) {
   const auto store = [&path](const std::string& text) { path = text; };
-  return command.add_option_function<std::string>(name, store, help)->type_name("FILE");
+  const bool positional = !name.starts_with('-');
+  return command.add_option_function<std::string>(name, store, help)
+      ->type_name(positional ? "" : "FILE");
 }
 
 /// An option that takes one of a few words, in any letter case.
@@ -40,7 +45,8 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice
   for (const auto& word : words) names.push_back(word.first);
   const auto store = [&choice, words](const std::string& word) { choice = words.at(word); };
   return command.add_option_function<std::string>(name, store, help)
-      ->transform(CLI::IsMember(names, CLI::ignore_case));
+      ->transform(CLI::IsMember(names, CLI::ignore_case).description(""))
+      ->type_name(fmt::format("{}", fmt::join(names, "|")));
 }
 
 /// Returns the option CONFIG.
@@ -66,8 +72,10 @@ CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
              {{"double", Precision::double_precision}, {"single", Precision::single_precision}},
              "Of the fields (default: double)");
   command.add_option("--threads", backend.threads, "CPU threads (default: every usable core)")
-      ->check(CLI::Range(1, most_threads));
-  command.add_option("--device", backend.device, "The GPU, as `yeecho devices` numbers them");
+      ->check(CLI::Range(1, most_threads).description(""))
+      ->type_name("N");
+  command.add_option("--device", backend.device, "The GPU, as `yeecho devices` numbers them")
+      ->type_name("N");
   return add_config_options(command, options);
 }
 
@@ -134,8 +142,8 @@ Action define_import(CLI::App& command) {
     command.add_option_function<double>(name, store, help)->type_name("M");
   };
   add_length("--antenna-r", request.sight.r,
-             "Its major radius (default: 0.1 m outside the plasma)");
-  add_length("--antenna-z", request.sight.z, "Its height (default: the magnetic axis's)");
+             "The antenna's major radius (default: 0.1 m outside the plasma)");
+  add_length("--antenna-z", request.sight.z, "The antenna's height (default: the magnetic axis's)");
   add_choice(command, "--side", request.sight.side,
              {{"outboard", Side::outboard}, {"inboard", Side::inboard}},
              "Where the antenna is (default: outboard)");
@@ -198,6 +206,10 @@ Exit parse_and_act(int argc, char** argv) {
     return Exit::done;
   } catch (const CLI::ParseError& error) {
     const auto given = app.get_subcommands();
+    if (given.empty() && argc > 1 && argv[1][0] != '-') {
+      throw InputError(
+          fmt::format("{} is not a subcommand\n\n{}", json_string(argv[1]), app.help()));
+    }
     throw InputError(std::string(error.what()) + "; see yeecho " +
                      (given.empty() ? "" : given.front()->get_name() + " ") + "--help");
   }

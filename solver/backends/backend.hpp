@@ -13,7 +13,7 @@
 namespace yeecho {
 
 /// No stretch has more steps, which bounds the memory for its signals.
-inline constexpr std::size_t longest_stretch = 65536;
+inline constexpr std::size_t longest_stretch = 16384;
 
 /// What passes through one problem's port during a stretch of steps: one value a step.
 struct PortSignals {
@@ -31,6 +31,13 @@ class Stepper {
   /// Advances the problems named in `ports`, all by the same number of steps. They have taken
   /// `steps_done` steps so far. No result depends on how a run is cut into stretches.
   virtual void advance(std::int64_t steps_done, std::span<const PortSignals> ports) = 0;
+
+  /// `advance` in two halves, so that a device can step one stretch while the host prepares the
+  /// next and reads the one before. At most two are under way; `finish` completes the older.
+  virtual void start(std::int64_t steps_done, std::span<const PortSignals> ports) {
+    advance(steps_done, ports);
+  }
+  virtual void finish() {}
 
   [[nodiscard]] virtual State state(std::size_t problem) = 0;
   virtual void set_state(std::size_t problem, const State& state) = 0;

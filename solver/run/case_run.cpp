@@ -63,42 +63,54 @@ void CaseRun::update_medium() {
 }
 
 PortSignals CaseRun::open_stretch(std::size_t count) {
-  launched_.resize(count + 1);
-  launched_field(plan_.spec.source, plan_.schedule, steps_, launched_);
-  launched_mean_.resize(count);
+  const std::int64_t first = steps_ + (open_ == 0 ? 0 : std::ssize(older_.ez));
+  Stretch& stretch = open_++ == 0 ? older_ : newer_;
+  std::vector<double>& launched = stretch.launched;
+  std::vector<double>& launched_mean = stretch.launched_mean;
+  launched.resize(count + 1);
+  launched_field(plan_.spec.source, plan_.schedule, first, launched);
+  launched_mean.resize(count);
 #pragma omp simd
-  for (std::size_t n = 0; n < count; ++n) launched_mean_[n] = (launched_[n] + launched_[n + 1]) / 2;
+  for (std::size_t n = 0; n < count; ++n) launched_mean[n] = (launched[n] + launched[n + 1]) / 2;
   // A value that the backend never writes must not pass for a field.
   constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
-  ez_.assign(count, unwritten);
-  ey_.assign(plan_.problem.cell_type == CellType::full ? count : 0, unwritten);
-  return {index_, launched_mean_, ez_, ey_};
+  stretch.ez.assign(count, unwritten);
+  stretch.ey.assign(plan_.problem.cell_type == CellType::full ? count : 0, unwritten);
+  return {index_, launched_mean, stretch.ez, stretch.ey};
 }
 
 void CaseRun::absorb() {
+  if (!failure_) take(older_);
+  if (--open_ > 0) std::swap(older_, newer_);
+}
+
+void CaseRun::take(Stretch& stretch) {
+  const std::vector<double>& launched = stretch.launched;
+  std::vector<double>& ez = stretch.ez;
+  std::vector<double>& ey = stretch.ey;
   const bool silent =
-      std::ranges::all_of(ez_, [](double value) { return value == 0; }) &&
-      std::ranges::any_of(launched_mean_, [](double value) { return std::abs(value) > 1e-3; });
+      std::ranges::all_of(ez, [](double value) { return value == 0; }) &&
+      std::ranges::any_of(launched, [](double value) { return std::abs(value) > 1e-3; });
   double size = 0;
 #pragma omp simd reduction(+ : size)
-  for (std::size_t n = 0; n < ez_.size(); ++n) {
-    ez_[n] -= launched_[n + 1];
-    size += std::abs(ez_[n]);
+  for (std::size_t n = 0; n < ez.size(); ++n) {
+    ez[n] -= launched[n + 1];
+    size += std::abs(ez[n]);
   }
 #pragma omp simd reduction(+ : size)
-  for (std::size_t n = 0; n < ey_.size(); ++n) {
-    ey_[n] = -ey_[n];  // `cross` lies along x × z.
-    size += std::abs(ey_[n]);
+  for (std::size_t n = 0; n < ey.size(); ++n) {
+    ey[n] = -ey[n];  // `cross` lies along x × z.
+    size += std::abs(ey[n]);
   }
   const bool finite = std::isfinite(size);
-  const std::int64_t after = steps_ + std::ssize(ez_);
+  const std::int64_t after = steps_ + std::ssize(ez);
   if (!finite || silent) {
     failure_ = fmt::format("the field at the antenna is {} by t = {:.4g} s; try another --backend",
                            finite ? "still zero after the source has fired," : "not finite",
                            plan_.schedule.time(after));
     return;
   }
-  recording_->take(ez_, ey_);
+  recording_->take(ez, ey);
   steps_ = after;
 }
 

@@ -30,6 +30,7 @@ class CaseRun {
   void update_medium();
 
   /// The signals of the next `count` steps: for the stepper to fill in, and `absorb` to read.
+  /// Two stretches may be open at once, and `absorb` takes the older.
   [[nodiscard]] PortSignals open_stretch(std::size_t count);
   void absorb();
 
@@ -37,6 +38,14 @@ class CaseRun {
   [[nodiscard]] Result result() const;
 
  private:
+  struct Stretch {
+    std::vector<double> launched;  ///< Before it, and after each of its steps.
+    std::vector<double> launched_mean;
+    std::vector<double> ez;
+    std::vector<double> ey;
+  };
+
+  void take(Stretch& stretch);
   /// The case's own faults end it alone.
   void unless_it_fails(const std::function<void()>& work);
 
@@ -49,10 +58,10 @@ class CaseRun {
   std::int64_t steps_ = 0;
   std::size_t snapshots_taken_ = 0;
   std::optional<std::string> failure_;
-  std::vector<double> launched_;  ///< Before the stretch, and after each of its steps.
-  std::vector<double> launched_mean_;
-  std::vector<double> ez_;
-  std::vector<double> ey_;
+
+  Stretch older_;
+  Stretch newer_;
+  int open_ = 0;
 };
 
 }  // namespace yeecho

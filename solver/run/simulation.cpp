@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <chrono>
+#include <queue>
 
 #include "solver/run/snapshots.hpp"
 
@@ -12,15 +13,15 @@ Simulation::Simulation(std::span<const Plan> plans, const Backend& backend,
                        CaseRun::SnapshotSink sink)
     : plans_(plans),
       sink_(std::move(sink)),
-      stretch_updates_(backend.is_accelerator() ? 2e9 : 5e6),
+      ahead_(backend.is_accelerator() && plans.size() == 1),
+      updates_between_pauses_(backend.is_accelerator() ? 4e9 : 5e6),
       clock_(backend.clock()) {
   std::vector<const Problem*> problems;
   for (const Plan& plan : plans) problems.push_back(&plan.problem);
   stepper_ = backend.load(problems);
   runs_.reserve(plans.size());
   for (const Plan& plan : plans) {
-    runs_.emplace_back(plan, *stepper_, runs_.size(),
-                       backend.is_accelerator() && plans.size() == 1);
+    runs_.emplace_back(plan, *stepper_, runs_.size(), ahead_);
     runs_.back().take_due_snapshots(sink_);
   }
 }
@@ -37,59 +38,76 @@ double Simulation::fraction_done() const {
   return done / total;
 }
 
-std::int64_t Simulation::next_stretch(std::int64_t most) const {
+std::int64_t Simulation::next_stretch(std::int64_t started, std::int64_t end) const {
   std::int64_t horizon = 0;
   std::int64_t count = 0;
-  double nodes = 0;
-  for (std::size_t index = 0; index < runs_.size(); ++index) {
-    if (!runs_[index].running()) continue;
-    most = std::min(most, runs_[index].next_event() - steps_);
-    horizon = std::max(horizon, runs_[index].horizon());
-    nodes += static_cast<double>(plans_[index].problem.nodes());
+  for (const CaseRun& run : runs_) {
+    if (!run.running()) continue;
+    horizon = std::max(horizon, run.horizon());
     ++count;
   }
   if (count == 0) return 0;
   constexpr std::int64_t signal_values = 1 << 19;  // Over the batch, which bounds its memory.
-  // The signals of a longer stretch need more pages of fresh memory, which only a long run repays.
-  const double longest =
-      std::clamp<double>(static_cast<double>(horizon) / 8, 1 << 14, longest_stretch);
-  const auto in_time = static_cast<std::int64_t>(std::min(stretch_updates_ / nodes + 1, longest));
-  return std::min({most, horizon - steps_, in_time, signal_values / count + 1});
+  const std::int64_t most = std::min<std::int64_t>(longest_stretch, signal_values / count + 1);
+  end = std::min(end, horizon);
+  // Halves keep the device at work until the first has shown whether the echo goes on. What lies
+  // under this many steps is not worth another launch.
+  constexpr std::int64_t shortest = 2048;
+  const std::int64_t half = ahead_ ? std::max((end - steps_ + 1) / 2, shortest) : most;
+  const std::int64_t steps = std::min({most, half, end - started});
+  return end - started - steps < shortest / 8 ? std::min(end - started, most) : steps;
 }
 
 void Simulation::advance(std::int64_t most) {
-  take_stretch(most);
+  {
+    const SharedClock::Turn turn(clock_, seconds_);
+    step_to_next_pause(most);
+  }
   for (CaseRun& run : runs_) run.take_due_snapshots(sink_);
 }
 
-void Simulation::take_stretch(std::int64_t most) {
-  const SharedClock::Turn turn(clock_, seconds_);
+void Simulation::step_to_next_pause(std::int64_t most) {
   const auto start = std::chrono::steady_clock::now();
-  for (CaseRun& run : runs_) {
-    if (run.running()) run.update_medium();
+  double nodes = 0;
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    if (runs_[index].running()) runs_[index].update_medium();
+    if (!runs_[index].running()) continue;
+    most = std::min(most, runs_[index].next_event() - steps_);
+    nodes += static_cast<double>(plans_[index].problem.nodes());
   }
-  const std::int64_t count = next_stretch(most);
-  if (count == 0) return;
+  if (nodes == 0) return;
+  const std::int64_t first = steps_;
+  step_to(first + std::min(most, static_cast<std::int64_t>(updates_between_pauses_ / nodes) + 1));
 
-  std::vector<PortSignals> ports;
-  double updates = 0;
-  for (CaseRun& run : runs_) {
-    if (!run.running()) continue;
-    ports.push_back(run.open_stretch(static_cast<std::size_t>(count)));
-    updates += static_cast<double>(count) *
-               static_cast<double>(plans_[ports.back().problem].problem.nodes());
-  }
-  stepper_->advance(steps_, ports);
-  steps_ += count;
-  for (const PortSignals& port : ports) runs_[port.problem].absorb();
-
-  // Stretches grow until one takes long enough to hide its overhead, yet lets a stop be prompt.
+  // Pauses spread out until they cost nothing, yet let a stop be prompt.
   constexpr double aim = 0.1;
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  const double fitting = updates * aim / took.count();
-  stretch_updates_ = took.count() > aim
-                         ? std::max(fitting, stretch_updates_ / 2)
-                         : std::clamp(fitting, stretch_updates_, 8 * stretch_updates_);
+  const double fitting = static_cast<double>(steps_ - first) * nodes * aim / took.count();
+  double& updates = updates_between_pauses_;
+  updates = took.count() > aim ? std::max(fitting, updates / 2)
+                               : std::clamp(fitting, updates, 8 * updates);
+}
+
+void Simulation::step_to(std::int64_t end) {
+  std::queue<std::vector<PortSignals>> under_way;
+  for (std::int64_t started = steps_;;) {
+    const std::int64_t count =
+        under_way.size() < (ahead_ ? 2U : 1U) ? next_stretch(started, end) : 0;
+    if (count > 0) {
+      std::vector<PortSignals>& ports = under_way.emplace();
+      for (CaseRun& run : runs_) {
+        if (run.running()) ports.push_back(run.open_stretch(static_cast<std::size_t>(count)));
+      }
+      stepper_->start(started, ports);
+      started += count;
+      continue;
+    }
+    if (under_way.empty()) return;
+    stepper_->finish();
+    steps_ += std::ssize(under_way.front().front().launched);
+    for (const PortSignals& port : under_way.front()) runs_[port.problem].absorb();
+    under_way.pop();
+  }
 }
 
 Result Simulation::result(std::size_t index) const {

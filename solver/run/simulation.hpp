@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -19,8 +20,9 @@ class Simulation {
   [[nodiscard]] std::int64_t steps() const { return steps_; }
   [[nodiscard]] double fraction_done() const;
 
-  /// Takes one stretch of at most `most` steps, which lasts about a tenth of a second at most.
-  void advance(std::int64_t most = longest_stretch);
+  /// Takes at most `most` steps, and pauses sooner for a snapshot, a new plasma, or after about a
+  /// tenth of a second.
+  void advance(std::int64_t most = std::numeric_limits<std::int64_t>::max());
 
   /// What a case has recorded so far; see CaseRun::result.
   [[nodiscard]] Result result(std::size_t index) const;
@@ -32,15 +34,18 @@ class Simulation {
   void set_density(std::size_t index, std::span<const double> density);
 
  private:
-  [[nodiscard]] std::int64_t next_stretch(std::int64_t most) const;
-  void take_stretch(std::int64_t most);
+  /// The steps that can follow the `started` ones, towards `end`; none if that is not yet known.
+  [[nodiscard]] std::int64_t next_stretch(std::int64_t started, std::int64_t end) const;
+  void step_to_next_pause(std::int64_t most);
+  void step_to(std::int64_t end);
 
   std::span<const Plan> plans_;
   CaseRun::SnapshotSink sink_;
   std::unique_ptr<Stepper> stepper_;
   std::vector<CaseRun> runs_;
   std::int64_t steps_ = 0;
-  double stretch_updates_;  ///< The cell updates that fit in one stretch's time.
+  bool ahead_;  ///< Whether the host works while the device steps. In a sweep, other batches do.
+  double updates_between_pauses_;
   SharedClock& clock_;
   double seconds_ = 0;
 };

@@ -61,7 +61,8 @@ TEST_F(Cuda, NoBitDependsOnTilesStretchesOrTheBatch) {
     for (const Trial& trial : trials) alone.push_back(outcomes(*fastest, {&trial, 1})[0]);
     for (const int kernel : {0, 1, 2}) {
       for (const bool resident : {true, false}) {
-        const cuda::TileShape shape{kernel, dice.between(4, 8), 2 * dice.between(4, 40), resident};
+        const cuda::TileShape shape{kernel, dice.between(4, 8),
+                                    2 * dice.between(4, kernel == 2 ? 20 : 40), resident};
         EXPECT_TRUE(outcomes(*make_cuda_backend({.precision = precision, .shape = shape}), trials,
                              seed) == alone)
             << "seed " << seed << ", kernel " << kernel << ", resident " << resident;
@@ -85,7 +86,7 @@ TEST_F(Cuda, SplitsABatchThatIsTooLargeAndRefusesSuchACase) {
   const std::string config =
       R"({"grid": {"length_m": 0.05, "cells": 2001}, "plasma": {"density_m3": "2e21 * x"},
     "source": {"type": "pulse", "band_hz": [40e9, 60e9]}, "output": {"snapshots": 0}})";
-  const auto small = make_cuda_backend({.memory_limit = 5'000'000});
+  const auto small = make_cuda_backend({.memory_limit = 3'000'000});
   const std::vector<Plan> plans(5, plan_of(config));
   const Problem* const problems[] = {&plans[0].problem, &plans[1].problem, &plans[2].problem};
   EXPECT_EQ(small->room_for(problems), 2U);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <queue>
 
 #include "solver/backends/cuda/tile_runner.cuh"
 
@@ -29,7 +30,13 @@ class CudaStepper : public Stepper {
   }
 
   void advance(std::int64_t steps_done, std::span<const PortSignals> ports) override {
+    start(steps_done, ports);
+    finish();
+  }
+
+  void start(std::int64_t steps_done, std::span<const PortSignals> ports) override {
     device_.select();
+    auto& started = under_way_.emplace();
     for (auto& [kind, runner] : runners_) {
       std::vector<cuda::DeviceGrid<Real>*> grids;
       std::vector<PortSignals> their_ports;
@@ -40,8 +47,14 @@ class CudaStepper : public Stepper {
       }
       if (grids.empty()) continue;
       runner.arrange(grids);
-      runner.advance(steps_done, their_ports);
+      runner.start(steps_done, their_ports);
+      started.push_back(&runner);
     }
+  }
+
+  void finish() override {
+    for (auto* runner : under_way_.front()) runner->finish();
+    under_way_.pop();
   }
 
   State state(std::size_t problem) override { return grid(problem).state(); }
@@ -62,6 +75,7 @@ class CudaStepper : public Stepper {
   cuda::Stream stream_;
   std::map<CellKind, cuda::TileRunner<Real>> runners_;
   std::vector<cuda::DeviceGrid<Real>> grids_;
+  std::queue<std::vector<cuda::TileRunner<Real>*>> under_way_;
 };
 
 template <class Real>
@@ -82,7 +96,7 @@ class CudaBackend : public Backend {
   }
 
   [[nodiscard]] std::size_t room_for(std::span<const Problem* const> problems) const override {
-    constexpr std::size_t signal_bytes = 3 * longest_stretch * sizeof(double);
+    constexpr std::size_t signal_bytes = 2 * 3 * longest_stretch * sizeof(double);
     const std::size_t room =
         options_.memory_limit ? *options_.memory_limit : device_.free_bytes() / 10 * 9;
     std::size_t used = 0;

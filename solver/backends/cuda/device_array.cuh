@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "solver/backends/cuda/device_error.cuh"
+#include "solver/backends/cuda/stream.cuh"
 
 namespace yeecho::cuda {
 
@@ -92,21 +92,6 @@ constexpr bool is_device_safe() {
 /// host's. Only these can be a kernel's arguments or live in device memory.
 template <class T>
 concept DeviceSafe = detail::is_device_safe<T>();
-
-/// An ordered queue of work on the current device.
-class Stream {
- public:
-  Stream() { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "making a stream"); }
-  ~Stream() { cudaStreamDestroy(stream_); }  // Results were checked when they were waited for.
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-
-  [[nodiscard]] cudaStream_t get() const { return stream_; }
-  void wait() const { check(cudaStreamSynchronize(stream_), "running the kernels"); }
-
- private:
-  cudaStream_t stream_ = nullptr;
-};
 
 /// Its stream must outlive it.
 template <class T>

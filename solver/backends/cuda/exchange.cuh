@@ -1,5 +1,5 @@
 #pragma once
-// How resident tiles trade their overlap through global memory, from registers to registers.
+// How resident tiles trade their overlap through global memory.
 //
 // Data and round number share one 64-bit word, which is written and read atomically. So no flag
 // and no fence is needed: a word with this round's number is this round's data, and the trade takes
@@ -97,6 +97,77 @@ __device__ __forceinline__ void wait_until(const Arrived& arrived,
     if (tries == patience) failed = 1;
     if (failed != 0) return;
   }
+}
+
+/// Warps meet here from different branches, which __syncthreads() does not allow. Naming a number
+/// of threads in a register would cost 20 cycles a step.
+__device__ __forceinline__ void block_barrier() { asm volatile("barrier.sync 0;" ::: "memory"); }
+
+/// What passes over one end of a tile in one round.
+template <class Real>
+struct Border {
+  bool open;
+  Edge<Real> out;
+  Edge<Real> in;
+};
+
+/// Thin threads post and await their own nodes.
+template <class Cell, class Held>
+__device__ __forceinline__ void trade_directly(Held& held,
+                                               const Border<typename Cell::Real> (&borders)[2],
+                                               const DeviceSpan<unsigned>& fault) {
+#pragma unroll
+  for (const auto& border : borders) {
+    const auto post = [&](int node, const scheme::Site<Cell>& site) {
+      border.out.post(node, site);
+    };
+    if (border.open) held.give(border.out.begin, border.out.begin + border.out.nodes, post);
+  }
+  __syncwarp();  // No thread may wait for a tile that waits for its own warp.
+#pragma unroll
+  for (const auto& border : borders) {
+    if (border.open) held.receive(border.in, fault);
+  }
+  __syncwarp();
+}
+
+/// A full thread has many nodes, and no registers for reads in flight. So the edges pass through
+/// shared memory, and each thread of the block carries one node.
+template <class Cell, class Held>
+__device__ __forceinline__ void trade_together(Held& held,
+                                               const Border<typename Cell::Real> (&borders)[2],
+                                               const DeviceSpan<unsigned>& fault,
+                                               scheme::Site<Cell> (&edges)[2][most_overlap]) {
+  using Site = scheme::Site<Cell>;
+  const auto for_my_nodes = [&](const auto& act) {
+#pragma unroll
+    for (int side = 0; side < 2; ++side) {
+      const auto at = static_cast<int>(side == 0 ? threadIdx.x : blockDim.x - 1 - threadIdx.x);
+      if (borders[side].open && at < borders[side].in.nodes)
+        act(borders[side], at, edges[side][at]);
+    }
+    __syncwarp();
+  };
+#pragma unroll
+  for (int side = 0; side < 2; ++side) {
+    const auto& out = borders[side].out;
+    const auto copy = [&](int node, const Site& site) { edges[side][node - out.begin] = site; };
+    if (borders[side].open) held.give(out.begin, out.begin + out.nodes, copy);
+  }
+  __syncwarp();
+  block_barrier();
+  for_my_nodes([](const auto& border, int at, const Site& site) {
+    border.out.post(border.out.begin + at, site);
+  });
+  for_my_nodes([&](const auto& border, int at, Site& site) {
+    wait_until([&] { return border.in.peek(border.in.begin + at, 0, site); }, fault);
+  });
+  block_barrier();
+#pragma unroll
+  for (int side = 0; side < 2; ++side) {
+    if (borders[side].open) held.receive(borders[side].in, &edges[side][0]);
+  }
+  __syncwarp();
 }
 
 }  // namespace yeecho::cuda

@@ -15,10 +15,6 @@ struct Board {
   scheme::WaveOf<Cell> last[slots];
 };
 
-/// Warps meet here from different branches, which __syncthreads() does not allow. Naming a number
-/// of threads in a register would cost 20 cycles a step.
-__device__ __forceinline__ void block_barrier() { asm volatile("barrier.sync 0;" ::: "memory"); }
-
 template <class Cell, class Held>
 __device__ __forceinline__ void take_step(Held& held, Board<Cell>& board) {
   const unsigned slot = threadIdx.x + 1;
@@ -30,33 +26,43 @@ __device__ __forceinline__ void take_step(Held& held, Board<Cell>& board) {
   held.step(e_before, e_after);
 }
 
+/// What the threads of a block share.
+template <class Cell, bool thin>
+struct Shared {
+  Board<Cell> boards[2];
+  typename Cell::Real source[most_overlap];
+  scheme::Site<Cell> edges[2][thin ? 1 : most_overlap];
+};
+
 /// Refills the tile's overlap from its neighbours.
-template <class Cell, class Held>
+template <class Cell, bool thin, class Held>
 __device__ __forceinline__ void refill_overlap(Held& held,
                                                const StepArguments<typename Cell::Real>& a,
-                                               const Tile& tile, unsigned round) {
+                                               const Tile& tile, unsigned round,
+                                               Shared<Cell, thin>& shared) {
   using Real = typename Cell::Real;
   const int h = a.overlap;
   constexpr int side = most_overlap * scheme::numbers_in<scheme::Site<Cell>, Real>;
   constexpr int box = 4 * side;
   // The range holds the mailboxes on both sides too.
   Letter<Real>* inbox = a.mail.range(blockIdx.x * box, 3 * box) + box + (round & 1) * 2 * side;
-  const auto send = [&](const Edge<Real>& edge) {
-    held.give(edge.begin, edge.begin + h,
-              [&](int node, const scheme::Site<Cell>& site) { edge.post(node, site); });
-  };
-  const bool has_previous = tile.own_begin > 0;
-  if (has_previous) send({inbox - box + side, tile.own_begin, h, round});
-  if (tile.has_next) send({inbox + box, tile.own_end - h, h, round});
-  __syncwarp();  // No thread may wait for a tile that waits for its own warp.
-  if (has_previous) held.receive({inbox, tile.own_begin - h, h, round}, a.fault);
-  if (tile.has_next) held.receive({inbox + side, tile.own_end, h, round}, a.fault);
-  __syncwarp();
+  const Border<Real> borders[] = {{tile.own_begin > 0,
+                                   {inbox - box + side, tile.own_begin, h, round},
+                                   {inbox, tile.own_begin - h, h, round}},
+                                  {tile.has_next,
+                                   {inbox + box, tile.own_end - h, h, round},
+                                   {inbox + side, tile.own_end, h, round}}};
+  if constexpr (thin) {
+    trade_directly<Cell>(held, borders, a.fault);
+  } else {
+    trade_together<Cell>(held, borders, a.fault, shared.edges);
+  }
 }
 
-template <class Cell, class Held>
+template <class Cell, bool thin, class Held>
 __device__ __forceinline__ void run_tile(Held held, const StepArguments<typename Cell::Real>& a,
-                                         const Tile& tile, Board<Cell> (&boards)[2]) {
+                                         const Tile& tile, Shared<Cell, thin>& shared) {
+  auto& boards = shared.boards;
   unsigned round = a.first_round;
   for (int left = a.steps;; left -= a.overlap) {
     held.begin_round(a.overlap);
@@ -66,7 +72,7 @@ __device__ __forceinline__ void run_tile(Held held, const StepArguments<typename
       take_step(held, boards[1]);
     }
     if (left <= a.overlap) break;
-    refill_overlap<Cell>(held, a, tile, round++);
+    refill_overlap<Cell>(held, a, tile, round++, shared);
   }
   if (a.steps % 2 == 1) take_step(held, boards[0]);
 
@@ -79,8 +85,8 @@ __device__ __forceinline__ void run_tile(Held held, const StepArguments<typename
 template <class Cell, int plain, int absorbing>
 __global__ void __launch_bounds__(most_warps* warp_size, 1)
     step_tiles(const StepArguments<typename Cell::Real> a) {
-  __shared__ Board<Cell> boards[2];
-  __shared__ typename Cell::Real source[most_overlap];
+  __shared__ Shared<Cell, (plain <= 3)> shared;
+  auto& boards = shared.boards;
   if (threadIdx.x < 2) boards[threadIdx.x].last[0] = boards[threadIdx.x].first[blockDim.x + 1] = {};
 
   const Tile tile = a.tiles[a.first_tile + blockIdx.x];
@@ -91,14 +97,14 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
   const int thread = static_cast<int>(threadIdx.x) - port * warp_size;
   const int first = tile.first_node + port;
   if (warp < 0) {
-    run_tile<Cell>(PortNode<Cell>(grid, a, tile.problem, source), a, tile, boards);
+    run_tile<Cell>(PortNode<Cell>(grid, a, tile.problem, shared.source), a, tile, shared);
   } else if (warp < tile.plain_warps) {
     run_tile<Cell>(Nodes<Cell, plain, false>(grid, a.current, first + thread * plain), a, tile,
-                   boards);
+                   shared);
   } else {
     const int plain_threads = tile.plain_warps * warp_size;
     const int node = first + plain_threads * plain + (thread - plain_threads) * absorbing;
-    run_tile<Cell>(Nodes<Cell, absorbing, true>(grid, a.current, node), a, tile, boards);
+    run_tile<Cell>(Nodes<Cell, absorbing, true>(grid, a.current, node), a, tile, shared);
   }
 }
 

@@ -32,7 +32,7 @@ class Nodes {
 
   [[nodiscard]] __device__ __forceinline__ unsigned slot_after() const { return threadIdx.x + 2; }
 
-  /// Keeps the compiler from holding each node's places in the mail in registers, round after
+  /// Keeps the compiler from holding each node's place on an edge in a register, round after
   /// round.
   __device__ __forceinline__ void begin_round(int /*steps*/) {
     if constexpr (count > 3) asm volatile("" : "+r"(first_));
@@ -64,21 +64,24 @@ class Nodes {
                                           const DeviceSpan<unsigned>& fault) {
     if (first_ > edge.begin + edge.nodes || first_ + count <= edge.begin) return;
     constexpr int numbers = scheme::numbers_in<Site, Real>;
-    // A thread that is full of nodes has few registers left for reads in flight.
-    constexpr int at_once = count <= 3 ? count : 128 / static_cast<int>(sizeof(Site));
+    wait_until(
+        [&] {
+          bool arrived = edge.peek(first_ - 1, numbers - Cell::polarizations, h_before_);
 #pragma unroll
-    for (int start = 0; start < count; start += at_once) {
-      wait_until(
-          [&] {
-            bool arrived =
-                start > 0 || edge.peek(first_ - 1, numbers - Cell::polarizations, h_before_);
+          for (int c = 0; c < count; ++c) arrived &= edge.peek(first_ + c, 0, site_[c]);
+          return arrived;
+        },
+        fault);
+  }
+
+  /// The same, from a copy of the edge's sites.
+  __device__ __forceinline__ void receive(const Edge<Real>& edge, const Site* sites) {
+    if (first_ > edge.begin + edge.nodes || first_ + count <= edge.begin) return;
+    const Site* mine = sites + (first_ - edge.begin);
+    if (first_ > edge.begin) h_before_ = mine[-1].h;
 #pragma unroll
-            for (int c = start; c < start + at_once; ++c) {
-              if (c < count) arrived &= edge.peek(first_ + c, 0, site_[c % count]);
-            }
-            return arrived;
-          },
-          fault);
+    for (int c = 0; c < count; ++c) {
+      if (edge.holds(first_ + c)) site_[c] = mine[c];
     }
   }
 
@@ -148,8 +151,8 @@ class PortNode {
   }
 
   /// No overlap reaches the port.
-  __device__ __forceinline__ void receive(const Edge<Real>& /*edge*/,
-                                          const DeviceSpan<unsigned>& /*fault*/) {}
+  template <class From>
+  __device__ __forceinline__ void receive(const Edge<Real>& /*edge*/, const From& /*from*/) {}
 
  private:
   static constexpr int share = most_overlap / warp_size;

@@ -6,6 +6,7 @@
 
 #include "solver/backends/cuda/device.cuh"
 #include "solver/backends/cuda/device_grid.cuh"
+#include "solver/backends/cuda/stretch_slot.cuh"
 #include "solver/backends/filter_times.hpp"
 
 namespace yeecho::cuda {
@@ -20,7 +21,7 @@ class TileRunner {
         device_(device),
         stream_(stream),
         shape_(shape),
-        fault_(stream, 1) {}
+        slots_{{stream, copies_}, {stream, copies_}} {}
 
   [[nodiscard]] const Kernels<Real>& kernels() const { return kernels_; }
 
@@ -37,7 +38,6 @@ class TileRunner {
     tiling_ = tile_batch(extents, shape_ ? *shape_ : fastest_shape(extents, costs), costs);
     if (tiling_.tiles.empty()) throw DeviceError("no tile shape suits " + device_.name());
     tiles_ = {stream_, tiling_.tiles};
-    views_ = {stream_, grids.size()};
     // Four sets of letters for each tile, and a spare mailbox at either end.
     const std::size_t mailboxes = tiling_.shape.resident ? tiling_.tiles.size() + 2 : 0;
     mail_ = {stream_, mailboxes * 4 * kernels_.site_numbers * most_overlap};
@@ -45,37 +45,30 @@ class TileRunner {
   }
 
   /// `ports[k]` belongs to the k-th of the arranged grids.
-  void advance(std::int64_t steps_done, const std::vector<PortSignals>& ports) {
-    const std::size_t stretch = ports.front().launched.size();
-    upload(ports, stretch);
+  void start(std::int64_t steps_done, const std::vector<PortSignals>& ports) {
+    std::vector<GridView<Real>> views;
+    for (auto* grid : grids_) views.push_back(grid->view());
+    StretchSlot<Real>& slot = slots_[started_++ % 2];
+    const StepArguments<Real> arguments = slot.open(views, ports, kernels_.polarizations);
     for (auto* grid : grids_) grid->prepare();
-    recorded_.poison();
     if (round_ == 0) {
       mail_.fill_with_zeros();
-      fault_.fill_with_zeros();
       round_ = 1;
     }
-    const int current = enqueue(steps_done, static_cast<int>(stretch));
+    const int current = enqueue(steps_done, arguments);
     for (auto* grid : grids_) grid->settle(current);
-    download(ports);
+    slot.close();
+  }
+
+  void finish() {
+    if (slots_[finished_++ % 2].collect()) return;
+    throw DeviceError("a tile on " + device_.name() +
+                      " waited in vain for its neighbour; the GPU may be faulty");
   }
 
  private:
-  void upload(const std::vector<PortSignals>& ports, std::size_t stretch) {
-    std::vector<GridView<Real>> views;
-    for (auto* grid : grids_) views.push_back(grid->view());
-    views_.upload(views);
-    std::vector<std::span<const double>> rows;
-    for (const PortSignals& port : ports) rows.push_back(port.launched);
-    if (launched_.size() != ports.size() * stretch) {
-      launched_ = {stream_, ports.size() * stretch};
-      recorded_ = {stream_, ports.size() * stretch * kernels_.polarizations};
-    }
-    launched_.upload_rows(rows);
-  }
-
   /// Returns which buffer of sites the kernels leave current.
-  int enqueue(std::int64_t steps_done, int stretch) {
+  int enqueue(std::int64_t steps_done, StepArguments<Real> a) {
     const TileShape& shape = tiling_.shape;
     std::int64_t interval = 0;
     std::size_t most_nodes = 0;
@@ -85,43 +78,34 @@ class TileRunner {
       most_nodes = std::max(most_nodes, grid->problem().nodes());
     }
 
-    int current = 0;
-    for (int step = 0; step < stretch;) {
-      const int wanted = shape.resident ? stretch - step : std::min(stretch - step, shape.overlap);
-      const auto steps = static_cast<int>(steps_to_filter(interval, steps_done + step, wanted));
-      int begin = 0;
+    a.tiles = tiles_.view();
+    a.mail = mail_.span();
+    a.overlap = shape.overlap;
+    while (a.first_step < a.stretch) {
+      const int left = a.stretch - a.first_step;
+      a.steps = static_cast<int>(steps_to_filter(
+          interval, steps_done, shape.resident ? left : std::min(left, shape.overlap)));
+      a.first_tile = 0;
       for (const int end : tiling_.wave_ends) {
+        a.first_round = round_;
         launch(kernels_.step[shape.kernel],
-               {dim3(end - begin), static_cast<unsigned>(shape.warps * warp_size), shape.resident},
-               stream_,
-               StepArguments<Real>{views_.view(), tiles_.view(), launched_.view(), recorded_.span(),
-                                   mail_.span(), fault_.span(), begin, shape.overlap, stretch, step,
-                                   steps, current, round_});
-        round_ += (steps - 1) / shape.overlap;
-        begin = end;
+               {dim3(end - a.first_tile), static_cast<unsigned>(shape.warps * warp_size),
+                shape.resident},
+               stream_, a);
+        round_ += (a.steps - 1) / shape.overlap;
+        a.first_tile = end;
       }
-      current = 1 - current;
-      step += steps;
-      if (filter_is_due(interval, steps_done + step)) {
+      a.current = 1 - a.current;
+      a.first_step += a.steps;
+      steps_done += a.steps;
+      if (filter_is_due(interval, steps_done)) {
         launch(kernels_.filter, LaunchShape::covering(most_nodes, grids_.size()), stream_,
-               FilterArguments<Real>{views_.view(), steps_done + step, current});
-        current = 1 - current;
+               FilterArguments<Real>{a.grids, steps_done, a.current});
+        a.current = 1 - a.current;
       }
     }
     if (round_ > 1U << 31) round_ = 0;  // Empty the mailboxes before the numbers repeat.
-    return current;
-  }
-
-  void download(const std::vector<PortSignals>& ports) {
-    std::vector<std::span<double>> rows;
-    for (const PortSignals& port : ports) rows.insert(rows.end(), {port.ez, port.ey});
-    recorded_.download_rows(rows);
-    unsigned fault = 0;
-    fault_.download({&fault, 1});
-    if (fault != 0) {
-      throw DeviceError("a tile on " + device_.name() +
-                        " waited in vain for its neighbour; the GPU may be faulty");
-    }
+    return a.current;
   }
 
   Kernels<Real> kernels_;
@@ -132,11 +116,11 @@ class TileRunner {
   Tiling tiling_;
   unsigned round_ = 0;  ///< The next exchange's number; 0 until the mailboxes are emptied.
   DeviceArray<Tile> tiles_;
-  DeviceArray<GridView<Real>> views_;
   DeviceArray<Letter<Real>> mail_;
-  DeviceArray<unsigned> fault_;
-  DeviceArray<double> launched_;
-  DeviceArray<double> recorded_;
+  Stream copies_;
+  StretchSlot<Real> slots_[2];
+  unsigned started_ = 0;
+  unsigned finished_ = 0;
 };
 
 }  // namespace yeecho::cuda

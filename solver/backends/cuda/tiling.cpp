@@ -57,7 +57,8 @@ std::vector<Tile> cut_into_tiles(int problem, Extent extent, const TileShape& sh
                                  ThreadLoad load) {
   const int plain_end =
       extent.nodes > extent.cells ? extent.cells : std::numeric_limits<int>::max();
-  if (shape.overlap % 2 != 0 || shape.overlap > most_overlap) return {};
+  if (shape.overlap % 2 != 0 || shape.overlap > std::min(most_overlap, shape.warps * warp_size))
+    return {};
   std::vector<Tile> tiles;
   for (int own_begin = 0; own_begin < extent.nodes; own_begin = tiles.back().own_end) {
     const int port = own_begin == 0 ? 1 : 0;
