@@ -95,6 +95,7 @@ double chirp_rate(Plan& plan, const Chirp& chirp) {
       spec.output.sample_rate.value_or(round_rate(std::min(ample, band_of(spec.source).low)));
 
   std::vector<double> beats;
+  beats.reserve(plan.rays.size());
   for (const Ray& ray : plan.rays) beats.push_back(ray.turn == Turn::none ? 0 : slope * ray.delay);
   std::ranges::sort(beats);
   if (beats.back() > IqReceiver::passband * rate) {

@@ -87,8 +87,8 @@ double predict_seconds(const Plan& plan, const Backend& backend, std::size_t cop
   double per_step = HUGE_VAL;
   for (double spent = 0; spent < 0.05 && simulation.running();) {
     const std::int64_t before = simulation.steps();
-    const double took =
-        seconds_for([&] { simulation.advance(hold == 0 ? 4 * longest_stretch : hold); });
+    const double took = seconds_for(
+        [&] { simulation.advance(hold == 0 ? 4 * std::int64_t{longest_stretch} : hold); });
     per_step = std::min(per_step, took / static_cast<double>(simulation.steps() - before));
     spent += took;
   }

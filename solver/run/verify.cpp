@@ -14,6 +14,7 @@ namespace {
 std::vector<std::size_t> spread(std::size_t count, std::size_t wanted) {
   wanted = std::min(wanted, count);
   std::vector<std::size_t> indices;
+  indices.reserve(wanted);
   for (std::size_t k = 0; k < wanted; ++k)
     indices.push_back(k == 0 ? 0 : k * (count - 1) / (wanted - 1));
   return indices;

@@ -28,6 +28,7 @@ TEST(Cpu, NoBitDependsOnVectorsThreadsStretchesOrTheBatch) {
         seed % 2 ? Precision::double_precision : Precision::single_precision;
     const std::vector<Trial> trials = random_batch(dice, dice.between(1, 4), 7000);
     std::vector<std::vector<double>> alone;
+    alone.reserve(trials.size());
     for (const Trial& trial : trials)
       alone.push_back(outcomes(*make_cpu_backend({.precision = precision}), {&trial, 1})[0]);
     for (const VectorPath path : usable_vector_paths()) {

@@ -58,6 +58,7 @@ TEST_F(Cuda, NoBitDependsOnTilesStretchesOrTheBatch) {
     const std::vector<Trial> trials = random_batch(dice, dice.between(1, 8), 9000);
     const auto fastest = make_cuda_backend({.precision = precision});
     std::vector<std::vector<double>> alone;
+    alone.reserve(trials.size());
     for (const Trial& trial : trials) alone.push_back(outcomes(*fastest, {&trial, 1})[0]);
     for (const int kernel : {0, 1, 2}) {
       for (const bool resident : {true, false}) {
@@ -113,6 +114,7 @@ using CudaAtLength = Cuda;
 TEST_F(CudaAtLength, FillsTheDeviceInWaves) {
   Dice dice(4);
   std::vector<Trial> trials;
+  trials.reserve(90);
   for (int k = 0; k < 90; ++k)
     trials.push_back(random_trial(dice, static_cast<CellType>(k % 3), 21203, 900, 300));
   expect_equal_to(*make_cpu_backend({.threads = usable_cores()}), *make_cuda_backend({}), trials);

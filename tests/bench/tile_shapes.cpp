@@ -29,7 +29,7 @@ Problem default_size_problem(CellType type) {
 
 double nanoseconds_a_step(const Backend& backend, const Problem& problem, std::size_t copies) {
   // Taking off a very short stretch leaves out what a launch costs.
-  constexpr std::size_t steps = 30000;
+  constexpr std::size_t steps = longest_stretch;
   const std::vector<const Problem*> batch(copies, &problem);
   const auto stepper = backend.load(batch);
   std::vector<double> launched(steps);
@@ -37,6 +37,7 @@ double nanoseconds_a_step(const Backend& backend, const Problem& problem, std::s
   std::vector<double> recorded(2 * steps);
   const auto seconds_for = [&](std::size_t count) {
     std::vector<PortSignals> ports;
+    ports.reserve(copies);
     for (std::size_t k = 0; k < copies; ++k) {
       ports.push_back({k, std::span(launched).first(count), std::span(recorded).first(count),
                        std::span(recorded).last(problem.cell_type == CellType::full ? count : 0)});

@@ -52,11 +52,11 @@ Kernels<typename Cell::Real> kernels_of() {
   // Thin threads spread one case over the whole device.
   add_load<Cell, (Cell::instructions < 10 ? 3 : 2), 2>(kernels);
 
-  // Full threads serve a batch. With less than 70 of their 255 registers left for the work itself,
+  // Full threads serve a batch. With less than 45 of their 255 registers left for the work itself,
   // the compiler puts each instruction right behind the one that it waits for. An absorbing node
   // costs a multiplication for each number of its site.
-  constexpr int room = 184 * 4 / sizeof(Real);
-  constexpr int most = sizeof(Real) == 8 ? 17 : 32;
+  constexpr int room = sizeof(Real) == 8 ? 104 : 200;
+  constexpr int most = sizeof(Real) == 8 ? 19 : 32;
   constexpr int full = room / (site + medium) < most ? room / (site + medium) : most;
   add_load<Cell, full, full * Cell::instructions / (Cell::instructions + site)>(kernels);
 

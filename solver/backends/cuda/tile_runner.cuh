@@ -30,6 +30,7 @@ class TileRunner {
     if (grids == grids_) return;
     grids_ = grids;
     std::vector<Extent> extents;
+    extents.reserve(grids.size());
     for (const auto* grid : grids) {
       extents.push_back(
           {static_cast<int>(grid->problem().cells), static_cast<int>(grid->problem().nodes())});
@@ -47,6 +48,7 @@ class TileRunner {
   /// `ports[k]` belongs to the k-th of the arranged grids.
   void start(std::int64_t steps_done, const std::vector<PortSignals>& ports) {
     std::vector<GridView<Real>> views;
+    views.reserve(grids_.size());
     for (auto* grid : grids_) views.push_back(grid->view());
     StretchSlot<Real>& slot = slots_[started_++ % 2];
     const StepArguments<Real> arguments = slot.open(views, ports, kernels_.polarizations);
