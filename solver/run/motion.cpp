@@ -16,6 +16,7 @@ namespace {
 /// Times that cover a run evenly and keep step with no periodic mode.
 std::vector<double> probe_times(double duration, int count) {
   std::vector<double> times;
+  times.reserve(count);
   for (int k = 0; k < count; ++k) {
     times.push_back(duration * (k + std::fmod((k + 1) * (k + 1) * std::numbers::phi, 1.0)) / count);
   }

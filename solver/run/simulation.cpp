@@ -50,10 +50,11 @@ std::int64_t Simulation::next_stretch(std::int64_t started, std::int64_t end) co
   constexpr std::int64_t signal_values = 1 << 19;  // Over the batch, which bounds its memory.
   const std::int64_t most = std::min<std::int64_t>(longest_stretch, signal_values / count + 1);
   end = std::min(end, horizon);
-  // Halves keep the device at work until the first has shown whether the echo goes on. What lies
-  // under this many steps is not worth another launch.
+  // Halves keep the device at work until the first has shown whether the echo goes on, and a short
+  // first stretch sets it to work sooner. Under this many steps are not worth another launch.
   constexpr std::int64_t shortest = 2048;
-  const std::int64_t half = ahead_ ? std::max((end - steps_ + 1) / 2, shortest) : most;
+  const std::int64_t half =
+      ahead_ ? std::max(std::min((end - steps_ + 1) / 2, 2 * started), shortest) : most;
   const std::int64_t steps = std::min({most, half, end - started});
   return end - started - steps < shortest / 8 ? std::min(end - started, most) : steps;
 }

@@ -27,6 +27,7 @@ class CudaStepper : public Stepper {
       members[kind].push_back(&grids_.emplace_back(*problem, runner.kernels(), stream_));
     }
     for (const auto& [kind, grids] : members) runners_.at(kind).arrange(grids);
+    for (auto& grid : grids_) grid.prepare();
   }
 
   void advance(std::int64_t steps_done, std::span<const PortSignals> ports) override {
