@@ -6,7 +6,8 @@ target_link_libraries(yeecho_backends PUBLIC yeecho_options fmt::fmt Threads::Th
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(yeecho_backends PRIVATE cpu/sweep_avx2.cpp cpu/sweep_avx512.cpp)
-  set_source_files_properties(cpu/sweep_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+  # With generic tuning, GCC makes X cells a fifth slower, on AMD processors too.
+  set_source_files_properties(cpu/sweep_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mtune=skylake")
   set_source_files_properties(cpu/sweep_avx512.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
 endif()
 
