@@ -15,7 +15,7 @@
 namespace yeecho {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using Stopwatch = std::chrono::steady_clock;
 
 // A worker gathers quick cases into one part, since each part costs a sync and a file.
 constexpr auto part_interval = std::chrono::milliseconds(250);
@@ -95,7 +95,7 @@ class Worker {
     try {
       while (!stop.stop_requested() && plan_batch()) {
         run_batch(stop);
-        if (Clock::now() - stored_ > part_interval || finished_bytes_ > part_bytes) store();
+        if (Stopwatch::now() - stored_ > part_interval || finished_bytes_ > part_bytes) store();
       }
     } catch (...) {
       store();
@@ -158,7 +158,7 @@ class Worker {
   void store() {
     store_.add(std::exchange(finished_, {}));
     finished_bytes_ = 0;
-    stored_ = Clock::now();
+    stored_ = Stopwatch::now();
   }
 
   const Sweep& sweep_;
@@ -169,7 +169,7 @@ class Worker {
   std::vector<Plan> plans_;
   EncodedCases finished_;
   std::size_t finished_bytes_ = 0;
-  Clock::time_point stored_ = Clock::now();
+  Stopwatch::time_point stored_ = Stopwatch::now();
 };
 
 }  // namespace
@@ -206,9 +206,20 @@ double predict_sweep_seconds(const Sweep& sweep, std::size_t workers) {
   const std::size_t batch = std::min(sweep.backend.batch_size(plan.problem), sizes.size());
   double work = 0;
   for (const CaseSize& size : sizes) work += size.work;
+  const double stepping = predict_seconds(plan, sweep.backend, batch);
   // Workers share one GPU, but have a core each.
-  const double side_by_side = sweep.backend.is_accelerator() ? 1 : static_cast<double>(workers);
-  return predict_seconds(plan, sweep.backend, batch) * work / costliest->work / side_by_side;
+  const auto cores = static_cast<double>(workers);
+  const bool accelerator = sweep.backend.is_accelerator();
+  double each = accelerator ? stepping : stepping / cores;
+  if (stepping < 0.05) {
+    // Planning and checking so quick a case count too, so time all of it.
+    const auto start = Stopwatch::now();
+    const Plan again = plan_case(sweep, costliest - sizes.begin());
+    const double solver = simulate({&again, 1}, sweep.backend).front().solver_seconds;
+    const double whole = std::chrono::duration<double>(Stopwatch::now() - start).count();
+    each = std::max(each, (accelerator ? whole - solver : whole) / cores);
+  }
+  return each * work / costliest->work;
 }
 
 }  // namespace yeecho

@@ -13,6 +13,20 @@
 namespace yeecho {
 namespace {
 
+/// What else than the grid may have spoilt a result.
+const char* other_remedy(const Plan& plan, const Deviation& deviation) {
+  const auto& signal = plan.spec.source.signal;
+  if (std::holds_alternative<Pulse>(signal) && plan.spec.duration)
+    return "leave out duration_s, which may cut the echo short, or ";
+  const auto* chirp = std::get_if<Chirp>(&signal);
+  if (chirp != nullptr &&
+      (deviation.frequency - chirp->first) / (chirp->last - chirp->first) < 0.1) {
+    return "lengthen source.sweep_time_s or move the start of source.band_hz, since what the chirp "
+           "passes before t = 0 may come back late, or ";
+  }
+  return "";
+}
+
 void check_against_frequency_domain(const Plan& plan, Result& result) {
   if (result.status != Status::complete || changes(plan.spec.plasma)) return;
   try {
@@ -20,17 +34,13 @@ void check_against_frequency_domain(const Plan& plan, Result& result) {
     result.verified_error = deviation.error;
     const double tolerance = std::max(default_tolerance, plan.spec.grid.phase_tolerance);
     if (deviation.error <= tolerance) return;
-    result.warnings.push_back(
-        fmt::format("verified_error: the result is {:.2g} from the frequency-domain solution at "
-                    "{:.4g} GHz, above {:g}; unless another "
-                    "warning explains that, {}raise grid.cells from {}",
-                    deviation.error, deviation.frequency / 1e9, tolerance,
-                    result.reflection && plan.spec.duration
-                        ? "leave out duration_s, which may cut the echo short, or "
-                        : "",
-                    plan.cells()));
-  } catch (
-      const InputError& error) {  // A profile that is valid on the nodes, and not between them.
+    result.warnings.push_back(fmt::format(
+        "verified_error: the result is {:.2g} from the frequency-domain solution at {:.4g} GHz, "
+        "above {:g}; unless another warning explains that, {}raise grid.cells from {}",
+        deviation.error, deviation.frequency / 1e9, tolerance, other_remedy(plan, deviation),
+        plan.cells()));
+  } catch (const InputError& error) {
+    // A profile that is valid on the nodes, and not between them.
     result.status = Status::failed;
     result.failure = error.what();
   }

@@ -106,7 +106,7 @@ def reference(runner: Runner) -> Iterator[Line]:
     """Too slow to wait for an echo: the pulse enters the ramp, and the fields are compared."""
     slow = []
     for cell in CELL_TYPES:
-        config = pulse(cell, NEAR_RAMP) | {"duration_s": 1.5e-10, "output": {"snapshots": [1e-10]}}
+        config = pulse(cell, NEAR_RAMP) | {"duration_s": 2e-10, "output": {"snapshots": [1.5e-10]}}
         plain, tuned = (
             runner.best(config, backend, threads=1, tolerance=None)
             for backend in ("reference", "cpu")

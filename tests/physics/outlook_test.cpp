@@ -57,6 +57,21 @@ TEST(Outlook, WaitsForEveryBounceInACavity) {
   EXPECT_LT(result.verified_error.value(), 1e-3);
 }
 
+TEST(Outlook, BlamesAChirpThatStartsNextToASlowEcho) {
+  // Before t = 0 it passes the edge's cyclotron frequency, 40 GHz, whose echo takes over 10 ns.
+  const Result result = run_on_cpu(
+      ramp,
+      {"plasma.density_m3=2e19*(1+tanh((x-0.15)/0.02))", "plasma.magnetic_field_T.z=3.4/(2.4-x)",
+       R"(source={"type": "fmcw", "band_hz": [43e9, 50e9], "sweep_time_s": 4e-8, "polarization": "X"})"});
+  EXPECT_SAYS(joined(result.warnings), "lengthen source.sweep_time_s");
+}
+
+TEST(Outlook, ALooseToleranceThatIsMetGivesNoWarning) {
+  const Result result = run_on_cpu(ramp, {"grid.cells=auto", "grid.phase_tolerance_rad=0.1"});
+  EXPECT_GT(result.verified_error.value(), 0.01);
+  EXPECT_EQ(joined(result.warnings), "");
+}
+
 TEST(Outlook, NotesAnAntennaInPlasma) {
   EXPECT_SAYS(warnings_of({"plasma.density_m3=5e19"}), "the antenna sits in plasma");
 }

@@ -142,8 +142,9 @@ class GridOf : public CpuGrid {
 std::unique_ptr<CpuGrid> make_grid(const Problem& problem, const CpuOptions& options,
                                    Sweeper sweeper, Team* team) {
   // A longer round reads the strips from the outer caches less often, but widens the overlap.
-  const bool few_rows = problem.nodes() < 2000 * static_cast<std::size_t>(sweeper.lanes);
-  const int round_steps = options.round_steps.value_or(few_rows ? 24 : 48);
+  // It is a multiple of the O cell's three steps a pass.
+  const int rows = static_cast<int>(problem.nodes()) / sweeper.lanes;
+  const int round_steps = options.round_steps.value_or(3 * std::clamp(rows / 180, 3, 16));
   const auto make = [&]<class Cell>(Cell) -> std::unique_ptr<CpuGrid> {
     return std::make_unique<GridOf<Cell>>(problem, round_steps, sweeper, team);
   };
