@@ -90,6 +90,8 @@ void Simulation::step_to_next_pause(std::int64_t most) {
 }
 
 void Simulation::step_to(std::int64_t end) {
+  // The first guess of `end` is made for a fast device.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(250);
   std::queue<std::vector<PortSignals>> under_way;
   for (std::int64_t started = steps_;;) {
     const std::int64_t count =
@@ -108,6 +110,7 @@ void Simulation::step_to(std::int64_t end) {
     steps_ += std::ssize(under_way.front().front().launched);
     for (const PortSignals& port : under_way.front()) runs_[port.problem].absorb();
     under_way.pop();
+    if (std::chrono::steady_clock::now() > deadline) end = started;
   }
 }
 
