@@ -1,4 +1,5 @@
 ; One yeecho simulation as an IDL object. Errors are IDL errors with the library's message.
+; `on_error, 2` makes them stop in the caller, where the user's variables are.
 ;
 ;   sim = obj_new('yeecho', config_text, backend='cpu')
 ;   sim->advance, 1000
@@ -47,6 +48,7 @@ end
 function yeecho::init, config, backend=backend, precision=precision, threads=threads, $
     library=library
   compile_opt idl2
+  on_error, 2
   here = file_dirname((routine_info('yeecho__define', /source)).path)
   self.library = n_elements(library) ? library : here + '/../../../lib/libyeecho.so'
   handle = 0L
@@ -67,6 +69,7 @@ end
 
 function yeecho::info
   compile_opt idl2
+  on_error, 2
   v = dblarr(8)
   self->check, call_external(self.library, 'yeecho_idl_get_info', self.handle, v, yeecho_length(v))
   return, {cells: long64(v[0]), steps: long64(v[1]), expected_steps: long64(v[2]), $
@@ -76,6 +79,7 @@ end
 ; Takes that many steps, or without a number all that are left. Stops where the run ends.
 pro yeecho::advance, steps, taken=taken
   compile_opt idl2
+  on_error, 2
   taken = 0LL
   self->check, call_external(self.library, 'yeecho_idl_advance', self.handle, $
     n_params() gt 0 ? long64(steps) : 2LL^62, taken)
@@ -84,6 +88,7 @@ end
 
 pro yeecho::get_fields, exyz, bxyz
   compile_opt idl2
+  on_error, 2
   cells = (self->info()).cells
   exyz = dblarr(3, cells)
   bxyz = dblarr(3, cells - 1)
@@ -93,6 +98,7 @@ end
 
 pro yeecho::set_fields, exyz, bxyz
   compile_opt idl2
+  on_error, 2
   e = yeecho_interleaved(exyz, 'exyz')
   b = yeecho_interleaved(bxyz, 'bxyz')
   self->check, call_external(self.library, 'yeecho_idl_set_fields', self.handle, $
@@ -101,6 +107,7 @@ end
 
 pro yeecho::set_density, density
   compile_opt idl2
+  on_error, 2
   self->check, call_external(self.library, 'yeecho_idl_set_density', self.handle, $
     double(density), yeecho_length(density))
 end
@@ -109,6 +116,7 @@ end
 ; A receiver's signals are [time, channel].
 function yeecho::read, path
   compile_opt idl2
+  on_error, 2
   length = 0LL
   self->check, call_external(self.library, 'yeecho_idl_get_length', self.handle, $
     yeecho_text(path), length)

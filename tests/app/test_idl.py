@@ -86,7 +86,20 @@ def test_mistakes_are_errors_with_a_message(tmp_path):
     typed = [create(MIXED), *(f"{mistake}\nretall" for mistake in mistakes)]
     output = gdl(tmp_path, "", "\n".join(typed))
     for saying in mistakes.values():
-        assert re.search(f"{saying}.*\n% Execution halted", output), output
+        assert re.search(f"{saying}.*\n% (Error occurred|Execution halted) at", output), output
+
+
+def test_a_mistake_leaves_the_user_at_their_own_prompt(tmp_path):
+    mistakes = [
+        "sim->set_density, fltarr(10)",
+        "sim->set_fields, dblarr(751, 3), dblarr(750, 3)",
+        "sim->advance, -1",
+        "print, sim->read('nothing')",
+        "other = obj_new('yeecho', '{}')",
+    ]
+    look = "print, 'cells=', strtrim((sim->info()).cells, 2)"
+    output = gdl(tmp_path, "", "\n".join([create(MIXED), *(f"{m}\n{look}" for m in mistakes)]))
+    assert output.count("cells=751") == len(mistakes), output
 
 
 def test_the_manuals_example(tmp_path):
