@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/model/limits.hpp"
 #include "solver/model/profile.hpp"
 
 namespace yeecho::importing {
@@ -10,14 +11,19 @@ namespace yeecho::importing {
 double rounded(double value, double parts) { return std::round(value * parts) / parts + 0.0; }
 
 Table tabulate(const std::function<double(double)>& function, double length,
-               std::vector<double> kept, Accuracy accuracy) {
+               const std::vector<double>& kept, Accuracy accuracy) {
   const auto values_at = [&](const std::vector<double>& x) {
     std::vector<double> values(x.size());
     std::ranges::transform(x, values.begin(), function);
     return values;
   };
-  std::vector<double> rows = std::move(kept);
-  for (double& x : rows) x = std::clamp(rounded(x, 1e9), 0.0, length);
+  // The longest tables are thinned, so that the rows added here stay within a config's limits.
+  const std::size_t stride = kept.size() / (limits::table_rows / 2 + 1) + 1;
+  std::vector<double> rows;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (i % stride == 0 || i + 1 == kept.size())
+      rows.push_back(std::clamp(rounded(kept[i], 1e9), 0.0, length));
+  }
   rows.insert(rows.end(), {0, length});
 
   // Midpoints alone would miss a narrow feature in a wide interval.
@@ -40,7 +46,7 @@ Table tabulate(const std::function<double(double)>& function, double length,
         split = split || misses(probes[probe], wanted[probe]);
       if (split && rows[i] - rows[i - 1] > narrowest) rows.push_back(middle);
     }
-    if (rows.size() == count) return table;
+    if (rows.size() == count || rows.size() > limits::table_rows) return table;
   }
 }
 

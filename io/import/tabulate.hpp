@@ -14,9 +14,9 @@ struct Accuracy {
 };
 
 /// A short table whose monotone cubics follow `function` from 0 to `length`. It has a row at each
-/// of `kept` in that range, and rows between wherever it needs them.
+/// of `kept` in that range (up to half the limit on rows), and between wherever it needs them.
 Table tabulate(const std::function<double(double)>& function, double length,
-               std::vector<double> kept, Accuracy accuracy);
+               const std::vector<double>& kept, Accuracy accuracy);
 
 /// `value` to the nearest 1 / `parts`.
 double rounded(double value, double parts);

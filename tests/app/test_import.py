@@ -61,6 +61,16 @@ def test_a_table_gives_the_delay_of_a_linear_ramp(yeecho):
     np.testing.assert_allclose(result["reflection/group_delay"], expected, rtol=0.015)
 
 
+def test_the_longest_table_allowed_makes_a_config(yeecho):
+    x = np.linspace(0.05, 0.25, 200_000)
+    rows = "".join(f"{at:.9f},{5e19 * (at - 0.05):.7e}\n" for at in x)
+    yeecho(*from_table(yeecho, "x [m],ne [m^-3]\n" + rows), "--band", 18e9, 24e9)
+    table = load(yeecho)["plasma"]["density_m3"]
+    # Import follows its rows to 5e-5.
+    np.testing.assert_allclose(np.interp(0.15, table["x_m"], table["values"]), 5e18, rtol=5e-5)
+    yeecho("check", "c.json")
+
+
 @pytest.mark.parametrize("side", ["outboard", "inboard"])
 @pytest.mark.parametrize("mode", ["O", "X"])
 def test_a_tokamak_runs_as_imported(yeecho, side, mode):
