@@ -9,6 +9,7 @@
 #include "app/cli/planning.hpp"
 #include "app/cli/signals.hpp"
 #include "app/sweep/merge.hpp"
+#include "io/hdf5/result_file.hpp"
 #include "solver/model/errors.hpp"
 
 namespace yeecho {
@@ -33,6 +34,21 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
+/// Checking very many cases takes minutes and gigabytes, so the first is judged before that. The
+/// merged file gives every case at least as much room as it takes.
+void check_first_case(const ConfigFile& config, Precision precision) {
+  Config first = config.at(0);
+  if (config.case_count() < 10'000) return;
+  double bytes = 0;
+  try {
+    bytes = result_bytes(make_plan(std::move(first.spec), precision));
+  } catch (const InputError& error) {
+    throw InputError(config.name(), fmt::format("{}; in {}", error.what(), config.describe(0)));
+  }
+  require_within_limit(config.name(), bytes * static_cast<double>(config.case_count()),
+                       smaller_sweep_advice);
+}
+
 /// A sweep whose cases have all been checked, and its backend.
 class CheckedSweep {
  public:
@@ -40,7 +56,7 @@ class CheckedSweep {
       : config_(config), threads_(request.threads.value_or(usable_cores())) {
     // A GPU takes half a second to start, so it starts while the cases are checked; but only once
     // the first has been read, since most mistakes show there.
-    static_cast<void>(config.at(0));
+    check_first_case(config, request.precision);
     auto choice = std::async(std::launch::async, choose_backend, request);
     {
       ProgressBar bar(console);

@@ -79,7 +79,12 @@ struct Reader::File {
   template <class Work>
   auto with(const std::string& path, const Work& work) const {
     const hid_t object = H5Oopen(handle, path.c_str(), H5P_DEFAULT);
-    if (object < 0) throw InputError(name, "has no " + path);
+    if (object < 0) {
+      const bool absent = path != "/" && H5LTpath_valid(handle, path.c_str(), false) == 0;
+      throw InputError(name, absent
+                                 ? fmt::format("has no {}; give the file as it was written", path)
+                                 : fmt::format("is damaged at {}; copy or make it again", path));
+    }
     try {
       return work(Handle(object));
     } catch (const hdf5::Failure& failure) {

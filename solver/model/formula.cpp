@@ -154,8 +154,9 @@ std::string unknown_name(std::string_view name, const Parameters& parameters,
            "\"formula\" can";
   }
   for (const auto& parameter : parameters) known.emplace_back(parameter.first);
+  const std::string advice = suggestion(name, known);
   return fmt::format("unknown name {}, which is not in \"parameters\"; {}", in_quotes(name),
-                     suggestion(name, known));
+                     parameters.empty() && !advice.ends_with('?') ? "add it there" : advice);
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 #include "solver/model/constants.hpp"
 #include "solver/model/errors.hpp"
+#include "solver/model/fluctuation_units.hpp"
+#include "solver/model/launch.hpp"
 
 namespace yeecho {
 namespace {
@@ -23,14 +25,6 @@ double peak(const std::vector<double>& values) {
   return largest;
 }
 
-double lowest_frequency(const Source& source) {
-  if (const auto* pulse = std::get_if<Pulse>(&source.signal)) return pulse->low;
-  if (const auto* chirp = std::get_if<Chirp>(&source.signal)) {
-    return std::min(chirp->first, chirp->last);
-  }
-  return std::ranges::min(std::get<Comb>(source.signal).frequencies);
-}
-
 void check_density(const Case& spec, double density, Warnings& warnings) {
   const std::string key = "plasma.density_m3";
   if (density == 0) {
@@ -41,7 +35,7 @@ void check_density(const Case& spec, double density, Warnings& warnings) {
         key, spec.grid.length));
     return;
   }
-  const double frequency = lowest_frequency(spec.source);
+  const double frequency = band_of(spec.source).low;
   const double cutoff = cutoff_density(frequency);
   if (density > 1e30) {
     throw InputError(key, fmt::format("peaks at {:.3g} m^-3, denser than any solid; was it scaled "
@@ -96,63 +90,69 @@ void check_field(const PlasmaSamples& plasma, Warnings& warnings) {
   warnings.push_back("plasma.magnetic_field_T: " + problem);
 }
 
-std::string if_not_metres(double length) {
-  return fmt::format("if it is in cm, write {:g}, and if in mm, {:g}", length / 100, length / 1000);
+void check_table(const char* key, const Profile& profile, double length, Warnings& warnings) {
+  const auto* table = std::get_if<Table>(&profile);
+  if (table == nullptr) return;
+  if (const auto problem = far_past_grid("table", table->x().back(), length))
+    warnings.push_back(fmt::format("plasma.{}: {}", key, *problem));
 }
 
 void check_lengths(const Case& spec, Warnings& warnings) {
-  const double length = spec.grid.length;
-  if (length >= 20 && length * lowest_frequency(spec.source) > 200 * speed_of_light) {
-    warnings.push_back(fmt::format("grid.length_m: {:g} m is wider than any fusion plasma; {}",
-                                   length, if_not_metres(length)));
-  }
+  if (const auto doubt = doubtful_scale(spec)) warnings.push_back(*doubt);
   if (spec.antenna && spec.antenna->r >= 30) {
     warnings.push_back(fmt::format("antenna.r_m: {:g} m is larger than any machine; {}",
                                    spec.antenna->r, if_not_metres(spec.antenna->r)));
   }
-  const auto* table = std::get_if<Table>(&spec.plasma.density);
-  if (table != nullptr && table->x().back() >= std::max(15.0, 10 * length)) {
-    warnings.push_back(fmt::format(
-        "plasma.density_m3: the table runs to x = {:g} m, and the grid only to {:g} m; {}",
-        table->x().back(), length, if_not_metres(table->x().back())));
-  }
-}
-
-void check_turbulence(const Case& spec, Warnings& warnings) {
-  for (std::size_t i = 0; i < spec.plasma.fluctuations.size(); ++i) {
-    const auto* turbulence = std::get_if<Turbulence>(&spec.plasma.fluctuations[i]);
-    if (turbulence == nullptr) continue;
-    if (const double size = turbulence->correlation_length; size > spec.grid.length / 2) {
-      warnings.push_back(fmt::format(
-          "plasma.fluctuations.{}.correlation_length_m: {:g} m is more than half the grid; {}", i,
-          size, if_not_metres(size)));
-    }
-    const std::vector<double> x = evenly_spaced(0, spec.grid.length, 257);
-    const std::vector<double> levels = sample(turbulence->rms, x);
-    if (const auto least = std::ranges::min_element(levels); *least < 0) {
-      throw InputError(fmt::format("plasma.fluctuations.{}.rms", i),
-                       fmt::format("is {:g} at x = {:g} m; an rms cannot be negative", *least,
-                                   x[least - levels.begin()]));
-    }
-    const double rms = peak(levels);
-    if (rms >= 1) {
-      warnings.push_back(fmt::format(
-          "plasma.fluctuations.{}.rms: reaches {:g}, but is dn/n; if it is in percent, write {:g}",
-          i, rms, rms / 100));
-    }
-  }
+  const Plasma& plasma = spec.plasma;
+  const double length = spec.grid.length;
+  check_table("density_m3", plasma.density, length, warnings);
+  check_table("temperature_eV", plasma.temperature, length, warnings);
+  check_table("collision_rate_per_s", plasma.collision_rate, length, warnings);
+  check_table("magnetic_field_T.x", plasma.magnetic_field[0], length, warnings);
+  check_table("magnetic_field_T.y", plasma.magnetic_field[1], length, warnings);
+  check_table("magnetic_field_T.z", plasma.magnetic_field[2], length, warnings);
 }
 
 }  // namespace
 
+std::string if_not_metres(double length) {
+  return fmt::format("if it is in cm, write {:g}, and if in mm, {:g}", length / 100, length / 1000);
+}
+
+std::optional<std::string> far_past_grid(const char* what, double last, double length) {
+  if (last < std::max(15.0, 10 * length)) return std::nullopt;
+  return fmt::format("the {} runs to x = {:g} m, and the grid only to {:g} m; {}", what, last,
+                     length, if_not_metres(last));
+}
+
+std::optional<std::string> doubtful_scale(const Case& spec) {
+  const double length = spec.grid.length;
+  const Band band = band_of(spec.source);
+  const char* key =
+      std::holds_alternative<Comb>(spec.source.signal) ? "source.frequency_hz" : "source.band_hz";
+  if (band.high > 1e13) {
+    return fmt::format("{}: {:g} Hz is infrared light; for {:g} GHz, write {:g}e9", key, band.high,
+                       band.high / 1e12, band.high / 1e12);
+  }
+  if (length >= 20 && length * band.low > 200 * speed_of_light) {
+    return fmt::format("grid.length_m: {:g} m is wider than any fusion plasma; {}", length,
+                       if_not_metres(length));
+  }
+  if (band.low < 1e9 && length * band.low < speed_of_light) {
+    return fmt::format("{}: a wave of {:g} Hz is longer than the grid; for {:g} GHz, write {:g}e9",
+                       key, band.low, band.low / 1e6, band.low / 1e6);
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> unit_warnings(const Case& spec, const PlasmaSamples& plasma) {
-  Warnings warnings;
+  // First, since a term in the wrong unit spoils the density that the other checks see.
+  Warnings warnings = fluctuation_warnings(spec);
   const double density = peak(plasma.density);
   check_density(spec, density, warnings);
   check_temperature(peak(plasma.temperature), density, warnings);
   check_field(plasma, warnings);
   check_lengths(spec, warnings);
-  check_turbulence(spec, warnings);
   return warnings;
 }
 

@@ -66,7 +66,12 @@ double roughness(const Case& spec, const Fluctuation& term, std::size_t cells, d
   DensitySampler sampler(alone, x);
   double missed = 0;
   double total = 0;
-  for (const double time : probe_times(duration, changes(alone) ? 8 : 1)) {
+  std::vector<double> times{0};
+  if (changes(alone)) {
+    times = probe_times(duration, 24);
+    times.push_back(duration);  // A term that grows, or starts late, shows here.
+  }
+  for (const double time : times) {
     const auto n = density_if_finite(sampler, time);
     for (std::size_t i = 2; n && i + 4 < x.size(); i += 2) {
       double miss = (*n)[i + 1] - flat;

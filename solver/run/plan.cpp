@@ -20,32 +20,39 @@ void append(std::vector<std::string>& warnings, const std::vector<std::string>& 
   warnings.insert(warnings.end(), more.begin(), more.end());
 }
 
-void check_resolution(const Grid& grid, std::size_t cells, double frequency) {
+/// A grid that does not suit the wave is more often a length or a frequency in the wrong unit.
+[[noreturn]] void refuse_grid(const Case& spec, const char* key, const std::string& problem) {
+  const auto doubt = doubtful_scale(spec);
+  if (!doubt) throw InputError(key, problem);
+  throw InputError(fmt::format("{}. If it is meant, {}: {}", *doubt, key, problem));
+}
+
+void check_resolution(const Case& spec, std::size_t cells, double frequency) {
+  const Grid& grid = spec.grid;
   const std::size_t needed = cells_for(grid, frequency, fewest_cells_per_wavelength);
   if (needed > limits::cells) {
-    throw InputError(
-        "grid.length_m",
+    refuse_grid(
+        spec, "grid.length_m",
         fmt::format("{:g} m needs {} cells at {:g} GHz, and the limit is {}; lengths are in metres",
                     grid.length, needed, frequency / 1e9, limits::cells));
   }
   if (cells >= needed) return;
-  throw InputError(
-      "grid.cells",
-      fmt::format("{} cells give {:.2g} per wavelength at {:.4g} GHz; use at least {}, or \"auto\"",
-                  cells,
+  refuse_grid(
+      spec, "grid.cells",
+      fmt::format("{} cells give {:.2g} per wavelength at {:.4g} GHz; use at least {}{}", cells,
                   static_cast<double>(cells - 1) * speed_of_light / (frequency * grid.length),
-                  frequency / 1e9, needed));
+                  frequency / 1e9, needed, doubtful_scale(spec) ? "" : ", or \"auto\""));
 }
 
 /// An absorber is up to 50 wavelengths long, however short the grid.
-void check_absorber(const Grid& grid, std::size_t cells, double frequency) {
+void check_absorber(const Case& spec, std::size_t cells, double frequency) {
   const double per_wavelength =
-      static_cast<double>(cells - 1) * speed_of_light / (frequency * grid.length);
+      static_cast<double>(cells - 1) * speed_of_light / (frequency * spec.grid.length);
   if (per_wavelength <= 2e5) return;
-  throw InputError("grid.cells",
-                   fmt::format("{} cells on {:g} m give {:.3g} per wavelength at {:.4g} GHz, and "
-                               "the limit is 2e5; use fewer, or \"auto\"",
-                               cells, grid.length, per_wavelength, frequency / 1e9));
+  refuse_grid(spec, "grid.cells",
+              fmt::format("{} cells on {:g} m give {:.3g} per wavelength at {:.4g} GHz, and "
+                          "the limit is 2e5; use fewer, or \"auto\"",
+                          cells, spec.grid.length, per_wavelength, frequency / 1e9));
 }
 
 /// Fills in the rays and the last echo. Returns whether any of the wave may reach a resonance.
@@ -94,8 +101,14 @@ void check_replays(const Plasma& plasma, double duration) {
     const auto* replay = std::get_if<Replay>(&plasma.fluctuations[index]);
     if (replay == nullptr) continue;
     const std::vector<double>& time = replay->frames->time;
-    if (time.front() <= 1e-6 * duration && time.back() >= duration * (1 - 1e-6)) continue;
-    throw InputError(fmt::format("plasma.fluctuations.{}.time_s", index),
+    const std::string key = fmt::format("plasma.fluctuations.{}.time_s", index);
+    if (time.front() > 1e-6 * duration) {
+      throw InputError(key, fmt::format("the file starts at {:.9g} s, and the run at 0; subtract "
+                                        "that from its times, so that it covers the run",
+                                        time.front()));
+    }
+    if (time.back() >= duration * (1 - 1e-6)) continue;
+    throw InputError(key,
                      fmt::format("the file runs from {:g} to {:g} s, and the run from 0 to {:g} s; "
                                  "set a shorter duration_s, or "
                                  "give a file that covers the run",
@@ -121,6 +134,32 @@ std::optional<double> design_density(const Plan& plan, const std::optional<Motio
   return motion ? std::optional(motion->max_density) : std::nullopt;
 }
 
+/// Sampling this many cells takes more time and memory than a refusal may.
+constexpr std::size_t large_grid = 500'000;
+
+/// Refuses a run that passes a limit from a coarse sample of its plasma, which gives the same
+/// times.
+void check_limits_early(const Case& spec) {
+  Plan sketch;
+  sketch.spec = spec;
+  sketch.plasma = sample(spec.plasma, evenly_spaced(0, spec.grid.length, 20'001));
+  const Launch launch = launch_of(spec, sketch.plasma);
+  sketch.mode = launch.mode;
+  trace_rays(sketch, cell_type_of(sketch.plasma, launch.angle));
+  const auto cells = static_cast<double>(spec.grid.cells.value());
+  const double longest_step = spec.grid.length / (cells - 1) / speed_of_light;
+  const Schedule schedule = make_schedule(sketch, make_timeline(sketch), {}, longest_step);
+
+  const std::size_t snapshots = schedule.snapshot_steps.size();
+  const double bytes =
+      static_cast<double>(snapshots) * cells * (changes(spec.plasma) ? 6 : 5) * sizeof(double);
+  if (bytes <= limits::output_bytes) return;
+  throw InputError("output.snapshots",
+                   fmt::format("{} snapshots of {} cells take {:.3g} TB, and the limit is {:g} TB; "
+                               "ask for fewer",
+                               snapshots, cells, bytes / 1e12, limits::output_bytes / 1e12));
+}
+
 struct Planned {
   Plan plan;
   GridDesign design;
@@ -133,8 +172,9 @@ Planned plan_on(Case given, std::size_t cells, Precision precision, Control cont
   plan.spec.grid.cells = cells;
   const Case& spec = plan.spec;
   const Band band = band_of(spec.source);
-  check_resolution(spec.grid, cells, band.high);
-  check_absorber(spec.grid, cells, band.low);
+  check_resolution(spec, cells, band.high);
+  check_absorber(spec, cells, band.low);
+  if (cells > large_grid) check_limits_early(spec);
   plan.plasma = sample(spec.plasma, evenly_spaced(0, spec.grid.length, cells));
   plan.warnings = unit_warnings(spec, plan.plasma);
 
@@ -192,6 +232,13 @@ std::size_t trial_cells(const Case& spec) {
 
 Plan make_plan(Case spec, Precision precision, Control control) {
   if (!spec.grid.cells) {
+    // The search on such a grid takes minutes, and the warning would come only after it.
+    const double highest = band_of(spec.source).high;
+    if (cells_for(spec.grid, highest, 64) > large_grid && doubtful_scale(spec)) {
+      refuse_grid(spec, "grid.cells",
+                  fmt::format("give a number in place of \"auto\", at least {}",
+                              cells_for(spec.grid, highest, fewest_cells_per_wavelength)));
+    }
     const Planned trial = plan_on(spec, trial_cells(spec), precision, control);
     std::size_t cells = choose_cells(trial.plan, trial.design);
     while (cells < trial.plan.cells() && find_aliasing(spec, cells, trial.duration))

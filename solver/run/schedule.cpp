@@ -98,6 +98,15 @@ double chirp_rate(Plan& plan, const Chirp& chirp) {
   beats.reserve(plan.rays.size());
   for (const Ray& ray : plan.rays) beats.push_back(ray.turn == Turn::none ? 0 : slope * ray.delay);
   std::ranges::sort(beats);
+  // No rate above the wave's own frequency is allowed, so here only a longer chirp helps.
+  const double fastest_beat = IqReceiver::passband * band_of(spec.source).low;
+  if (beats[beats.size() / 2] > fastest_beat) {
+    throw InputError("source.sweep_time_s",
+                     fmt::format("{:g} s is too fast: the echo beats at up to {:.3g} Hz, which no "
+                                 "receiver of this band passes; use at least {:.2g}",
+                                 chirp.sweep_time, beats.back(),
+                                 3 * chirp.sweep_time * beats.back() / fastest_beat));
+  }
   if (beats.back() > IqReceiver::passband * rate) {
     const std::string problem = fmt::format(
         "at {:g} Hz the receiver passes beats up to {:.3g} Hz, and the echo's reaches {:.3g} Hz; "

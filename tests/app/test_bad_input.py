@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import h5py
 import pytest
@@ -97,10 +98,40 @@ def test_output_beyond_the_limit(yeecho, command):
     yeecho.refuses(command, config, saying=["TB", "output.snapshots"])
 
 
+LARGE = {"cells": 20_000_000, "length_m": 10}
+
+
+@pytest.mark.parametrize(
+    ("command", "config", "saying"),
+    [
+        ("run", cw(1.0, grid=LARGE), ["duration_s", "steps"]),
+        ("run", pulse(grid=LARGE, output={"sample_rate_hz": 1e18}), ["samples"]),
+        ("run", pulse(grid=LARGE, output={"snapshots": 100000}), ["80 TB"]),
+        ("check", ensemble(90_000_000, output={"snapshots": 50}), ["TB", "fewer cases"]),
+    ],
+    ids=["steps", "samples", "snapshots", "sweep"],
+)
+def test_a_limit_is_found_before_memory_is_spent(yeecho, command, config, saying):
+    """Each would take over 1 GB to plan."""
+    yeecho.refuses(command, config, saying=saying)
+    script = 'ulimit -d 200000; exec "$@"'  # In kB.
+    limited = ["sh", "-c", script, "sh", *yeecho.command(command, config)]
+    done = subprocess.run(limited, cwd=yeecho.folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 2, done.stderr
+    assert saying[0] in done.stderr
+
+
+def test_an_unknown_name_says_where_to_define_it(yeecho):
+    config = pulse()
+    del config["parameters"]
+    yeecho.refuses("run", config, saying=['"n0"', '"parameters"; add it there'])
+
+
 def test_verify_says_what_is_wrong_with_a_file(yeecho):
     yeecho("run", pulse())
     whole = (yeecho.folder / "result.h5").read_bytes()
     (yeecho.folder / "short.h5").write_bytes(whole[: len(whole) // 2])
+    (yeecho.folder / "blank.h5").write_bytes(whole[:4000].ljust(len(whole), b"\0"))
     h5py.File(yeecho.folder / "foreign.h5", "w").close()
     with h5py.File(yeecho.folder / "result.h5", "r+") as file:
         file.attrs["format_version"] = 2
@@ -108,6 +139,7 @@ def test_verify_says_what_is_wrong_with_a_file(yeecho):
         ("missing.h5", "No such file"),
         ("case.json", "not an HDF5"),
         ("short.h5", "cut short"),
+        ("blank.h5", "damaged"),
         ("foreign.h5", "not a yeecho result"),
         ("result.h5", "newer format 2"),
     ]:

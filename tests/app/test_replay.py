@@ -105,6 +105,27 @@ def test_a_file_that_ends_before_the_run(yeecho):
     yeecho.refuses("run", REPLAY, saying=["fluctuations.0.time_s", "4.9e-09", "duration_s"])
 
 
+def test_a_file_that_starts_after_the_run(yeecho):
+    write(yeecho, t=1.5 + TIME)
+    yeecho.refuses("run", REPLAY, saying=["fluctuations.0.time_s", "starts at 1.5 s", "subtract"])
+
+
+@pytest.mark.parametrize(
+    ("datasets", "status", "saying"),
+    [
+        ({"x": X * 1e3}, 0, "0.x_m: the file runs to x = 150 m"),
+        ({"t": TIME * 1e6}, 0, "0.time_s: the frames are 0.0001 s apart"),
+        ({"dn": DN * 22}, 0, "percent"),
+        ({"dn": DN * 1e19}, 2, '"absolute_m3"'),
+    ],
+    ids=["mm", "microseconds", "percent", "dn for dn/n"],
+)
+def test_a_file_in_other_units_that_it_does_not_state(yeecho, datasets, status, saying):
+    write(yeecho, **datasets)
+    done = yeecho("check", REPLAY, "--set", "plasma.max_density_m3=null", status=status)
+    assert saying in done.stderr
+
+
 def test_a_file_too_large_to_hold(yeecho):
     write(yeecho, x=np.linspace(0, 1, 10**5), t=np.linspace(0, 1, 10**5), dn=None)
     with h5py.File(yeecho.folder / "dn.h5", "r+") as file:

@@ -82,6 +82,51 @@ TEST(Outlook, SaysHowManyCellsWouldDo) {
   EXPECT_SAYS(joined(run_on_cpu(ramp, {"grid.cells=450"}).warnings), "raise grid.cells");
 }
 
+TEST(Outlook, BlamesAWrongUnitBeforeTheResolution) {
+  for (const std::string cells : {"1501", "auto"}) {
+    const std::string millimetres = refusal_of(ramp, {"grid.length_m=300", "grid.cells=" + cells});
+    EXPECT_TRUE(millimetres.starts_with("grid.length_m: 300 m")) << millimetres;
+    EXPECT_SAYS(millimetres, "if in mm, 0.3");
+    EXPECT_SAYS(millimetres, "at least 448312");
+    EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e12, 56e12]", "grid.cells=" + cells}),
+                "write 56e9");
+  }
+  EXPECT_SAYS(refusal_of(ramp, {"grid.length_m=30"}), "if it is in cm, write 0.3");
+  EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e6, 56e6]", "grid.cells=21203"}), "write 40e9");
+  EXPECT_SAYS(warnings_of({"source.band_hz=[40e6, 56e6]", "grid.cells=101"}), "write 40e9");
+  EXPECT_SAYS(warnings_of({R"(plasma.temperature_eV={"x_m": [0, 300], "values": [50, 900]})"}),
+              "plasma.temperature_eV: the table runs to x = 300 m");
+}
+
+TEST(Outlook, NamesAFluctuationInTheWrongUnit) {
+  const auto term = [](const std::string& key, const std::string& formula) {
+    return R"(plasma.fluctuations=[{"type": "formula", ")" + key + R"(": ")" + formula + "\"}]";
+  };
+  EXPECT_SAYS(refusal_of(ramp, {term("relative", "1e18*sin(99*x)")}), "as \"absolute_m3\"");
+  EXPECT_SAYS(warnings_of({term("relative", "2*sin(99*x)")}), "percent");
+  EXPECT_SAYS(warnings_of({term("absolute_m3", "0.02*sin(99*x)")}), "as \"relative\"");
+  EXPECT_SAYS(warnings_of({term("absolute_m3", "1e11*sin(99*x)")}), "cm^-3");
+  EXPECT_EQ(warnings_of({term("absolute_m3", "1e17*sin(99*x)")}), "");
+  EXPECT_EQ(warnings_of({term("relative", "3*exp(-((x-0.06)/0.005)^2)")}), "");  // A blob.
+  EXPECT_SAYS(refusal_of(ramp, {R"(plasma.fluctuations=[{"type": "turbulence", "rms": 1e17,
+                                   "correlation_length_m": 0.01}])"}),
+              "plasma.fluctuations.0.rms: reaches 1e+17");
+  EXPECT_SAYS(warnings_of({"plasma.displacement_m=5"}), "plasma.displacement_m: reaches about 5 m");
+}
+
+TEST(Outlook, FindsAFineFluctuationThatStartsLate) {
+  EXPECT_SAYS(refusal_of(ramp, {"duration_s=1e-8", R"j(plasma.fluctuations=[{"type": "formula",
+                                   "relative": "0.01 * sin(3e4 * x) * (t > 9.99e-9)"}])j"}),
+              "too fine");
+}
+
+TEST(Outlook, TheSweepTimeAdvisedIsLongEnough) {
+  const std::string refusal = refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=1e-10"});
+  ASSERT_TRUE(refusal.starts_with("source.sweep_time_s")) << refusal;
+  const std::string advised = refusal.substr(refusal.rfind(' ') + 1);
+  EXPECT_EQ(refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=" + advised}), "");
+}
+
 TEST(Polarization, LaunchesTheModeNamedInAReversedOrPitchedField) {
   for (const std::string mode : {"O", "X"}) {
     const auto reflection_in = [&](const std::string& field) {
