@@ -134,22 +134,12 @@ std::optional<double> design_density(const Plan& plan, const std::optional<Motio
   return motion ? std::optional(motion->max_density) : std::nullopt;
 }
 
-/// Sampling this many cells takes more time and memory than a refusal may.
-constexpr std::size_t large_grid = 500'000;
-
-/// Refuses a run that passes a limit from a coarse sample of its plasma, which gives the same
-/// times.
-void check_limits_early(const Case& spec) {
-  Plan sketch;
-  sketch.spec = spec;
-  sketch.plasma = sample(spec.plasma, evenly_spaced(0, spec.grid.length, 20'001));
-  const Launch launch = launch_of(spec, sketch.plasma);
-  sketch.mode = launch.mode;
-  trace_rays(sketch, cell_type_of(sketch.plasma, launch.angle));
+/// Refuses too many steps, samples or snapshots, before the costly probing of a changing plasma.
+void check_limits(Plan& plan, const Timeline& timeline) {
+  const Case& spec = plan.spec;
   const auto cells = static_cast<double>(spec.grid.cells.value());
   const double longest_step = spec.grid.length / (cells - 1) / speed_of_light;
-  const Schedule schedule = make_schedule(sketch, make_timeline(sketch), {}, longest_step);
-
+  const Schedule schedule = make_schedule(plan, timeline, {}, longest_step);
   const std::size_t snapshots = schedule.snapshot_steps.size();
   const double bytes =
       static_cast<double>(snapshots) * cells * (changes(spec.plasma) ? 6 : 5) * sizeof(double);
@@ -158,6 +148,20 @@ void check_limits_early(const Case& spec) {
                    fmt::format("{} snapshots of {} cells take {:.3g} TB, and the limit is {:g} TB; "
                                "ask for fewer",
                                snapshots, cells, bytes / 1e12, limits::output_bytes / 1e12));
+}
+
+/// Even sampling this many cells takes more time and memory than a refusal may.
+constexpr std::size_t large_grid = 500'000;
+
+/// A coarse sample of the plasma gives the same timeline.
+void check_limits_coarsely(const Case& spec) {
+  Plan sketch;
+  sketch.spec = spec;
+  sketch.plasma = sample(spec.plasma, evenly_spaced(0, spec.grid.length, 20'001));
+  const Launch launch = launch_of(spec, sketch.plasma);
+  sketch.mode = launch.mode;
+  trace_rays(sketch, cell_type_of(sketch.plasma, launch.angle));
+  check_limits(sketch, make_timeline(sketch));
 }
 
 struct Planned {
@@ -174,7 +178,7 @@ Planned plan_on(Case given, std::size_t cells, Precision precision, Control cont
   const Band band = band_of(spec.source);
   check_resolution(spec, cells, band.high);
   check_absorber(spec, cells, band.low);
-  if (cells > large_grid) check_limits_early(spec);
+  if (cells > large_grid) check_limits_coarsely(spec);
   plan.plasma = sample(spec.plasma, evenly_spaced(0, spec.grid.length, cells));
   plan.warnings = unit_warnings(spec, plan.plasma);
 
@@ -189,6 +193,7 @@ Planned plan_on(Case given, std::size_t cells, Precision precision, Control cont
   plan.launched = launched_band(spec.source, timeline);
   append(plan.warnings, outlook_warnings(plan, timeline));
   check_replays(spec.plasma, timeline.watched);
+  check_limits(plan, timeline);
   if (const auto aliasing = find_aliasing(spec, cells, timeline.watched)) {
     if (aliasing->severe) throw InputError(aliasing->key, aliasing->problem);
     plan.warnings.push_back(aliasing->key + ": " + aliasing->problem);

@@ -120,6 +120,13 @@ TEST(Outlook, FindsAFineFluctuationThatStartsLate) {
               "too fine");
 }
 
+TEST(Outlook, FindsALimitBeforeItProbesTheFluctuations) {
+  // Probing would refuse this term as too fine.
+  EXPECT_SAYS(refusal_of(ramp, {"duration_s=1", R"j(plasma.fluctuations=[{"type": "formula",
+                                   "relative": "0.01 * sin(3e4 * x - t)"}])j"}),
+              "steps, and the limit is");
+}
+
 TEST(Outlook, TheSweepTimeAdvisedIsLongEnough) {
   const std::string refusal = refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=1e-10"});
   ASSERT_TRUE(refusal.starts_with("source.sweep_time_s")) << refusal;
