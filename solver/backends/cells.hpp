@@ -2,7 +2,6 @@
 // From a problem to the cell type that steps it, and between that type's sites and a State.
 
 #include <cmath>
-#include <span>
 #include <type_traits>
 
 #include "solver/backends/backend.hpp"

@@ -66,6 +66,8 @@ TEST(Messages, NameTheCauseAndTheWayOut) {
        {cudaErrorInvalidDeviceFunction, cudaErrorNoKernelImageForDevice}) {
     says(error, "no code for Tesla T4; build again with -DCMAKE_CUDA_ARCHITECTURES=75");
   }
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "V100 is older than",
+                      explain(cudaErrorNoKernelImageForDevice, {"V100", 70}));
   says(cudaErrorNoDevice, "CUDA_VISIBLE_DEVICES");
   says(cudaErrorInsufficientDriver, "NVIDIA driver");
   says(cudaErrorMemoryAllocation, "Tesla T4 is out of memory");

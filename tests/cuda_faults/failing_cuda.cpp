@@ -18,7 +18,12 @@ cudaError_t acquires(const Call& call) {
   return status;
 }
 
-/// Destructors make these calls, after the results have been checked.
+/// Destructors make these two kinds of call, after the results have been checked.
+template <class Call>
+cudaError_t tidies(const Call& call) {
+  return call();
+}
+
 template <class Call>
 cudaError_t releases(const Call& call) {
   --failing_cuda.held;
@@ -46,6 +51,8 @@ WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessor, may_fail,
 WRAP(cudaDeviceGetDefaultMemPool, may_fail, (cudaMemPool_t * a, int b), (a, b))
 WRAP(cudaMemPoolGetAttribute, may_fail, (cudaMemPool_t a, cudaMemPoolAttr b, void* c), (a, b, c))
 WRAP(cudaMemPoolSetAttribute, may_fail, (cudaMemPool_t a, cudaMemPoolAttr b, void* c), (a, b, c))
+WRAP(cudaMemPoolTrimTo, tidies, (cudaMemPool_t a, size_t b), (a, b))
+WRAP(cudaDeviceSynchronize, tidies, (), ())
 WRAP(cudaMemGetInfo, may_fail, (size_t* a, size_t* b), (a, b))
 WRAP(cudaStreamCreateWithFlags, acquires, (cudaStream_t * a, unsigned b), (a, b))
 WRAP(cudaStreamSynchronize, may_fail, (cudaStream_t a), (a))

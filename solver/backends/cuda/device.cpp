@@ -42,11 +42,15 @@ Device::Device(int index) : index_(index) {
         "loading the kernels");
 
   // The pool keeps what a batch frees for the next one. Giving it back would stall the device.
-  cudaMemPool_t pool = nullptr;
   auto keep_all = std::numeric_limits<std::uint64_t>::max();
-  check(cudaDeviceGetDefaultMemPool(&pool, index), "setting up memory");
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all),
+  check(cudaDeviceGetDefaultMemPool(&pool_, index), "setting up memory");
+  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all),
         "setting up memory");
+}
+
+Device::~Device() {
+  cudaDeviceSynchronize();  // Memory counts as in use until the host has seen it freed.
+  cudaMemPoolTrimTo(pool_, 0);
 }
 
 void Device::select() const { check(cudaSetDevice(index_), "selecting it"); }
@@ -63,12 +67,10 @@ std::size_t Device::free_bytes() const {
   std::size_t total = 0;
   std::uint64_t reserved = 0;
   std::uint64_t used = 0;
-  cudaMemPool_t pool = nullptr;
   const char* doing = "asking for its free memory";
   check(cudaMemGetInfo(&free, &total), doing);
-  check(cudaDeviceGetDefaultMemPool(&pool, index_), doing);
-  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used), doing);
-  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved), doing);
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), doing);
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved), doing);
   return free + (reserved > used ? reserved - used : 0);
 }
 

@@ -14,6 +14,10 @@ class Device {
  public:
   /// Throws DeviceError if there is no such GPU, or it lacks what the kernels need.
   explicit Device(int index);
+  /// Gives the pool's spare memory back.
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
 
   /// Makes it the calling thread's device.
   void select() const;
@@ -40,6 +44,7 @@ class Device {
   int index_;
   cudaDeviceProp properties_{};
   int double_slowdown_ = 1;
+  cudaMemPool_t pool_ = nullptr;
   mutable std::mutex mutex_;
   mutable std::map<std::pair<const void*, int>, int> occupancies_;
 };

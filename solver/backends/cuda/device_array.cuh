@@ -117,7 +117,7 @@ class DeviceArray {
   [[nodiscard]] DeviceSpan<T> span() { return {data_.get(), size()}; }
   [[nodiscard]] DeviceSpan<const T> view() const { return {data_.get(), size()}; }
 
-  /// The runtime has taken its copy of `host` when this returns.
+  /// `host` must stay as it is until the stream has been waited for.
   void upload(std::span<const T> host) { upload_rows({&host, 1}); }
 
   /// The rows, end to end, are the whole array.

@@ -39,6 +39,10 @@ std::string explain(cudaError_t error, const Card& card) {
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorInvalidDeviceFunction:
     case cudaErrorUnsupportedPtxVersion:
+      if (card.capability > 0 && card.capability < 75) {
+        return card.name +
+               " is older than compute capability 7.5, which yeecho needs; use --backend cpu";
+      }
       return fmt::format(
           "this build has no code for {}; build again with "
           "-DCMAKE_CUDA_ARCHITECTURES={}",

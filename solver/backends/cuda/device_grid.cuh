@@ -65,6 +65,7 @@ class DeviceGrid {
 
   void set_plasma(std::span<const double> plasma) {
     plasma_.upload(plasma);
+    stream_->wait();
     media_are_stale_ = true;
   }
 
@@ -87,6 +88,7 @@ class DeviceGrid {
                       problem_->nodes());
     });
     sites_[0].upload(sites);
+    stream_->wait();
     sites_are_new_ = false;
   }
 
