@@ -21,6 +21,8 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/yeecho)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/yeecho)
 
 if(SKBUILD)
+  # A wheel holds no links, so a versioned name would be a second copy of the library.
+  set_property(TARGET yeecho_library PROPERTY SOVERSION)
   install(FILES ../python/yeecho_command.py DESTINATION ${SKBUILD_PLATLIB_DIR})
   install(PROGRAMS ../sweep/yeecho-slurm DESTINATION ${SKBUILD_SCRIPTS_DIR})
 else()
