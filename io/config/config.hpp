@@ -27,6 +27,7 @@ struct ReplayRequest {
   std::string x_dataset;
   std::string time_dataset;
   std::string values_dataset;
+  std::string values_unit;  ///< "m-3", or "1" for dn/n.
 };
 
 struct ReplayFile {

@@ -62,7 +62,7 @@ ReplayFile Files::replay(const ReplayRequest& request) const {
   }
   const std::scoped_lock lock(mutex_);
   ReplayFile& known = replays_[{request.path.string(), request.x_dataset, request.time_dataset,
-                                request.values_dataset}];
+                                request.values_dataset, request.values_unit}];
   if (!known.frames) known = read_frames_(request);
   return known;
 }

@@ -120,7 +120,8 @@ Replay read_replay(const Node& term, const Surroundings& surroundings) {
       .path = path,
       .x_dataset = term["x_m"].required("the name of the dataset of positions").text(),
       .time_dataset = term["time_s"].required("the name of the dataset of times").text(),
-      .values_dataset = values.text()};
+      .values_dataset = values.text(),
+      .values_unit = scale == Scale::relative ? "1" : "m-3"};
   ReplayFile file;
   try {
     file = surroundings.files->replay(request);

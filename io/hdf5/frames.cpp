@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <map>
+#include <regex>
 
 #include "io/hdf5/reader.hpp"
 #include "io/hdf5/sha256.hpp"
@@ -47,29 +48,51 @@ Shape require_dataset(const Reader& file, const std::string& path) {
 
 /// The values as their writer meant them, with NaN for each that is marked as missing.
 std::vector<double> unpack(const Reader& file, const std::string& path) {
-  const auto fill = file.fill_value(path);
-  const std::array marks{file.number_attribute(path, "_FillValue"),
-                         file.number_attribute(path, "missing_value"),
-                         fill == 0.0 ? std::nullopt : fill};
+  if (file.text_attribute(path, "_Unsigned").value_or("false") != "false") {
+    throw InputError(
+        file.name(),
+        fmt::format("\"{}\" is marked _Unsigned; store it in an unsigned or a floating type",
+                    path));
+  }
+  std::vector<double> marks = file.number_attributes(path, "missing_value");
+  if (const auto fill = file.number_attribute(path, "_FillValue")) marks.push_back(*fill);
+  if (const auto fill = file.fill_value(path); fill && *fill != 0) marks.push_back(*fill);
+  std::vector<double> valid = file.number_attributes(path, "valid_range");
+  if (valid.size() != 2) {
+    valid = {file.number_attribute(path, "valid_min").value_or(-netcdf_fill),
+             file.number_attribute(path, "valid_max").value_or(netcdf_fill)};
+  }
   const double scale = file.number_attribute(path, "scale_factor").value_or(1);
   const double offset = file.number_attribute(path, "add_offset").value_or(0);
   std::vector<double> values = file.numbers(path);
   for (double& value : values) {
-    const bool missing = std::abs(value) > netcdf_fill || std::ranges::count(marks, value) > 0;
+    // A mark may have been given in double for values stored in single.
+    const auto marks_it = [value](double mark) {
+      return value == mark || value == static_cast<float>(mark);
+    };
+    const bool missing =
+        value < valid[0] || value > valid[1] || std::ranges::any_of(marks, marks_it);
     value = missing ? std::nan("") : value * scale + offset;
   }
   return values;
 }
 
-/// Refuses a `units` attribute that names a multiple of the SI unit, such as cm or ms.
+/// Refuses a `units` attribute that is not a spelling of `unit`, which is "m", "s", "m-3" or "1".
 void require_unit(const Reader& file, const std::string& path, const std::string& unit) {
-  const std::string units = file.text_attribute(path, "units").value_or(unit);
-  for (const char* prefix : {"c", "m", "u", "µ", "μ", "n", "centi", "milli", "micro", "nano"}) {
-    if (units.starts_with(prefix + unit)) {
-      throw InputError(file.name(),
-                       fmt::format("\"{}\" is in {}; store it in {}", path, units, unit));
-    }
-  }
+  static const std::map<std::string, std::regex> spellings{
+      {"m", std::regex("m|met(er|re)s?", std::regex::icase)},
+      {"s", std::regex("(s|secs?|seconds?)(since.*)?", std::regex::icase)},
+      {"m-3", std::regex("m-3|m⁻³|1?/m(3|³)", std::regex::icase)},
+      {"1", std::regex("1|-|none|dimensionless|dn/n", std::regex::icase)}};
+  constexpr std::size_t longest = 80;
+  const std::string stated = file.text_attribute(path, "units").value_or("").substr(0, longest);
+  std::string bare = stated;
+  std::erase_if(
+      bare, [](char c) { return std::string_view(" []{}()^*").find(c) != std::string_view::npos; });
+  if (bare.empty() || std::regex_match(bare, spellings.at(unit))) return;
+  throw InputError(file.name(),
+                   fmt::format("\"{}\" is in {}; convert it, and set its units attribute to \"{}\"",
+                               path, stated, unit));
 }
 
 /// An axis in the file's order. A row or a column, as MATLAB and IDL write them, is an axis too.
@@ -141,6 +164,7 @@ ReplayFile read_frames(const ReplayRequest& request) {
   frames.time = read_axis(file, request.time_dataset, "s");
   frames.x = read_axis(file, request.x_dataset, "m");
   require_shape(file, request, {frames.time.size(), frames.x.size()});
+  require_unit(file, request.values_dataset, request.values_unit);
   frames.values = unpack(file, request.values_dataset);
   for (std::size_t i = 0; i < frames.values.size(); ++i) {
     if (std::isfinite(frames.values[i])) continue;

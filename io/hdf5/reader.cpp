@@ -190,16 +190,6 @@ std::string Reader::text(const std::string& path) const {
   return fmt::format("{}", fmt::join(texts(path), "\n"));
 }
 
-Variable Reader::variable(const std::string& path) const {
-  if (holds_text(path)) return {label(path), shape(path), texts(path)};
-  if (file_->with(path, class_of) != H5T_INTEGER) return {label(path), shape(path), numbers(path)};
-  std::vector<std::int64_t> values(element_count(shape(path)));
-  file_->with(path, [&](hid_t dataset) {
-    check(H5Dread(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
-  });
-  return {label(path), shape(path), std::move(values)};
-}
-
 std::optional<double> Reader::fill_value(const std::string& path) const {
   return file_->with(path, [](hid_t dataset) -> std::optional<double> {
     const Handle layout(H5Dget_create_plist(dataset));
@@ -212,16 +202,21 @@ std::optional<double> Reader::fill_value(const std::string& path) const {
   });
 }
 
-std::optional<double> Reader::number_attribute(const std::string& path,
-                                               const std::string& attribute) const {
-  std::optional<double> number;
+std::vector<double> Reader::number_attributes(const std::string& path,
+                                              const std::string& attribute) const {
+  std::vector<double> values;
   file_->with_attribute(path, attribute, [&](hid_t id, hid_t type, std::size_t count) {
     if (H5Tget_class(type) != H5T_FLOAT && H5Tget_class(type) != H5T_INTEGER) return;
-    std::vector<double> values(count);
+    values.resize(count);
     check(H5Aread(id, H5T_NATIVE_DOUBLE, values.data()));
-    number = values.front();
   });
-  return number;
+  return values;
+}
+
+std::optional<double> Reader::number_attribute(const std::string& path,
+                                               const std::string& attribute) const {
+  const std::vector<double> values = number_attributes(path, attribute);
+  return values.empty() ? std::nullopt : std::optional(values.front());
 }
 
 std::optional<std::string> Reader::text_attribute(const std::string& path,

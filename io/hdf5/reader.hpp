@@ -41,11 +41,12 @@ class Reader {
   [[nodiscard]] std::vector<std::string> texts(const std::string& path) const;
   [[nodiscard]] std::string text(const std::string& path) const;
 
-  /// The whole of a dataset in its own type, ready to be written to another file.
-  [[nodiscard]] Variable variable(const std::string& path) const;
-
   /// The value that the file's writer declared for elements never written, if any.
   [[nodiscard]] std::optional<double> fill_value(const std::string& path) const;
+
+  /// All of an attribute's values; none if it is missing or text.
+  [[nodiscard]] std::vector<double> number_attributes(const std::string& path,
+                                                      const std::string& attribute) const;
 
   /// None if the attribute is missing or of the other kind. Of a list, the first value.
   [[nodiscard]] std::optional<double> number_attribute(const std::string& path,

@@ -50,7 +50,8 @@ BackendChoice choose_backend(const BackendRequest& request) {
   try {
     gpu = make_cuda_backend({.precision = request.precision, .device = request.device.value_or(0)});
   } catch (const RunError& error) {
-    if (asked_for) throw RunError(fmt::format("cannot use a GPU: {}", error.what()));
+    if (asked_for)
+      throw RunError(fmt::format("cannot use a GPU: {}. --backend cpu needs none", error.what()));
     return {cpu(), error.what()};
   }
   self_test(*gpu);

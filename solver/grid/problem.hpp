@@ -28,7 +28,7 @@ struct Problem {
   std::vector<double> node_damping;
   std::vector<double> link_damping;
 
-  /// Ex is smoothed after every step whose count is a multiple of this power of two; 0 is never.
+  /// vx is smoothed after every step whose count is a multiple of this power of two; 0 is never.
   std::int64_t filter_interval = 0;
 
   [[nodiscard]] std::size_t nodes() const { return plasma.size(); }

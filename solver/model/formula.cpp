@@ -92,6 +92,8 @@ class Parser final : public mu::ParserBase {
     for (const auto& [name, called] : scan_names(text)) {
       if (called) define(*find_function(name));
     }
+    // Its optimiser multiplies out (a - x) / w, which is then not 0 at x = a.
+    EnableOptimizer(false);
     SetExpr(text);
   }
 

@@ -46,11 +46,6 @@ CellType cell_type_of(const PlasmaSamples& plasma, double angle) {
 
 Launch launch_of(const Case& spec, const PlasmaSamples& plasma) {
   const Source& source = spec.source;
-  if (source.aligned_at < 0 || source.aligned_at > spec.grid.length) {
-    throw InputError("source.aligned_at_m",
-                     fmt::format("{:g} is off the grid; give a place from 0 to {:g} m",
-                                 source.aligned_at, spec.grid.length));
-  }
   Launch launch;
   const Mode* named = std::get_if<Mode>(&source.polarization);
   if (named != nullptr) {

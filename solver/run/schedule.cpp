@@ -69,9 +69,6 @@ double comb_rate(const Case& spec, std::vector<double> frequencies) {
   double closest = HUGE_VAL;
   for (std::size_t k = 1; k < frequencies.size(); ++k)
     closest = std::min(closest, frequencies[k] - frequencies[k - 1]);
-  if (closest == 0)
-    throw InputError("source.frequency_hz",
-                     "a frequency is given twice; each channel needs its own");
   const double rate =
       spec.output.sample_rate.value_or(round_rate(std::min(frequencies.front() / 25, closest)));
   if (closest < rate * (1 - 1e-6)) {

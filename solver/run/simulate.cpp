@@ -24,7 +24,7 @@ const char* other_remedy(const Plan& plan, const Deviation& deviation) {
     return "lengthen source.sweep_time_s or move the start of source.band_hz, since what the chirp "
            "passes before t = 0 may come back late, or ";
   }
-  return "";
+  return "smooth any jump in the profiles, or ";
 }
 
 void check_against_frequency_domain(const Plan& plan, Result& result) {

@@ -58,7 +58,7 @@ PACKING = {"fields/dn": {"scale_factor": 2e-6, "add_offset": 0.01, "_FillValue":
         ({"t": TIME[::-1], "dn": DN[::-1]}, 0),
         ({"x": X[::-1], "t": TIME[::-1], "dn": DN[::-1, ::-1]}, 0),
         ({"x": X[:, None], "t": TIME[None, :], "dn": DN.astype(">f8")}, 0),
-        ({"attributes": {"x": {"units": "meters"}, "t": {"units": "s"}}}, 0),
+        ({"attributes": {"x": {"units": "meters"}, "t": {"units": "[Sec]"}}}, 0),
         # The phase moves by under 20 rad for each unit of dn/n, which is rounded by 2e-9 and 1e-6.
         ({"dn": DN.astype("f4")}, 1e-7),
         ({"dn": np.round((DN - 0.01) / 2e-6).astype("i2"), "attributes": PACKING}, 2e-5),
@@ -73,6 +73,10 @@ def with_hole(value):
     holed = DN.copy()
     holed[10, 200] = value
     return holed
+
+
+def marked(value, **attributes):
+    return {"dn": with_hole(value).astype("f4"), "attributes": {"fields/dn": attributes}}
 
 
 HOLE = "t = 1e-09 s, x = 0.1 m"
@@ -93,6 +97,14 @@ HOLE = "t = 1e-09 s, x = 0.1 m"
         ({"x": DN}, ['"x"', "(121, 301)"]),
         ({"t": 0.0}, ['"t"', "at least two"]),
         ({"x": X * 100, "attributes": {"x": {"units": "cm"}}}, ['"x" is in cm']),
+        ({"attributes": {"x": {"units": "[CM]"}}}, ['"x" is in [CM]']),
+        ({"attributes": {"t": {"units": "minutes"}}}, ['"t" is in minutes']),
+        ({"attributes": {"fields/dn": {"units": "%"}}}, ['"fields/dn" is in %']),
+        ({"attributes": {"fields/dn": {"_Unsigned": "true"}}}, ["_Unsigned"]),
+        (marked(-888, missing_value=[-999, -888]), [HOLE]),
+        (marked(-999, valid_range=[-1, 1]), [HOLE]),
+        (marked(2, valid_max=1), [HOLE]),
+        (marked(-999.9, missing_value=-999.9), [HOLE]),
     ],
 )
 def test_bad_file(yeecho, datasets, saying):

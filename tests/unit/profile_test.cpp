@@ -21,6 +21,12 @@ TEST(Formula, FollowsTheRulesOfArithmetic) {
   EXPECT_TRUE(std::isnan(evaluate("max(0, sqrt(-x))")));
 }
 
+TEST(Formula, IsEvaluatedAsItIsWritten) {
+  EXPECT_EQ(evaluate("3e19 * ((0.1 - x) / 0.03)", 0.1), 0);
+  EXPECT_EQ(evaluate("x <= 0.05 ? sqrt((0.05 - x) / 0.03) : 1", 0.05), 0);
+  EXPECT_EQ(evaluate("0.5 && 1"), 1);
+}
+
 TEST(Formula, MtanhMatchesItsDefinitionAndNeverOverflows) {
   for (const double z : {-2.0, 0.0, 1.5}) {
     EXPECT_NEAR(evaluate("mtanh(x, 0.1)", z),

@@ -76,7 +76,7 @@ class GridOf : public CpuGrid {
     }
     if (problem_.filter_interval != 0) {
       plasma_.assign(plasma.begin(), plasma.end());
-      ex_.resize(plasma.size());
+      ripples_.resize(plasma.size() + std::size_t{2} * scheme::filter_reach);
     }
   }
 
@@ -111,17 +111,15 @@ class GridOf : public CpuGrid {
   }
 
   void filter(int member) {
+    scheme::Ripple<Real>* const ripples = &ripples_[scheme::filter_reach];
     for_nodes_of(member, [&](std::size_t node) {
-      ex_[node] = Cell::to_vector(site(node).e, medium(node)).x;
+      if (node == 0 || node + 1 == plasma_.size()) return;
+      ripples[node] = scheme::ripple_of(site(node), medium(node), problem_.stencil, plasma_[node]);
     });
     meet();
     for_nodes_of(member, [&](std::size_t node) {
-      if (node < scheme::filter_reach || node + scheme::filter_reach >= ex_.size()) return;
       Site filtered = site(node);
-      const Real* ex = &ex_[node];
-      scheme::filter(filtered, medium(node),
-                     terms_of(problem_.stencil, problem_.at(node, plasma_[node])),
-                     [ex](int away) { return ex[away]; });
+      scheme::filter(filtered, medium(node), ripples + node);
       set_site(node, filtered);
     });
     meet();
@@ -134,7 +132,7 @@ class GridOf : public CpuGrid {
   StripStore<Real> store_;
   double port_plasma_ = 0;
   std::vector<double> plasma_;  ///< For the filter.
-  std::vector<Real> ex_;
+  std::vector<scheme::Ripple<Real>> ripples_;
 };
 
 }  // namespace

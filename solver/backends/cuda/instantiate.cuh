@@ -25,12 +25,17 @@ __global__ void filter_grids(const FilterArguments<typename Cell::Real> a) {
   const auto site_at = [&](int at) { return grid.template load<Site>(grid.sites[a.current], at); };
   const auto medium_at = [&](int at) { return grid.template load<Medium>(grid.media, at); };
   Site site = site_at(node);
-  if (filter_is_due(grid.filter_interval, a.steps_done) && node >= scheme::filter_reach &&
-      node + scheme::filter_reach < grid.nodes) {
-    scheme::filter(site, medium_at(node), terms_of(grid.stencil, grid.plasma_at(node)),
-                   [&](int away) {
-                     return Cell::to_vector(site_at(node + away).e, medium_at(node + away)).x;
-                   });
+  if (filter_is_due(grid.filter_interval, a.steps_done)) {
+    constexpr int reach = scheme::filter_reach;
+    scheme::Ripple<typename Cell::Real> near[2 * reach + 1];
+#pragma unroll
+    for (int away = -reach; away <= reach; ++away) {
+      const int at = node + away;
+      if (at <= 0 || at + 1 >= grid.nodes) continue;
+      near[reach + away] =
+          scheme::ripple_of(site_at(at), medium_at(at), grid.stencil, grid.plasma[at]);
+    }
+    scheme::filter(site, medium_at(node), near + reach);
   }
   grid.store(site, grid.sites[1 - a.current], node);
 }

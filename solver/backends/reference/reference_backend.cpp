@@ -134,16 +134,20 @@ class ReferenceGrid {
     }
   }
 
-  /// d = -D8(Ex) / (512 (eps - W/4)),  Ex += d,  vx -= d/2
+  /// vx -= D4(least W × D4(vx + Ex/2)) / (512 W), over each five nodes between port and metal.
   void filter() {
-    constexpr std::array<double, 9> eighth_difference{1, -8, 28, -56, 70, -56, 28, -8, 1};
-    const std::vector<double> ex = state_.e[0];
-    for (std::size_t i = 4; i + 4 < ex.size(); ++i) {
+    constexpr std::array<double, 5> fourth_difference{1, -4, 6, -4, 1};
+    const std::vector<double> vx = state_.v[0];
+    for (std::size_t first = 1; first + 4 < metal(); ++first) {
       double sum = 0;
-      for (std::size_t k = 0; k < 9; ++k) sum += eighth_difference[k] * ex[i + k - 4];
-      const double d = -sum / (512 * (nodes_[i].eps - nodes_[i].big_w / 4));
-      state_.e[0][i] += d;
-      state_.v[0][i] -= d / 2;
+      double least = HUGE_VAL;
+      for (std::size_t k = 0; k < 5; ++k) {
+        sum += fourth_difference[k] * (vx[first + k] + state_.e[0][first + k] / 2);
+        least = std::min(least, nodes_[first + k].big_w);
+      }
+      for (std::size_t k = 0; k < 5 && least > 0; ++k)
+        state_.v[0][first + k] -=
+            fourth_difference[k] * least * sum / (512 * nodes_[first + k].big_w);
     }
   }
 
