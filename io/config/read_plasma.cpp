@@ -114,7 +114,8 @@ void check_digest(const Node& recorded, const std::string& path, const std::stri
 Replay read_replay(const Node& term, const Surroundings& surroundings) {
   term.allow_only({"type", "path", "x_m", "time_s", "relative", "absolute_m3", "sha256"},
                   "a fluctuation of type \"file\"");
-  const std::string& path = term["path"].required("an HDF5 or netCDF-4 file").text();
+  const Node path_node = term["path"].required("an HDF5 or netCDF-4 file");
+  const std::string& path = path_node.text();
   const auto [values, scale] = read_scale(term, "the name of a dataset");
   const ReplayRequest request{
       .path = path,

@@ -6,20 +6,21 @@ find_library(MD_LIBRARY NAMES libmd.a md REQUIRED)
 # FindHDF5's own static mode also lists curl and crypto, shared and unused, so name the archives.
 list(GET HDF5_C_LIBRARIES 0 hdf5_library)
 get_filename_component(hdf5_folder "${hdf5_library}" DIRECTORY)
-set(archives_found ON)
 foreach(name hdf5_hl hdf5 sz aec z)
   find_library(YEECHO_ARCHIVE_${name} lib${name}.a HINTS "${hdf5_folder}")
   mark_as_advanced(YEECHO_ARCHIVE_${name})
   list(APPEND archives "${YEECHO_ARCHIVE_${name}}")
-  if(NOT YEECHO_ARCHIVE_${name})
-    set(archives_found OFF)
-  endif()
 endforeach()
-if(HDF5_IS_PARALLEL)
-  set(archives_found OFF)
+if(NOT archives MATCHES "-NOTFOUND" AND NOT HDF5_IS_PARALLEL)
+  # They are not always enough: Debian's HDF5 1.14 does call curl.
+  include(CheckCSourceCompiles)
+  set(CMAKE_REQUIRED_INCLUDES ${HDF5_INCLUDE_DIRS})
+  set(CMAKE_REQUIRED_LIBRARIES ${archives} ${CMAKE_DL_LIBS} m)
+  check_c_source_compiles("#include <hdf5.h>\nint main(void) { return H5open(); }"
+                          YEECHO_ARCHIVES_LINK)
 endif()
 option(YEECHO_STATIC_HDF5 "Link HDF5 statically, so that the program moves to another Linux"
-       ${archives_found})
+       ${YEECHO_ARCHIVES_LINK})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(yeecho_hdf5 STATIC ${sources})

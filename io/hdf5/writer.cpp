@@ -126,8 +126,9 @@ struct Writer::File {
     std::vector<hsize_t> most = size;
     std::vector<hsize_t> chunk(size.size(), 1);
     // Equal pieces, since the file holds the last one whole however little of it is used.
-    const hsize_t pieces = (size.back() + longest_chunk - 1) / longest_chunk;
-    chunk.back() = size.size() == 1 ? 256 : (size.back() + pieces - 1) / pieces;
+    const std::size_t last = size.size() - 1;
+    const hsize_t pieces = (size.at(last) + longest_chunk - 1) / longest_chunk;
+    chunk.at(last) = last == 0 ? 256 : (size[last] + pieces - 1) / pieces;
     size.front() = 0;
     most.front() = H5S_UNLIMITED;
     const int rank = static_cast<int>(size.size());
