@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
+SHARED = Path(os.environ.get("YEECHO_SHARED", ROOT.parent / "shared"))
 BINARY = Path(os.environ.get("YEECHO", ROOT / "build/bin/yeecho")).resolve()
 
 # 50 cells a wavelength at 30 GHz, which turns at x = 0.085 m.

@@ -7,11 +7,11 @@ import h5py
 import numpy as np
 import pytest
 import xarray as xr
-from program import ROOT, SEED, TURBULENCE, cw, ensemble, pulse, signal_of
+from program import SEED, SHARED, TURBULENCE, cw, ensemble, pulse, signal_of
 
 C = 299792458.0
 MILLIMETRE = 1e-3  # What the inversion promises.
-REFERENCE = ROOT.parent / "shared/reference"
+REFERENCE = SHARED / "reference"
 
 
 def analysis_of(yeecho, config, *options):
@@ -41,7 +41,7 @@ def inner(frequency):
 @pytest.mark.parametrize("name", ["o_ramp", "x_ramp", "diiid_158115_o", "diiid_158115_x"])
 def test_reference_cutoffs_within_a_millimetre(yeecho, name, source):
     if not REFERENCE.is_dir():
-        pytest.skip("needs ../shared/reference")
+        pytest.skip(f"there is no {REFERENCE}")
     config = json.loads((REFERENCE / f"{name}.json").read_text())
     config["grid"] = {**config.get("grid", {}), "cells": "auto", "phase_tolerance_rad": 0.1}
     config["output"] = {"snapshots": 0}

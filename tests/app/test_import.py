@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 import pytest
-from program import ROOT
+from program import SHARED
 from scipy.interpolate import PchipInterpolator
 
-DATA = ROOT.parent / "shared/data"
+DATA = SHARED / "data"
 SHOTS = {
     "d3d-158115": ("g158115.04701_590", "p158115.04701_590"),
     "nstx-139034": ("g139034.00610", "p139034.00610"),
@@ -16,7 +16,7 @@ SHOTS = {
     "cmod-1101014030": ("example.gfile", "example.input.gacode"),
     "sparc-prd": ("2 - SPARC_DN_PRD_freegs_20221013", "5 - transp_20221013.txt"),
 }
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/data")
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"there is no {DATA}")
 RAMP = "x [cm];ne [1e19 m^-3]\n5;0\n25;1,0\n"
 
 
