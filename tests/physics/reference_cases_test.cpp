@@ -1,4 +1,4 @@
-// The cases in ../shared/reference, at their full size.
+// The reference cases, at their full size.
 
 #include <filesystem>
 #include <fstream>

@@ -97,7 +97,7 @@ class CudaBackend : public Backend {
   }
 
   [[nodiscard]] std::size_t room_for(std::span<const Problem* const> problems) const override {
-    constexpr std::size_t signal_bytes = 2 * 3 * longest_stretch * sizeof(double);
+    constexpr std::size_t signal_bytes = longest_stretch * sizeof(double) * 3 * 2;
     const std::size_t room =
         options_.memory_limit ? *options_.memory_limit : device_.free_bytes() / 10 * 9;
     std::size_t used = 0;
