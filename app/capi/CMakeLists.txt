@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(yeecho_library SHARED ${sources})
 target_include_directories(yeecho_library INTERFACE .)
-target_link_libraries(yeecho_library PRIVATE yeecho_config yeecho_solver)
+target_link_libraries(yeecho_library PRIVATE yeecho_config yeecho_solver yeecho_variables)
 # A host such as IDL has its own copies of many libraries, so no other symbol may be seen.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(yeecho_library PRIVATE

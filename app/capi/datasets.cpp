@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "io/hdf5/result_variables.hpp"
 #include "solver/model/errors.hpp"
 #include "solver/model/names.hpp"
 
@@ -11,38 +12,11 @@ namespace {
 
 using Datasets = std::map<std::string, std::vector<double>>;
 
-void append(Datasets& datasets, const std::string& path, const std::vector<Complex>& values) {
-  std::vector<double>& real = datasets[path + "_re"];
-  std::vector<double>& imaginary = datasets[path + "_im"];
-  for (const Complex& value : values) {
-    real.push_back(value.real());
-    imaginary.push_back(value.imag());
-  }
-}
-
 Datasets datasets_of(const Plan& plan, const Result& result) {
-  Datasets all{{"plasma/x", plan.plasma.x}, {"plasma/density", plan.plasma.density}};
-  if (const auto& echo = result.echo) {
-    all["echo/time"] = echo->time;
-    all["echo/launched"] = echo->launched;
-    all["echo/co"] = echo->co;
-    all["echo/cross"] = echo->cross;
-  }
-  if (const auto& reflection = result.reflection) {
-    all["reflection/frequency"] = reflection->frequency;
-    all["reflection/phase"] = reflection->phase;
-    all["reflection/group_delay"] = reflection->group_delay;
-    append(all, "reflection/co", reflection->co);
-    append(all, "reflection/cross", reflection->cross);
-  }
-  if (const auto& reception = result.reception) {
-    all["receiver/time"] = reception->time;
-    std::vector<double>& frequency = all["receiver/frequency"];
-    for (const Channel& channel : reception->channels) {
-      frequency.insert(frequency.end(), channel.frequency.begin(), channel.frequency.end());
-      append(all, "receiver/co", channel.co);
-      append(all, "receiver/cross", channel.cross);
-    }
+  Datasets all;
+  for (Variable& variable : result_variables(plan, result, Groups::all)) {
+    if (auto* values = std::get_if<std::vector<double>>(&variable.values))
+      all[lower_case(variable.label.path.substr(1))] = std::move(*values);
   }
   return all;
 }

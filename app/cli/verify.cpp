@@ -4,15 +4,16 @@
 
 #include <cmath>
 
+#include "app/analyze/stored_cases.hpp"
 #include "app/cli/planning.hpp"
 #include "io/hdf5/frames.hpp"
-#include "io/hdf5/result_file.hpp"
+#include "io/hdf5/reader.hpp"
 #include "solver/model/errors.hpp"
 
 namespace yeecho {
 namespace {
 
-Result read_one_run(const Reader& file) {
+Result read_one_run(const Reader& file, const std::filesystem::path& path) {
   if (file.has("/cases")) {
     throw InputError(file.name(),
                      "holds a sweep, and verify takes the result of one run; each static case's "
@@ -21,7 +22,10 @@ Result read_one_run(const Reader& file) {
   if (file.text_attribute("/", "status") == "interrupted") {
     throw InputError(file.name(), "is from a run that did not finish; run it again to its end");
   }
-  Result result = read_signals(file);
+  StoredCases stored(path);
+  Result result;
+  result.reflection = stored.reflection(0);
+  result.reception = stored.reception(0);
   if (!result.reflection && !result.reception) {
     throw InputError(file.name(), "has neither /reflection nor /receiver; give a result of run");
   }
@@ -35,7 +39,7 @@ Exit verify_command(const VerifyOptions& options, const Console& console) {
     throw InputError("--tolerance", fmt::format("is {}; give a number above 0", options.tolerance));
   }
   const Reader file = open_result(options.result);
-  const Result result = read_one_run(file);
+  const Result result = read_one_run(file, options.result);
   const ConfigFile stored(file.text("/config"), file.name() + ": /config",
                           std::filesystem::absolute(options.result).parent_path(), {}, read_frames);
   const Config config = stored.single();

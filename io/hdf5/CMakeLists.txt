@@ -22,12 +22,17 @@ endif()
 option(YEECHO_STATIC_HDF5 "Link HDF5 statically, so that the program moves to another Linux"
        ${YEECHO_ARCHIVES_LINK})
 
+# The C library needs these, and must not link HDF5.
+add_library(yeecho_variables STATIC result_variables.cpp)
+target_link_libraries(yeecho_variables PUBLIC yeecho_model)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/result_variables[.]cpp$")
 add_library(yeecho_hdf5 STATIC ${sources})
 target_include_directories(yeecho_hdf5 SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${MD_INCLUDE_DIR})
 set_source_files_properties(writer.cpp PROPERTIES
   COMPILE_DEFINITIONS YEECHO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(yeecho_hdf5 PUBLIC yeecho_model PRIVATE ${MD_LIBRARY})
+target_link_libraries(yeecho_hdf5 PUBLIC yeecho_variables PRIVATE ${MD_LIBRARY})
 if(YEECHO_STATIC_HDF5)
   target_link_libraries(yeecho_hdf5 PRIVATE ${archives} ${CMAKE_DL_LIBS})
 else()

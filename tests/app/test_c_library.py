@@ -42,7 +42,14 @@ def test_fields_and_echo_equal_the_programs(yeecho, request, config, backend):
     assert_fields_match(*run.fields(), result)
     run.advance()
     assert not run.info.running
-    for path in ("plasma/density", "echo/co", "echo/cross", "reflection/co_im", "reflection/phase"):
+    for path in (
+        "plasma/density",
+        "echo/co",
+        "plasma/Bz",
+        "echo/cross",
+        "reflection/co_im",
+        "reflection/phase",
+    ):
         np.testing.assert_allclose(run.read(path), result[path], rtol=0, atol=100 * ROUNDING)
 
 

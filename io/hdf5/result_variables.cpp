@@ -1,0 +1,166 @@
+#include "io/hdf5/result_variables.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+
+namespace yeecho {
+namespace {
+
+using Numbers = std::vector<double>;
+
+/// Adds the variables of one group, which share their axes.
+class Group {
+ public:
+  Group(std::vector<Variable>& variables, std::string path)
+      : variables_(variables), path_(std::move(path)) {}
+
+  /// The variables that follow lie on these axes.
+  void on(const std::vector<std::string>& axes, Shape shape, std::string coordinates = {}) {
+    axes_.clear();
+    for (const auto& axis : axes) axes_.push_back(path_ + "/" + axis);
+    shape_ = std::move(shape);
+    coordinates_ = std::move(coordinates);
+  }
+
+  void add(const std::string& name, const char* units, std::string long_name, Numbers values) {
+    variables_.push_back({{path_ + "/" + name, axes_, units, std::move(long_name), coordinates_},
+                          shape_,
+                          std::move(values)});
+  }
+
+  /// Adds a scale, on which the variables that follow lie.
+  void axis(const std::string& name, const char* units, std::string long_name, Numbers values) {
+    on({name}, {values.size()});
+    add(name, units, std::move(long_name), std::move(values));
+  }
+
+  /// netCDF has no complex numbers.
+  void add(const std::string& name, const std::string& long_name, std::span<const Complex> values) {
+    Numbers real;
+    Numbers imaginary;
+    for (const Complex& value : values) {
+      real.push_back(value.real());
+      imaginary.push_back(value.imag());
+    }
+    add(name + "_re", "1", long_name + ", real part", std::move(real));
+    add(name + "_im", "1", long_name + ", imaginary part", std::move(imaginary));
+  }
+
+  /// The scale x, and the major radius beside it where the antenna's place is known.
+  void positions(const Plan& plan, const std::string& suffix, Numbers x) {
+    const std::string name = "x" + suffix;
+    axis(name, "m", "distance from the antenna", x);
+    const auto& antenna = plan.spec.antenna;
+    if (!antenna) return;
+    for (double& value : x) value = major_radius(*antenna, value);
+    const Shape shape{x.size()};
+    add("R" + suffix, "m", "major radius", std::move(x));
+    on({name}, shape, "R" + suffix);
+  }
+
+ private:
+  std::vector<Variable>& variables_;
+  std::string path_;
+  std::vector<std::string> axes_;
+  Shape shape_;
+  std::string coordinates_;
+};
+
+constexpr std::array directions{'x', 'y', 'z'};
+
+void add_plasma(Group group, const Plan& plan) {
+  const PlasmaSamples& plasma = plan.plasma;
+  group.positions(plan, "", plasma.x);
+  group.add("density", "m-3", "electron density at t = 0", plasma.density);
+  group.add("temperature", "eV", "electron temperature", plasma.temperature);
+  group.add("collision_rate", "s-1", "electron collision rate", plasma.collision_rate);
+  for (std::size_t i = 0; i < 3; ++i) {
+    group.add(fmt::format("B{}", directions[i]), "T",
+              fmt::format("static magnetic field along {}", directions[i]),
+              plasma.magnetic_field[i]);
+  }
+}
+
+void add_echo(Group group, const Echo& echo) {
+  group.axis("time", "s", "time since the pulse's peak left the antenna", echo.time);
+  group.add("launched", "V m-1", "launched field at the antenna", echo.launched);
+  group.add("co", "V m-1", "co-polarized outgoing field", echo.co);
+  group.add("cross", "V m-1", "cross-polarized outgoing field", echo.cross);
+}
+
+void add_reflection(Group group, const Reflection& reflection) {
+  Numbers amplitude;
+  for (const Complex& value : reflection.co) amplitude.push_back(std::abs(value));
+  group.axis("frequency", "Hz", "frequency", reflection.frequency);
+  group.add("co", "co-polarized reflection", reflection.co);
+  group.add("cross", "cross-polarized reflection", reflection.cross);
+  group.add("amplitude", "1", "amplitude of the co-polarized reflection", std::move(amplitude));
+  group.add("phase", "rad", "phase of the co-polarized reflection", reflection.phase);
+  group.add("group_delay", "s", "group delay", reflection.group_delay);
+}
+
+void add_receiver(Group group, const Reception& reception) {
+  Channel all;
+  for (const Channel& channel : reception.channels) {
+    all.frequency.insert(all.frequency.end(), channel.frequency.begin(), channel.frequency.end());
+    all.co.insert(all.co.end(), channel.co.begin(), channel.co.end());
+    all.cross.insert(all.cross.end(), channel.cross.begin(), channel.cross.end());
+  }
+  group.axis("time", "s", "time", reception.time);
+  group.on({"channel", "time"}, {reception.channels.size(), reception.time.size()});
+  group.add("frequency", "Hz", "frequency being launched", std::move(all.frequency));
+  group.add("co", "co-polarized signal over the launched one", all.co);
+  group.add("cross", "cross-polarized signal over the launched one", all.cross);
+}
+
+}  // namespace
+
+std::vector<Variable> result_variables(const Plan& plan, const Result& result, Groups groups) {
+  const bool all = groups == Groups::all;
+  std::vector<Variable> variables;
+  if (all || plan.spec.output.plasma) add_plasma({variables, "/plasma"}, plan);
+  if (result.echo && (all || !result.echo->time.empty()))
+    add_echo({variables, "/echo"}, *result.echo);
+  if (result.reflection) add_reflection({variables, "/reflection"}, *result.reflection);
+  if (result.reception && (all || !result.reception->time.empty())) {
+    variables.push_back(
+        index_scale("/receiver/channel", "receiver channel", result.reception->channels.size()));
+    add_receiver({variables, "/receiver"}, *result.reception);
+  }
+  return variables;
+}
+
+std::vector<Variable> snapshot_positions(const Plan& plan) {
+  const Numbers& x = plan.plasma.x;
+  Numbers between(x.size() - 1);
+  for (std::size_t i = 0; i < between.size(); ++i) between[i] = (x[i] + x[i + 1]) / 2;
+  std::vector<Variable> variables;
+  Group group(variables, "/snapshots");
+  group.positions(plan, "", x);
+  group.positions(plan, "_half", std::move(between));
+  return variables;
+}
+
+std::vector<Variable> snapshot_rows(const Plan& plan, const Snapshot& snapshot) {
+  const bool radius = plan.spec.antenna.has_value();
+  std::vector<Variable> variables;
+  Group group(variables, "/snapshots");
+  group.axis("time", "s", "time", {snapshot.time});
+  group.on({"time", "x"}, {1, plan.cells()}, radius ? "R" : "");
+  for (std::size_t i = 0; i < 3; ++i) {
+    group.add(fmt::format("E{}", directions[i]), "V m-1",
+              fmt::format("wave electric field along {}", directions[i]), snapshot.e[i]);
+  }
+  if (!snapshot.density.empty()) group.add("density", "m-3", "electron density", snapshot.density);
+  group.on({"time", "x_half"}, {1, plan.cells() - 1}, radius ? "R_half" : "");
+  group.add("By", "T", "wave magnetic field along y, half a step earlier", snapshot.by);
+  group.add("Bz", "T", "wave magnetic field along z, half a step earlier", snapshot.bz);
+  return variables;
+}
+
+double major_radius(const Antenna& antenna, double x) {
+  return antenna.side == Side::inboard ? antenna.r + x : antenna.r - x;
+}
+
+}  // namespace yeecho
