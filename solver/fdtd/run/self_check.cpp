@@ -124,9 +124,9 @@ std::string cause_of(const Plan& plan, const frequency::Solver& solver,
       plan.cells(), plan.options.cells ? ", set it to \"auto\"" : "");
 }
 
-void check(const Plan& plan, Result& result, int threads, const Progress& progress) {
-  const auto backend = frequency::make_cpu_backend(threads);
-  const frequency::Solver solver(plan.experiment, plan.preview, *backend,
+void check(const Plan& plan, Result& result, const CheckBackends& backends,
+           const Progress& progress) {
+  const frequency::Solver solver(plan.experiment, plan.preview, backends.solving,
                                  demands_for(plan.cells(), plan.options.phase_tolerance));
   const frequency::Deviation deviation =
       verify(solver, result,
@@ -150,7 +150,7 @@ void check(const Plan& plan, Result& result, int threads, const Progress& progre
   if (worst.error <= tolerance) return;
   std::string cause = worst.error == deviation.filtered_out.error
                           ? "the echo leaves the receiver's band; raise output.sample_rate_hz"
-                          : cause_of(plan, solver, *backend, worst, progress);
+                          : cause_of(plan, solver, backends.solving, worst, progress);
   if (worst.error > deviation.worst.error)
     cause +=
         ". This figure comes from frozen moments and may be far too large, so compare with a run "
@@ -165,10 +165,11 @@ void check(const Plan& plan, Result& result, int threads, const Progress& progre
 
 }  // namespace
 
-void check_result(const Plan& plan, Result& result, int threads, const Progress& progress) {
+void check_result(const Plan& plan, Result& result, const CheckBackends& backends,
+                  const Progress& progress) {
   if (result.status != Status::complete) return;
   try {
-    check(plan, result, threads, progress);
+    check(plan, result, backends, progress);
   } catch (const Stopped&) {
     result.status = Status::interrupted;
     result.verified_error.reset();

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "solver/core/stopwatch.hpp"
-#include "solver/fdtd/run/self_check.hpp"
+#include "solver/fdtd/run/batch_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
 
 namespace yeecho::fdtd {
@@ -44,9 +44,7 @@ std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend
     }
     for (std::size_t index = 0; index < count; ++index) results.push_back(simulation.result(index));
   }
-  for (std::size_t index = 0; index < plans.size(); ++index)
-    check_result(plans[index], results[index], check_threads,
-                 Progress(observer.progress).part(1, 1));
+  check_results(plans, results, backend, check_threads, Progress(observer.progress).part(1, 1));
   return results;
 }
 
