@@ -41,10 +41,16 @@ void summarise(const fdtd::Plan& plan, const Result& result, const fdtd::Backend
                                           format_duration(result.solver_seconds),
                                           updates / result.solver_seconds / 1e9));
   summarise_signals(result, plan.timeline.sample_rate, console);
+  const bool on_finer_grid = result.verified_on == VerifiedOn::finer_grid;
   console.summary("accuracy",
-                  fmt::format("reflection within {:.2g} of the frequency-domain solution",
-                              result.verified_error.value()));
-  if (result.verified_on_frozen_moments) {
+                  fmt::format("reflection within {:.2g}{}", result.verified_error.value(),
+                              on_finer_grid ? ", judged by a second run on a finer grid"
+                                            : " of the frequency-domain solution"));
+  if (on_finer_grid && changes(plan.experiment.plasma)) {
+    console.summary("",
+                    "the plasma changes too much during one echo for a frozen solution, or that "
+                    "solution would be slow or in doubt");
+  } else if (result.verified_on == VerifiedOn::frozen_moments) {
     console.summary("",
                     "where the plasma changes too much during one echo for that solution, only the "
                     "grid was checked, on frozen moments");

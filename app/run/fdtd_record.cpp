@@ -13,8 +13,7 @@ CaseRecord make_record(const fdtd::Plan& plan, const Result& result, const fdtd:
                         {"dt_s", plan.schedule.dt},
                         {"steps", result.steps},
                         {"cell_updates", static_cast<std::int64_t>(plan.cells()) * result.steps}};
-  if (result.verified_error)
-    attributes["verified_on"] = result.verified_on_frozen_moments ? "frozen moments" : "signal";
+  if (result.verified_error) attributes["verified_on"] = name_of(result.verified_on);
   return case_record(std::move(attributes), plan.experiment, plan.plasma(), plan.warnings, result);
 }
 

@@ -33,6 +33,19 @@ struct WaveField {
 
 enum class Status { complete, interrupted, failed };
 
+/// Where an FDTD run's `verified_error` comes from.
+enum class VerifiedOn {
+  signal,         ///< Its distance from the frequency-domain solution.
+  finer_grid,     ///< Its distance from a second run.
+  frozen_moments  ///< For part of the run, only the error of the grid in a frozen plasma.
+};
+
+inline const char* name_of(VerifiedOn on) {
+  return on == VerifiedOn::signal       ? "signal"
+         : on == VerifiedOn::finer_grid ? "finer grid"
+                                        : "frozen moments";
+}
+
 /// What one case gave. A run that stopped early holds what it had by then.
 struct Result : Signals {
   Status status = Status::complete;
@@ -40,9 +53,7 @@ struct Result : Signals {
   std::int64_t steps = 0;                ///< The time steps taken.
   double solver_seconds = 0;             ///< Its share of its batch's time, so that shares add up.
   std::optional<double> verified_error;  ///< For a complete run.
-  /// Whether, for part of the run, `verified_error` is only the error of the grid in a frozen
-  /// plasma.
-  bool verified_on_frozen_moments = false;
+  VerifiedOn verified_on = VerifiedOn::signal;
   /// For a pulse in a changing plasma that still rang: the most that the reflection changed while
   /// the record was last prolonged, and at which frequency.
   std::pair<double, double> unsettled{0, 0};

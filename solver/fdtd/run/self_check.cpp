@@ -138,7 +138,7 @@ void check(const Plan& plan, Result& result, const CheckBackends& backends,
     worst.take(typical_error(
         GridJudge(plan, solver, frozen_targets(plan, deviation.moments_left_out), progress)
             .errors_with(plan.cells())));
-    result.verified_on_frozen_moments = true;
+    result.verified_on = VerifiedOn::frozen_moments;
     worst.take({result.unsettled.first, result.unsettled.second, plan.timeline.record_end});
   }
   result.verified_error = worst.error;
