@@ -347,8 +347,8 @@ ToneSetup::ToneSetup(const Solver& of, double sample_rate, std::size_t oversampl
       first_oversampling(oversampling),
       tones(of.experiment().waveform().tones()),
       is_changing(changes(of.experiment().plasma)),
-      lead(IqReceiver::reach / rate +
-           settling_time(of.experiment(), of.preview().longest_delay, of.preview().delays())) {
+      lead(
+          settling_time(of.experiment(), rate, of.preview().longest_delay, of.preview().delays())) {
   for (const Tone& tone : tones) slope = std::max(slope, std::abs(tone.rate));
 }
 

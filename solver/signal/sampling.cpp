@@ -96,18 +96,18 @@ double longest_wait(const Experiment& experiment, double delay) {
   return std::min(delay, most_round_trips * round_trip(experiment));
 }
 
-double settling_time(const Experiment& experiment, double longest_delay,
+double settling_time(const Experiment& experiment, double rate, double longest_delay,
                      std::span<const double> delays) {
   constexpr double bounces = 2;  // Between the plasma and the antenna.
-  // The share of its first frequency that a chirp may rise by while it settles, and that it rises
-  // by if it would need more.
-  constexpr double most_rise = 0.7;
+  // The share of its first frequency that a chirp rises by while it settles, if it cannot wait.
   constexpr double shortened_rise = 0.4;
+  const double filter = IqReceiver::reach / rate;
   const double wanted = bounces * longest_wait(experiment, longest_delay);
   const Tone tone = experiment.waveform().tones().front();
-  if (tone.rate * wanted <= most_rise * tone.start) return wanted;
-  return std::max(shortened_rise * tone.start / tone.rate,
-                  bounces * longest_wait(experiment, delays.front()));
+  const double start = -(experiment.waveform().fade_time() + wanted + filter);
+  if (tone.frequency(start) >= lowest_overrun * tone.start) return wanted + filter;
+  return filter + std::max(std::min(wanted, shortened_rise * tone.start / tone.rate),
+                           bounces * longest_wait(experiment, delays.front()));
 }
 
 Sampling echo_sampling(const Experiment& experiment) {

@@ -17,8 +17,6 @@ namespace {
 constexpr double bounces = 2;
 /// A plasma that rings gets this many round trips more to decay.
 constexpr double ringing_round_trips = 8;
-/// A chirp that runs on below this share of its band would near zero frequency.
-constexpr double lowest_overrun = 0.3;
 
 Warnings late_echoes(const Experiment& experiment, const Preview& preview, double wait) {
   const std::string late = frequencies_where(
@@ -131,11 +129,9 @@ Timeline receiver_timeline(const Experiment& experiment, const Preview& preview,
                            std::size_t cells) {
   const auto [rate, warnings] = receiver_sampling(experiment, preview.delays());
   const double record_end = experiment.end_time().value();
-  const double filter = IqReceiver::reach / rate;
-  const double start =
-      -(experiment.waveform().fade_time() +
-        settling_time(experiment, preview.longest_delay, preview.delays()) + filter);
-  const double end = record_end + filter;
+  const double start = -(experiment.waveform().fade_time() +
+                         settling_time(experiment, rate, preview.longest_delay, preview.delays()));
+  const double end = record_end + IqReceiver::reach / rate;
   const Band launched = launched_band(experiment, start, end);
   check_steps(experiment, start, end, cells);
   return {start,
