@@ -21,9 +21,8 @@ constexpr std::size_t most_oversampling = 256;
 /// A chirp that passes a resonance has beats without bound, but they pass too quickly to matter.
 constexpr std::size_t most_chirp_oversampling = 32;
 
-/// The filter may change the echo of a changing plasma by this much before it counts as an error.
-constexpr double noticeable_loss = 0.03;
-/// That loss is believed where the error of freezing the plasma is below this share of it.
+/// A loss in the receiver's filter is believed where the error of freezing the plasma is below this
+/// share of it.
 constexpr double trusted_share = 0.1;
 
 Reception empty_reception(std::span<const Tone> tones, double rate, const Stretch& stretch) {
@@ -95,8 +94,15 @@ std::size_t first_oversampling(const Waveform& waveform, double rate, double shi
       std::ceil(shift / (IqReceiver::passband * rate)), least, most_first_oversampling)));
 }
 
-ToneRecorder::ToneRecorder(const Solver& solver, double rate, double shift)
-    : setup_(solver, rate, first_oversampling(solver.experiment().waveform(), rate, shift)) {}
+ToneRecorder::ToneRecorder(const Solver& solver, double rate, double shift, double most_moments)
+    : setup_(solver, rate, first_oversampling(solver.experiment().waveform(), rate, shift)),
+      most_oversampling_(std::min<double>(
+          most_moments, setup_.slope == 0 ? most_oversampling : most_chirp_oversampling)) {}
+
+std::size_t ToneRecorder::first_moments(std::size_t samples) const {
+  if (!setup_.is_changing && setup_.slope == 0) return 1;
+  return (samples + 2 * setup_.margin(setup_.first_oversampling)) * setup_.first_oversampling;
+}
 
 std::size_t ToneRecorder::longest_stretch() const {
   if (!setup_.is_changing && setup_.slope == 0) return block_waves;
@@ -128,7 +134,7 @@ ToneRecord ToneRecorder::record(const Stretch& stretch, const Progress& progress
     std::ranges::fill(own, SampleErrors{});
     solve_block(setup_, samples, oversampling, part,
                 {record.reception, record.transmission, place, own});
-    if (oversampling == (setup_.slope == 0 ? most_oversampling : most_chirp_oversampling)) continue;
+    if (2 * static_cast<double>(oversampling) > most_oversampling_) continue;
 
     // Aliased samples are solved again, twice as densely. Close ones share their margins.
     const std::size_t longest =

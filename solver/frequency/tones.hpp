@@ -5,6 +5,10 @@
 
 namespace yeecho::frequency {
 
+/// The receiver's filter may change the echo of a changing plasma by this much before that counts
+/// as an error.
+inline constexpr double noticeable_loss = 0.03;
+
 struct ToneRecord {
   Reception reception;
   std::optional<Reception> transmission;  ///< With a vacuum far end.
@@ -20,8 +24,12 @@ struct ToneRecord {
 /// solutions what the delay and the receiver's filter do.
 class ToneRecorder {
  public:
-  /// `shift` is about how far the plasma's changes move the echo, in Hz.
-  ToneRecorder(const Solver& solver, double rate, double shift);
+  /// `shift` is about how far the plasma's changes move the echo, in Hz. Aliased samples are solved
+  /// again more densely, but at no more than `most_moments` a sample.
+  ToneRecorder(const Solver& solver, double rate, double shift, double most_moments = HUGE_VAL);
+
+  /// The moments that a stretch of so many samples is first solved at, with its margins.
+  [[nodiscard]] std::size_t first_moments(std::size_t samples) const;
 
   /// The longest stretch that `record` should be given, since its memory grows with that.
   [[nodiscard]] std::size_t longest_stretch() const;
@@ -35,6 +43,7 @@ class ToneRecorder {
   void record_constant(ToneRecord& record, const Progress& progress) const;
 
   ToneSetup setup_;
+  double most_oversampling_;
 };
 
 /// A warning if the receiver's filter took a noticeable part of the echo.

@@ -1,7 +1,6 @@
 #include "solver/frequency/verify.hpp"
 
 #include "solver/frequency/spectrum.hpp"
-#include "solver/frequency/tones.hpp"
 
 namespace yeecho::frequency {
 namespace {
@@ -12,6 +11,11 @@ constexpr std::size_t fewest_stretches = 16;
 constexpr std::size_t shortest_stretch = 64;
 /// The receiver's filter spreads an error over about this many samples either way.
 constexpr std::size_t spread = 3;
+
+void take(const Worst& found, double doubt, Worst& least, Worst& most) {
+  most.take({found.error + doubt, found.frequency, found.time});
+  least.take({found.error - doubt, found.frequency, found.time});
+}
 
 Deviation verify_pulse(const Solver& solver, const Reflection& reflection,
                        const Reflection* transmission, const Coverage& coverage,
@@ -29,18 +33,15 @@ Deviation verify_pulse(const Solver& solver, const Reflection& reflection,
     if (transmission != nullptr)
       error = std::max(
           error, distance({transmission->co[k], transmission->cross[k]}, answers[k].through.value));
-    deviation.worst.take({error + answers[k].error, reflection.frequency[k], questions[k].time});
+    take({error, reflection.frequency[k], questions[k].time}, answers[k].error, deviation.certain,
+         deviation.worst);
   }
   deviation.values_checked = answers.size();
   return deviation;
 }
 
-std::vector<Stretch> stretches_of(const Reception& reception, std::size_t longest,
-                                  double most_solutions) {
-  const std::size_t samples = reception.time.size();
-  const double affordable =
-      std::max<double>(most_solutions / static_cast<double>(reception.channels.size()),
-                       2 * fewest_stretches * shortest_stretch);
+std::vector<Stretch> stretches_of(std::size_t samples, std::size_t longest, double most_samples) {
+  const double affordable = std::max<double>(most_samples, 2 * fewest_stretches * shortest_stretch);
   std::vector<Stretch> stretches;
   if (affordable >= static_cast<double>(samples)) {
     for (std::size_t first = 0; first < samples; first += longest)
@@ -55,56 +56,72 @@ std::vector<Stretch> stretches_of(const Reception& reception, std::size_t longes
   return stretches;
 }
 
-void compare(const Reception& found, const Reception& exact, std::size_t first, std::size_t sample,
-             double doubt, Deviation& deviation) {
+/// Hands over one stretch after another, so that a long record need not be held twice.
+void for_each_stretch(const Solver& solver, double rate, std::size_t samples,
+                      const Coverage& coverage, const Progress& progress,
+                      const std::function<void(SolvedStretch)>& use) {
+  const ToneRecorder recorder(solver, rate, coverage.shift, coverage.most_moments);
+  const bool moves = changes(solver.experiment().plasma);
+  const auto channels = static_cast<double>(solver.experiment().waveform().tones().size());
+  const std::vector<Stretch> stretches = stretches_of(
+      samples, recorder.longest_stretch(), moves ? coverage.most_solutions / channels : HUGE_VAL);
+  const auto fraction = [&](std::size_t done) {
+    return static_cast<double>(done) / static_cast<double>(stretches.size());
+  };
+  const auto fails = [&](const Errors& one) {
+    return moves && std::max(one.freezing.error, one.solution.error) > coverage.most_freezing;
+  };
+  for (std::size_t index = 0; index < stretches.size(); ++index) {
+    const auto [first, count] = stretches[index];
+    std::vector<Errors> errors;
+    SolvedStretch solved{
+        first,
+        recorder.record(stretches[index], progress.part(fraction(index), fraction(index + 1)),
+                        &errors),
+        std::vector<double>(count), std::vector<bool>(count)};
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::size_t from = k - std::min(k, spread);
+      const auto near = std::span(errors).subspan(from, std::min(k + spread + 1, count) - from);
+      solved.left_out[k] = std::ranges::any_of(near, fails);
+      solved.doubts[k] = solved.left_out[k] ? std::ranges::max(near, {}, &Errors::total).total()
+                                            : errors[k].solution.error;
+    }
+    use(std::move(solved));
+  }
+}
+
+/// The largest distance of one sample, over the channels.
+Worst distance_at(const Reception& found, const Reception& exact, std::size_t first,
+                  std::size_t sample) {
+  Worst worst;
   for (std::size_t index = 0; index < exact.channels.size(); ++index) {
     const Channel& a = found.channels.at(index);
     const Channel& b = exact.channels[index];
     const double error =
         distance({a.co[first + sample], a.cross[first + sample]}, {b.co[sample], b.cross[sample]});
-    deviation.worst.take({error + doubt, b.frequency[sample], exact.time[sample]});
+    if (error >= worst.error) worst = {error, b.frequency[sample], exact.time[sample]};
   }
+  return worst;
 }
 
-Deviation verify_tones(const Solver& solver, const Reception& reception,
-                       const Reception* transmission, const Coverage& coverage,
-                       const Progress& progress) {
-  const double rate = static_cast<double>(reception.time.size() - 1) / reception.time.back();
-  const ToneRecorder recorder(solver, rate, coverage.shift);
-  const std::vector<Stretch> stretches =
-      stretches_of(reception, recorder.longest_stretch(),
-                   changes(solver.experiment().plasma) ? coverage.most_solutions : HUGE_VAL);
-  const auto fraction = [&](std::size_t done) {
-    return static_cast<double>(done) / static_cast<double>(stretches.size());
-  };
-  const bool moves = changes(solver.experiment().plasma);
-  Deviation deviation;
-  for (std::size_t index = 0; index < stretches.size(); ++index) {
-    const auto [first, count] = stretches[index];
-    std::vector<Errors> errors;
-    const ToneRecord exact = recorder.record(
-        stretches[index], progress.part(fraction(index), fraction(index + 1)), &errors);
-    deviation.filtered_out.take(exact.filtered_out);
-    deviation.worst.take(exact.filtered_out);
-    for (std::size_t k = 0; k < count; ++k) {
-      const auto near =
-          std::span(errors.begin() + static_cast<std::ptrdiff_t>(k - std::min(k, spread)),
-                    errors.begin() + static_cast<std::ptrdiff_t>(std::min(k + spread + 1, count)));
-      if (std::ranges::any_of(near, [&](const Errors& one) {
-            return moves &&
-                   std::max(one.freezing.error, one.solution.error) > coverage.most_freezing;
-          })) {
-        deviation.moments_left_out.push_back(exact.reception.time[k]);
-        continue;
-      }
-      compare(reception, exact.reception, first, k, errors[k].solution.error, deviation);
-      if (transmission != nullptr)
-        compare(*transmission, exact.transmission.value(), first, k, errors[k].solution.error,
-                deviation);
+void compare_stretch(const SolvedStretch& stretch, const Signals& signals, Deviation& deviation) {
+  const auto& [first, exact, doubts, left_out] = stretch;
+  const Reception& reception = signals.reception.value();
+  const auto* transmission = std::get_if<Reception>(&signals.transmission);
+  deviation.filtered_out.take(exact.filtered_out);
+  deviation.worst.take(exact.filtered_out);
+  for (std::size_t k = 0; k < doubts.size(); ++k) {
+    Worst found = distance_at(reception, exact.reception, first, k);
+    if (transmission != nullptr)
+      found.take(distance_at(*transmission, exact.transmission.value(), first, k));
+    if (left_out[k]) {
+      deviation.moments_left_out.push_back(exact.reception.time[k]);
+      take(found, doubts[k], deviation.least_left_out, deviation.most_left_out);
+    } else {
       deviation.values_checked += reception.channels.size();
+      take(found, doubts[k], deviation.certain, deviation.worst);
     }
   }
-  return deviation;
 }
 
 }  // namespace
@@ -114,8 +131,26 @@ Deviation verify(const Solver& solver, const Signals& signals, const Coverage& c
   if (signals.reflection)
     return verify_pulse(solver, *signals.reflection, std::get_if<Reflection>(&signals.transmission),
                         coverage, progress);
-  return verify_tones(solver, signals.reception.value(),
-                      std::get_if<Reception>(&signals.transmission), coverage, progress);
+  const std::vector<double>& time = signals.reception.value().time;
+  Deviation deviation;
+  for_each_stretch(
+      solver, static_cast<double>(time.size() - 1) / time.back(), time.size(), coverage, progress,
+      [&](const SolvedStretch& stretch) { compare_stretch(stretch, signals, deviation); });
+  return deviation;
+}
+
+std::vector<SolvedStretch> solve_stretches(const Solver& solver, double rate, std::size_t samples,
+                                           const Coverage& coverage, const Progress& progress) {
+  std::vector<SolvedStretch> stretches;
+  for_each_stretch(solver, rate, samples, coverage, progress,
+                   [&](SolvedStretch stretch) { stretches.push_back(std::move(stretch)); });
+  return stretches;
+}
+
+Deviation compare(std::span<const SolvedStretch> stretches, const Signals& signals) {
+  Deviation deviation;
+  for (const SolvedStretch& stretch : stretches) compare_stretch(stretch, signals, deviation);
+  return deviation;
 }
 
 }  // namespace yeecho::frequency
