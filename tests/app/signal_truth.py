@@ -10,6 +10,9 @@ from static_truth import GOAL, LIGHT, StaticPlasma
 REACH, KAISER_BETA = 8, 9.8  # The receiver's filter is a sinc under this window, in samples.
 MOST_FREQUENCIES = 3000  # For one chirp. A sharper resonance shows in the truth's error.
 DAMPING = 8  # An echo that aliases is weakened by the exponential of this.
+NOTICEABLE_LOSS = 0.03  # The manual counts the receiver's filter as an error from here on.
+NEGLIGIBLE = 2e-3  # The promise does not cover smaller errors, whether true or stated.
+MOST_UNDERSTATED, MOST_OVERSTATED = 2, 3
 MOST_CELLS = 1500  # A grid with more is refined as if it had so many.
 
 
@@ -90,30 +93,30 @@ def static_truth(case, contents):
     return chirp_truth(plasma, launched[0], rate, sample_rate(contents))
 
 
-def finer_run(yeecho, case, contents, factor):
-    """The same case on a finer grid. The faults of a run that more cells leave must change too, so
-    it starts earlier or ends later, and its faster receiver makes it update the density sooner."""
+def finer_config(case, contents, factor):
     config = copy.deepcopy(case.config)
-    source, plasma = config["source"], config["plasma"]
     cells = factor * min(len(contents["plasma/x"]), MOST_CELLS) + 7  # The grids share no nodes.
     config["grid"] |= {"cells": cells, "order": 4, "phase_tolerance_rad": None}
+    return config
 
-    def run(config):
-        yeecho("run", config, "-o", "finer.h5", "--force")
-        return stored_signal(yeecho.read("finer.h5"))
 
-    if source["type"] == "pulse":
-        config["duration_s"] = (1 + factor / 4) * contents["@steps"] * contents["@dt_s"]
-        return run(config)
+def run(yeecho, config):
+    """A moving jump that crosses a node just as the plasma is probed gets one grid refused."""
+    for more in range(3):
+        cells = f"grid.cells={config['grid']['cells'] + more}"
+        done = yeecho("run", config, "-o", "finer.h5", "--force", "--set", cells, status=None)
+        if done.returncode != 2:
+            break
+    assert done.returncode == 0, done.stderr
+    return stored_signal(yeecho.read("finer.h5"))
 
-    only_finer = copy.deepcopy(config)
-    rate, launched = sample_rate(contents), contents["receiver/frequency"]
-    samples, lowest = launched.shape[1], launched.min()
-    spacing = np.diff(np.sort(launched[:, 0])).min(initial=lowest / 2)
-    faster = max(1, min(factor, int(spacing / rate)))
-    before = REACH + math.ceil(25 * factor / lowest * rate)
+
+def started_earlier(config, contents, before, faster):
+    """Its record has so many samples more before t = 0, and a receiver that is so much faster."""
+    config = copy.deepcopy(config)
+    source, plasma, rate = config["source"], config["plasma"], sample_rate(contents)
+    duration = (before + len(contents["receiver/time"]) + REACH + 1) / rate
     config["output"]["sample_rate_hz"] = faster * rate
-    duration = (before + samples + REACH + 1) / rate
     config["duration_s"] = duration
     if source["type"] == "fmcw":
         slope = (source["band_hz"][1] - source["band_hz"][0]) / source["sweep_time_s"]
@@ -123,16 +126,58 @@ def finer_run(yeecho, case, contents, factor):
     for holder in (plasma, *plasma.get("fluctuations", [])):
         for key in holder.keys() & {"displacement_m", "relative"}:
             holder[key] = re.sub(r"\bt\b", f"max(t - {before / rate}, 0)", holder[key])
+    return config
 
-    if source["type"] == "fmcw" and yeecho("check", config, status=None).returncode == 2:
-        # A fast chirp leaves no room to widen its band.
-        only_finer["output"]["sample_rate_hz"] = rate
-        return run(only_finer)
-    signal, centres = run(config), faster * (before + np.arange(samples))
-    if faster == 1:
-        return signal[..., centres]
+
+def both_receivers(yeecho, config, contents, earlier, faster):
+    """The samples of a run that starts about so many seconds earlier, as the case's receiver gives
+    them and as a faster one does."""
+    rate, samples = sample_rate(contents), len(contents["receiver/time"])
+    before = REACH + math.ceil(earlier * rate)
+    # A fast chirp leaves little room to widen its band.
+    while config["source"]["type"] == "fmcw":
+        trial = started_earlier(config, contents, before, faster)
+        if yeecho("check", trial, status=None).returncode != 2:
+            break
+        if before == REACH:
+            signal = run(yeecho, config | {"output": config["output"] | {"sample_rate_hz": rate}})
+            return signal, signal
+        before = max(REACH, before // 2)
+    signal = run(yeecho, started_earlier(config, contents, before, faster))
+    centres = faster * (before + np.arange(samples))
     offsets = np.arange(-REACH * faster, REACH * faster + 1)
-    return signal[..., centres[:, None] + offsets] @ filter_taps(faster)[1]
+    return signal[..., centres[:, None] + offsets] @ filter_taps(faster)[1], signal[..., centres]
+
+
+def finer_run(yeecho, case, contents, factor):
+    """The same case on a finer grid. The faults of a run that more cells leave must change too, so
+    it starts earlier or ends later, and its faster receiver makes it update the density sooner."""
+    config = finer_config(case, contents, factor)
+    stepped = contents["@steps"] * contents["@dt_s"]
+    if config["source"]["type"] == "pulse":
+        return run(yeecho, config | {"duration_s": (1 + factor / 4) * stepped})
+    launched = contents["receiver/frequency"]
+    spacing = np.diff(np.sort(launched[:, 0])).min(initial=launched.min() / 2)
+    faster = max(1, min(factor, int(spacing / sample_rate(contents))))
+    lead = stepped - contents["receiver/time"][-1]
+    return both_receivers(yeecho, config, contents, factor / 4 * lead, faster)[0]
+
+
+def filtered_out(yeecho, case, contents):
+    """What the receiver's filter takes from an echo that the plasma moves out of its band. Each
+    tone runs alone, with a receiver that is as fast as its frequency allows, or 16 times faster."""
+    config, launched = finer_config(case, contents, 1), contents["receiver/frequency"]
+    faster = min(16, int(0.9 * launched.min() / sample_rate(contents)))
+    if faster < 2:
+        return 0
+    losses = []
+    for frequency in launched[:, 0]:
+        if config["source"]["type"] == "cw":
+            config["source"]["frequency_hz"] = frequency
+        narrow, wide = both_receivers(yeecho, config, contents, 0, faster)
+        losses.append(wide - narrow)
+    loss = np.concatenate(losses, axis=1)
+    return np.where(abs(loss) > NOTICEABLE_LOSS, loss, 0)
 
 
 def moving_truth(yeecho, case, contents):
@@ -140,7 +185,10 @@ def moving_truth(yeecho, case, contents):
     at first order or better. Two grids can misplace a jump alike, so a jump gets a third."""
     factors = (4, 3, 2) if case.jumps else (4, 2)
     finest, *others = (finer_run(yeecho, case, contents, factor) for factor in factors)
-    return finest, abs(finest - np.array(others)).max(axis=(0, 1))
+    doubt = abs(finest - np.array(others)).max(axis=(0, 1))
+    if case.config["source"]["type"] == "pulse":
+        return finest, doubt
+    return finest + filtered_out(yeecho, case, contents), doubt
 
 
 def true_error(yeecho, case, contents):
@@ -150,3 +198,14 @@ def true_error(yeecho, case, contents):
     )
     distance = abs(stored_signal(contents) - truth).max(axis=0)
     return float(np.maximum(distance - doubt, 0).max()), float((distance + doubt).max())
+
+
+def verdict(stated, least, most):
+    """The true error lies between `least` and `most`. A violation must hold throughout."""
+    allowed = max(MOST_UNDERSTATED * stated, NEGLIGIBLE)
+    needed = stated / MOST_OVERSTATED if stated > NEGLIGIBLE else 0
+    if not least <= allowed:  # Also if either is NaN.
+        return "understated"
+    if most < needed:
+        return "overstated"
+    return "right" if needed <= least and most <= allowed else "undecided"

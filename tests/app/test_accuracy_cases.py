@@ -9,6 +9,8 @@ import re
 import numpy as np
 import pytest
 from program import ROOT, assert_close, cw, signal_of
+from random_cases import Case, random_case
+from signal_truth import true_error, verdict
 
 C = 299792458.0
 CUTOFF_DENSITY_PER_HZ2 = 0.012404426061
@@ -106,11 +108,68 @@ def test_a_wrong_result_states_its_error_and_the_cause(yeecho, name, cause):
         assert error == pytest.approx(true, abs=TOLERANCE)
 
 
+def test_a_chirp_through_a_resonance_states_its_true_error(yeecho):
+    config = case("slow_self_check")
+    result, _ = run(yeecho, config)
+    least, most = true_error(yeecho, Case(config), result)
+    assert verdict(result["@verified_error"], least, most) == "right"
+
+
+def fast_slab(source, cells=201):
+    """A slab before a wall, which traps the wave. It shakes too fast to be frozen."""
+    return {
+        "grid": {"length_m": 0.04, "cells": cells, "far_end": "wall"},
+        "plasma": {
+            "density_m3": "1e19 * exp(-((x - 0.015) / 0.002)^2)",
+            "fluctuations": [{"type": "formula", "relative": "0.05 * sin(2 * pi * 3e8 * t)"}],
+        },
+        "source": source,
+        "duration_s": 1.2e-9,
+        "output": {"snapshots": 0},
+    }
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        (fast_slab({"type": "pulse", "band_hz": [24e9, 34e9]}), "still rang"),
+        (fast_slab({"type": "cw", "frequency_hz": 30e9}, cells=41), "too coarse"),
+    ],
+)
+def test_a_fast_plasma_is_judged_by_a_second_run(yeecho, config, cause):
+    done = yeecho("run", config)
+    result = yeecho.read()
+    assert result["@verified_on"] == "finer grid"
+    assert "too much during one echo" in done.stdout
+    assert re.search(rf"{cause}.*\[verified_error\]", done.stderr)
+    assert '"solver"' not in done.stderr  # That solver is no way out here.
+    least, most = true_error(yeecho, Case(config, moving=True), result)
+    assert verdict(result["@verified_error"], least, most) == "right"
+
+
+def test_the_grid_is_judged_on_frozen_moments_if_no_second_run_can_be_had(yeecho):
+    config = fast_slab({"type": "pulse", "band_hz": [24e9, 34e9]})
+    config["plasma"]["fluctuations"][0]["relative"] += " * sqrt(1 - t / 2e-9)"
+    assert "frozen moments" in yeecho("run", config).stdout
+    assert yeecho.read()["@verified_on"] == "frozen moments"
+
+
+def test_a_fast_chirp_leaves_itself_room_to_fade_in(yeecho):
+    # Waiting in full for its latest echo would leave this chirp no room, but it need not wait.
+    assert "time step" in yeecho("check", random_case(216).config).stdout
+
+
 def test_auto_holds_its_tolerance_while_the_plasma_grows(yeecho):
     # The last node passes through its cutoff, so the absorber must suit every moment too.
-    result, said = run(yeecho, case("moving_ramp_up"))
+    wide, said = run(yeecho, case("moving_ramp_up", output={"sample_rate_hz": 4e9}))
     assert "[verified_error]" not in said
-    assert result["@verified_error"] < TOLERANCE
+    assert wide["@verified_error"] < TOLERANCE
+
+    # The new cutoff moves so fast that the default receiver, of 1 GHz, loses a part of its echo.
+    narrow, said = run(yeecho, case("moving_ramp_up"))
+    assert re.search(r"at t = 1\.0\de-07 s.*\[shift_out_of_band\]", said)
+    lost = abs(signal_of(narrow, "receiver") - signal_of(wide, "receiver")[:, ::4]).max()
+    assert narrow["@verified_error"] == pytest.approx(lost, abs=TOLERANCE)
 
 
 def test_auto_takes_the_duration_of_a_chirp_from_its_sweep(yeecho):
@@ -134,7 +193,7 @@ def test_check_foresees_a_brief_movement(yeecho):
 def test_a_brief_blob_raises_the_highest_density(yeecho):
     blob = "3 * exp(-((t - 2.03e-6) / 5e-9)^2)"  # It lies between the evenly spread probes.
     config = cw(4e-6, plasma={"fluctuations": [{"type": "formula", "relative": blob}]})
-    config["grid"]["cells"] = 301
+    config["grid"]["cells"] = 121
     config["source"]["frequency_hz"] = 25e9
     config["output"] = {"snapshots": 0, "sample_rate_hz": 1e8}
     result, _ = run(yeecho, config)

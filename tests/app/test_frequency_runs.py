@@ -128,7 +128,7 @@ def test_a_plasma_that_changes_within_an_echo_is_sent_to_fdtd(yeecho):
     assert '"solver": "fdtd"' in done.stderr
     gap = abs(signal_of(solved, "receiver") - signal_of(stepped, "receiver")).max()
     assert gap < solved["@verified_error"]
-    assert stepped["@verified_on"] == "frozen moments"
+    assert stepped["@verified_on"] == "finer grid"
 
 
 def test_an_echo_that_leaves_the_band_is_reported_with_its_time(yeecho):

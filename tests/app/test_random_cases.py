@@ -17,25 +17,12 @@ import numpy as np
 import pytest
 from program import ROOT, Program
 from random_cases import Case, random_case
-from signal_truth import moving_truth, static_truth, true_error
+from signal_truth import moving_truth, static_truth, true_error, verdict
 from static_truth import LIGHT, StaticPlasma
 
 # Cheap cases that among them have every shape, field, source and far end.
 QUICK_SEEDS = (0, 2, 4, *range(6, 14), 15, 16, 17, 19, 22, 24, 25, 27, 29, 32, 42, 58, 96, 112, 152)
-NEGLIGIBLE = 2e-3  # The promise does not cover smaller errors, whether true or stated.
-MOST_UNDERSTATED, MOST_OVERSTATED = 2, 3
 VIOLATIONS = ("refused", "understated", "overstated", "failed")
-
-
-def verdict(stated, least, most):
-    """The true error lies between `least` and `most`. A violation must hold throughout."""
-    allowed = max(MOST_UNDERSTATED * stated, NEGLIGIBLE)
-    needed = stated / MOST_OVERSTATED if stated > NEGLIGIBLE else 0
-    if not least <= allowed:  # Also if either is NaN.
-        return "understated"
-    if most < needed:
-        return "overstated"
-    return "right" if needed <= least and most <= allowed else "undecided"
 
 
 def judge(case):
@@ -51,10 +38,8 @@ def judge(case):
         except (AssertionError, subprocess.TimeoutExpired) as failure:
             return "failed", " ".join(str(failure).split())
     stated = float(contents["@verified_error"])
-    frozen = " on frozen moments" if contents.get("@verified_on") == "frozen moments" else ""
-    return verdict(
-        stated, least, most
-    ), f"stated {stated:.2g}{frozen}, true {least:.2g} to {most:.2g}"
+    figures = f"stated {stated:.2g} on {contents['@verified_on']}, true {least:.2g} to {most:.2g}"
+    return verdict(stated, least, most), figures
 
 
 def test_the_stated_error_is_true(capsys, monkeypatch):

@@ -2,14 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <exception>
+
+#include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/plan/grid_judge.hpp"
-#include "solver/frequency/tones.hpp"
+#include "solver/fdtd/run/error_cause.hpp"
 #include "solver/frequency/verify.hpp"
-#include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho::fdtd {
 namespace {
 
+using frequency::Deviation;
 using frequency::Question;
 using frequency::Worst;
 
@@ -19,10 +22,22 @@ constexpr double steps_per_solution = 200;
 constexpr std::size_t frozen_moments = 16;
 /// each at this many frequencies.
 constexpr std::size_t frozen_frequencies = 9;
-/// A cause that accounts for less than this share of an error is not named.
-constexpr double telling_share = 0.4;
-/// A finer grid shows whether more cells would help. It has this many times the cells.
-constexpr std::size_t finer = 4;
+/// Moments that are left out are few if they are less than this share of those compared.
+constexpr double few_share = 0.05;
+/// One wave at one point of a mesh costs about this much, in the units of cost_of().
+constexpr double point_cost = 100;
+/// A moment with a mesh of its own samples the density about this many times more.
+constexpr double own_mesh_samplings = 10;
+/// A solution that costs no more than this is always tried first. It takes about half a second.
+constexpr double small_cost = most_second_cost / 20;
+/// A second run decides if the solution's own error is above this share of the figure,
+constexpr double most_doubt_share = 0.2;
+/// or if the grid's error is below this share,
+constexpr double explained_share = 0.5;
+/// unless the figure is below this.
+constexpr double small_error = 1e-3;
+/// A pulse has rung if it took more than this many times the expected steps.
+constexpr std::int64_t rung_length = 2;
 
 std::vector<Question> frozen_targets(const Plan& plan, const std::vector<double>& moments) {
   const Waveform& waveform = plan.experiment.waveform();
@@ -53,123 +68,256 @@ Worst typical_error(const std::vector<Worst>& errors) {
   return typical;
 }
 
-/// The plasma that the grid sees at one moment: smooth curves through its nodes.
-Experiment as_sampled(const Plan& plan, double time) {
-  const PlasmaSamples& nodes = plan.plasma();
-  const auto through = [&](const std::vector<double>& values) {
-    return Table("plasma", nodes.x, values);
-  };
-  const auto& [bx, by, bz] = nodes.magnetic_field;
-  Experiment sampled = plan.experiment;
-  sampled.plasma = {through(DensitySampler(plan.experiment.plasma, nodes.x).at(time)),
-                    through(nodes.temperature),
-                    through(nodes.collision_rate),
-                    {through(bx), through(by), through(bz)},
-                    {},
-                    {},
-                    {}};
-  return sampled;
+bool has_jumps(const Plan& plan) {
+  return !CellAverages(plan.experiment.plasma, plan.plasma(), plan.design).jumps().empty();
 }
 
-/// For an error that the grid does not explain.
-std::string cause_in_time(const Plan& plan, const Worst& worst) {
-  const Experiment& experiment = plan.experiment;
-  const double lead = -plan.timeline.start;
-  if (experiment.waveform().pulse() != nullptr) {
-    return "the run ended while the plasma still rang at that frequency; set a longer duration_s, "
-           "or use \"solver\": \"frequency\"";
+/// About what the solver takes for all tones at one moment.
+double moment_cost(const Plan& plan, const frequency::Solver& solver) {
+  const Plasma& plasma = plan.experiment.plasma;
+  const auto points =
+      static_cast<double>(solver.mesh().edges.size() * frequency::points_per_interval);
+  const auto tones = static_cast<double>(plan.experiment.waveform().tones().size());
+  double samples = changes(plasma) ? points : 0;
+  if (plasma.displacement && solver.mesh().has_hidden_detail) {
+    samples = own_mesh_samplings * points + static_cast<double>(frequency::Demands().scan_points);
+  } else if (plasma.displacement && has_jumps(plan)) {
+    samples = own_mesh_samplings * points;
   }
-  if (changes(experiment.plasma) && worst.time > lead) {
-    return "the grid is fine enough, but the plasma changes between two updates of its density, or "
-           "traps the wave; smooth any sudden change";
-  }
-  return fmt::format(
-      "the plasma rings at that frequency for longer than the {:.3g} s that the source runs before "
-      "t = 0; {}, or use \"solver\": \"frequency\"",
-      lead,
-      experiment.waveform().duration()
-          ? "lengthen source.sweep_time_s, move the start of source.band_hz"
-          : "leave the first samples out");
+  return point_cost * points * tones + density_cost * samples;
 }
 
-std::string cause_of(const Plan& plan, const frequency::Solver& solver,
-                     const frequency::Backend& backend, const Worst& worst,
-                     const Progress& progress) {
-  const Question target{worst.frequency, worst.time};
-  const GridJudge judge(plan, solver, {target}, progress);
-  const double of_grid = judge.error_with(plan.cells()).error;
-  if (of_grid < telling_share * worst.error) return cause_in_time(plan, worst);
-
-  const Experiment sampled = as_sampled(plan, worst.time);
-  const frequency::Solver on_nodes(sampled, plan.preview, backend,
-                                   demands_for(plan.cells(), plan.options.phase_tolerance));
-  const double of_sampling =
-      distance(on_nodes.solve({&target, 1}, frequency::Slopes::no, progress).front().echo.value,
-               solver.solve({&target, 1}, frequency::Slopes::no, progress).front().echo.value);
-  if (of_sampling > telling_share * of_grid) {
-    return fmt::format(
-        "the profiles have detail between the nodes, which are {:.3g} m apart; smooth it, raise "
-        "grid.cells from {} until it spans a few cells, or use \"solver\": \"frequency\"",
-        plan.dx(), plan.cells());
-  }
-  const Ray ray = RayTracer(plan.plasma(), plan.experiment.far_end)
-                      .trace(plan.preview.polarization.mode, worst.frequency);
-  if (plan.experiment.far_end == FarEnd::absorber && ray.end == RayEnd::none &&
-      judge.error_with(finer * plan.cells()).error > of_grid / 2) {
-    return "the absorber reflects it, because it lies just above the cutoff of the plasma at the "
-           "far end; change grid.length_m or the band, or use \"solver\": \"frequency\"";
-  }
-  return fmt::format(
-      "the grid is too coarse; raise grid.cells from {}{}, or use \"solver\": \"frequency\"",
-      plan.cells(), plan.options.cells ? ", set it to \"auto\"" : "");
-}
-
-void check(const Plan& plan, Result& result, const CheckBackends& backends,
-           const Progress& progress) {
-  const frequency::Solver solver(plan.experiment, plan.preview, backends.solving,
-                                 demands_for(plan.cells(), plan.options.phase_tolerance));
-  const frequency::Deviation deviation =
-      verify(solver, result,
-             {.most_solutions = static_cast<double>(result.steps) / steps_per_solution,
-              .shift = plan.shift},
-             progress);
-  Worst worst = deviation.worst;
-  if (!deviation.moments_left_out.empty()) {
-    worst.take(typical_error(
-        GridJudge(plan, solver, frozen_targets(plan, deviation.moments_left_out), progress)
-            .errors_with(plan.cells())));
-    result.verified_on = VerifiedOn::frozen_moments;
-    worst.take({result.unsettled.first, result.unsettled.second, plan.timeline.record_end});
-  }
-  result.verified_error = worst.error;
-  const bool moves = changes(plan.experiment.plasma);
-  result.warnings =
-      result.warnings + band_warnings(deviation.filtered_out, plan.timeline.sample_rate);
-
-  const double tolerance = std::max(frequency::default_tolerance, plan.options.phase_tolerance);
-  if (worst.error <= tolerance) return;
-  std::string cause = worst.error == deviation.filtered_out.error
-                          ? "the echo leaves the receiver's band; raise output.sample_rate_hz"
-                          : cause_of(plan, solver, backends.solving, worst, progress);
-  if (worst.error > deviation.worst.error)
-    cause +=
-        ". This figure comes from frozen moments and may be far too large, so compare with a run "
-        "on twice the cells";
-  result.warnings.push_back(
-      {"verified_error", "verified_error",
-       fmt::format("the result is {:.2g} from the frequency-domain solution at {:.5g} GHz{}, above "
-                   "{:g}: {}",
-                   worst.error, worst.frequency / 1e9,
-                   moves ? fmt::format(" and t = {:.4g} s", worst.time) : "", tolerance, cause)});
-}
+/// A run's error, and how it was found.
+struct Verdict {
+  Worst worst;
+  Worst filtered_out;  ///< It counts in `worst` too.
+  VerifiedOn on = VerifiedOn::signal;
+  std::string cause = {};  ///< If the error is too large.
+};
 
 }  // namespace
 
-void check_result(const Plan& plan, Result& result, const CheckBackends& backends,
-                  const Progress& progress) {
+class SelfCheck::Work {
+ public:
+  Work(const Plan& plan, const CheckBackends& backends) : plan_(plan), backends_(backends) {}
+
+  void prepare(const Progress& progress) {
+    try {
+      solver_ = std::make_unique<frequency::Solver>(
+          plan_.experiment, plan_.preview, backends_.solving,
+          demands_for(plan_.cells(), plan_.options.phase_tolerance));
+      if (has_stretches()) solve_stretches(affordable_moments(), progress);
+    } catch (const Stopped&) {
+      trouble_ = std::current_exception();
+    } catch (const Error&) {
+      trouble_ = std::current_exception();
+    }
+  }
+
+  void judge(Result& result, const Progress& progress) {
+    if (trouble_) std::rethrow_exception(trouble_);
+    Deviation deviation = deviation_of(result, progress);
+    std::optional<Verdict> verdict;
+    if (is_in_doubt(deviation, result, progress)) {
+      verdict = by_second_run(deviation, result, progress);
+      if (!verdict && is_cut_short_) {
+        solve_stretches(HUGE_VAL, progress);
+        deviation = deviation_of(result, progress);
+      }
+    }
+    report(verdict ? *verdict : by_solution(deviation, result, progress), result);
+  }
+
+ private:
+  [[nodiscard]] bool moves() const { return changes(plan_.experiment.plasma); }
+  /// Otherwise the whole solution is one value for each frequency.
+  [[nodiscard]] bool has_stretches() const {
+    const Waveform& waveform = plan_.experiment.waveform();
+    return waveform.duration() || (waveform.is_steady() && moves());
+  }
+  [[nodiscard]] double tolerance() const {
+    return std::max(frequency::default_tolerance, plan_.options.phase_tolerance);
+  }
+  [[nodiscard]] ErrorCause cause(VerifiedOn on, const Progress& progress) const {
+    return {plan_, *solver_, backends_.solving, progress, on == VerifiedOn::signal || !moves()};
+  }
+
+  /// How many moments a sample cost as much as a second run. It is 0 if the fewest cost more.
+  [[nodiscard]] double affordable_moments() const {
+    const std::int64_t steps = plan_.schedule.expected_steps;
+    const auto refinement = cheap_refinement(plan_, steps);
+    if (!refinement) return HUGE_VAL;
+    const double rate = plan_.timeline.sample_rate;
+    const auto moments = static_cast<double>(
+        frequency::ToneRecorder(*solver_, rate, plan_.shift).first_moments(plan_.timeline.samples));
+    const double times = std::max(cost_of(plan_, steps, *refinement), small_cost) /
+                         (moments * moment_cost(plan_, *solver_));
+    if (times < 1) return 0;
+    return times * static_cast<double>(frequency::first_oversampling(plan_.experiment.waveform(),
+                                                                     rate, plan_.shift));
+  }
+
+  void solve_stretches(double most_moments, const Progress& progress) {
+    is_cut_short_ = most_moments != HUGE_VAL;
+    if (most_moments == 0) return;
+    stretches_ = frequency::solve_stretches(
+        *solver_, plan_.timeline.sample_rate, plan_.timeline.samples,
+        {.most_solutions = static_cast<double>(plan_.schedule.expected_steps) / steps_per_solution,
+         .shift = plan_.shift,
+         .most_moments = most_moments},
+        progress);
+  }
+
+  [[nodiscard]] Deviation deviation_of(const Result& result, const Progress& progress) const {
+    return has_stretches() ? compare(stretches_, result) : verify(*solver_, result, {}, progress);
+  }
+
+  /// Whether the solution only just fails, at a few moments. Their neighbours then speak for them.
+  [[nodiscard]] bool has_few_left_out(const Deviation& deviation) const {
+    const std::size_t left_out =
+        deviation.moments_left_out.size() * plan_.experiment.waveform().tones().size();
+    return left_out > 0 &&
+           static_cast<double>(left_out) <
+               few_share * static_cast<double>(deviation.values_checked) &&
+           deviation.most_left_out.error - deviation.least_left_out.error < 2 * tolerance();
+  }
+
+  /// Whether a second run would tell more than the solution does.
+  [[nodiscard]] bool is_in_doubt(const Deviation& deviation, const Result& result,
+                                 const Progress& progress) const {
+    if (deviation.values_checked == 0) return true;
+    if (!moves() && !has_stretches()) return false;
+    const Worst& worst = deviation.worst;
+    const double leeway = 2 * most_doubt_share * worst.error;
+    const bool is_steady = plan_.experiment.waveform().is_steady();
+    if (deviation.most_left_out.error > worst.error + leeway) return true;
+    // A frozen resonance looks like a fast echo to a chirp, so only steady tones are believed here.
+    if (is_steady && worst.error == deviation.filtered_out.error) return false;
+    if (!deviation.moments_left_out.empty() && !has_few_left_out(deviation)) return true;
+    if (worst.error <= small_error) return false;
+    if (deviation.certain.error < worst.error - leeway || result.unsettled.first > worst.error)
+      return true;
+
+    // What the grid does not explain is ringing. The solution has some of that too, since its chirp
+    // starts with the run's, and its plasma is frozen.
+    const bool rings = GridJudge(plan_, *solver_, {{worst.frequency, worst.time}}, progress)
+                           .error_with(plan_.cells())
+                           .error < explained_share * worst.error;
+    if (!result.reflection) return rings;
+    const bool has_rung =
+        worst.error > tolerance() && result.steps > rung_length * plan_.schedule.expected_steps;
+    return (rings || has_rung) && drift(worst, result, progress) > most_doubt_share * worst.error;
+  }
+
+  /// How much the frozen solution changes while a pulse is trapped, for up to twice its run.
+  [[nodiscard]] double drift(const Worst& worst, const Result& result,
+                             const Progress& progress) const {
+    const double later = 2 * plan_.schedule.time(result.steps);
+    const std::array<Question, 2> ends{{{worst.frequency, 0}, {worst.frequency, later}}};
+    try {
+      const auto answers = solver_->solve(ends, frequency::Slopes::no, progress);
+      return distance(answers[0].echo.value, answers[1].echo.value);
+    } catch (const RunError&) {
+      return HUGE_VAL;  // The plasma need not be valid after the run.
+    }
+  }
+
+  [[nodiscard]] std::optional<Verdict> by_second_run(const Deviation& deviation,
+                                                     const Result& result,
+                                                     const Progress& progress) const {
+    const auto refinement = cheap_refinement(plan_, result.steps);
+    if (!refinement) return std::nullopt;
+    const SecondRun second(plan_, result, backends_.stepping, progress);
+    const std::optional<Worst> change = second.change_with(*refinement);
+    if (!change) return std::nullopt;
+
+    Verdict verdict{*change, second.filtered_out().value_or(deviation.filtered_out),
+                    VerifiedOn::finer_grid};
+    // The second run keeps a part of the error (Richardson).
+    const int order = has_jumps(plan_) ? 2 : 4;
+    verdict.worst.error /= 1 - std::pow(refinement->cells, -order);
+    // The two runs share the absorber's echo, which only the solution sees.
+    if (!moves() && deviation.certain.error > verdict.worst.error) {
+      Verdict shared{deviation.worst, {}};
+      if (shared.worst.error <= tolerance()) return shared;
+      shared.cause = change->error < explained_share * deviation.certain.error
+                         ? cause(shared.on, progress).in_both_runs(shared.worst)
+                         : cause(shared.on, progress).by_running(second, *refinement, *change);
+      return shared;
+    }
+    if (verdict.worst.error > std::max(tolerance(), verdict.filtered_out.error))
+      verdict.cause = cause(verdict.on, progress).by_running(second, *refinement, *change);
+    verdict.worst.take(verdict.filtered_out);
+    return verdict;
+  }
+
+  [[nodiscard]] Verdict by_solution(const Deviation& deviation, const Result& result,
+                                    const Progress& progress) const {
+    Verdict verdict{deviation.worst, deviation.filtered_out};
+    if (has_few_left_out(deviation)) {
+      verdict.worst.take(deviation.least_left_out);
+    } else if (!deviation.moments_left_out.empty()) {
+      verdict.on = VerifiedOn::frozen_moments;
+      Worst frozen = typical_error(
+          GridJudge(plan_, *solver_, frozen_targets(plan_, deviation.moments_left_out), progress)
+              .errors_with(plan_.cells()));
+      if (result.reception) frozen.error = std::min(frozen.error, deviation.most_left_out.error);
+      verdict.worst.take(frozen);
+      verdict.worst.take(
+          {result.unsettled.first, result.unsettled.second, plan_.timeline.record_end});
+    }
+    if (verdict.worst.error <= std::max(tolerance(), verdict.filtered_out.error)) return verdict;
+    verdict.cause = cause(verdict.on, progress).when_frozen(verdict.worst);
+    if (verdict.on == VerifiedOn::frozen_moments && verdict.worst.error > deviation.worst.error) {
+      verdict.cause +=
+          ". This figure comes from frozen moments and may be far too large, so compare with a run "
+          "on twice the cells";
+    }
+    return verdict;
+  }
+
+  void report(const Verdict& verdict, Result& result) const {
+    const Worst& worst = verdict.worst;
+    result.verified_error = worst.error;
+    result.verified_on = verdict.on;
+    result.warnings =
+        result.warnings + band_warnings(verdict.filtered_out, plan_.timeline.sample_rate);
+    if (worst.error <= tolerance()) return;
+    const bool on_finer_grid = verdict.on == VerifiedOn::finer_grid;
+    const bool has_time = moves() && !(on_finer_grid && result.reflection);
+    result.warnings.push_back(
+        {"verified_error", "verified_error",
+         fmt::format(
+             "the result is {:.2g} {} at {:.5g} GHz{}, above {:g}: {}", worst.error,
+             on_finer_grid ? "off, judged by a second run," : "from the frequency-domain solution",
+             worst.frequency / 1e9, has_time ? fmt::format(" and t = {:.4g} s", worst.time) : "",
+             tolerance(),
+             worst.error == verdict.filtered_out.error
+                 ? "the echo leaves the receiver's band; raise output.sample_rate_hz"
+                 : verdict.cause)});
+  }
+
+  const Plan& plan_;
+  CheckBackends backends_;
+  std::unique_ptr<frequency::Solver> solver_;
+  std::vector<frequency::SolvedStretch> stretches_;
+  bool is_cut_short_ = false;  ///< Whether the solution relies on a second run to back it.
+  std::exception_ptr trouble_;
+};
+
+SelfCheck::SelfCheck(const Plan& plan, const CheckBackends& backends, const Progress& progress)
+    : work_(std::make_unique<Work>(plan, backends)) {
+  work_->prepare(progress);
+}
+
+SelfCheck::SelfCheck(SelfCheck&&) noexcept = default;
+SelfCheck& SelfCheck::operator=(SelfCheck&&) noexcept = default;
+SelfCheck::~SelfCheck() = default;
+
+void SelfCheck::judge(Result& result, const Progress& progress) {
   if (result.status != Status::complete) return;
   try {
-    check(plan, result, backends, progress);
+    work_->judge(result, progress);
   } catch (const Stopped&) {
     result.status = Status::interrupted;
     result.verified_error.reset();
@@ -177,6 +325,12 @@ void check_result(const Plan& plan, Result& result, const CheckBackends& backend
     // A plasma that is valid on the nodes and at the updates, and not between them.
     result.fail(error);
   }
+}
+
+void check_result(const Plan& plan, Result& result, const CheckBackends& backends,
+                  const Progress& progress) {
+  if (result.status == Status::complete)
+    SelfCheck(plan, backends, progress).judge(result, progress);
 }
 
 }  // namespace yeecho::fdtd

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "solver/core/progress.hpp"
 #include "solver/fdtd/backends/backend.hpp"
 #include "solver/fdtd/plan/plan.hpp"
@@ -14,8 +16,27 @@ struct CheckBackends {
   const frequency::Backend& solving;
 };
 
-/// Gives a complete result its `verified_error`, and a warning with the cause if that is too large.
-/// If it is stopped, the result counts as interrupted.
+/// The check of one run, in two parts. The first needs only the plan, so that a host can do it
+/// while a device steps.
+class SelfCheck {
+ public:
+  /// Solves what a receiver of tones should record, on the solving backend's threads. The plan and
+  /// the backends must outlive it. A stop, or a plasma that is not valid, is kept for judge().
+  SelfCheck(const Plan& plan, const CheckBackends& backends, const Progress& progress);
+  SelfCheck(SelfCheck&&) noexcept;
+  SelfCheck& operator=(SelfCheck&&) noexcept;
+  ~SelfCheck();
+
+  /// Gives a complete result its `verified_error`, and a warning with the cause if that is too
+  /// large. If either part is stopped, the result counts as interrupted. Only this part steps.
+  void judge(Result& result, const Progress& progress);
+
+ private:
+  class Work;
+  std::unique_ptr<Work> work_;
+};
+
+/// Both parts of a SelfCheck.
 void check_result(const Plan& plan, Result& result, const CheckBackends& backends,
                   const Progress& progress);
 

@@ -1,0 +1,136 @@
+#include "solver/fdtd/run/error_cause.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/fdtd/plan/grid_judge.hpp"
+#include "solver/plasma/density_sampler.hpp"
+
+namespace yeecho::fdtd {
+namespace {
+
+using frequency::Question;
+using frequency::Worst;
+
+/// A cause that accounts for less than this share of an error is not named.
+constexpr double telling_share = 0.4;
+/// A finer grid shows whether more cells would help. It has this many times the cells.
+constexpr std::size_t finer = 4;
+
+/// The plasma that the grid sees at one moment: smooth curves through its nodes.
+Experiment as_sampled(const Plan& plan, double time) {
+  const PlasmaSamples& nodes = plan.plasma();
+  const auto through = [&](const std::vector<double>& values) {
+    return Table("plasma", nodes.x, values);
+  };
+  const auto& [bx, by, bz] = nodes.magnetic_field;
+  Experiment sampled = plan.experiment;
+  sampled.plasma = {through(DensitySampler(plan.experiment.plasma, nodes.x).at(time)),
+                    through(nodes.temperature),
+                    through(nodes.collision_rate),
+                    {through(bx), through(by), through(bz)},
+                    {},
+                    {},
+                    {}};
+  return sampled;
+}
+
+}  // namespace
+
+const char* ErrorCause::other_solver() const {
+  return can_freeze_ ? R"(, or use "solver": "frequency")" : "";
+}
+
+std::string ErrorCause::ringing() const {
+  const Waveform& waveform = plan_.experiment.waveform();
+  if (waveform.pulse() != nullptr) {
+    return fmt::format(
+        "the run ended while the plasma still rang at that frequency; set a longer duration_s{}",
+        other_solver());
+  }
+  return fmt::format(
+      "the plasma rings at that frequency for longer than the {:.3g} s that the source runs before "
+      "t = 0; {}{}",
+      -plan_.timeline.start,
+      waveform.duration() ? "lengthen source.sweep_time_s or move the start of source.band_hz"
+                          : "leave the first samples out",
+      other_solver());
+}
+
+std::string ErrorCause::absorber() const {
+  return fmt::format(
+      "the absorber reflects what is launched just above the cutoff of the plasma at the far "
+      "end; change grid.length_m or the band{}",
+      other_solver());
+}
+
+std::string ErrorCause::coarse_grid() const {
+  return fmt::format("the grid is too coarse; raise grid.cells from {}{}{}", plan_.cells(),
+                     plan_.options.cells ? " or set it to \"auto\"" : "", other_solver());
+}
+
+std::optional<std::string> ErrorCause::hidden_detail(const Worst& of_grid) const {
+  const Question target{of_grid.frequency, of_grid.time};
+  const Experiment sampled = as_sampled(plan_, of_grid.time);
+  const frequency::Solver on_nodes(sampled, plan_.preview, backend_,
+                                   demands_for(plan_.cells(), plan_.options.phase_tolerance));
+  const auto echo = [&](const frequency::Solver& solver) {
+    return solver.solve({&target, 1}, frequency::Slopes::no, progress_).front().echo.value;
+  };
+  if (distance(echo(on_nodes), echo(solver_)) <= telling_share * of_grid.error) return std::nullopt;
+  return fmt::format(
+      "the profiles have detail between the nodes, which are {:.3g} m apart; smooth it or raise "
+      "grid.cells from {} until it spans a few cells{}",
+      plan_.dx(), plan_.cells(), other_solver());
+}
+
+bool ErrorCause::reaches_absorber(const Worst& worst) const {
+  if (plan_.experiment.far_end != FarEnd::absorber) return false;
+  PlasmaSamples plasma = plan_.plasma();
+  plasma.density = DensitySampler(plan_.experiment.plasma, plasma.x).at(worst.time);
+  return RayTracer(plasma, FarEnd::absorber)
+             .trace(plan_.preview.polarization.mode, worst.frequency)
+             .end == RayEnd::none;
+}
+
+std::string ErrorCause::when_frozen(const Worst& worst) const {
+  const GridJudge judge(plan_, solver_, {{worst.frequency, worst.time}}, progress_);
+  const double of_grid = judge.error_with(plan_.cells()).error;
+  if (of_grid < telling_share * worst.error) {
+    const bool has_settled = plan_.experiment.waveform().pulse() == nullptr &&
+                             changes(plan_.experiment.plasma) && worst.time > -plan_.timeline.start;
+    return has_settled ? "the grid is fine enough, but the plasma changes between two updates of "
+                         "its density, or traps the wave; smooth any sudden change"
+                       : ringing();
+  }
+  if (auto detail = hidden_detail({of_grid, worst.frequency, worst.time}))
+    return std::move(*detail);
+  if (reaches_absorber(worst) && judge.error_with(finer * plan_.cells()).error > of_grid / 2)
+    return absorber();
+  return coarse_grid();
+}
+
+std::string ErrorCause::in_both_runs(const Worst& worst) const {
+  if (auto detail = hidden_detail(worst)) return std::move(*detail);
+  return plan_.experiment.far_end == FarEnd::absorber ? absorber() : ringing();
+}
+
+std::string ErrorCause::by_running(const SecondRun& second, const Refinement& all,
+                                   const Worst& change) const {
+  const auto explains = [&](const Refinement& one) {
+    return second.change_with(one).value_or(Worst{}).error > telling_share * change.error;
+  };
+  if (explains({.wait = all.wait})) return ringing();
+  if (changes(plan_.experiment.plasma) && explains({.density_updates = all.density_updates})) {
+    return fmt::format(
+        "the plasma changes between two updates of its density; smooth any sudden change{}",
+        plan_.experiment.waveform().pulse() == nullptr ? ", or raise output.sample_rate_hz" : "");
+  }
+  // A frozen plasma can magnify both the grid's error and the detail's share of it.
+  const double of_grid = GridJudge(plan_, solver_, {{change.frequency, change.time}}, progress_)
+                             .error_with(plan_.cells())
+                             .error;
+  return hidden_detail({std::max(of_grid, change.error), change.frequency, change.time})
+      .value_or(coarse_grid());
+}
+
+}  // namespace yeecho::fdtd
