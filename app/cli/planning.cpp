@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "solver/core/errors.hpp"
+#include "solver/core/threads.hpp"
+#include "solver/fdtd/plan/exact_pulse.hpp"
 
 namespace yeecho {
 namespace {
@@ -28,9 +30,19 @@ Preview preview_config(const Config& config, const std::string& name) {
   return naming(name, [&] { return fine_preview(config.experiment); });
 }
 
-std::unique_ptr<fdtd::Backend> backend_for(const fdtd::Plan&, const BackendRequest& request,
+std::unique_ptr<fdtd::Backend> backend_for(const fdtd::Plan& plan, const BackendRequest& request,
                                            const Console& console) {
-  return announce(fdtd::choose_backend(request), console);
+  const bool may_be_gpu = request.kind == BackendKind::cuda || request.kind == BackendKind::automatic;
+  if (!may_be_gpu || !plan.exact) return announce(fdtd::choose_backend(request), console);
+  // The host has nothing else to do while a GPU starts, so it solves for the self-check until then.
+  auto choice = in_background_if_possible([&] { return fdtd::choose_backend(request); });
+  try {
+    exact_reflection(plan, 1, Progress([&](double) {
+      return choice.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
+    }));
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the self-check solves it instead.
+  }
+  return announce(choice.get(), console);
 }
 
 std::unique_ptr<frequency::Backend> backend_for(const frequency::Plan& plan,

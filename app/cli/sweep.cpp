@@ -7,11 +7,16 @@
 #include <future>
 #include <numeric>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "app/cli/planning.hpp"
 #include "app/cli/signals.hpp"
+#include "app/sweep/exact_pulses.hpp"
 #include "app/sweep/merge.hpp"
-
 #include "solver/core/errors.hpp"
+#include "solver/core/stopwatch.hpp"
 #include "solver/core/threads.hpp"
 
 namespace yeecho {
@@ -35,6 +40,19 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
+/// Each batch needs the memory that the last one has freed. If the system got that back in between,
+/// mapping it again would take a third of the host's time.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  constexpr int megabyte = 1 << 20;
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs yet.
+  mallopt(M_MMAP_THRESHOLD, 32 * megabyte);
+  mallopt(M_TRIM_THRESHOLD, 256 * megabyte);
+  mallopt(M_TOP_PAD, 64 * megabyte);
+  // NOLINTEND(concurrency-mt-unsafe)
+#endif
+}
+
 /// A sweep whose cases have all been checked, and its backend.
 class CheckedSweep {
  public:
@@ -42,15 +60,20 @@ class CheckedSweep {
       : config_(config),
         precision_(request.precision),
         threads_(request.threads.value_or(usable_cores())) {
-    // A GPU takes half a second to start, so it starts while the cases are checked; but only once
-    // the first has passed, since most mistakes show there.
+    keep_freed_memory();
+    // A GPU takes half a second to start, so it starts while the cases are checked. Most mistakes
+    // show in the first case, so it waits for that one, unless that has a grid to search for.
     std::future<Choice<fdtd::Backend>> choice;
-    const bool starts_with_fdtd = config.at(0).solver == Solver::fdtd;
+    const Config first = config.at(0);
+    const auto start_backend = [&] {
+      if (!choice.valid() && first.solver == Solver::fdtd)
+        choice = in_background_if_possible([request] { return fdtd::choose_backend(request); });
+    };
+    if (!first.fdtd.cells) start_backend();
     {
       ProgressBar bar(console);
       preflight_ = preflight_cases(config, request.precision, threads_, [&](double fraction) {
-        if (!choice.valid() && starts_with_fdtd)
-          choice = in_background_if_possible([request] { return fdtd::choose_backend(request); });
+        start_backend();
         bar.show(fraction, "checking");
       });
     }
@@ -60,10 +83,15 @@ class CheckedSweep {
           announce(frequency::choose_backend(request, work / work_per_core_second), console);
     if (preflight_.work_of(Solver::fdtd) > 0)
       fdtd_ = announce(choice.valid() ? choice.get() : fdtd::choose_backend(request), console);
+    if (fdtd_ && fdtd_->is_accelerator() && needs_gpu_for_check(preflight_)) {
+      const BackendRequest same_gpu{BackendKind::cuda, Precision::double_precision, 1,
+                                    request.device};
+      checking_ = frequency::choose_backend(same_gpu, HUGE_VAL).backend;
+    }
   }
 
   [[nodiscard]] Sweep get() const {
-    return {config_, preflight_, precision_, fdtd_.get(), frequency_.get(), threads_each_};
+    return {config_, preflight_, precision_, fdtd_.get(), frequency_.get(), checking_.get(), threads_each_};
   }
 
   /// Returns the number of workers for `cases`, and gives each its share of the cores.
@@ -89,6 +117,7 @@ class CheckedSweep {
   Preflight preflight_;
   std::unique_ptr<fdtd::Backend> fdtd_;
   std::unique_ptr<frequency::Backend> frequency_;
+  std::unique_ptr<frequency::Backend> checking_;
 };
 
 std::vector<std::size_t> missing_cases(const PartStore& store, CaseRange range) {
@@ -242,7 +271,9 @@ Exit sweep_command(const SweepOptions& options, Console console) {
 }
 
 Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const Console& console) {
+  const Stopwatch stopwatch;
   CheckedSweep checked(config, request, console);
+  const double starting = stopwatch.seconds();
   std::vector<std::size_t> all(config.case_count());
   std::iota(all.begin(), all.end(), 0);
   const std::size_t workers = checked.share_cores(all);
@@ -254,7 +285,7 @@ Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const 
   console.summary("cases",
                   fmt::format("{} over {}", all.size(), fmt::join(config.swept_keys(), ", ")));
   console.summary(
-      "cost", fmt::format("about {} on {}", format_duration(predict_sweep_seconds(sweep, workers)),
+      "cost", fmt::format("about {} on {}", format_duration(starting + predict_sweep_seconds(sweep, workers)),
                           describe_backends(sweep)));
   console.summary("output", fmt::format("about {}, and {} of parts until they are merged",
                                         format_bytes(merged), format_bytes(parts)));

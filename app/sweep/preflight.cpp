@@ -43,8 +43,12 @@ CaseSize size_of(const fdtd::Plan& plan) {
   const double weight = type == Equations::o_mode ? 1 : type == Equations::x_mode ? 2 : 5;
   const auto nodes = static_cast<double>(plan.problem.nodes());
   const double output = checked_output(plan);
-  return {weight * nodes * static_cast<double>(plan.schedule.expected_steps), output,
-          memory_per_cell * nodes + output_copies * output, plan.problem.size()};
+  return {.work = weight * nodes * static_cast<double>(plan.schedule.expected_steps),
+          .output_bytes = output,
+          .memory_bytes = memory_per_cell * nodes + output_copies * output,
+          .problem = plan.problem.size(),
+          .has_exact_pulse = plan.exact != nullptr,
+          .shared_cells = plan.options.shared_cells};
 }
 
 CaseSize size_of(const frequency::Plan& plan) {
@@ -140,8 +144,13 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
                      "source, so one file cannot hold both; sweep them separately");
   }
 
+  std::vector<bool> shares(count);
   for (std::size_t index = 0; index < count; ++index) {
-    preflight.cases[index] = preflight.cases[leaders[index]];
+    const std::size_t leader = leaders[index];
+    if (index == leader) shares[index] = members[index] > 1 && config.seeds_only_turbulence(index);
+    CaseSize& size = preflight.cases[index] = preflight.cases[leader];
+    size.ensemble = shares[leader] ? leader : index;
+    if (size.ensemble != leader) size.shared_cells.reset();
   }
   const std::string_view every_case(reinterpret_cast<const char*>(checksums.data()),
                                     count * sizeof(std::uint32_t));

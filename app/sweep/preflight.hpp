@@ -24,6 +24,10 @@ struct CaseSize {
   double output_bytes = 0;
   double memory_bytes = 0;                   ///< While it is planned, run and stored.
   std::optional<fdtd::ProblemSize> problem;  ///< Only a case of the FDTD solver has one.
+  bool has_exact_pulse = false;              ///< See fdtd::Plan::exact.
+  /// The first case that differs from this one only in the seeds of its turbulence, or this one.
+  std::size_t ensemble = 0;
+  std::optional<std::size_t> shared_cells = {};  ///< See fdtd::Options.
 };
 
 /// What checking every case of a sweep showed.

@@ -9,6 +9,7 @@
 
 #include "app/run/fdtd_record.hpp"
 #include "app/run/frequency_record.hpp"
+#include "app/sweep/exact_pulses.hpp"
 #include "io/config/planning.hpp"
 #include "io/hdf5/result_variables.hpp"
 #include "solver/core/errors.hpp"
@@ -23,14 +24,24 @@ namespace {
 // A worker gathers quick cases into one part, since each part costs a sync and a file.
 constexpr double part_seconds = 0.25;
 constexpr std::size_t part_bytes = 8'000'000;
+/// A GPU takes up to this many static pulses at once, in several fills if need be. They then
+/// share one launch for their exact reflections, and one wait for the few that ring long.
+const std::size_t pulses_at_once = getenv("K_N") ? atoi(getenv("K_N")) : 144; //KNOB
 
 CasePlan plan_case(const Sweep& sweep, std::size_t index) {
-  return plan_case(sweep.config.at(index), sweep.precision);
+  Config config = sweep.config.at(index);
+  config.fdtd.shared_cells = sweep.preflight.cases[index].shared_cells;
+  return plan_case(config, sweep.precision);
 }
 
-/// How many cases of this size run together.
-std::size_t batch_size(const Sweep& sweep, const CaseSize& size) {
-  return size.problem ? sweep.fdtd->batch_size(*size.problem) : 1;
+/// How many cases of this size run together. It is one fill of the device, or more if they fit in
+/// half of `memory`.
+std::size_t batch_size(const Sweep& sweep, const CaseSize& size, double memory = 0) {
+  if (!size.problem) return 1;
+  const std::size_t fill = sweep.fdtd->batch_size(*size.problem);
+  if (!size.has_exact_pulse || sweep.checking == nullptr) return fill;
+  const auto fitting = static_cast<std::size_t>(memory / 2 / size.memory_bytes);
+  return fill * std::max<std::size_t>(std::min(pulses_at_once, fitting) / fill, 1);
 }
 
 void append_rows(std::vector<Variable>& stack, std::vector<Variable> rows) {
@@ -91,8 +102,11 @@ class Queue {
 /// One thread's loop. While its batch is on the GPU, the others plan and store theirs.
 class Worker {
  public:
-  Worker(const Sweep& sweep, Queue& queue, PartStore& store, double memory)
-      : sweep_(sweep), queue_(queue), store_(store), memory_(memory) {}
+  /// Without a store, it only takes the time.
+  Worker(const Sweep& sweep, Queue& queue, PartStore* store, double memory)
+      : sweep_(sweep), queue_(queue), store_(store), memory_(memory), exact_pulses_(sweep) {}
+
+  [[nodiscard]] double solver_seconds() const { return solver_seconds_; }
 
   void run(const std::stop_token& stop) {
     try {
@@ -118,9 +132,9 @@ class Worker {
     if (first.empty()) return false;
     plan(first.front());
     if (plans_.empty()) return true;
-    const double memory_left = memory_ - sweep_.preflight.cases[first.front()].memory_bytes;
-    const std::size_t more = sweep_.fdtd->batch_size(plans_.front().problem.size()) - 1;
-    for (const std::size_t index : queue_.take(more, memory_left)) plan(index);
+    const CaseSize& size = sweep_.preflight.cases[first.front()];
+    const std::size_t more = batch_size(sweep_, size, memory_) - 1;
+    for (const std::size_t index : queue_.take(more, memory_ - size.memory_bytes)) plan(index);
     return true;
   }
 
@@ -148,10 +162,12 @@ class Worker {
       append_rows(snapshots[i], snapshot_rows(plans_[i].experiment, snapshot));
     };
     observer.progress = watch(work, stop);
+    exact_pulses_.solve(cases_, plans_, Progress(observer.progress).part(0, 0));
     const std::vector<Result> results =
         fdtd::simulate(plans_, *sweep_.fdtd, observer, sweep_.threads_each);
     observer.progress(1);
     for (std::size_t i = 0; i < results.size(); ++i) {
+      solver_seconds_ += results[i].solver_seconds;
       finish(cases_[i], results[i], [&] {
         return with_rows(
             make_record(plans_[i], results[i], *sweep_.fdtd), std::move(snapshots[i]),
@@ -189,15 +205,18 @@ class Worker {
   }
 
   void store() {
-    store_.add(std::exchange(finished_, {}));
+    if (store_ != nullptr) store_->add(finished_);
+    finished_.clear();
     finished_bytes_ = 0;
     stored_ = {};
   }
 
   const Sweep& sweep_;
   Queue& queue_;
-  PartStore& store_;
+  PartStore* store_;
   double memory_;
+  ExactPulses exact_pulses_;
+  double solver_seconds_ = 0;
   std::vector<std::size_t> cases_;
   std::vector<fdtd::Plan> plans_;
   std::map<std::size_t, frequency::Plan> frequency_plans_;  ///< By case.
@@ -206,20 +225,33 @@ class Worker {
   Stopwatch stored_;
 };
 
-/// What one case like this adds to a sweep, if planning it takes `planning` seconds.
-double seconds_each(const fdtd::Plan& plan, const fdtd::Backend& backend, std::size_t batch,
-                    double planning, double cores) {
-  const double stepping = predict_seconds(plan, backend, batch);
+/// The seconds that each unit of work adds to a sweep, judged by the case `index` with this plan.
+double seconds_per_work(const Sweep& sweep, std::size_t index, const fdtd::Plan& plan,
+                        std::size_t workers) {
+  const std::vector<CaseSize>& sizes = sweep.preflight.cases;
+  const CaseSize& size = sizes[index];
+  const auto cores = static_cast<double>(workers);
+  const double memory = memory_budget / cores;
+  const std::size_t batch = std::min(batch_size(sweep, size, memory), sizes.size());
+  const double stepping = predict_seconds(plan, *sweep.fdtd, std::min(batch_size(sweep, size), batch));
   // Workers share one GPU, but have a core each.
-  const bool accelerator = backend.is_accelerator();
-  const double each = accelerator ? stepping : stepping / cores;
-  constexpr double quick = 0.05;
-  if (stepping >= quick) return each;
-  // Planning and checking so quick a case count too, so time all of it.
+  const bool accelerator = sweep.fdtd->is_accelerator();
+  const double quick = accelerator ? 0.5 : 0.05;
+  if (stepping * static_cast<double>(batch) >= quick)
+    return stepping / (accelerator ? 1 : cores) / size.work;
+
+  // Planning and checking so quick a batch count too, and so does a plasma that rings. So run it.
+  std::vector<std::size_t> cases;
+  double work = 0;
+  for (std::size_t next = index; cases.size() < batch && next < index + sizes.size(); ++next) {
+    if (!sizes[next % sizes.size()].problem) continue;
+    work += sizes[cases.emplace_back(next % sizes.size())].work;
+  }
+  Queue queue(sweep.preflight, cases);
   const Stopwatch stopwatch;
-  const double solver = fdtd::simulate({&plan, 1}, backend).front().solver_seconds;
-  const double whole = planning + stopwatch.seconds();
-  return std::max(each, (accelerator ? whole - solver : whole) / cores);
+  Worker worker(sweep, queue, nullptr, memory);
+  worker.run({});
+  return std::max(stopwatch.seconds() / cores, accelerator ? worker.solver_seconds() : 0) / work;
 }
 
 }  // namespace
@@ -243,7 +275,7 @@ Failures run_cases(const Sweep& sweep, std::span<const std::size_t> cases, std::
   Queue queue(sweep.preflight, cases);
   const double memory = memory_budget / static_cast<double>(workers);
   run_workers(
-      workers, [&](const std::stop_token& stop) { Worker(sweep, queue, store, memory).run(stop); },
+      workers, [&](const std::stop_token& stop) { Worker(sweep, queue, &store, memory).run(stop); },
       [&] { return progress(queue.cases_ended, work > 0 ? queue.work_done / work : 1); });
   return std::move(queue.failures);
 }
@@ -257,17 +289,16 @@ double predict_sweep_seconds(const Sweep& sweep, std::size_t workers) {
     };
     const auto costliest = std::ranges::max_element(sizes, {}, work_in);
     if (work_in(*costliest) == 0) continue;
+    const auto index = static_cast<std::size_t>(costliest - sizes.begin());
     const Stopwatch stopwatch;
-    const CasePlan plan = plan_case(sweep, costliest - sizes.begin());
+    const CasePlan plan = plan_case(sweep, index);
     const double planning = stopwatch.seconds();
-    const auto cores = static_cast<double>(workers);
-    const double each =
+    const double per_work =
         solver == Solver::fdtd
-            ? seconds_each(std::get<fdtd::Plan>(plan), *sweep.fdtd,
-                           std::min(batch_size(sweep, *costliest), sizes.size()), planning, cores)
+            ? seconds_per_work(sweep, index, std::get<fdtd::Plan>(plan), workers)
             : (planning + predict_seconds(std::get<frequency::Plan>(plan), *sweep.frequency)) /
-                  cores;
-    seconds += each * sweep.preflight.work_of(solver) / costliest->work;
+                  static_cast<double>(workers) / costliest->work;
+    seconds += per_work * sweep.preflight.work_of(solver);
   }
   return seconds;
 }

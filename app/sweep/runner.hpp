@@ -23,6 +23,7 @@ struct Sweep {
   Precision precision;
   const fdtd::Backend* fdtd;  ///< Each is null unless a case uses that solver.
   const frequency::Backend* frequency;
+  const frequency::Backend* checking;  ///< Null, or the GPU that steps, to check ensembles on.
   int threads_each;  ///< Each worker's share of the cores.
 };
 

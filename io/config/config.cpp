@@ -41,6 +41,18 @@ bool chooses_file(const KeyPath& path) {
          (path.size() == 3 || (path[3] != "seed" && path[3] != "rms" && path[3] != "rms_m3"));
 }
 
+/// Whether a text in it may use the parameter `seed` for something else than a seed.
+bool may_use_seed(const Json& value) {
+  if (value.is_string()) return lower_case(value.get<std::string>()).find("seed") != std::string::npos;
+  if (!value.is_structured()) return false;
+  bool found = false;
+  for (const auto& member : value.items()) {
+    const std::string key = lower_case(member.key());
+    found = found || (key != "seed" && key != "description" && may_use_seed(member.value()));
+  }
+  return found;
+}
+
 /// A config with its overrides applied, split into the sweep and the rest.
 struct Parts {
   Json base;
@@ -91,13 +103,18 @@ struct ConfigFile::Contents {
   config::Sweep sweep;
   std::vector<KeyPath> changed;  ///< By an override or the sweep.
 
-  /// Reads one case, and leaves its resolved config in `tree`.
-  Config read(std::size_t index, Json& tree) const {
-    tree = base;
+  /// The config of one case, with its files filled in.
+  [[nodiscard]] Json tree_of(std::size_t index) const {
+    Json tree = base;
     for (auto& [key, value] : sweep.settings(index)) {
       files->pin(sweep.paths()[key], value, folder);
       config::assign(tree, sweep.paths()[key], std::move(value));
     }
+    return tree;
+  }
+
+  [[nodiscard]] Config read(std::size_t index) const {
+    Json tree = tree_of(index);
     config::Scope scope;
     Config config =
         config::read_case(config::Node(tree, "", scope), *files,
@@ -178,6 +195,13 @@ std::vector<std::size_t> ConfigFile::ensemble_leaders() const {
   return leaders;
 }
 
+bool ConfigFile::seeds_only_turbulence(std::size_t index) const {
+  const bool sweeps_parameter = std::ranges::any_of(swept_keys(), [](const std::string& key) {
+    return lower_case(key) == "parameters.seed";
+  });
+  return !sweeps_parameter || !may_use_seed(contents_->tree_of(index));
+}
+
 std::string ConfigFile::describe(std::size_t index) const {
   assert(index < case_count());
   std::vector<config::Setting> settings = contents_->sweep.settings(index);
@@ -193,8 +217,7 @@ std::string ConfigFile::describe(std::size_t index) const {
 Config ConfigFile::at(std::size_t index) const {
   assert(index < case_count());
   try {
-    Json tree;
-    return contents_->read(index, tree);
+    return contents_->read(index);
   } catch (const InputError& error) {
     throw locate(error, index);
   }

@@ -76,6 +76,9 @@ class ConfigFile {
   [[nodiscard]] std::vector<SweptValue> swept_values(std::size_t index) const;
   /// For each case, the first one that differs from it in seeds alone. Such cases are an ensemble.
   [[nodiscard]] std::vector<std::size_t> ensemble_leaders() const;
+  /// Whether the cases of this one's ensemble differ only in the seeds of their turbulence. A
+  /// parameter named `seed` may also stand in any other value.
+  [[nodiscard]] bool seeds_only_turbulence(std::size_t index) const;
   /// "case 7 (parameters.n0 = 3e+19)", for messages.
   [[nodiscard]] std::string describe(std::size_t index) const;
   /// Puts the config's name before an error in one case, and for a sweep the case after it.

@@ -3,62 +3,130 @@
 #include <zlib.h>
 
 #include <cstring>
-#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <type_traits>
 
 namespace yeecho {
 namespace {
 
-using Json = nlohmann::json;
+// A number is its bytes. A text, a list or a map is its size and then its elements, and a variant is
+// its index and then its value.
 
-/// Real numbers travel as one block of bytes, which is many times quicker than a list.
-Json to_json(const Values& values) {
-  const auto* reals = std::get_if<std::vector<double>>(&values);
-  if (reals == nullptr) return std::visit([](const auto& list) { return Json(list); }, values);
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(reals->data());
-  return Json::binary({bytes, bytes + reals->size() * sizeof(double)});
-}
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
 
-Values values_of(const Json& json) {
-  if (json.is_array() && !json.empty() && json[0].is_string())
-    return json.get<std::vector<std::string>>();
-  if (json.is_array()) return json.get<std::vector<std::int64_t>>();
-  const Json::binary_t& bytes = json.get_binary();
-  std::vector<double> reals(bytes.size() / sizeof(double));
-  if (!reals.empty()) std::memcpy(reals.data(), bytes.data(), bytes.size());
-  return reals;
-}
+class Encoder {
+ public:
+  template <class... Values>
+  void operator()(const Values&... values) {
+    (put(values), ...);
+  }
 
-Attribute attribute_of(const Json& json) {
-  if (json.is_string()) return json.get<std::string>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
-  return json.get<double>();
-}
+  std::string bytes;
+
+ private:
+  void put(Number auto value) { bytes.append(reinterpret_cast<const char*>(&value), sizeof value); }
+
+  template <class List, class Element = typename List::value_type>
+  void put(const List& list) {
+    put(std::uint64_t{list.size()});
+    if constexpr (Number<Element>) {
+      bytes.append(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(Element));
+    } else {
+      for (const Element& element : list) put(element);
+    }
+  }
+
+  template <class... Kinds>
+  void put(const std::variant<Kinds...>& value) {
+    put(static_cast<std::uint8_t>(value.index()));
+    std::visit([this](const auto& held) { this->put(held); }, value);
+  }
+
+  void put(const Attributes::value_type& attribute) { (*this)(attribute.first, attribute.second); }
+
+  void put(const Warning& warning) {
+    (*this)(std::string(warning.code.name()), warning.key, warning.text);
+  }
+
+  void put(const Variable& variable) {
+    const auto& [path, axes, units, long_name, coordinates] = variable.label;
+    (*this)(path, axes, units, long_name, coordinates, variable.shape, variable.values);
+  }
+};
+
+class Decoder {
+ public:
+  explicit Decoder(std::string_view bytes) : left_(bytes) {}
+
+  template <class... Values>
+  void operator()(Values&... values) {
+    (get(values), ...);
+  }
+
+ private:
+  void copy(void* to, std::size_t size) {
+    if (size > left_.size()) throw std::length_error("an encoded record is cut short");
+    if (size != 0) std::memcpy(to, left_.data(), size);
+    left_.remove_prefix(size);
+  }
+
+  template <class T>
+  T next() {
+    T value{};
+    get(value);
+    return value;
+  }
+
+  void get(Number auto& value) { copy(&value, sizeof value); }
+
+  template <class List, class Element = typename List::value_type>
+  void get(List& list) {
+    list.resize(next<std::uint64_t>());
+    if constexpr (Number<Element>) {
+      copy(list.data(), list.size() * sizeof(Element));
+    } else {
+      for (Element& element : list) get(element);
+    }
+  }
+
+  template <class... Kinds>
+  void get(std::variant<Kinds...>& value) {
+    const auto index = next<std::uint8_t>();
+    std::uint8_t kind = 0;
+    ((kind++ == index ? get(value.template emplace<Kinds>()) : void()), ...);
+  }
+
+  void get(Attributes& attributes) {
+    for (auto count = next<std::uint64_t>(); count > 0; --count) get(attributes[next<std::string>()]);
+  }
+
+  void get(Warnings& warnings) {
+    for (auto count = next<std::uint64_t>(); count > 0; --count) {
+      warnings.push_back({WarningCode::find(next<std::string>()).value(), next<std::string>(),
+                          next<std::string>()});
+    }
+  }
+
+  void get(Variable& variable) {
+    auto& [path, axes, units, long_name, coordinates] = variable.label;
+    (*this)(path, axes, units, long_name, coordinates, variable.shape, variable.values);
+  }
+
+  std::string_view left_;
+};
 
 }  // namespace
 
 std::string encode(const CaseRecord& record) {
-  Json json = Json::array({Json::object(), Json::array(), Json::array()});
-  for (const auto& [name, value] : record.attributes)
-    json[0][name] = std::visit([](const auto& one) { return Json(one); }, value);
-  for (const auto& [code, key, text] : record.warnings) json[1].push_back({code.name(), key, text});
-  for (const auto& [label, shape, values] : record.variables) {
-    json[2].push_back({label.path, label.axes, label.units, label.long_name, label.coordinates,
-                       shape, to_json(values)});
-  }
-  std::string bytes;
-  Json::to_cbor(json, bytes);
-  return bytes;
+  Encoder encoder;
+  encoder(record.attributes, record.warnings, record.variables);
+  return std::move(encoder.bytes);
 }
 
 CaseRecord decode(std::string_view bytes) {
-  const Json json = Json::from_cbor(bytes);
   CaseRecord record;
-  for (const auto& item : json[0].items())
-    record.attributes[item.key()] = attribute_of(item.value());
-  for (const Json& w : json[1])
-    record.warnings.push_back({WarningCode::find(w[0].get<std::string>()).value(), w[1], w[2]});
-  for (const Json& v : json[2])
-    record.variables.push_back({{v[0], v[1], v[2], v[3], v[4]}, v[5], values_of(v[6])});
+  Decoder{bytes}(record.attributes, record.warnings, record.variables);
   return record;
 }
 

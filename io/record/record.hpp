@@ -11,7 +11,7 @@
 namespace yeecho {
 
 /// Raised whenever `encode` changes, so that older parts are not read.
-inline constexpr int record_layout = 2;
+inline constexpr int record_layout = 3;
 
 /// All that a finished case puts into the merged file.
 struct CaseRecord {
@@ -20,7 +20,7 @@ struct CaseRecord {
   std::vector<Variable> variables;
 };
 
-/// As CBOR. Parts do not hold HDF5, which only one thread at a time could write, and whose cost for
+/// As plain bytes. Parts do not hold HDF5, which only one thread at a time could write, and whose cost for
 /// each dataset exceeds the GPU's for a case.
 std::string encode(const CaseRecord& record);
 

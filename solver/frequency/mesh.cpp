@@ -6,6 +6,7 @@
 
 #include "solver/core/limits.hpp"
 #include "solver/plasma/density_sampler.hpp"
+#include "solver/plasma/turbulence_field.hpp"
 #include "solver/source/polarization.hpp"
 
 namespace yeecho::frequency {
@@ -17,8 +18,6 @@ constexpr double first_phase = 1.5;
 constexpr double fewest_intervals = 256;
 /// The phase of the finest turbulence across an interval.
 constexpr double eddy_phase = 2;
-/// Gaussian turbulence has no power to speak of beyond this many times 1/L.
-constexpr double gaussian_reach = 6;
 /// Each interval may add this share of the tolerance to k h times its fourth difference. That is
 /// twelve times the error of its coarse step.
 constexpr double interval_share = 0.1;
@@ -219,12 +218,8 @@ std::vector<double> points_between(std::span<const double> edges) {
 double first_intervals(const Experiment& experiment) {
   double per_metre = wavenumber(experiment.band().high) / first_phase;
   for (const Fluctuation& term : experiment.plasma.fluctuations) {
-    if (const auto* turbulence = std::get_if<Turbulence>(&term)) {
-      const auto& law = turbulence->power_law;
-      per_metre =
-          std::max(per_metre, (law ? law->k_max : gaussian_reach / turbulence->correlation_length) /
-                                  eddy_phase);
-    }
+    if (const auto* turbulence = std::get_if<Turbulence>(&term))
+      per_metre = std::max(per_metre, highest_wavenumber(*turbulence) / eddy_phase);
   }
   return std::max(fewest_intervals, std::ceil(per_metre * experiment.length));
 }

@@ -31,6 +31,9 @@ constexpr std::size_t most_densities = 2'000'000;
 constexpr int layer_probes = 6;
 /// Fewer points times waves than this take some hundredths of a second, and need no watching.
 constexpr double quick_work = 4e6;
+/// Each chunk samples its plasmas anew, and a GPU that is busy stepping should pause seldom. So the
+/// chunks of many seeds are this many times as large.
+constexpr std::size_t seed_chunk_factor = 8;
 
 Response response_of(const Transverse& jones) { return {jones.z, -jones.y}; }
 
@@ -70,10 +73,12 @@ bool may_move_layers(const Plasma& plasma) {
 /// Some of the questions, which one thread takes from the first mesh to their answers.
 class Solver::Chunk {
  public:
-  Chunk(const Solver& solver, std::span<const Question> questions, Slopes slopes,
-        std::span<Answer> answers, std::stop_token stop)
+  Chunk(const Solver& solver, std::span<const Question> questions,
+        std::span<const Plasma* const> plasmas, Slopes slopes, std::span<Answer> answers,
+        std::stop_token stop)
       : solver_(solver),
         questions_(questions),
+        plasmas_(plasmas),
         slopes_(slopes),
         answers_(answers),
         stop_(std::move(stop)) {}
@@ -85,7 +90,9 @@ class Solver::Chunk {
       sampler_.reset();
       for (std::size_t k = 0; k < open.size() && !stop_.stop_requested(); ++k) {
         const double time = moment(open[k]);
-        if (asked_.empty() || time != moment(open[k - 1])) add_frame(time);
+        const Plasma* seeded = plasma(open[k]);
+        if (asked_.empty() || time != moment(open[k - 1]) || seeded != plasma(open[k - 1]))
+          add_frame(time, seeded);
         ask(open[k]);
       }
       integrate();
@@ -111,6 +118,11 @@ class Solver::Chunk {
     return is_changing_ ? std::max(questions_[question].time, 0.0) : 0;
   }
 
+  /// Null for the experiment's own.
+  [[nodiscard]] const Plasma* plasma(std::size_t question) const {
+    return plasmas_.empty() ? nullptr : plasmas_[question];
+  }
+
   /// A receiver's filter reaches past the end of the record, where a formula need not hold.
   [[nodiscard]] std::vector<double> density_at(DensitySampler& sampler, double& time) const {
     if (const auto end = experiment().end_time(); end && time > *end) {
@@ -120,12 +132,14 @@ class Solver::Chunk {
     return sampler.at(time);
   }
 
-  /// Makes the plasma at `time` the last frame of the last batch.
-  void add_frame(double time) {
+  /// Makes the plasma at `time`, or else `seeded`, the last frame of the last batch.
+  void add_frame(double time, const Plasma* seeded) {
     if (gathered_ > most_densities) integrate();
     const Batch& shared = solver_.shared(level_);
     std::vector<double> density;
-    if (time == 0) {
+    if (seeded != nullptr) {
+      density = first_density(*seeded, points_between(solver_.mesh_.edges_at(level_)));
+    } else if (time == 0) {
       density = shared.densities;
     } else {
       if (!sampler_)
@@ -232,6 +246,7 @@ class Solver::Chunk {
 
   const Solver& solver_;
   std::span<const Question> questions_;
+  std::span<const Plasma* const> plasmas_;
   Slopes slopes_;
   std::span<Answer> answers_;
   std::stop_token stop_;
@@ -259,13 +274,18 @@ Launch launch_for(const Experiment& experiment, const Preview& preview, double e
 }
 
 Solver::Solver(const Experiment& experiment, const Preview& preview, const Backend& backend,
-               const Demands& demands)
+               const Demands& demands, Mesh mesh)
     : experiment_(experiment),
       preview_(preview),
       backend_(backend),
       demands_(demands),
       launch_(launch_for(experiment, preview, demands.error_allowed)),
-      mesh_(make_mesh(experiment, 0, demands.error_allowed, demands.scan_points)) {
+      mesh_(std::move(mesh)) {}
+
+Solver::Solver(const Experiment& experiment, const Preview& preview, const Backend& backend,
+               const Demands& demands)
+    : Solver(experiment, preview, backend, demands, {}) {
+  mesh_ = make_mesh(experiment, 0, demands.error_allowed, demands.scan_points);
   has_thin_layers_ = mesh_.has_hidden_detail;
   if (!may_move_layers(experiment.plasma)) return;
   std::vector<double> times =
@@ -322,16 +342,36 @@ void Solver::for_each(std::size_t count,
 
 std::vector<Answer> Solver::solve(std::span<const Question> questions, Slopes slopes,
                                   const Progress& progress) const {
+  return solve_in_chunks(questions, {}, backend_.waves_at_once(), slopes, progress);
+}
+
+std::vector<Answer> Solver::solve_seeds(std::span<const Plasma* const> plasmas,
+                                        std::span<const double> frequencies,
+                                        const Progress& progress) const {
+  std::vector<Question> questions;
+  std::vector<const Plasma*> of_question;
+  for (const Plasma* plasma : plasmas) {
+    for (const double frequency : frequencies) questions.push_back({frequency});
+    of_question.resize(questions.size(), plasma);
+  }
+  return solve_in_chunks(questions, of_question, seed_chunk_factor * backend_.waves_at_once(),
+                         Slopes::no, progress);
+}
+
+std::vector<Answer> Solver::solve_in_chunks(std::span<const Question> questions,
+                                            std::span<const Plasma* const> plasmas,
+                                            std::size_t most_waves, Slopes slopes,
+                                            const Progress& progress) const {
   std::vector<Answer> answers(questions.size());
   if (questions.empty()) return answers;
   const std::size_t parts = launch_.partials(experiment_.band().low, 1).size();
   const auto threads = static_cast<std::size_t>(backend_.threads());
   const std::size_t fair_share =
       std::max<std::size_t>((questions.size() + threads - 1) / threads, most_lanes);
-  const std::size_t size = std::clamp<std::size_t>(backend_.waves_at_once() / parts, 1, fair_share);
+  const std::size_t size = std::clamp<std::size_t>(most_waves / parts, 1, fair_share);
   const auto solve_chunk = [&](std::size_t first, std::size_t most, const std::stop_token& stop) {
     const std::size_t count = std::min(most, questions.size() - first);
-    Chunk(*this, questions.subspan(first, count), slopes, std::span(answers).subspan(first, count),
+    Chunk(*this, questions.subspan(first, count), plasmas.empty() ? plasmas : plasmas.subspan(first, count), slopes, std::span(answers).subspan(first, count),
           stop)
         .solve();
   };

@@ -51,12 +51,21 @@ class Solver {
   /// All three references must outlive it. Throws InputError where the plasma is not valid.
   Solver(const Experiment& experiment, const Preview& preview, const Backend& backend,
          const Demands& demands);
+  /// For a static plasma, on the mesh of a solver whose plasma differs at most in its seeds.
+  Solver(const Experiment& experiment, const Preview& preview, const Backend& backend,
+         const Demands& demands, Mesh mesh);
 
   /// Solves on a mesh and on half of it, and refines until the two agree. Neighbours of the same
   /// time share their plasma. Throws Stopped, or RunError if a density or an answer is not finite.
   [[nodiscard]] std::vector<Answer> solve(std::span<const Question> questions,
                                           Slopes slopes = Slopes::no,
                                           const Progress& progress = Progress()) const;
+
+  /// The same at each frequency, in one plasma after another. They are static, and differ from the
+  /// experiment's only in their seeds, so they share its mesh and all on it but the density.
+  [[nodiscard]] std::vector<Answer> solve_seeds(std::span<const Plasma* const> plasmas,
+                                                std::span<const double> frequencies,
+                                                const Progress& progress) const;
 
   /// Calls `work(index, stop)` for each index below `count`, on the backend's threads. Throws
   /// Stopped.
@@ -75,6 +84,12 @@ class Solver {
 
  private:
   class Chunk;
+
+  /// `plasmas` is empty, or has one for each question. A thread takes up to `most_waves` at a time.
+  [[nodiscard]] std::vector<Answer> solve_in_chunks(std::span<const Question> questions,
+                                                    std::span<const Plasma* const> plasmas,
+                                                    std::size_t most_waves, Slopes slopes,
+                                                    const Progress& progress) const;
 
   /// The same on `mesh_`, made when it is first needed.
   const Batch& shared(int level) const;

@@ -4,12 +4,14 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "solver/gpu/stream.cuh"
 
@@ -123,6 +125,14 @@ class DeviceArray {
 
   /// The rows, end to end, are the whole array.
   void upload_rows(std::span<const std::span<const T>> rows) {
+    if (are_short(rows)) {
+      std::vector<T> joined;
+      joined.reserve(size());
+      for (const std::span<const T> row : rows) joined.insert(joined.end(), row.begin(), row.end());
+      upload(joined);
+      stream_->wait();
+      return;
+    }
     copy_rows(rows, [&](std::span<const T> row, T* device) {
       check(cudaMemcpyAsync(device, row.data(), row.size_bytes(), cudaMemcpyHostToDevice,
                             stream_->get()),
@@ -134,6 +144,14 @@ class DeviceArray {
   void download(std::span<T> host) const { download_rows({&host, 1}); }
 
   void download_rows(std::span<const std::span<T>> rows) const {
+    if (are_short(rows)) {
+      const auto joined = std::make_unique_for_overwrite<T[]>(size());
+      download({joined.get(), size()});
+      copy_rows(rows, [&](std::span<T> row, const T* device) {
+        std::copy_n(joined.get() + (device - data_.get()), row.size(), row.begin());
+      });
+      return;
+    }
     if (data_) stream_->wait();  // Waiting inside the copy would block other threads' CUDA calls.
     copy_rows(rows, [&](std::span<T> row, const T* device) {
       check(cudaMemcpyAsync(row.data(), device, row.size_bytes(), cudaMemcpyDeviceToHost,
@@ -155,6 +173,16 @@ class DeviceArray {
   using Owner = std::unique_ptr<T, Release>;
 
   [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
+
+  /// Whether the rows are better joined on the host. Each copy over the bus has a fixed cost, which
+  /// is about that of copying `short_row` bytes on the host.
+  template <class Row>
+  [[nodiscard]] bool are_short(std::span<const Row> rows) const {
+    constexpr std::size_t short_row = 100'000;
+    const auto filled = static_cast<std::size_t>(
+        std::count_if(rows.begin(), rows.end(), [](const Row& row) { return !row.empty(); }));
+    return data_ && filled > 2 && bytes() < filled * short_row;
+  }
 
   template <class Row, class Copy>
   void copy_rows(std::span<const Row> rows, const Copy& copy) const {

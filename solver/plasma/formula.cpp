@@ -84,6 +84,12 @@ const Function* find_function(std::string_view name) {
   return found == functions.end() ? nullptr : found;
 }
 
+/// A sweep samples one formula at the same places for case after case, so the last samples are kept:
+constexpr std::size_t kept_samplings = 16;
+/// those of a number of places between these. A few are quick, and very many take too much memory.
+constexpr std::size_t fewest_kept_places = 256;
+constexpr std::size_t most_kept_places = 40'000;
+
 /// muparser with only the names that one formula uses, which makes it quick to set up.
 class Parser final : public mu::ParserBase {
  public:
@@ -103,6 +109,12 @@ class Parser final : public mu::ParserBase {
     x_ = x;
     t_ = t;
     return Eval();
+  }
+
+  std::vector<double> at(std::span<const double> x, double t) {
+    std::vector<double> values(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) values[i] = at(x[i], t);
+    return values;
   }
 
  private:
@@ -143,12 +155,12 @@ class Parser final : public mu::ParserBase {
 
 /// A parser holds state, so each thread has its own. Making one takes as long as a thousand values,
 /// so those that were used last are kept.
-Parser& parser_for(const std::string& text, const Parameters& parameters) {
+std::shared_ptr<Parser> parser_for(const std::string& text, const Parameters& parameters) {
   constexpr std::size_t most_kept = 32;
   struct Kept {
     std::string text;
     Parameters parameters;
-    std::unique_ptr<Parser> parser;
+    std::shared_ptr<Parser> parser;
   };
   thread_local std::deque<Kept> kept;
   for (const Kept& one : kept) {
@@ -156,11 +168,32 @@ Parser& parser_for(const std::string& text, const Parameters& parameters) {
         std::ranges::equal(one.parameters, parameters, [](const auto& a, const auto& b) {
           return a == b && std::signbit(a.second) == std::signbit(b.second);
         }))
-      return *one.parser;
+      return one.parser;
   }
+  auto parser = std::make_shared<Parser>(text, parameters);
+  parser->at(0.0, 0);  // It reads the text only now, and one that it cannot read must not be kept.
   if (kept.size() == most_kept) kept.pop_front();
-  return *kept.emplace_back(Kept{text, parameters, std::make_unique<Parser>(text, parameters)})
-              .parser;
+  return kept.emplace_back(Kept{text, parameters, std::move(parser)}).parser;
+}
+
+/// The values of a formula without t, from one of this thread's last samplings if it is the same.
+std::vector<double> remembered(const std::shared_ptr<Parser>& parser, std::span<const double> x) {
+  struct Sampling {
+    std::shared_ptr<Parser> parser;
+    std::vector<double> x;
+    std::vector<double> values;
+  };
+  thread_local std::vector<Sampling> kept;  // The one used last comes first.
+  auto found = std::ranges::find_if(kept, [&](const Sampling& one) {
+    return one.parser == parser && one.x.size() == x.size() &&
+           std::memcmp(one.x.data(), x.data(), x.size_bytes()) == 0;
+  });
+  if (found == kept.end()) {
+    if (kept.size() == kept_samplings) kept.pop_back();
+    found = kept.insert(kept.end(), {parser, {x.begin(), x.end()}, parser->at(x, 0)});
+  }
+  std::rotate(kept.begin(), found, found + 1);
+  return kept.front().values;
 }
 
 std::string unknown_function(std::string_view name) {
@@ -209,7 +242,7 @@ Formula::Formula(std::string key, std::string_view text, const Parameters& param
   }
 
   try {
-    Parser(text_, parameters_).at(0, 0);
+    parser_for(text_, parameters_);
   } catch (const mu::ParserError& error) {
     throw InputError(
         key_, fmt::format("cannot read the formula {}: {}", in_quotes(text), error.GetMsg()));
@@ -217,13 +250,12 @@ Formula::Formula(std::string key, std::string_view text, const Parameters& param
 }
 
 std::vector<double> Formula::sample(std::span<const double> x, double t) const {
-  Parser& parser = parser_for(text_, parameters_);
-  std::vector<double> values(x.size());
-  for (std::size_t i = 0; i < x.size(); ++i) values[i] = parser.at(x[i], t);
-  return values;
+  const std::shared_ptr<Parser> parser = parser_for(text_, parameters_);
+  const bool keep = !uses_time_ && x.size() >= fewest_kept_places && x.size() <= most_kept_places;
+  return keep ? remembered(parser, x) : parser->at(x, t);
 }
 
-double Formula::value(double t) const { return parser_for(text_, parameters_).at(0, t); }
+double Formula::value(double t) const { return parser_for(text_, parameters_)->at(0.0, t); }
 
 std::vector<std::string> names_in(std::string_view text) {
   const std::string tidy = tidy_formula(text);

@@ -16,6 +16,9 @@
 namespace yeecho {
 namespace {
 
+/// A Gaussian spectrum has fallen to 1e-4 at a wavenumber of this many over the correlation length.
+constexpr double gaussian_reach = 6;
+
 /// Fine enough that the B-splines' images carry under 2e-3 of the amplitude at any wavenumber.
 double lattice_spacing(const Turbulence& turbulence) {
   const double gaussian = turbulence.correlation_length / 8;
@@ -63,6 +66,25 @@ std::vector<double> white_noise(std::uint64_t seed, std::int64_t slice, std::int
 std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 }  // namespace
+
+double highest_wavenumber(const Turbulence& turbulence) {
+  return turbulence.power_law ? turbulence.power_law->k_max
+                              : gaussian_reach / turbulence.correlation_length;
+}
+
+bool has_turbulence(const Plasma& plasma) {
+  return std::ranges::any_of(plasma.fluctuations, [](const Fluctuation& term) {
+    return std::holds_alternative<Turbulence>(term);
+  });
+}
+
+Plasma stand_in_for(Plasma plasma, std::uint64_t set) {
+  std::uint64_t seed = (set + 1) << 32;
+  for (Fluctuation& term : plasma.fluctuations) {
+    if (auto* turbulence = std::get_if<Turbulence>(&term)) turbulence->seed = seed++;
+  }
+  return plasma;
+}
 
 /// A kernel that reaches `reach` points either way, as the factor for each bin of an FFT.
 struct TurbulenceField::Filter {

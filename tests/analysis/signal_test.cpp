@@ -9,9 +9,25 @@
 #include "solver/analysis/statistics.hpp"
 #include "solver/core/constants.hpp"
 #include "solver/core/spacing.hpp"
+#include "solver/signal/goertzel.hpp"
 
 namespace yeecho {
 namespace {
+
+TEST(Goertzel, SumsAGeometricSeriesAlikeOnEveryVectorPath) {
+  constexpr double ratio = 0.99;
+  constexpr int terms = 300;
+  std::vector<double> signal(terms);
+  for (int n = 0; n < terms; ++n) signal[n] = std::pow(ratio, n);
+  const std::vector<double> angles = evenly_spaced(0.1, 3, 67);  // No path's lanes divide 67.
+  const std::vector<Complex> sums = goertzel(signal, angles, VectorPath::portable);
+  for (std::size_t k = 0; k < angles.size(); ++k) {
+    const Complex z = std::polar(ratio, angles[k]);
+    // The recurrence rounds by about terms × 1e-16 / angle², which is 3e-12 at most.
+    EXPECT_LT(std::abs(sums[k] - (1.0 - std::pow(z, terms)) / (1.0 - z)), 1e-11) << k;
+  }
+  for (const VectorPath path : usable_vector_paths()) EXPECT_EQ(goertzel(signal, angles, path), sums);
+}
 
 constexpr double dispersion = 1e-19;  // s/Hz
 

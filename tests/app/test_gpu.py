@@ -52,5 +52,7 @@ def test_a_sweep_equals_its_shards_and_its_lone_runs(yeecho):
     assert_identical(whole, yeecho.read("sharded.h5"))
     for index in (0, 351, 699):
         yeecho("run", config, "--set=sweep=null", f"--set={SEED}={index + 1}", "--force", *CUDA)
-        lone = signal_of(yeecho.read(), "reflection")
-        assert_same(signal_of(whole, "reflection")[index], lone)
+        lone = yeecho.read()
+        assert_same(signal_of(whole, "reflection")[index], signal_of(lone, "reflection"))
+        # The GPU checked the sweep's cases, and the CPU this one.
+        assert whole["cases/verified_error"][index] == lone["@verified_error"]

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from program import SEED, assert_identical, assert_same, cw, ensemble, pulse
+from program import SEED, TURBULENCE, assert_identical, assert_same, cw, ensemble, pulse
 
 EVERYTHING = {"snapshots": 2, "plasma": True, "echo": True}
 
@@ -36,6 +36,44 @@ def test_each_case_equals_its_lone_run(yeecho):
         settings = [f"--set={key}={sweep['cases/' + key][index]:g}" for key in keys]
         yeecho("run", pulse(output=EVERYTHING), *settings, "--force")
         assert_case_is(sweep, index, yeecho.read())
+
+
+def auto_seeds(count, rms, **sections):
+    config = ensemble(count, grid={"cells": "auto"}, **sections)
+    config["plasma"]["fluctuations"] = [{**TURBULENCE, "rms": rms}]
+    return config
+
+
+def assert_seeds_are_lone_runs(yeecho, config, key, indices):
+    yeecho("sweep", config, "-o", "sweep.h5", "--threads", "2")
+    sweep = yeecho.read("sweep.h5")
+    for index in indices:
+        settings = ["sweep=null", f"{key}={index + 1}", 'output.plasma=false', 'output.echo=false', 'output.snapshots=0']
+        yeecho("run", config, *(f"--set={setting}" for setting in settings), "--force")
+        assert_case_is(sweep, index, yeecho.read())
+    return sweep["cases/cell_updates"] // sweep["cases/steps"], sweep["cases/verified_error"]
+
+
+def test_auto_gives_the_seeds_of_weak_turbulence_one_grid(yeecho):
+    cells, errors = assert_seeds_are_lone_runs(yeecho, auto_seeds(24, 0.005), SEED, (0, 23))
+    assert len(set(cells)) == 1
+    # All are within the default tolerance, and a third of it would waste twice the work.
+    assert errors.max() < 0.01
+    assert np.median(errors) > 0.003
+
+
+def test_auto_gives_each_seed_of_strong_turbulence_its_own_grid(yeecho):
+    cells, _ = assert_seeds_are_lone_runs(yeecho, auto_seeds(3, 0.3), SEED, (2,))
+    assert len(set(cells)) > 1
+
+
+def test_a_seed_that_changes_the_profile_too_shares_nothing(yeecho):
+    config = auto_seeds(2, 0.005, parameters={"seed": 1})
+    config["plasma"]["fluctuations"][0]["seed"] = "seed"
+    config["plasma"]["magnetic_field_T"] = {"z": "0.1 * seed"}
+    config["source"]["polarization"] = "X"
+    config["sweep"] = {"parameters.seed": [1, 2]}
+    assert_seeds_are_lone_runs(yeecho, config, "parameters.seed", (1,))
 
 
 def test_cases_with_different_sources(yeecho):

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "app/cli/sweep.hpp"
 #include "tests/cuda_faults/failing_cuda.hpp"
 #include "tests/support/runs.hpp"
 
@@ -91,6 +92,34 @@ TEST_F(FailingCall, NeverLetsTheFrequencyDomainSolverEndWell) {
     ASSERT_EQ(fs::file_size(output()), std::string("older").size()) << call;
   }
   EXPECT_GT(call, 50);
+  EXPECT_GT(fs::file_size(output()), 10000U);
+}
+
+TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
+  SweepOptions options;
+  options.input = {output().parent_path() / "case.json",
+                   {"plasma.displacement_m=null", "output.snapshots=0", "output.frequencies_hz=[5e10]",
+                    R"(plasma.fluctuations=[{"type": "turbulence", "rms": 0.01, "correlation_length_m": 0.01}])",
+                    R"(sweep={"plasma.fluctuations.0.seed": {"from": 1, "to": 32, "count": 32}})"},
+                   {BackendKind::cuda, Precision::double_precision, 1, {}}};
+  options.output = {output(), true};
+  // Most calls are those of a lone run again, once for each case, so only some fail in turn.
+  constexpr int stride = 3;
+  int call = 1;
+  for (;; call += stride) {
+    failing_cuda = {.failing_call = call};
+    std::string message;
+    try {
+      EXPECT_EQ(sweep_command(options, Console(true)), Exit::done);
+    } catch (const RunError& error) {
+      message = error.what();
+    }
+    ASSERT_EQ(failing_cuda.held, 0) << call;
+    if (failing_cuda.calls < call) break;
+    EXPECT_SAYS(message, "cudaErrorUnknown") << call;
+    ASSERT_EQ(fs::file_size(output()), std::string("older").size()) << call;
+  }
+  EXPECT_GT(call, 500);
   EXPECT_GT(fs::file_size(output()), 10000U);
 }
 

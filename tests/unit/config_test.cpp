@@ -165,6 +165,7 @@ TEST(ConfigSweep, CasesThatDifferInSeedsAloneAreAnEnsemble) {
       example({turbulence, "parameters.seed=0", "sweep.parameters.seed=[1, 2]",
                "sweep.parameters.n0=[5e19, 6e19]", "sweep.plasma.fluctuations.0.seed=[3, 4]"});
   EXPECT_EQ(file.ensemble_leaders(), (std::vector<std::size_t>{0, 0, 2, 2, 0, 0, 2, 2}));
+  EXPECT_TRUE(file.seeds_only_turbulence(0));
 }
 
 TEST(ConfigSweep, TakesListedCasesAndNamesTheOneAtFault) {

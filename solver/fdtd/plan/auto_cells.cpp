@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "solver/core/limits.hpp"
+#include "solver/core/threads.hpp"
 #include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/plan/grid_judge.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/density_sampler.hpp"
+#include "solver/plasma/turbulence_field.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -57,6 +60,14 @@ constexpr double least_scale = 0.4;
 constexpr double most_scale = 3;
 /// The search ends when a failed and a passed grid differ by less than one part in this many.
 constexpr std::size_t close_enough = 8;
+
+/// The grid for all seeds comes from those of this many stand-in seeds. The finest of them is left
+/// out, because about one seed in ten has a sharp resonance of its own.
+constexpr std::uint64_t stand_ins = 5;
+/// It is this factor above their mean, which leaves a typical seed half of the tolerance.
+constexpr double seed_margin = 1.08;
+/// If they differ by more than this factor, the turbulence is too strong for one grid.
+constexpr double most_seed_spread = 1.25;
 
 /// The band at t = 0, and for tones in a changing plasma, later moments too.
 std::vector<frequency::Question> targets_of(const Plan& trial) {
@@ -210,6 +221,34 @@ std::size_t choose_cells(const Plan& trial) {
   while (cells < trial.cells() && find_aliasing(trial.experiment, cells, trial.timeline.record_end))
     cells += cells / 4;
   return cells;
+}
+
+std::size_t shared_cells(const Experiment& experiment,
+                         const std::function<std::size_t(const Experiment&)>& cells_for) {
+  // Tones in a changing plasma take far longer than their search.
+  if (!has_turbulence(experiment.plasma) ||
+      (changes(experiment.plasma) && experiment.waveform().pulse() == nullptr))
+    return 0;
+  std::vector<std::future<std::size_t>> searches;
+  searches.reserve(stand_ins);
+  for (std::uint64_t set = 0; set < stand_ins; ++set) {
+    searches.push_back(in_background_if_possible([&, set] {
+      Experiment stand_in = experiment;
+      stand_in.plasma = stand_in_for(experiment.plasma, set);
+      return cells_for(stand_in);
+    }));
+  }
+  std::vector<std::size_t> found(stand_ins);
+  try {
+    std::ranges::transform(searches, found.begin(), [](auto& search) { return search.get(); });
+  } catch (const Error&) {
+    return 0;  // The case's own search shows whether the fault is its own too.
+  }
+  found.erase(std::ranges::max_element(found));
+  const auto [fewest, most] = std::ranges::minmax(found);
+  if (static_cast<double>(most) > most_seed_spread * static_cast<double>(fewest)) return 0;
+  const double mean = std::accumulate(found.begin(), found.end(), 0.0) / (stand_ins - 1);
+  return std::clamp(static_cast<std::size_t>(seed_margin * mean), most, limits::cells);
 }
 
 }  // namespace yeecho::fdtd

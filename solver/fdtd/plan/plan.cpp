@@ -9,6 +9,7 @@
 #include "solver/fdtd/grid/filter_interval.hpp"
 #include "solver/fdtd/grid/plasma_end.hpp"
 #include "solver/fdtd/plan/auto_cells.hpp"
+#include "solver/fdtd/plan/exact_pulse.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/density_sampler.hpp"
 #include "solver/signal/decay_criterion.hpp"
@@ -166,10 +167,18 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
 Plan make_plan(const Experiment& experiment, const Options& options, Precision precision,
                Control control) {
   refuse_frequency_domain_keys(experiment);
-  const auto on = [&](std::size_t cells) {
-    return plan_on(experiment, options, cells, precision, control);
+  const auto search = [&](const Experiment& one) {
+    return choose_cells(plan_on(one, options, trial_cells(one), precision, control));
   };
-  return on(options.cells ? *options.cells : choose_cells(on(trial_cells(experiment))));
+  Options known = options;
+  if (!known.cells && !known.shared_cells) known.shared_cells = shared_cells(experiment, search);
+  const std::size_t shared = known.shared_cells.value_or(0);
+  const std::size_t cells = known.cells ? *known.cells : shared != 0 ? shared : search(experiment);
+  Plan plan = plan_on(experiment, known, cells, precision, control);
+  if (experiment.waveform().pulse() != nullptr && !changes(experiment.plasma) &&
+      control == Control::case_alone)
+    plan.exact = std::make_shared<ExactPulse>();
+  return plan;
 }
 
 }  // namespace yeecho::fdtd

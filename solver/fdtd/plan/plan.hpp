@@ -1,10 +1,14 @@
 #pragma once
 
+#include <memory>
+
 #include "solver/fdtd/grid/discretise.hpp"
 #include "solver/fdtd/plan/options.hpp"
 #include "solver/fdtd/plan/schedule.hpp"
 
 namespace yeecho::fdtd {
+
+class ExactPulse;
 
 /// An experiment that has been checked and made ready for the FDTD solver.
 struct Plan {
@@ -18,6 +22,8 @@ struct Plan {
   double max_density = 0;  ///< The highest that the time step allows for.
   double shift = 0;        ///< About how far the plasma's changes move the echo, in Hz.
   Warnings warnings;
+  /// Only for a pulse in a static plasma. Copies of a plan share it.
+  std::shared_ptr<ExactPulse> exact = {};
 
   [[nodiscard]] const PlasmaSamples& plasma() const { return preview.plasma; }
   [[nodiscard]] std::size_t cells() const { return problem.cells; }

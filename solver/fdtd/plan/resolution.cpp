@@ -8,6 +8,7 @@
 
 #include "solver/core/limits.hpp"
 #include "solver/plasma/density_sampler.hpp"
+#include "solver/plasma/turbulence_field.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -21,8 +22,6 @@ constexpr double generous_per_wavelength = 64;
 /// An absorber is up to 125 wavelengths long, so with more it would dwarf the largest grid.
 constexpr double most_per_wavelength = 2e5;
 
-/// A Gaussian spectrum has fallen to 1e-4 at a wavenumber of this many over the correlation length.
-constexpr double gaussian_reach = 6;
 /// Turbulence needs this many nodes to its shortest wavelength.
 constexpr double nodes_per_eddy = 4;
 /// Other terms are sampled at this many moments, and at the end, where a late one shows.
@@ -117,7 +116,7 @@ std::optional<Aliasing> find_aliasing(const Experiment& experiment, std::size_t 
     const std::string key = fmt::format("plasma.fluctuations.{}", index);
     if (const auto* turbulence = std::get_if<Turbulence>(&term)) {
       const auto& law = turbulence->power_law;
-      const double k = law ? law->k_max : gaussian_reach / turbulence->correlation_length;
+      const double k = highest_wavenumber(*turbulence);
       const double needed = std::ceil(k * experiment.length / (2 * pi / nodes_per_eddy)) + 1;
       if (needed <= static_cast<double>(cells)) continue;
       return Aliasing{{"fine_fluctuation", key,

@@ -9,7 +9,8 @@
 
 namespace yeecho::fdtd {
 
-/// check_result() for each case of a batch that `backend` has stepped.
+/// check_result() for each case of a batch that `backend` has stepped. A static pulse that
+/// agrees with its plan's exact reflection needs no more than that comparison.
 void check_results(std::span<const Plan> plans, std::span<Result> results, const Backend& backend,
                    int threads, const Progress& progress);
 

@@ -82,16 +82,20 @@ class PulseRecording : public Recording {
                "the echo at {} is not all back when the run ends at {:.3g} s; set a longer one",
                in_gigahertz(*late), echo.time.back())});
     }
-    const std::vector<double>& frequencies = plan_.experiment.output.frequencies;
-    const Ray ray = RayTracer(plan_.plasma(), plan_.experiment.far_end)
-                        .trace(plan_.preview.polarization.mode, std::ranges::min(frequencies));
-
-    const std::size_t tapered = taper(echo);
-    result.reflection = reflection_of(std::move(echo), pulse_, frequencies, tapered,
-                                      ray.is_reflected() ? ray.phase : 0);
+    result.reflection =
+        judged_at_ == result.steps ? last_reflection_.value() : reflection(std::move(echo));
   }
 
  private:
+  [[nodiscard]] Reflection reflection(Echo echo) const {
+    const std::vector<double>& frequencies = plan_.experiment.output.frequencies;
+    const Ray ray = RayTracer(plan_.plasma(), plan_.experiment.far_end)
+                        .trace(plan_.preview.polarization.mode, std::ranges::min(frequencies));
+    const std::size_t tapered = taper(echo);
+    return reflection_of(std::move(echo), pulse_, frequencies, tapered,
+                         ray.is_reflected() ? ray.phase : 0);
+  }
+
   [[nodiscard]] bool may_end_at(std::size_t samples) const {
     if (prolonged_to_) return samples >= *prolonged_to_;
     const std::int64_t steps = recorder_.steps_for(samples);
@@ -100,21 +104,27 @@ class PulseRecording : public Recording {
   }
 
   /// A changing plasma has no exact answer, so its record is compared with the shorter one before.
-  bool has_settled(std::int64_t steps) {
-    Echo echo = recorder_.echo(steps);
-    const std::size_t tapered = taper(echo);
-    const std::optional<Reflection> before = std::exchange(
-        last_reflection_,
-        reflection_of(std::move(echo), pulse_, plan_.experiment.output.frequencies, tapered, 0));
-    if (!before) return false;
-    const Reflection& now = last_reflection_.value();
+  bool has_settled(const Reflection& now, const Reflection& before) {
     unsettled_ = {0, 0};
     for (std::size_t k = 0; k < now.frequency.size(); ++k) {
-      const double change = distance({now.co[k], now.cross[k]}, {before->co[k], before->cross[k]});
+      const double change = distance({now.co[k], now.cross[k]}, {before.co[k], before.cross[k]});
       if (change > settled_share * plan_.options.phase_tolerance)
         unsettled_ = std::max(unsettled_, {change, now.frequency[k]});
     }
     return unsettled_.first == 0;
+  }
+
+  bool is_finished_after(std::int64_t steps) {
+    const bool moves = changes(plan_.experiment.plasma);
+    if (!moves && !plan_.exact) return true;  // A caller drives it.
+    const std::optional<Reflection> before =
+        std::exchange(last_reflection_, reflection(recorder_.echo(steps)));
+    judged_at_ = steps;
+    const Reflection& now = last_reflection_.value();
+    if (moves) return before && has_settled(now, *before);
+    unfinished_ = unfinished_frequencies(plan_, now);
+    judged_ = true;
+    return unfinished_.empty();
   }
 
   /// A record that has rung, and whose reflection is still wrong, is doubled if there is room.
@@ -123,16 +133,7 @@ class PulseRecording : public Recording {
     const std::int64_t steps = recorder_.steps_for(samples);
     const bool has_rung =
         steps >= std::min(usual_limit_, prompt_end * plan_.schedule.expected_steps);
-    if (has_rung && !plan_.design.max_density) {
-      Echo echo = recorder_.echo(steps);
-      const std::size_t tapered = taper(echo);
-      unfinished_ = unfinished_frequencies(
-          plan_,
-          reflection_of(std::move(echo), pulse_, plan_.experiment.output.frequencies, tapered, 0));
-      judged_ = true;
-    }
-    const bool go_on =
-        has_rung && changes(plan_.experiment.plasma) ? !has_settled(steps) : !unfinished_.empty();
+    const bool go_on = has_rung && !is_finished_after(steps);
     std::size_t longer = samples;
     while (go_on && longer < 2 * samples &&
            recorder_.steps_for(longer + hop) <= plan_.schedule.most_steps)
@@ -166,6 +167,7 @@ class PulseRecording : public Recording {
   bool judged_ = false;                      ///< Whether `unfinished_` is known.
   std::vector<double> unfinished_;
   std::optional<std::int64_t> over_at_;
+  std::optional<std::int64_t> judged_at_;  ///< The steps that gave `last_reflection_`.
   std::optional<Reflection> last_reflection_;
   std::pair<double, double> unsettled_{0, 0};
 };

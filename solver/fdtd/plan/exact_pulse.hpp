@@ -1,0 +1,61 @@
+#pragma once
+// The frequency-domain solution for a pulse in a static plasma. It tells whether a record is long
+// enough, and then gives `verified_error`, so it is solved once and kept with the plan.
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "solver/fdtd/plan/plan.hpp"
+#include "solver/frequency/solver.hpp"
+
+namespace yeecho::fdtd {
+
+struct ExactReflection {
+  struct Value {
+    Response echo;
+    double error = 0;  ///< As in frequency::Answer.
+  };
+  std::vector<Value> values;  ///< At each stored frequency.
+  frequency::Demands demands;
+  frequency::Mesh mesh;
+};
+
+/// Where a plan keeps its solution. No bit of that depends on who solved it, or with which others.
+class ExactPulse {
+ public:
+  /// Null until it is solved.
+  [[nodiscard]] std::shared_ptr<const ExactReflection> get() const;
+  void set(ExactReflection reflection);
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const ExactReflection> reflection_;
+};
+
+/// Solves the plans of one ensemble, which differ only in the seeds of their turbulence. They share
+/// the mesh of a stand-in, and the search for thin layers.
+class EnsembleSolver {
+ public:
+  /// `member` is any plan of the ensemble. The backend must outlive it. Throws InputError where the
+  /// plasma is not valid.
+  EnsembleSolver(const Plan& member, const frequency::Backend& backend);
+
+  /// Sets the `exact` of each. Throws as frequency::Solver::solve does.
+  void solve(std::span<const Plan* const> plans, const Progress& progress) const;
+
+ private:
+  Experiment stand_in_;
+  Preview preview_;
+  frequency::Demands demands_;
+  frequency::Solver solver_;
+};
+
+/// The plan's solution, which is solved on the CPU unless it is known. It is null if the plan has
+/// no `exact`, or if its plasma is not valid between the nodes, which the self-check reports.
+/// Throws Stopped.
+std::shared_ptr<const ExactReflection> exact_reflection(const Plan& plan, int threads = 1,
+                                                        const Progress& progress = Progress());
+
+}  // namespace yeecho::fdtd

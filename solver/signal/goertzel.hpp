@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "solver/core/complex.hpp"
+#include "solver/core/hardware.hpp"
+
+namespace yeecho {
+
+/// The sum of signal[n] exp(i n w dt) for each w dt, by Goertzel's recurrence. Every vector path
+/// gives the same bits.
+std::vector<Complex> goertzel(std::span<const double> signal, std::span<const double> omega_dts,
+                              VectorPath path = usable_vector_paths().back());
+
+}  // namespace yeecho
