@@ -19,7 +19,8 @@ add_subdirectory(frequency/kernel)
 add_subdirectory(fdtd/backends)
 
 file(GLOB sources CONFIGURE_DEPENDS plasma/*.cpp source/*.cpp signal/*.cpp optics/*.cpp
-     frequency/*.cpp fdtd/grid/*.cpp fdtd/plan/*.cpp fdtd/run/*.cpp analysis/*.cpp)
+     frequency/*.cpp fdtd/grid/*.cpp fdtd/plan/*.cpp fdtd/segments/*.cpp fdtd/run/*.cpp
+     analysis/*.cpp)
 add_library(yeecho_solver STATIC ${sources})
 target_include_directories(yeecho_solver SYSTEM PRIVATE
   ${MUPARSER_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})

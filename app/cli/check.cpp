@@ -6,6 +6,7 @@
 #include "app/cli/sweep.hpp"
 #include "app/run/fdtd_record.hpp"
 #include "app/run/frequency_record.hpp"
+#include "solver/core/stopwatch.hpp"
 #include "solver/fdtd/run/simulate.hpp"
 #include "solver/frequency/simulate.hpp"
 
@@ -36,6 +37,11 @@ void describe_plan(const fdtd::Plan& plan, const Console& console) {
                                            up_to(schedule.expected_steps)));
   if (schedule.most_steps > schedule.expected_steps)
     console.summary("", "if the plasma rings, at most " + up_to(schedule.most_steps));
+  if (const auto segments = cut_in_time(plan)) {
+    console.summary("segments", fmt::format("{}, with about {:.3g} cell updates to step",
+                                            describe_segments(plan, segments->per_start),
+                                            segments->expected_updates()));
+  }
   describe_receiver(plan.experiment, plan.preview, plan.timeline.sample_rate, plan.timeline.samples,
                     console);
 }
@@ -46,12 +52,24 @@ void describe_plan(const frequency::Plan& plan, const Console& console) {
 }
 
 std::string describe_work(const fdtd::Plan& plan) {
-  return fmt::format("{:.3g} cell updates", static_cast<double>(plan.cells()) *
-                                                static_cast<double>(plan.schedule.expected_steps));
+  return fmt::format("{:.3g} cell updates",
+                     static_cast<double>(plan.cells()) *
+                         static_cast<double>(plan.schedule.expected_steps) *
+                         static_cast<double>(plan.experiment.waveform().start_times().size()));
 }
 
 std::string describe_work(const frequency::Plan& plan) {
   return fmt::format("{:.0f} solutions", plan.solutions);
+}
+
+double work_seconds(const fdtd::Plan& plan, const fdtd::Backend& backend,
+                    const BackendRequest& request) {
+  return predict_seconds(plan, backend, 1, request.threads.value_or(usable_cores()));
+}
+
+double work_seconds(const frequency::Plan& plan, const frequency::Backend& backend,
+                    const BackendRequest&) {
+  return predict_seconds(plan, backend);
 }
 
 template <class Plan>
@@ -60,16 +78,24 @@ void check_plan(const Plan& plan, const Config& config, const std::string& name,
   const double bytes = output_bytes(plan);
   require_within_limit(name, bytes, smaller_advice(plan));
   console.warn(plan.warnings);
+  const Stopwatch starting;
   const auto backend = backend_for(plan, request, console);
+  const double start_seconds = starting.seconds();
   describe_plan(plan, console);
   describe_rays(config, name, 5, console);
-  console.summary("cost", fmt::format("{}, about {} on {}", describe_work(plan),
-                                      format_duration(predict_seconds(plan, *backend)),
-                                      describe_backend(*backend)));
+  console.summary(
+      "cost", fmt::format("{}, about {} on {}", describe_work(plan),
+                          format_duration(start_seconds + work_seconds(plan, *backend, request)),
+                          describe_backend(*backend)));
   console.summary("output", "about " + format_bytes(bytes));
 }
 
 }  // namespace
+
+Exit print_kind(const CaseOptions& options) {
+  fmt::print("{}\n", options.read().is_sweep() ? "sweep" : "run");
+  return Exit::done;
+}
 
 Exit check_command(const CaseOptions& options, Console console) {
   const ConfigFile file = options.read();

@@ -8,4 +8,7 @@ namespace yeecho {
 /// `yeecho check`: what a config would do and cost, without running it.
 Exit check_command(const CaseOptions& options, Console console);
 
+/// `yeecho check --kind`, for scripts.
+Exit print_kind(const CaseOptions& options);
+
 }  // namespace yeecho

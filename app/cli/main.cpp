@@ -91,13 +91,21 @@ Action define_run(CLI::App& command) {
   auto options = std::make_shared<RunOptions>();
   add_case_options(command, options->input);
   add_output_options(command, options->output, "The result (default: result.h5)");
+  command
+      .add_option("--shard", options->shard,
+                  "Run share K of N of the time segments, from 0, and only leave its parts")
+      ->type_name("K/N");
   return [options](const Console& console) { return run_command(*options, console); };
 }
 
 Action define_check(CLI::App& command) {
   auto options = std::make_shared<CaseOptions>();
   add_case_options(command, *options)->required();
-  return [options](const Console& console) { return check_command(*options, console); };
+  auto kind = std::make_shared<bool>(false);
+  command.add_flag("--kind", *kind, "Only print which command takes the config: run or sweep");
+  return [options, kind](const Console& console) {
+    return *kind ? print_kind(*options) : check_command(*options, console);
+  };
 }
 
 Action define_verify(CLI::App& command) {

@@ -67,6 +67,12 @@ std::string describe_grid(const fdtd::Plan& plan) {
                                                  : "full");
 }
 
+std::string describe_segments(const fdtd::Plan& plan, std::size_t per_start) {
+  const std::size_t chirps = plan.experiment.waveform().start_times().size();
+  return fmt::format("{}{} time segment{}", chirps > 1 ? fmt::format("{} chirps of ", chirps) : "",
+                     per_start, per_start == 1 ? "" : "s");
+}
+
 void describe_rays(const Config& config, const std::string& name, std::size_t most,
                    const Console& console) {
   const Preview seen = preview_config(config, name);

@@ -35,6 +35,9 @@ std::string describe_solver(const frequency::Plan& plan);
 /// "21203 cells of 50 µm over 1.06 m, order 4, O-mode equations"
 std::string describe_grid(const fdtd::Plan& plan);
 
+/// "64 time segments", or for a burst, "8 chirps of 4 time segments"
+std::string describe_segments(const fdtd::Plan& plan, std::size_t per_start);
+
 /// fine_preview, with the config's name before an error.
 Preview preview_config(const Config& config, const std::string& name);
 

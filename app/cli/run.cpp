@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/cli/planning.hpp"
+#include "app/cli/resuming.hpp"
 #include "app/cli/run_summary.hpp"
 #include "app/cli/signals.hpp"
 #include "app/run/fdtd_record.hpp"
@@ -36,25 +37,41 @@ class RowWriter {
   std::vector<Variable> positions_;
 };
 
+/// What every run needs besides its plan.
+struct Job {
+  const Config& config;
+  const ConfigFile& file;
+  const RunOptions& options;
+  std::optional<Shard> shard;
+  const Console& console;
+
+  [[nodiscard]] int threads() const {
+    return options.input.backend.threads.value_or(usable_cores());
+  }
+};
+
 Result simulate_into(Writer& writer, const fdtd::Plan& plan, const fdtd::Backend& backend,
-                     const BackendRequest& request, const Watch& watch) {
+                     const Job& job, const Watch& watch, SegmentStore* store) {
   RowWriter rows(writer, snapshot_positions(plan.experiment, plan.plasma().x));
   const auto keep = [&](std::size_t, const Snapshot& snapshot) {
     rows.add(snapshot_rows(plan.experiment, snapshot));
   };
   return std::move(
-      fdtd::simulate({&plan, 1}, backend, {keep, watch}, request.threads.value_or(usable_cores()))
-          .front());
+      fdtd::simulate({&plan, 1}, backend, {keep, watch, store}, job.threads()).front());
 }
 
 Result simulate_into(Writer& writer, const frequency::Plan& plan, const frequency::Backend& backend,
-                     const BackendRequest&, const Watch& watch) {
+                     const Job&, const Watch& watch, SegmentStore*) {
   RowWriter rows(writer, wave_positions(plan.experiment, plan.nodes));
   const auto keep = [&](const WaveField& field) { rows.add(wave_rows(plan.experiment, field)); };
   return frequency::simulate(plan, backend, {keep, watch});
 }
 
 std::string how_far(const fdtd::Plan& plan, const Result& result) {
+  const Waveform& waveform = plan.experiment.waveform();
+  if (waveform.is_burst())
+    return fmt::format(" after {} of {} chirps", result.steps / plan.schedule.expected_steps,
+                       waveform.start_times().size());
   return " at t = " + format_si(plan.schedule.time(result.steps), "s");
 }
 
@@ -64,55 +81,100 @@ std::string how_far(const frequency::Plan&, const Result& result) {
              : "";
 }
 
-template <class Plan>
-Exit run_plan(const Plan& plan, const Config& config, const ConfigFile& file,
-              const RunOptions& options, const Console& console) {
-  if (options.input.config) options.output.protect(*options.input.config);
-  defer_stop_requests();
-  OutputFile output(options.output.path, options.output.existing());
-  output.require_room(output_bytes(plan), smaller_advice(plan));
-  console.warn(plan.warnings);
-
-  const auto backend = backend_for(plan, options.input.backend, console);
+/// `store` is null unless the run has time segments.
+template <class Plan, class Backend>
+Exit run_into(OutputFile& output, const Plan& plan, const Backend& backend, const Job& job,
+              SegmentStore* store = nullptr) {
+  const Console& console = job.console;
   Writer writer(output);
-  const Result result = naming(file.name(), [&] {
+  const Result result = naming(job.file.name(), [&] {
     ProgressBar bar(console);
-    return simulate_into(writer, plan, *backend, options.input.backend, [&](double fraction) {
-      bar.show(fraction);
-      return !stop_requested();
-    });
+    return simulate_into(writer, plan, backend, job, saving_watch(store, bar), store);
   });
   console.warn(result.warnings);
 
-  if (result.failure) console.error(fmt::format("{}: {}", file.name(), result.failure->what()));
-  const CaseRecord record = make_record(plan, result, *backend);
+  if (result.failure) console.error(fmt::format("{}: {}", job.file.name(), result.failure->what()));
+  CaseRecord record = make_record(plan, result, backend);
+  const bool can_resume = store != nullptr && result.status == Status::interrupted;
+  if (can_resume) {
+    store->write();
+    record.attributes["fingerprint"] = store->fingerprint();
+  }
   for (const Variable& variable : record.variables) writer.write(variable);
   writer.set_attributes("/", record.attributes);
-  writer.write_provenance(config.resolved, record.warnings);
+  writer.write_provenance(job.config.resolved, record.warnings);
   writer.close();
 
   if (result.status != Status::complete) {
     output.commit_partial();
     console.warn({{"stopped", "",
-                   fmt::format("stopped{}; what was done is in {}", how_far(plan, result),
-                               partial_name(output.name()).string())}});
+                   fmt::format("stopped{}; what was done is in {}{}", how_far(plan, result),
+                               partial_name(output.name()).string(),
+                               can_resume ? ", and the same command resumes" : "")}});
     return result.status == Status::failed ? Exit::failed : Exit::interrupted;
   }
   const auto bytes = static_cast<double>(std::filesystem::file_size(output.temporary()));
   output.commit();
-  summarise(plan, result, *backend, console);
+  summarise(plan, result, backend, console);
   console.summary("wrote", fmt::format("{} ({})", output.name().string(), format_bytes(bytes)));
   return Exit::done;
+}
+
+/// Makes the checks that come before a backend starts.
+template <class Plan>
+auto checked_backend(const Plan& plan, const Job& job) {
+  const RunOptions& options = job.options;
+  if (options.input.config) options.output.protect(*options.input.config);
+  defer_stop_requests();
+  OutputFile(options.output.path, options.output.existing())
+      .require_room(output_bytes(plan), smaller_advice(plan));
+  job.console.warn(plan.warnings);
+  return backend_for(plan, options.input.backend, job.console);
+}
+
+template <class Plan>
+Exit run_whole(const Plan& plan, const Job& job) {
+  if (job.shard) {
+    throw InputError(
+        "--shard",
+        R"(this run has no time segments to share out; leave it out, or for a "cw" or "fmcw" run of the FDTD solver, set time_segments to 2 or more)");
+  }
+  const auto backend = checked_backend(plan, job);
+  OutputFile output(job.options.output.path, job.options.output.existing());
+  return run_into(output, plan, *backend, job);
+}
+
+Exit run_plan(const frequency::Plan& plan, const Job& job) { return run_whole(plan, job); }
+
+Exit run_plan(const fdtd::Plan& plan, const Job& job) {
+  const auto segments = naming(job.file.name(), [&] { return cut_in_time(plan); });
+  if (!segments) return run_whole(plan, job);
+  const auto backend = checked_backend(plan, job);
+  const OutputOptions& options = job.options.output;
+  SegmentStore store(options.path, job.config.resolved, *segments, *backend);
+  if (job.shard)
+    return run_shard(*segments, *job.shard, store, *backend, job.threads(), job.console);
+
+  resume(store, {0, segments->count()}, job.console);
+  // The temporary file lies among the parts, and goes with them even after a kill.
+  OutputFile output(options.path, options.existing(), store.parts().folder());
+  const Exit exit = run_into(output, plan, *backend, job, &store);
+  if (exit != Exit::interrupted) store.discard();
+  if (const auto partial = partial_name(options.path);
+      exit == Exit::done && has_fingerprint(partial, store.fingerprint()))
+    std::filesystem::remove(partial);
+  return exit;
 }
 
 }  // namespace
 
 Exit run_command(const RunOptions& options, Console console) {
+  const auto shard = options.shard ? std::optional(parse_shard(*options.shard)) : std::nullopt;
   const ConfigFile file = options.input.read();
   const Config config = file.single();
   console.ignore(config.ignored_warnings);
   return std::visit(
-      [&](const auto& plan) { return run_plan(plan, config, file, options, console); },
+      [&](const auto& plan) { return run_plan(plan, Job{config, file, options, shard, console}); },
       plan_config(config, file.name(), options.input.backend.precision));
 }
 

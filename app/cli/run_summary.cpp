@@ -33,13 +33,15 @@ void summarise_signals(const Signals& signals, double sample_rate, const Console
 
 void summarise(const fdtd::Plan& plan, const Result& result, const fdtd::Backend& backend,
                const Console& console) {
-  const double updates = static_cast<double>(plan.cells()) * static_cast<double>(result.steps);
+  const auto updates = static_cast<double>(result.stepped_updates);
   console.summary("grid", describe_grid(plan));
   console.summary("backend", describe_backend(backend));
   console.summary("stepping", fmt::format("{} steps of {} in {}, {:.3g}e9 cell updates/s",
                                           result.steps, format_si(plan.schedule.dt, "s"),
                                           format_duration(result.solver_seconds),
                                           updates / result.solver_seconds / 1e9));
+  if (result.time_segments > 1 || plan.experiment.waveform().is_burst())
+    console.summary("", "in " + describe_segments(plan, result.time_segments));
   summarise_signals(result, plan.timeline.sample_rate, console);
   const bool on_finer_grid = result.verified_on == VerifiedOn::finer_grid;
   console.summary("accuracy",

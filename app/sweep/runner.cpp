@@ -26,7 +26,7 @@ constexpr double part_seconds = 0.25;
 constexpr std::size_t part_bytes = 8'000'000;
 /// A GPU takes up to this many static pulses at once, in several fills if need be. They then
 /// share one launch for their exact reflections, and one wait for the few that ring long.
-const std::size_t pulses_at_once = getenv("K_N") ? atoi(getenv("K_N")) : 144; //KNOB
+constexpr std::size_t pulses_at_once = 144;
 
 CasePlan plan_case(const Sweep& sweep, std::size_t index) {
   Config config = sweep.config.at(index);

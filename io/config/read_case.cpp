@@ -37,6 +37,18 @@ fdtd::Options read_grid_options(const Node& node, Solver solver) {
   return grid;
 }
 
+std::optional<std::size_t> read_time_segments(const Node& node, Solver solver,
+                                              const Experiment& experiment) {
+  if (node.otherwise("\"auto\"").is_word("auto")) return std::nullopt;
+  const std::size_t count = node.whole(1, limits::time_segments, "\"auto\"");
+  if (count > 1 && (solver != Solver::fdtd || experiment.waveform().pulse() != nullptr)) {
+    node.warn(
+        "unused_key",
+        R"(has no effect, as only the FDTD solver's "cw" and "fmcw" runs are cut in time; remove it)");
+  }
+  return count;
+}
+
 std::optional<Antenna> read_antenna(const Node& node) {
   if (!node.given()) return std::nullopt;
   node.expect_keys({"r_m", "z_m", "side"});
@@ -77,7 +89,7 @@ std::vector<WarningCode> read_ignored_warnings(const Node& list) {
 
 Config read_case(const Node& root, const Files& files, Defaults defaults) {
   root.expect_keys({"description", "parameters", "solver", "antenna", "grid", "plasma", "source",
-                    "duration_s", "output", "ignore_warnings", "sha256", "sweep"});
+                    "duration_s", "time_segments", "output", "ignore_warnings", "sha256", "sweep"});
   read_parameters(root["parameters"]);
   Experiment experiment;
   if (root["description"].given()) experiment.description = root["description"].text();
@@ -87,9 +99,10 @@ Config read_case(const Node& root, const Files& files, Defaults defaults) {
   const Node grid = root["grid"];
   grid.expect_keys({"length_m", "cells", "phase_tolerance_rad", "far_end", "order"});
   read_extent(grid, experiment);
-  const fdtd::Options options = read_grid_options(grid, solver);
+  fdtd::Options options = read_grid_options(grid, solver);
   experiment.plasma = read_plasma(root["plasma"], {experiment.length, &files, root["sha256"]});
   read_source_and_output(root, defaults, experiment);
+  options.time_segments = read_time_segments(root["time_segments"], solver, experiment);
   Config config{std::move(experiment), options, {options.cells, options.phase_tolerance}, solver};
   config.ignored_warnings = read_ignored_warnings(root["ignore_warnings"].otherwise("[]"));
   return config;

@@ -71,13 +71,22 @@ SharedWaveform read_comb(const Node& node) {
 }
 
 SharedWaveform read_chirp(const Node& node) {
-  node.allow_only({"type", "band_hz", "sweep_time_s", "polarization", "aligned_at_m",
-                   "elevation_deg", "azimuth_deg", "waist_m"},
+  node.allow_only({"type", "band_hz", "sweep_time_s", "chirps", "period_s", "polarization",
+                   "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m"},
                   "an \"fmcw\" source");
   const std::vector<double> band = read_band(node["band_hz"]);
-  return std::make_shared<Chirp>(
-      band[0], band[1],
-      node["sweep_time_s"].required("the length of the chirp, such as 10e-6").positive());
+  const double sweep_time =
+      node["sweep_time_s"].required("the length of the chirp, such as 10e-6").positive();
+  const std::size_t count = node["chirps"].otherwise("1").whole(1, limits::chirps);
+  // It is not filled in, so that a stored config still runs with another sweep_time_s.
+  const Node given = node["period_s"];
+  const double period = given.given() ? given.positive() : sweep_time;
+  if (period < sweep_time * (1 - 1e-9)) {  // More than a formula's rounding.
+    given.fail(
+        fmt::format("{:g} s is shorter than a chirp; use at least source.sweep_time_s, {:g} s",
+                    period, sweep_time));
+  }
+  return std::make_shared<Chirp>(band[0], band[1], sweep_time, count, period);
 }
 
 /// In radians.
@@ -108,8 +117,8 @@ double read_waist(const Node& node, const Band& band) {
 
 Source read_source(const Node& node, double length) {
   node.required(R"(an object such as {"type": "pulse", "band_hz": [50e9, 65e9]})")
-      .expect_keys({"type", "band_hz", "frequency_hz", "sweep_time_s", "polarization",
-                    "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m"});
+      .expect_keys({"type", "band_hz", "frequency_hz", "sweep_time_s", "chirps", "period_s",
+                    "polarization", "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m"});
   const std::string_view type =
       node["type"].required(R"("pulse", "cw" or "fmcw")").word({"pulse", "cw", "fmcw"});
   Source source;

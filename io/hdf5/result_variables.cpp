@@ -120,6 +120,10 @@ void add_receiver(std::vector<Variable>& variables, const std::string& path,
       all.insert(all.end(), (channel.*part).begin(), (channel.*part).end());
     return all;
   };
+  if (!reception.start_times.empty()) {
+    group.on({"channel"}, {reception.channels.size()});
+    group.add("start_time", "s", "time at which the chirp starts", reception.start_times);
+  }
   group.axis("time", "s", "time", reception.time);
   group.on({"channel", "time"}, {reception.channels.size(), reception.time.size()});
   group.add("frequency", "Hz", "frequency being launched", joined(&Channel::frequency));
@@ -201,7 +205,7 @@ double wave_bytes(std::size_t nodes, std::size_t frequencies) {
 
 double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t samples) {
   const Output& output = experiment.output;
-  const std::size_t channels = experiment.waveform().tones().size();
+  const std::size_t channels = experiment.waveform().channels();
   const std::size_t per_node = !output.plasma ? 0 : experiment.antenna ? 8 : 7;
   const std::size_t per_sample = channels > 0 ? 1 + 5 * channels : output.echo ? 4 : 0;
   return static_cast<double>(

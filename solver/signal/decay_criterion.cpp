@@ -9,7 +9,7 @@ namespace yeecho {
 namespace {
 
 /// A window that adds less to the reflection is silent: a tenth of the accuracy aimed at.
-const double silence = getenv("K_SIL") ? atof(getenv("K_SIL")) : 1e-4; //KNOB
+constexpr double silence = 1e-4;
 /// A record that ends while more than the accuracy aimed at arrives is unfinished.
 constexpr double noticeable = 1e-3;
 

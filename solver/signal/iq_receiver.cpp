@@ -41,6 +41,31 @@ const std::vector<Taps>& filter_table() {
   return table;
 }
 
+/// The weights of a value that lies `place` rows of the table after a sample.
+Taps weights_at(double place) {
+  const std::size_t row = std::min<std::size_t>(static_cast<std::size_t>(place), phases - 1);
+  const double fraction = place - static_cast<double>(row);
+  const Taps* rows = &filter_table()[row];
+  Taps weights;
+  for (int tap = 0; tap < taps; ++tap)
+    weights[tap] = rows[0][tap] + fraction * (rows[1][tap] - rows[0][tap]);
+  return weights;
+}
+
+void label(Reception& reception, std::span<const Tone> tones, double rate, std::size_t first,
+           std::size_t count) {
+  reception.time.resize(count);
+  for (std::size_t k = 0; k < count; ++k) reception.time[k] = static_cast<double>(first + k) / rate;
+  for (std::size_t index = 0; index < reception.channels.size(); ++index) {
+    Channel& channel = reception.channels[index];
+    channel.co.resize(count);
+    channel.cross.resize(count);
+    channel.frequency.resize(count);
+    for (std::size_t k = 0; k < count; ++k)
+      channel.frequency[k] = tones[index % tones.size()].frequency(reception.time[k]);
+  }
+}
+
 }  // namespace
 
 double IqReceiver::gain(double shift) {
@@ -91,12 +116,7 @@ void IqReceiver::mix(double co, double cross) {
   const double place = static_cast<double>(mixed_ % decimation_) * phases / per_sample;
   ++mixed_;
 
-  const auto row = static_cast<std::size_t>(place);
-  const double fraction = place - static_cast<double>(row);
-  const Taps* rows = &filter_table()[row];
-  Taps weights;
-  for (int tap = 0; tap < taps; ++tap)
-    weights[tap] = rows[0][tap] + fraction * (rows[1][tap] - rows[0][tap]);
+  const Taps weights = weights_at(place);
 
   const auto add = [&](std::vector<Complex>& signal, Complex value) {
     for (std::int64_t k = std::max<std::int64_t>(first, 0); k < std::min(first + taps, samples_);
@@ -117,15 +137,31 @@ Reception IqReceiver::reception() const {
   const auto count = static_cast<std::size_t>(
       std::clamp<std::int64_t>(mixed_ / decimation_ - taps + 1, 0, samples_));
   Reception reception{{}, channels_};
-  for (std::size_t k = 0; k < count; ++k) reception.time.push_back(static_cast<double>(k) / rate_);
-  for (std::size_t index = 0; index < tones_.size(); ++index) {
-    Channel& channel = reception.channels[index];
-    channel.co.resize(count);
-    channel.cross.resize(count);
-    for (const double time : reception.time)
-      channel.frequency.push_back(tones_[index].frequency(time));
-  }
+  label(reception, tones_, rate_, 0, count);
   return reception;
+}
+
+void label(Reception& reception, const Waveform& waveform, double rate, std::size_t first,
+           std::size_t count) {
+  const std::vector<double> starts = waveform.start_times();
+  const std::vector<Tone> tones = waveform.tones();
+  label(reception, tones, rate, first, count);
+  for (std::size_t index = 0; starts.size() > 1 && index < reception.channels.size(); ++index)
+    reception.start_times.push_back(starts[index / tones.size()]);
+}
+
+void IqShare::add(double position, std::span<const Complex> areas) {
+  const double before = std::floor(position);
+  const Taps weights = weights_at((position - before) * phases);
+  const std::int64_t first = static_cast<std::int64_t>(before) + 1 - IqReceiver::reach;
+  if (values.empty()) first_sample = first;
+  const std::size_t width = areas.size();
+  const std::size_t offset = static_cast<std::size_t>(first - first_sample) * width;
+  values.resize(std::max(values.size(), offset + taps * width));
+  for (std::size_t tap = 0; tap < taps; ++tap) {
+    Complex* const row = &values[offset + tap * width];
+    for (std::size_t k = 0; k < width; ++k) row[k] += weights[tap] * areas[k];
+  }
 }
 
 }  // namespace yeecho

@@ -43,4 +43,20 @@ class IqReceiver {
   std::vector<Channel> channels_;  ///< Without their frequencies.
 };
 
+/// Gives the channels of a reception `count` samples from sample `first` on, with their times and
+/// frequencies. New values are zero.
+void label(Reception& reception, const Waveform& waveform, double rate, std::size_t first,
+           std::size_t count);
+
+/// What a part of the field adds to the samples of an IqReceiver. The receiver is linear, so the
+/// shares of all parts add up to its record.
+struct IqShare {
+  std::int64_t first_sample = 0;  ///< It may lie before the record.
+  std::vector<Complex> values;    ///< [sample][signal]
+
+  /// Filters an impulse on each signal, with these areas. Positions must rise from call to call.
+  /// Both count time in samples.
+  void add(double position, std::span<const Complex> areas);
+};
+
 }  // namespace yeecho

@@ -50,7 +50,9 @@ inline const char* name_of(VerifiedOn on) {
 struct Result : Signals {
   Status status = Status::complete;
   std::optional<RunError> failure;
-  std::int64_t steps = 0;                ///< The time steps taken.
+  std::int64_t steps = 0;            ///< The time steps taken.
+  std::int64_t stepped_updates = 0;  ///< The cell updates that were really computed.
+  std::int64_t time_segments = 1;
   double solver_seconds = 0;             ///< Its share of its batch's time, so that shares add up.
   std::optional<double> verified_error;  ///< For a complete run.
   VerifiedOn verified_on = VerifiedOn::signal;

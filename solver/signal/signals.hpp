@@ -57,6 +57,7 @@ struct Channel {
 struct Reception {
   std::vector<double> time;
   std::vector<Channel> channels;
+  std::vector<double> start_times = {};  ///< Of each channel of a burst; otherwise empty.
 };
 
 /// What an experiment recorded, whichever solver ran it.

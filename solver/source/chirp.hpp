@@ -7,17 +7,23 @@
 
 namespace yeecho {
 
-/// A linear chirp, up or down, from t = 0.
+/// A linear chirp, up or down, from t = 0; or a burst of `count` such chirps, one each `period`.
 class Chirp final : public Waveform {
  public:
-  Chirp(double first, double last, double sweep_time)
-      : first_(first), last_(last), sweep_time_(sweep_time) {}
+  Chirp(double first, double last, double sweep_time, std::size_t count = 1, double period = 0)
+      : first_(first), last_(last), sweep_time_(sweep_time), count_(count), period_(period) {}
 
   [[nodiscard]] Band band() const override {
     return {std::min(first_, last_), std::max(first_, last_)};
   }
   [[nodiscard]] std::vector<Tone> tones() const override { return {{first_, rate()}}; }
   [[nodiscard]] std::optional<double> duration() const override { return sweep_time_; }
+
+  [[nodiscard]] std::vector<double> start_times() const override {
+    std::vector<double> times(count_);
+    for (std::size_t k = 0; k < count_; ++k) times[k] = static_cast<double>(k) * period_;
+    return times;
+  }
 
   [[nodiscard]] double ample_sample_rate(double round_trip, double passband) const override {
     const double beat = std::abs(rate()) * round_trips_passed * round_trip;
@@ -38,6 +44,8 @@ class Chirp final : public Waveform {
   double first_;
   double last_;
   double sweep_time_;
+  std::size_t count_;
+  double period_;
 };
 
 }  // namespace yeecho

@@ -81,6 +81,9 @@ struct Experiment {
     return duration ? duration : waveform().duration();
   }
 
+  /// The plasma's time when the last chirp of a burst starts; otherwise 0.
+  [[nodiscard]] double last_start() const { return waveform().start_times().back(); }
+
   /// The plasma at t = 0 on evenly spaced nodes. Throws InputError where it is not valid.
   [[nodiscard]] PlasmaSamples sample_plasma(std::size_t nodes) const {
     return sample(plasma, evenly_spaced(0, length, nodes));

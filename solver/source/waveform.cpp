@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solver/core/complex.hpp"
 #include "solver/core/spacing.hpp"
 
 namespace yeecho {
@@ -16,34 +15,12 @@ constexpr double fade_periods = 80;
 /// A receiver at this share of the frequency passes any Doppler shift that a plasma can give.
 constexpr double rate_over_frequency = 1.0 / 25;
 
-/// A cosine costs a third of a GPU's step. So take one for each block of steps, and rotate between.
-void add_tone(const Tone& tone, const Clock& clock, std::int64_t first, std::span<double> field) {
-  constexpr std::int64_t block = 256;
-  const std::int64_t end = first + std::ssize(field);
-  const Complex speed_up = std::polar(1.0, 2 * pi * tone.rate * clock.dt * clock.dt);
-  for (std::int64_t start = first / block * block; start < end; start += block) {
-    const double time = clock.time(start);
-    Complex wave = std::polar(1.0, tone.phase(time));
-    Complex rotation = std::polar(1.0, 2 * pi * tone.frequency(time + clock.dt / 2) * clock.dt);
-    for (std::int64_t step = start; step < std::min(start + block, end); ++step) {
-      if (step >= first) field[step - first] += wave.real();
-      wave *= rotation;
-      rotation *= speed_up;
-    }
-  }
-}
-
 }  // namespace
 
 std::string in_gigahertz(const Band& band) {
   return band.low == band.high
              ? fmt::format("{:.4g} GHz", band.low / 1e9)
              : fmt::format("{:.4g} to {:.4g} GHz", band.low / 1e9, band.high / 1e9);
-}
-
-double Tone::phase(double time) const {
-  const double cycles = frequency(time / 2) * time;
-  return 2 * pi * (cycles - std::floor(cycles));
 }
 
 std::vector<double> Waveform::typical_frequencies(std::size_t most) const {
@@ -65,12 +42,13 @@ void Waveform::launch(const Clock& clock, std::int64_t first, std::span<double> 
     }
     return;
   }
-  for (const Tone& tone : tones()) add_tone(tone, clock, first, field);
-  const double fade_steps = fade_time() / clock.dt;
-  for (std::int64_t step = first; step < end && static_cast<double>(step) < fade_steps; ++step) {
-    // An error function, from 8e-9 to as near 1.
-    field[step - first] *= std::erfc(4 - 8 * static_cast<double>(step) / fade_steps) / 2;
+  for (const Tone& tone : tones()) {
+    for_each_phasor(tone, clock, first, end,
+                    [&](std::int64_t step, Complex wave) { field[step - first] += wave.real(); });
   }
+  const double fade_steps = fade_time() / clock.dt;
+  for (std::int64_t step = first; step < end && static_cast<double>(step) < fade_steps; ++step)
+    field[step - first] *= faded_in(step, fade_steps);
 }
 
 double closest_spacing(std::vector<Tone> tones) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "solver/source/tone.hpp"
+
 namespace yeecho {
 
 /// A range of frequencies in Hz.
@@ -17,27 +19,6 @@ struct Band {
 
 /// "55 GHz", or "55 to 75 GHz".
 std::string in_gigahertz(const Band& band);
-
-/// The time of each step.
-struct Clock {
-  double dt = 0;
-  std::int64_t lead_steps = 0;  ///< Steps before t = 0.
-
-  /// The time of E after `steps` steps.
-  [[nodiscard]] double time(std::int64_t steps) const {
-    return static_cast<double>(steps - lead_steps) * dt;
-  }
-};
-
-/// A wave of amplitude 1 whose frequency is `start` + `rate` t.
-struct Tone {
-  double start = 0;
-  double rate = 0;
-
-  [[nodiscard]] double frequency(double time) const { return start + rate * time; }
-  /// In radians, from 0 to 2 pi.
-  [[nodiscard]] double phase(double time) const;
-};
 
 /// A short, broadband signal that is symmetric about t = 0, so that its spectrum is real.
 class PulseShape {
@@ -65,6 +46,14 @@ class Waveform {
 
   [[nodiscard]] virtual const PulseShape* pulse() const { return nullptr; }
   [[nodiscard]] virtual std::vector<Tone> tones() const { return {}; }
+
+  /// A burst launches its tones several times, while the plasma goes on changing. These are the
+  /// plasma's times at which they start, from 0. Each start has its own channels, and its own t =
+  /// 0.
+  [[nodiscard]] virtual std::vector<double> start_times() const { return {0}; }
+  [[nodiscard]] bool is_burst() const { return start_times().size() > 1; }
+  /// Of the I/Q receiver.
+  [[nodiscard]] std::size_t channels() const { return tones().size() * start_times().size(); }
 
   /// When the tones end, if they do.
   [[nodiscard]] virtual std::optional<double> duration() const { return std::nullopt; }

@@ -7,7 +7,8 @@ from program import ROOT
 LAYERS = ["solver", "io", "app"]
 # Each folder of solver/ may use only those before it. docs/architecture.md says what each is for.
 SOLVER = ["core", "gpu", "plasma", "source", "signal", "optics", "frequency"]
-SOLVER += [f"fdtd/{part}" for part in ("scheme", "grid", "plan", "backends", "run")] + ["analysis"]
+SOLVER += [f"fdtd/{part}" for part in ("scheme", "grid", "plan", "backends", "segments", "run")]
+SOLVER += ["analysis"]
 HOMES = {
     r"nlohmann/": ("io/config/", "io/record/"),
     r"hdf5(_hl)?\.h|H5|io/hdf5/handle": "io/hdf5/",

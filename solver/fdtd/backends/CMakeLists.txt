@@ -1,5 +1,5 @@
 add_library(yeecho_backends STATIC
-  choose.cpp self_test.cpp reference/reference_backend.cpp cuda/tiling.cpp
+  choose.cpp host_segments.cpp self_test.cpp reference/reference_backend.cpp cuda/tiling.cpp
   cpu/cpu_backend.cpp cpu/cpu_grid.cpp cpu/strip_layout.cpp cpu/strip_store.cpp cpu/thread_team.cpp
   cpu/kernel_portable.cpp)
 target_link_libraries(yeecho_backends PUBLIC yeecho_core)
@@ -13,7 +13,7 @@ endif()
 
 if(YEECHO_CUDA)
   target_sources(yeecho_backends PRIVATE
-    cuda/cuda_backend.cpp cuda/kernels_double.cu cuda/kernels_float.cu)
+    cuda/cuda_backend.cpp cuda/kernels_double.cu cuda/kernels_float.cu cuda/antenna.cu)
   target_link_libraries(yeecho_backends PRIVATE yeecho_gpu)
 else()
   target_sources(yeecho_backends PRIVATE cuda/no_cuda.cpp)

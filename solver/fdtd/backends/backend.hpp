@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "solver/fdtd/backends/segment_stepper.hpp"
 #include "solver/fdtd/backends/shared_clock.hpp"
 #include "solver/fdtd/grid/problem.hpp"
 
@@ -72,6 +73,9 @@ class Backend {
   /// The backend and the problems must outlive the stepper.
   [[nodiscard]] virtual std::unique_ptr<Stepper> load(
       std::span<const Problem* const> problems) const = 0;
+
+  /// For `count` time segments. The backend must outlive the stepper.
+  [[nodiscard]] virtual std::unique_ptr<SegmentStepper> load_segments(std::size_t count) const;
 
   /// Times the batches that threads run on this backend.
   [[nodiscard]] SharedClock& clock() const { return clock_; }

@@ -12,6 +12,11 @@ inline std::int64_t steps_to_filter(std::int64_t interval, std::int64_t done, st
   return interval == 0 ? steps : std::min(steps, interval - done % interval);
 }
 
+/// The shorter of two intervals, where 0 stands for never.
+inline std::int64_t shorter_interval(std::int64_t a, std::int64_t b) {
+  return a == 0 || b == 0 ? a + b : std::min(a, b);
+}
+
 YEECHO_INLINE bool filter_is_due(std::int64_t interval, std::int64_t done) {
   return interval != 0 && done % interval == 0;
 }

@@ -33,7 +33,7 @@ constexpr double harmless_lengthening = 1.3;
 /// A cutoff between two frequencies is then found to a millionth of their spacing.
 constexpr int cutoff_halvings = 20;
 /// If a mirror in its place changes the echo by less than this, little of the wave arrives.
-const double faint = getenv("K_FAINT") ? atof(getenv("K_FAINT")) : 1e-4; //KNOB
+constexpr double faint = 1e-4;
 /// If a mirror in its place changes the echo by less than this, the wave does not reach it.
 constexpr double unreached = 1e-7;
 /// A shorter absorber is not worth that test unless it saves one node in this many.

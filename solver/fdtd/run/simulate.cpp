@@ -7,6 +7,7 @@
 #include "solver/core/stopwatch.hpp"
 #include "solver/fdtd/run/batch_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
+#include "solver/fdtd/run/snapshots.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -18,21 +19,18 @@ double seconds_for(const Work& work) {
   return stopwatch.seconds();
 }
 
-}  // namespace
-
-std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
-                             const Observer& observer, int check_threads) {
+/// The first of the plans is plan `offset` of the observer's batch.
+void step_unbroken(std::span<const Plan> plans, std::size_t offset, const Backend& backend,
+                   const Observer& observer, const Progress& progress, std::span<Result> results) {
   std::vector<const Problem*> problems;
   for (const Plan& plan : plans) problems.push_back(&plan.problem);
-  std::vector<Result> results;
   bool going = true;
-  while (results.size() < plans.size()) {
-    const std::size_t first = results.size();
-    const std::size_t count = backend.room_for(std::span(problems).subspan(first));
+  for (std::size_t first = 0, count = 0; first < plans.size(); first += count) {
+    count = backend.room_for(std::span(problems).subspan(first));
     CaseRun::SnapshotSink sink;
     if (observer.snapshot) {
       sink = [&](std::size_t index, const Snapshot& snapshot) {
-        observer.snapshot(first + index, snapshot);
+        observer.snapshot(offset + first + index, snapshot);
       };
     }
     Simulation simulation(plans.subspan(first, count), backend, sink);
@@ -40,15 +38,66 @@ std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend
       simulation.advance();
       const double done =
           static_cast<double>(first) + static_cast<double>(count) * simulation.fraction_done();
-      going = !observer.progress || observer.progress(done / static_cast<double>(plans.size()));
+      going = progress.goes_on(done / static_cast<double>(plans.size()));
     }
-    for (std::size_t index = 0; index < count; ++index) results.push_back(simulation.result(index));
+    for (std::size_t index = 0; index < count; ++index) {
+      Result& result = results[first + index] = simulation.result(index);
+      result.stepped_updates =
+          result.steps * static_cast<std::int64_t>(plans[first + index].cells());
+    }
   }
-  check_results(plans, results, backend, check_threads, Progress(observer.progress).part(1, 1));
+}
+
+/// The same for plans that are cut in time.
+void step_in_segments(std::span<const std::optional<Segments>> cuts, std::size_t offset,
+                      const Backend& backend, int threads, const Observer& observer,
+                      const Progress& progress, std::span<Result> results) {
+  std::vector<SegmentedRun> runs;
+  for (const std::optional<Segments>& segments : cuts) {
+    SegmentedRun& run = runs.emplace_back(SegmentedRun{&segments.value(), {}, observer.store});
+    if (!observer.snapshot) continue;
+    run.snapshot = [&observer, &plan = *run.segments->plan, index = offset + runs.size() - 1](
+                       std::int64_t step, const State& state) {
+      Snapshot snapshot = snapshot_of(state, plan, step);
+      if (changes(plan.experiment.plasma))
+        snapshot.density = DensitySampler(plan.experiment.plasma, plan.plasma().x)
+                               .at(std::max(snapshot.time, 0.0));
+      observer.snapshot(index, snapshot);
+    };
+  }
+  std::ranges::move(run_in_segments(runs, backend, threads, progress), results.begin());
+}
+
+}  // namespace
+
+std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
+                             const Observer& observer, int threads) {
+  std::vector<std::optional<Segments>> cuts(plans.size());
+  std::ranges::transform(plans, cuts.begin(), cut_in_time);
+  const Progress progress(observer.progress);
+  const auto share = [&](std::size_t k) {
+    return static_cast<double>(k) / static_cast<double>(plans.size());
+  };
+  std::vector<Result> results(plans.size());
+  // Neighbours of one kind are stepped together.
+  for (std::size_t first = 0, end = 0; first < plans.size(); first = end) {
+    while (end < plans.size() && cuts[end].has_value() == cuts[first].has_value()) ++end;
+    const Progress part = progress.part(share(first), share(end));
+    const std::span theirs = std::span(results).subspan(first, end - first);
+    if (cuts[first]) {
+      step_in_segments(std::span(cuts).subspan(first, end - first), first, backend, threads,
+                       observer, part, theirs);
+    } else {
+      step_unbroken(plans.subspan(first, end - first), first, backend, observer, part, theirs);
+    }
+  }
+  check_results(plans, results, backend, threads, progress.part(1, 1));
   return results;
 }
 
-double predict_seconds(const Plan& plan, const Backend& backend, std::size_t copies) {
+double predict_seconds(const Plan& plan, const Backend& backend, std::size_t copies, int threads) {
+  if (const std::optional<Segments> segments = cut_in_time(plan))
+    return predict_seconds(*segments, backend, threads, copies);
   Plan still = plan;
   still.schedule.snapshot_steps.clear();
   still.schedule.density_update_interval = 0;

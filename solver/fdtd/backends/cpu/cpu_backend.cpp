@@ -6,6 +6,7 @@
 #include "solver/core/flush_subnormals.hpp"
 #include "solver/fdtd/backends/cpu/cpu_grid.hpp"
 #include "solver/fdtd/backends/cpu/strip_layout.hpp"
+#include "solver/fdtd/backends/host_segments.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -89,6 +90,15 @@ class CpuBackend : public Backend {
   [[nodiscard]] std::unique_ptr<Stepper> load(
       std::span<const Problem* const> problems) const override {
     return std::make_unique<CpuStepper>(problems, options_);
+  }
+
+  /// Whole segments side by side scale best, so threads share one only if there are too few.
+  [[nodiscard]] std::unique_ptr<SegmentStepper> load_segments(std::size_t count) const override {
+    const std::size_t workers = std::clamp<std::size_t>(count, 1, options_.threads);
+    CpuOptions each = options_;
+    each.threads /= static_cast<int>(workers);
+    return make_host_segments(
+        [each](auto problems) { return std::make_unique<CpuStepper>(problems, each); }, workers);
   }
 
  private:

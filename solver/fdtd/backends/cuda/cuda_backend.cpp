@@ -5,7 +5,8 @@
 #include <map>
 #include <queue>
 
-#include "solver/fdtd/backends/cuda/tile_runner.cuh"
+#include "solver/fdtd/backends/cuda/cuda_segments.cuh"
+#include "solver/fdtd/backends/cuda/step_block_buffers.cuh"
 
 namespace yeecho::fdtd {
 namespace {
@@ -17,6 +18,36 @@ const void* any_kernel() {
   const UpdateKind kind(ProblemSize{.equations = Equations::o_mode});
   return reinterpret_cast<const void*>(cuda::kernels_for<double>(kind).compute_coefficients);
 }
+
+/// A TileRunner whose signals come from the host and go back to it, with two blocks under way.
+template <class Real>
+class PortRunner : public cuda::TileRunner<Real> {
+ public:
+  PortRunner(UpdateKind kind, const Device& device, const gpu::Stream& stream,
+             std::optional<cuda::TileShape> shape)
+      : cuda::TileRunner<Real>(kind, device, stream, shape),
+        step_blocks_{{stream, copies_}, {stream, copies_}} {}
+
+  /// `ports[k]` belongs to the k-th of the arranged grids.
+  void start(std::int64_t steps_done, const std::vector<PortSignals>& ports) {
+    auto& buffers = step_blocks_[started_++ % 2];
+    auto arguments = buffers.upload(this->views(), ports, this->kernels().polarizations);
+    this->begin_block();
+    this->enqueue(steps_done, arguments.step_block, arguments);
+    this->end_block(arguments);
+    buffers.mark_launched();
+  }
+
+  void finish() {
+    if (!step_blocks_[finished_++ % 2].download()) this->fail_timed_out();
+  }
+
+ private:
+  gpu::Stream copies_;
+  cuda::StepBlockBuffers<Real> step_blocks_[2];
+  unsigned started_ = 0;
+  unsigned finished_ = 0;
+};
 
 template <class Real>
 class CudaStepper : public Stepper {
@@ -83,9 +114,9 @@ class CudaStepper : public Stepper {
 
   const Device& device_;
   gpu::Stream stream_;
-  std::map<UpdateKind, cuda::TileRunner<Real>> runners_;
+  std::map<UpdateKind, PortRunner<Real>> runners_;
   std::vector<cuda::DeviceGrid<Real>> grids_;
-  std::queue<std::vector<cuda::TileRunner<Real>*>> under_way_;
+  std::queue<std::vector<PortRunner<Real>*>> under_way_;
 };
 
 template <class Real>
@@ -100,9 +131,7 @@ class CudaBackend : public Backend {
   [[nodiscard]] bool is_accelerator() const override { return true; }
 
   [[nodiscard]] std::size_t batch_size(const ProblemSize& size) const override {
-    const auto kernels = cuda::kernels_for<Real>(UpdateKind(size));
-    return cuda::best_batch_size({static_cast<int>(size.cells), static_cast<int>(size.nodes)},
-                                 cuda::tile_costs(device_, kernels));
+    return cuda::batch_size_on<Real>(device_, size);
   }
 
   [[nodiscard]] std::size_t room_for(std::span<const Problem* const> problems) const override {
@@ -133,6 +162,12 @@ class CudaBackend : public Backend {
       std::span<const Problem* const> problems) const override {
     device_.select();
     return std::make_unique<CudaStepper<Real>>(problems, device_, options_);
+  }
+
+  [[nodiscard]] std::unique_ptr<SegmentStepper> load_segments(
+      std::size_t /*count*/) const override {
+    device_.select();
+    return std::make_unique<cuda::CudaSegments<Real>>(device_, options_.shape);
   }
 
  private:

@@ -75,10 +75,14 @@ class DeviceGrid {
     coefficients_are_stale_ = true;
   }
 
-  [[nodiscard]] State state() {
+  /// For a kernel that sets the density, and the coefficients with it.
+  [[nodiscard]] DeviceSpan<double> wp_dt_squared() { return wp_dt_squared_.span(); }
+
+  /// From the view's `states[current]`.
+  [[nodiscard]] State state(int current = 0) {
     prepare();
     std::vector<Real> states(states_[0].size());
-    states_[0].download(states);
+    states_[current].download(states);
     State state(problem_->nodes());
     for_each_node(
         [&]<class Update>(Update, std::size_t node, const typename Update::Coefficients& frame) {

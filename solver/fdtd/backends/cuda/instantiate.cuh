@@ -4,7 +4,6 @@
 
 #include "solver/fdtd/backends/cuda/tile_kernel.cuh"
 #include "solver/fdtd/backends/filter_times.hpp"
-#include "solver/fdtd/scheme/filter.hpp"
 
 namespace yeecho::fdtd::cuda {
 
@@ -16,50 +15,55 @@ __global__ void compute_coefficients(const GridView<typename Update::Real> grid)
              node);
 }
 
-/// One node's state after a pass of the filter. Each thread computes the u of all the nine nodes
-/// that it needs, so that no thread waits for another.
+/// Gives every segment of a batch the density of its next update.
 template <class Update>
-__device__ scheme::NodeState<Update> filtered_state(const GridView<typename Update::Real>& grid,
-                                                    int current, int node) {
-  using Real = typename Update::Real;
-  const double* const wp_dt_squared = grid.wp_dt_squared.range(0, grid.nodes);
-  const auto state_at = [&](int at) {
-    return grid.template load<scheme::NodeState<Update>>(grid.states[current], at);
-  };
-  const auto coefficients_at = [&](int at) {
-    return grid.template load<typename Update::Coefficients>(grid.coefficients, at);
-  };
-  const auto weights_at = [&](int at) {
-    return scheme::filter_weights<Real>(grid.stencil, wp_dt_squared, grid.nodes, at);
-  };
-
-  constexpr int reach = scheme::difference_reach;
-  scheme::Ripple<Update> u[4 * reach + 1];
-#pragma unroll
-  for (int k = 0; k <= 4 * reach; ++k) {
-    const int at = node - 2 * reach + k;
-    u[k] = scheme::ripple_of(state_at(at), coefficients_at(at), weights_at(at),
-                             Update::wave(state_at(at + 1).e, coefficients_at(at + 1)));
-  }
-  scheme::Ripple<Update> roughness[2 * reach + 1];
-#pragma unroll
-  for (int k = 0; k <= 2 * reach; ++k)
-    roughness[k] = scheme::roughness_of(u + k, weights_at(node - reach + k));
-  scheme::NodeState<Update> state = state_at(node);
-  scheme::filter(state, coefficients_at(node), weights_at(node), roughness);
-  return state;
-}
-
-/// Copies every grid's state to its other buffer, and filters the grids whose filter is due.
-template <class Update>
-__global__ void filter_grids(const FilterArguments<typename Update::Real> a) {
+__global__ void blend_density(const BlendArguments<typename Update::Real> a) {
   const auto& grid = a.grids[blockIdx.y];
+  const SegmentView& segment = a.segments[blockIdx.y];
   const auto node = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (node >= grid.nodes) return;
-  grid.store(filter_is_due(grid.filter_interval, a.steps_done)
-                 ? filtered_state<Update>(grid, a.current, node)
-                 : grid.template load<scheme::NodeState<Update>>(grid.states[a.current], node),
-             grid.states[1 - a.current], node);
+  const scheme::FrameBlend blend = segment.frame_steps.blend((segment.first_step + a.steps_done) &
+                                                             ~(a.density_update_interval - 1));
+  const std::size_t nodes = grid.nodes;
+  const double w =
+      blend.at(segment.frames.range(blend.first * nodes, blend.count * nodes), nodes, node);
+  NodePlasma plasma = grid.plasma_at(node);
+  plasma.w = segment.wp_dt_squared[node] = w;
+  grid.store(scheme::coefficients_of<Update>(grid.stencil, plasma), grid.coefficients, node);
+}
+
+/// Copies every grid's state to its other buffer, and filters the grids whose filter is due. Each
+/// thread takes one node, and passes its u and then its roughness through shared memory.
+template <class Update>
+__global__ void __launch_bounds__(filter_threads)
+    filter_grids(const FilterArguments<typename Update::Real> a) {
+  using Real = typename Update::Real;
+  using NodeState = scheme::NodeState<Update>;
+  using Coefficients = typename Update::Coefficients;
+  constexpr int reach = scheme::difference_reach;
+  __shared__ scheme::Ripple<Update> u[filter_threads];
+  __shared__ scheme::Ripple<Update> roughness[filter_threads];
+
+  const auto& grid = a.grids[blockIdx.y];
+  const auto thread = static_cast<int>(threadIdx.x);
+  const int node = static_cast<int>(blockIdx.x) * filtered_nodes + thread - 2 * reach;
+  const auto is_inside = [&](int halo) { return thread >= halo && thread < filter_threads - halo; };
+  auto state = grid.template load<NodeState>(grid.states[a.current], node);
+  if (filter_is_due(grid.filter_interval, a.steps_done)) {
+    const auto coefficients = grid.template load<Coefficients>(grid.coefficients, node);
+    const auto weights = scheme::filter_weights<Real>(
+        grid.stencil, grid.wp_dt_squared.range(0, grid.nodes), grid.nodes, node);
+    u[thread] = scheme::ripple_of(
+        state, coefficients, weights,
+        Update::wave(grid.template load<NodeState>(grid.states[a.current], node + 1).e,
+                     grid.template load<Coefficients>(grid.coefficients, node + 1)));
+    __syncthreads();
+    if (is_inside(reach)) roughness[thread] = scheme::roughness_of(u + thread - reach, weights);
+    __syncthreads();
+    if (is_inside(2 * reach))
+      scheme::filter(state, coefficients, weights, roughness + thread - reach);
+  }
+  if (is_inside(2 * reach)) grid.store(state, grid.states[1 - a.current], node);
 }
 
 template <class Update, int interior, int absorbing>
@@ -80,7 +84,8 @@ Kernels<typename Update::Real> kernels_of() {
                         {},
                         {},
                         compute_coefficients<Update>,
-                        filter_grids<Update>};
+                        filter_grids<Update>,
+                        blend_density<Update>};
 
   // Thin threads spread one problem over the whole device.
   add_tile_kernel<Update, (Update::instructions < 10 ? 3 : 2), 2>(kernels);

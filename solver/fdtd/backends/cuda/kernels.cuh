@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "solver/fdtd/backends/cuda/antenna.cuh"
 #include "solver/fdtd/backends/cuda/grid_view.cuh"
 #include "solver/fdtd/backends/cuda/tiling.hpp"
 #include "solver/fdtd/backends/update_kind.hpp"
+#include "solver/fdtd/scheme/filter.hpp"
 
 namespace yeecho::fdtd::cuda {
 
@@ -42,6 +44,18 @@ struct FilterArguments {
   int current;
 };
 
+/// A block of the filter's kernel has this many threads, and filters all but its halo.
+inline constexpr int filter_threads = 128;
+inline constexpr int filtered_nodes = filter_threads - 4 * scheme::difference_reach;
+
+template <class Real>
+struct BlendArguments {
+  DeviceSpan<const GridView<Real>> grids;
+  DeviceSpan<const SegmentView> segments;
+  int steps_done;  ///< Of the step block.
+  std::int64_t density_update_interval;
+};
+
 /// The kernels of one update.
 template <class Real>
 struct Kernels {
@@ -53,6 +67,7 @@ struct Kernels {
   std::vector<void (*)(StepArguments<Real>)> step;  ///< One for each of `nodes_per_thread`.
   void (*compute_coefficients)(GridView<Real>);
   void (*filter)(FilterArguments<Real>);
+  void (*blend_density)(BlendArguments<Real>);
 };
 
 template <class Real>

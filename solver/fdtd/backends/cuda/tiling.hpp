@@ -43,6 +43,8 @@ struct Tile {
 struct Extent {
   int cells;  ///< The nodes before the absorber.
   int nodes;  ///< All nodes.
+
+  bool operator==(const Extent&) const = default;
 };
 
 /// What the cost model needs to know about a device and an update.

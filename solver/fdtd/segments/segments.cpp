@@ -1,0 +1,154 @@
+#include "solver/fdtd/segments/segments.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "solver/core/errors.hpp"
+#include "solver/fdtd/segments/frame_source.hpp"
+#include "solver/fdtd/segments/reached_nodes.hpp"
+#include "solver/signal/sampling.hpp"
+
+namespace yeecho::fdtd {
+namespace {
+
+// How "auto" chooses. Lengths are in units of a prompt tail, which each segment adds to the work.
+
+/// No segment is shorter, so the tails add at most a quarter.
+constexpr double shortest_segment = 4;
+/// Segments that fill a GPU grow to this length. Then there are more of them, so that a long run
+/// saves its work often.
+constexpr double longest_segment = 100;
+/// A run with room for fewer segments, or with fewer cell updates, gains nothing.
+constexpr std::size_t fewest_segments = 4;
+constexpr double fewest_updates = 1e9;
+/// An H100 holds about this many nodes in its registers: O-mode, X-mode and full equations.
+constexpr std::size_t resident_nodes[] = {640'000, 300'000, 170'000};
+/// There are also enough segments for the cores of a large host.
+constexpr std::size_t many_cores = 64;
+/// The count is a multiple of this, which suits most numbers of cores.
+constexpr std::size_t round_count = 16;
+/// A segment holds the states of its snapshots in memory, so a run with more bytes stays unbroken.
+constexpr double most_snapshot_bytes = 3e8;
+
+// The limits on a step block.
+
+/// A tail ends only with a block, so a block is a small part of a segment,
+constexpr double blocks_per_segment = 32;
+/// but not so short that the host's work for each block shows.
+constexpr double usual_blocks[] = {4096, 32768};
+/// A core takes this many updates in a fraction of a second, so a stop is prompt.
+constexpr double most_block_updates = 2e8;
+/// No segment that a user asks for is shorter.
+constexpr std::int64_t fewest_steps = 64;
+/// The mixer of a GPU needs many bins to keep busy.
+constexpr double most_bin_steps = 4096;
+/// The bins of a block hold at most this many complex numbers.
+constexpr double most_mixed_values = 16384;
+
+int power_of_two_below(double value) {
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(value, 1.0, 1e9))));
+}
+
+std::size_t filling_count(const Problem& problem) {
+  const std::size_t nodes = problem.equations == Equations::o_mode   ? resident_nodes[0]
+                            : problem.equations == Equations::x_mode ? resident_nodes[1]
+                                                                     : resident_nodes[2];
+  return std::clamp(nodes / problem.nodes(), many_cores, 4 * many_cores);
+}
+
+std::size_t automatic_count(const Segments& segments, double tail) {
+  const Plan& plan = *segments.plan;
+  const auto steps = static_cast<double>(plan.schedule.expected_steps);
+  const auto nodes = static_cast<double>(plan.problem.nodes());
+  const double snapshot_bytes =
+      8 * sizeof(double) * nodes * static_cast<double>(plan.schedule.snapshot_steps.size());
+  const auto room = static_cast<std::size_t>(steps / (shortest_segment * tail));
+  if (room < fewest_segments || steps * nodes < fewest_updates ||
+      snapshot_bytes > most_snapshot_bytes)
+    return 1;
+  const std::size_t starts = segments.start_times.size();
+  const std::size_t wanted = std::max((segments.filling + starts - 1) / starts,
+                                      static_cast<std::size_t>(steps / (longest_segment * tail)));
+  const std::size_t count =
+      std::min(room, starts > 1 ? wanted : (wanted + round_count - 1) / round_count * round_count);
+  if (starts > 1) return count;
+  return count < round_count ? std::bit_floor(count) : count / round_count * round_count;
+}
+
+BlockFormat format_for(const Segments& segments) {
+  const Plan& plan = *segments.plan;
+  const Problem& problem = segments.problem;
+  const std::int64_t interval = plan.schedule.density_update_interval;
+  BlockFormat format{problem.equations, problem.size().collisions,
+                     static_cast<int>(plan.experiment.waveform().tones().size())};
+  format.density_update_interval = interval;
+  const double length =
+      static_cast<double>(plan.schedule.expected_steps) / static_cast<double>(segments.per_start);
+  const int bin = power_of_two_below(std::min(
+      scheme::longest_bin / (plan.timeline.sample_rate * plan.schedule.dt), most_bin_steps));
+  const double most_bins =
+      std::max(most_mixed_values / static_cast<double>(scheme::bin_points * format.signals()), 1.0);
+  format.steps = power_of_two_below(std::min(
+      {std::clamp(length / blocks_per_segment, usual_blocks[0], usual_blocks[1]), length,
+       most_block_updates / static_cast<double>(problem.nodes()), most_bins * bin,
+       interval == 0 ? HUGE_VAL : static_cast<double>(FrameSource::span_updates * interval)}));
+  format.bin_steps = std::min(bin, format.steps);
+  return format;
+}
+
+}  // namespace
+
+std::int64_t Segments::expected_end(std::size_t index) const {
+  const std::int64_t tail = std::llround(fade_steps) + shortest_tail + quiet_steps + format.steps;
+  return std::min(next_cut(index) + tail, end());
+}
+
+double Segments::expected_updates() const {
+  double steps = 0;
+  for (std::size_t index = 0; index < count(); ++index)
+    steps += static_cast<double>(expected_end(index) - first_step(index));
+  return steps * static_cast<double>(problem.cells);
+}
+
+std::optional<Segments> cut_in_time(const Plan& plan) {
+  const Experiment& experiment = plan.experiment;
+  if (experiment.waveform().pulse() != nullptr) return std::nullopt;
+  const double dt = plan.schedule.dt;
+  const std::int64_t steps = plan.schedule.expected_steps;
+  const double delay = longest_wait(experiment, plan.preview.longest_delay);
+
+  Segments segments;
+  segments.plan = &plan;
+  segments.start_times = experiment.waveform().start_times();
+  segments.fade_steps = experiment.waveform().fade_time() / dt;
+  segments.shortest_tail = std::llround(delay / dt);
+  segments.quiet_steps = std::llround(std::max(delay, round_trip(experiment)) / dt);
+  segments.filling = filling_count(plan.problem);
+  const double tail =
+      segments.fade_steps + static_cast<double>(segments.shortest_tail + segments.quiet_steps);
+  segments.per_start = plan.options.time_segments.value_or(automatic_count(segments, tail));
+  if (segments.count() == 1) return std::nullopt;
+  if (const std::int64_t most = std::max<std::int64_t>(steps / fewest_steps, 1);
+      std::cmp_greater(segments.per_start, most)) {
+    throw InputError(
+        "time_segments",
+        fmt::format("{} is too many for a run of {} steps; use at most {}, or \"auto\"",
+                    segments.per_start, steps, most));
+  }
+
+  segments.problem = reached_part(plan);
+  segments.filling = filling_count(segments.problem);
+  segments.per_start = plan.options.time_segments.value_or(automatic_count(segments, tail));
+  segments.format = format_for(segments);
+  const int block = segments.format.steps;
+  segments.blocks = (steps + block - 1) / block;
+  // A plasma that rings for long would make every segment step the same times again.
+  const double longest =
+      std::max(shortest_segment * tail,
+               static_cast<double>(steps) / static_cast<double>(segments.per_start));
+  segments.longest_tail = static_cast<std::int64_t>(std::ceil(longest / block)) * block;
+  return segments;
+}
+
+}  // namespace yeecho::fdtd
