@@ -32,14 +32,16 @@ Preview preview_config(const Config& config, const std::string& name) {
 
 std::unique_ptr<fdtd::Backend> backend_for(const fdtd::Plan& plan, const BackendRequest& request,
                                            const Console& console) {
-  const bool may_be_gpu = request.kind == BackendKind::cuda || request.kind == BackendKind::automatic;
+  const bool may_be_gpu =
+      request.kind == BackendKind::cuda || request.kind == BackendKind::automatic;
   if (!may_be_gpu || !plan.exact) return announce(fdtd::choose_backend(request), console);
   // The host has nothing else to do while a GPU starts, so it solves for the self-check until then.
   auto choice = in_background_if_possible([&] { return fdtd::choose_backend(request); });
   try {
     exact_reflection(plan, 1, Progress([&](double) {
-      return choice.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
-    }));
+                       return choice.wait_for(std::chrono::seconds(0)) ==
+                              std::future_status::timeout;
+                     }));
   } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the self-check solves it instead.
   }
   return announce(choice.get(), console);

@@ -91,7 +91,8 @@ class CheckedSweep {
   }
 
   [[nodiscard]] Sweep get() const {
-    return {config_, preflight_, precision_, fdtd_.get(), frequency_.get(), checking_.get(), threads_each_};
+    return {config_,          preflight_,      precision_,   fdtd_.get(),
+            frequency_.get(), checking_.get(), threads_each_};
   }
 
   /// Returns the number of workers for `cases`, and gives each its share of the cores.
@@ -284,9 +285,10 @@ Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const 
   require_within_limit(config.name(), merged + parts, smaller_sweep_advice);
   console.summary("cases",
                   fmt::format("{} over {}", all.size(), fmt::join(config.swept_keys(), ", ")));
-  console.summary(
-      "cost", fmt::format("about {} on {}", format_duration(starting + predict_sweep_seconds(sweep, workers)),
-                          describe_backends(sweep)));
+  console.summary("cost",
+                  fmt::format("about {} on {}",
+                              format_duration(starting + predict_sweep_seconds(sweep, workers)),
+                              describe_backends(sweep)));
   console.summary("output", fmt::format("about {}, and {} of parts until they are merged",
                                         format_bytes(merged), format_bytes(parts)));
   return Exit::done;

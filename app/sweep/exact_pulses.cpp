@@ -6,7 +6,8 @@
 namespace yeecho {
 namespace {
 
-/// A GPU takes as long for one case as for a hundred, and that is about a core's time for this many.
+/// A GPU takes as long for one case as for a hundred, and that is about a core's time for this
+/// many.
 constexpr std::size_t fewest_for_gpu = 8;
 /// Setting a GPU up for the frequency-domain solver costs about as much as it saves on this many.
 constexpr std::size_t fewest_to_start_gpu = 32;

@@ -233,7 +233,8 @@ double seconds_per_work(const Sweep& sweep, std::size_t index, const fdtd::Plan&
   const auto cores = static_cast<double>(workers);
   const double memory = memory_budget / cores;
   const std::size_t batch = std::min(batch_size(sweep, size, memory), sizes.size());
-  const double stepping = predict_seconds(plan, *sweep.fdtd, std::min(batch_size(sweep, size), batch));
+  const double stepping =
+      predict_seconds(plan, *sweep.fdtd, std::min(batch_size(sweep, size), batch));
   // Workers share one GPU, but have a core each.
   const bool accelerator = sweep.fdtd->is_accelerator();
   const double quick = accelerator ? 0.5 : 0.05;

@@ -24,7 +24,7 @@ struct Sweep {
   const fdtd::Backend* fdtd;  ///< Each is null unless a case uses that solver.
   const frequency::Backend* frequency;
   const frequency::Backend* checking;  ///< Null, or the GPU that steps, to check ensembles on.
-  int threads_each;  ///< Each worker's share of the cores.
+  int threads_each;                    ///< Each worker's share of the cores.
 };
 
 /// How many threads should each plan, run and store batches of `cases`, within `memory_budget`.

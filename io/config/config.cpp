@@ -43,7 +43,8 @@ bool chooses_file(const KeyPath& path) {
 
 /// Whether a text in it may use the parameter `seed` for something else than a seed.
 bool may_use_seed(const Json& value) {
-  if (value.is_string()) return lower_case(value.get<std::string>()).find("seed") != std::string::npos;
+  if (value.is_string())
+    return lower_case(value.get<std::string>()).find("seed") != std::string::npos;
   if (!value.is_structured()) return false;
   bool found = false;
   for (const auto& member : value.items()) {
@@ -196,9 +197,8 @@ std::vector<std::size_t> ConfigFile::ensemble_leaders() const {
 }
 
 bool ConfigFile::seeds_only_turbulence(std::size_t index) const {
-  const bool sweeps_parameter = std::ranges::any_of(swept_keys(), [](const std::string& key) {
-    return lower_case(key) == "parameters.seed";
-  });
+  const bool sweeps_parameter = std::ranges::any_of(
+      swept_keys(), [](const std::string& key) { return lower_case(key) == "parameters.seed"; });
   return !sweeps_parameter || !may_use_seed(contents_->tree_of(index));
 }
 

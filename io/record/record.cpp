@@ -9,8 +9,8 @@
 namespace yeecho {
 namespace {
 
-// A number is its bytes. A text, a list or a map is its size and then its elements, and a variant is
-// its index and then its value.
+// A number is its bytes. A text, a list or a map is its size and then its elements, and a variant
+// is its index and then its value.
 
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
@@ -98,7 +98,8 @@ class Decoder {
   }
 
   void get(Attributes& attributes) {
-    for (auto count = next<std::uint64_t>(); count > 0; --count) get(attributes[next<std::string>()]);
+    for (auto count = next<std::uint64_t>(); count > 0; --count)
+      get(attributes[next<std::string>()]);
   }
 
   void get(Warnings& warnings) {

@@ -20,8 +20,8 @@ struct CaseRecord {
   std::vector<Variable> variables;
 };
 
-/// As plain bytes. Parts do not hold HDF5, which only one thread at a time could write, and whose cost for
-/// each dataset exceeds the GPU's for a case.
+/// As plain bytes. Parts do not hold HDF5, which only one thread at a time could write, and whose
+/// cost for each dataset exceeds the GPU's for a case.
 std::string encode(const CaseRecord& record);
 
 /// `bytes` are what `encode` gave.

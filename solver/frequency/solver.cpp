@@ -371,8 +371,9 @@ std::vector<Answer> Solver::solve_in_chunks(std::span<const Question> questions,
   const std::size_t size = std::clamp<std::size_t>(most_waves / parts, 1, fair_share);
   const auto solve_chunk = [&](std::size_t first, std::size_t most, const std::stop_token& stop) {
     const std::size_t count = std::min(most, questions.size() - first);
-    Chunk(*this, questions.subspan(first, count), plasmas.empty() ? plasmas : plasmas.subspan(first, count), slopes, std::span(answers).subspan(first, count),
-          stop)
+    Chunk(*this, questions.subspan(first, count),
+          plasmas.empty() ? plasmas : plasmas.subspan(first, count), slopes,
+          std::span(answers).subspan(first, count), stop)
         .solve();
   };
   const auto work =

@@ -84,7 +84,8 @@ const Function* find_function(std::string_view name) {
   return found == functions.end() ? nullptr : found;
 }
 
-/// A sweep samples one formula at the same places for case after case, so the last samples are kept:
+/// A sweep samples one formula at the same places for case after case, so the last samples are
+/// kept:
 constexpr std::size_t kept_samplings = 16;
 /// those of a number of places between these. A few are quick, and very many take too much memory.
 constexpr std::size_t fewest_kept_places = 256;

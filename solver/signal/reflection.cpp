@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "solver/core/fft.hpp"
-#include "solver/signal/goertzel.hpp"
 #include "solver/signal/decay_criterion.hpp"
+#include "solver/signal/goertzel.hpp"
 
 namespace yeecho {
 namespace {
@@ -25,7 +25,8 @@ std::vector<double> phase_guide(std::span<const double> signal, std::span<const 
     const Complex here = both[bin % half];
     const Complex mirrored = std::conj(both[(half - bin % half) % half]);
     return std::arg((here + mirrored) +
-                    (here - mirrored) * std::polar(1.0, spacing * static_cast<double>(bin) - pi / 2));
+                    (here - mirrored) *
+                        std::polar(1.0, spacing * static_cast<double>(bin) - pi / 2));
   };
   const double mean_rise =
       spacing * static_cast<double>(signal.size()) / 2;  // Of a delay mid-record.

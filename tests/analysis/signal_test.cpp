@@ -26,7 +26,8 @@ TEST(Goertzel, SumsAGeometricSeriesAlikeOnEveryVectorPath) {
     // The recurrence rounds by about terms × 1e-16 / angle², which is 3e-12 at most.
     EXPECT_LT(std::abs(sums[k] - (1.0 - std::pow(z, terms)) / (1.0 - z)), 1e-11) << k;
   }
-  for (const VectorPath path : usable_vector_paths()) EXPECT_EQ(goertzel(signal, angles, path), sums);
+  for (const VectorPath path : usable_vector_paths())
+    EXPECT_EQ(goertzel(signal, angles, path), sums);
 }
 
 constexpr double dispersion = 1e-19;  // s/Hz

@@ -48,7 +48,13 @@ def assert_seeds_are_lone_runs(yeecho, config, key, indices):
     yeecho("sweep", config, "-o", "sweep.h5", "--threads", "2")
     sweep = yeecho.read("sweep.h5")
     for index in indices:
-        settings = ["sweep=null", f"{key}={index + 1}", 'output.plasma=false', 'output.echo=false', 'output.snapshots=0']
+        settings = [
+            "sweep=null",
+            f"{key}={index + 1}",
+            "output.plasma=false",
+            "output.echo=false",
+            "output.snapshots=0",
+        ]
         yeecho("run", config, *(f"--set={setting}" for setting in settings), "--force")
         assert_case_is(sweep, index, yeecho.read())
     return sweep["cases/cell_updates"] // sweep["cases/steps"], sweep["cases/verified_error"]

@@ -97,11 +97,12 @@ TEST_F(FailingCall, NeverLetsTheFrequencyDomainSolverEndWell) {
 
 TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
   SweepOptions options;
-  options.input = {output().parent_path() / "case.json",
-                   {"plasma.displacement_m=null", "output.snapshots=0", "output.frequencies_hz=[5e10]",
-                    R"(plasma.fluctuations=[{"type": "turbulence", "rms": 0.01, "correlation_length_m": 0.01}])",
-                    R"(sweep={"plasma.fluctuations.0.seed": {"from": 1, "to": 32, "count": 32}})"},
-                   {BackendKind::cuda, Precision::double_precision, 1, {}}};
+  options.input = {
+      output().parent_path() / "case.json",
+      {"plasma.displacement_m=null", "output.snapshots=0", "output.frequencies_hz=[5e10]",
+       R"(plasma.fluctuations=[{"type": "turbulence", "rms": 0.01, "correlation_length_m": 0.01}])",
+       R"(sweep={"plasma.fluctuations.0.seed": {"from": 1, "to": 32, "count": 32}})"},
+      {BackendKind::cuda, Precision::double_precision, 1, {}}};
   options.output = {output(), true};
   // Most calls are those of a lone run again, once for each case, so only some fail in turn.
   constexpr int stride = 3;

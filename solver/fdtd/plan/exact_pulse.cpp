@@ -18,9 +18,8 @@ Experiment with_stand_in(Experiment experiment) {
 
 /// They are the same for all seeds, even if "auto" gives each a grid of its own.
 frequency::Demands demands_of(const Plan& plan) {
-  frequency::Demands demands =
-      demands_for(plan.options.cells.value_or(generous_cells(plan.experiment)),
-                  plan.options.phase_tolerance);
+  frequency::Demands demands = demands_for(
+      plan.options.cells.value_or(generous_cells(plan.experiment)), plan.options.phase_tolerance);
   if (!plan.options.cells) demands.error_allowed *= looser_for_auto;
   return demands;
 }
