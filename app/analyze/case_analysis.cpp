@@ -186,6 +186,12 @@ class CaseAnalysis {
   }
 
   void add_chirp(const Reception& reception) {
+    if (reception.channels.size() > 1) {
+      warnings_.push_back({"first_chirp", "source.chirps",
+                           fmt::format("only the first of the {} chirps is analysed; the others "
+                                       "are in /receiver of the result",
+                                       reception.channels.size())});
+    }
     const Beat beat(reception);
     const Reflection reflection = beat.reflection(tilt_factor(launch(), experiment().band().high));
     add_echo(reflection);

@@ -26,6 +26,11 @@ fdtd::Plan plan_for_caller(const Config& config, Precision precision) {
         "solver", R"(is "frequency", but libyeecho steps the fields in time, which only the FDTD )"
                   R"(solver does; set it to "fdtd", or give this config to `yeecho run`)");
   }
+  if (config.experiment.waveform().is_burst()) {
+    throw InputError("source.chirps",
+                     "is above 1, but libyeecho steps one unbroken run; leave it out, or give this "
+                     "config to `yeecho run`");
+  }
   return plan_fdtd(config, precision, fdtd::Control::caller);
 }
 

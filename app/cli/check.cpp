@@ -79,7 +79,7 @@ void check_plan(const Plan& plan, const Config& config, const std::string& name,
   require_within_limit(name, bytes, smaller_advice(plan));
   console.warn(plan.warnings);
   const Stopwatch starting;
-  const auto backend = backend_for(plan, request, console);
+  const auto backend = StartingBackend(request, config.solver).take(plan, console);
   const double start_seconds = starting.seconds();
   describe_plan(plan, console);
   describe_rays(config, name, 5, console);

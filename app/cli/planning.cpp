@@ -30,27 +30,30 @@ Preview preview_config(const Config& config, const std::string& name) {
   return naming(name, [&] { return fine_preview(config.experiment); });
 }
 
-std::unique_ptr<fdtd::Backend> backend_for(const fdtd::Plan& plan, const BackendRequest& request,
-                                           const Console& console) {
+StartingBackend::StartingBackend(const BackendRequest& request, Solver solver) : request_(request) {
   const bool may_be_gpu =
       request.kind == BackendKind::cuda || request.kind == BackendKind::automatic;
-  if (!may_be_gpu || !plan.exact) return announce(fdtd::choose_backend(request), console);
-  // The host has nothing else to do while a GPU starts, so it solves for the self-check until then.
-  auto choice = in_background_if_possible([&] { return fdtd::choose_backend(request); });
-  try {
-    exact_reflection(plan, 1, Progress([&](double) {
-                       return choice.wait_for(std::chrono::seconds(0)) ==
-                              std::future_status::timeout;
-                     }));
-  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the self-check solves it instead.
-  }
-  return announce(choice.get(), console);
+  if (may_be_gpu && solver == Solver::fdtd)
+    choice_ = in_background_if_possible([request] { return fdtd::choose_backend(request); });
 }
 
-std::unique_ptr<frequency::Backend> backend_for(const frequency::Plan& plan,
-                                                const BackendRequest& request,
-                                                const Console& console) {
-  return announce(frequency::choose_backend(request, plan.core_seconds), console);
+std::unique_ptr<fdtd::Backend> StartingBackend::take(const fdtd::Plan& plan,
+                                                     const Console& console) {
+  if (!choice_.valid()) return announce(fdtd::choose_backend(request_), console);
+  const auto is_starting = [&](double) {
+    return choice_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
+  };
+  try {
+    // The host has nothing else to do until then, so it solves for the self-check.
+    if (plan.exact) exact_reflection(plan, 1, Progress(is_starting));
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the self-check solves it instead.
+  }
+  return announce(choice_.get(), console);
+}
+
+std::unique_ptr<frequency::Backend> StartingBackend::take(const frequency::Plan& plan,
+                                                          const Console& console) {
+  return announce(frequency::choose_backend(request_, plan.core_seconds), console);
 }
 
 std::string describe_solver(const frequency::Plan& plan) {

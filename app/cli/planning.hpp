@@ -1,6 +1,7 @@
 #pragma once
 // The steps from a config to a run that several subcommands take and report alike.
 
+#include <future>
 #include <memory>
 #include <string>
 
@@ -22,12 +23,19 @@ std::unique_ptr<Backend> announce(Choice<Backend> choice, const Console& console
   return std::move(choice.backend);
 }
 
-/// Chooses a backend of the plan's solver, and announces it.
-std::unique_ptr<fdtd::Backend> backend_for(const fdtd::Plan& plan, const BackendRequest& request,
-                                           const Console& console);
-std::unique_ptr<frequency::Backend> backend_for(const frequency::Plan& plan,
-                                                const BackendRequest& request,
-                                                const Console& console);
+/// A GPU takes a good part of a second to start, so it does that while a run is planned.
+class StartingBackend {
+ public:
+  StartingBackend(const BackendRequest& request, Solver solver);
+
+  /// The backend of the plan's solver, announced. It can be taken once.
+  std::unique_ptr<fdtd::Backend> take(const fdtd::Plan& plan, const Console& console);
+  std::unique_ptr<frequency::Backend> take(const frequency::Plan& plan, const Console& console);
+
+ private:
+  BackendRequest request_;
+  std::future<Choice<fdtd::Backend>> choice_;
+};
 
 /// "frequency domain, a tilted plane wave; it writes no /echo or /snapshots"
 std::string describe_solver(const frequency::Plan& plan);

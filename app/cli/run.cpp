@@ -43,6 +43,7 @@ struct Job {
   const ConfigFile& file;
   const RunOptions& options;
   std::optional<Shard> shard;
+  StartingBackend& backend;
   const Console& console;
 
   [[nodiscard]] int threads() const {
@@ -129,7 +130,7 @@ auto checked_backend(const Plan& plan, const Job& job) {
   OutputFile(options.output.path, options.output.existing())
       .require_room(output_bytes(plan), smaller_advice(plan));
   job.console.warn(plan.warnings);
-  return backend_for(plan, options.input.backend, job.console);
+  return job.backend.take(plan, job.console);
 }
 
 template <class Plan>
@@ -173,8 +174,11 @@ Exit run_command(const RunOptions& options, Console console) {
   const ConfigFile file = options.input.read();
   const Config config = file.single();
   console.ignore(config.ignored_warnings);
+  StartingBackend backend(options.input.backend, config.solver);
   return std::visit(
-      [&](const auto& plan) { return run_plan(plan, Job{config, file, options, shard, console}); },
+      [&](const auto& plan) {
+        return run_plan(plan, Job{config, file, options, shard, backend, console});
+      },
       plan_config(config, file.name(), options.input.backend.precision));
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <charconv>
 #include <future>
 #include <numeric>
 
@@ -12,6 +11,7 @@
 #endif
 
 #include "app/cli/planning.hpp"
+#include "app/cli/resuming.hpp"
 #include "app/cli/signals.hpp"
 #include "app/sweep/exact_pulses.hpp"
 #include "app/sweep/merge.hpp"
@@ -23,22 +23,6 @@ namespace yeecho {
 namespace {
 
 constexpr const char* resume_advice = "finished cases are kept, and the same command resumes";
-
-Shard parse_shard(const std::string& text) {
-  const auto parse = [](std::string_view digits, std::size_t& number) {
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-    return error == std::errc() && end == digits.end();
-  };
-  const std::size_t slash = text.find('/');
-  Shard shard;
-  if (slash == std::string::npos || !parse(text.substr(0, slash), shard.index) ||
-      !parse(text.substr(slash + 1), shard.count) || shard.index >= shard.count) {
-    throw InputError("--shard", fmt::format("is \"{}\"; give K/N with K from 0 to N - 1, such as "
-                                            "0/4",
-                                            text));
-  }
-  return shard;
-}
 
 /// Each batch needs the memory that the last one has freed. If the system got that back in between,
 /// mapping it again would take a third of the host's time.
@@ -172,7 +156,7 @@ void summarise(const Sweep& sweep, const Attributes& totals, const Console& cons
     console.summary(
         "stepping",
         fmt::format("{:.3g} cell updates",
-                    static_cast<double>(std::get<std::int64_t>(totals.at("cell_updates")))));
+                    static_cast<double>(std::get<std::int64_t>(totals.at("stepped_updates")))));
   }
   if (const auto error = totals.find("verified_error"); error != totals.end()) {
     console.summary("accuracy",

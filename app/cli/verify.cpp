@@ -65,7 +65,7 @@ void check_signals(const StoredCases& stored, const Waveform& waveform, const Si
   const bool fits = waveform.pulse() != nullptr
                         ? signals.reflection.has_value()
                         : signals.reception &&
-                              signals.reception->channels.size() == waveform.tones().size() &&
+                              signals.reception->channels.size() == waveform.channels() &&
                               signals.reception->time.back() > 0;
   if (!fits)
     throw InputError(stored.file().name(),

@@ -12,7 +12,6 @@ CaseRecord make_record(const fdtd::Plan& plan, const Result& result, const fdtd:
                         {"precision", name_of(backend.precision())},
                         {"dt_s", plan.schedule.dt},
                         {"steps", result.steps},
-
                         {"cell_updates", static_cast<std::int64_t>(plan.cells()) * result.steps},
                         {"stepped_updates", result.stepped_updates},
                         {"time_segments", result.time_segments}};

@@ -140,9 +140,11 @@ Attributes CaseTable::totals() const {
         fmt::format("{} of {} cases failed; case {}: {}", std::ranges::count(status, "failed"),
                     cases_, first, reasons->at(first));
   }
-  const auto* updates = find<std::int64_t>(columns_, "cell_updates");
-  if (updates != nullptr || complete == 0)
-    totals["cell_updates"] = updates != nullptr ? std::reduce(updates->begin(), updates->end()) : 0;
+  for (const char* name : {"cell_updates", "stepped_updates"}) {
+    const auto* updates = find<std::int64_t>(columns_, name);
+    if (updates != nullptr || complete == 0)
+      totals[name] = updates != nullptr ? std::reduce(updates->begin(), updates->end()) : 0;
+  }
   double total_seconds = 0;
   if (const auto* seconds = find<double>(columns_, "solver_seconds")) {
     for (const double share : *seconds) total_seconds += std::isnan(share) ? 0 : share;

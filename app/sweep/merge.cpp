@@ -7,6 +7,7 @@
 
 #include "app/run/case_record.hpp"
 #include "app/sweep/case_table.hpp"
+#include "app/sweep/segment_store.hpp"
 #include "app/sweep/stack.hpp"
 #include "io/hdf5/reader.hpp"
 #include "io/hdf5/sha256.hpp"
@@ -50,11 +51,7 @@ std::string fingerprint(const Sweep& sweep) {
 }
 
 bool holds_sweep(const std::filesystem::path& file, const Sweep& sweep) {
-  try {
-    return Reader(file).text_attribute("/", "fingerprint") == fingerprint(sweep);
-  } catch (const InputError&) {
-    return false;
-  }
+  return has_fingerprint(file, fingerprint(sweep));
 }
 
 std::optional<Merged> merge(const Sweep& sweep, const PartStore& store, const Failures& failures,

@@ -97,7 +97,7 @@ Warnings PartStore::scan(CaseRange range) {
     if (file.extension() == ".tmp") remove_if_abandoned(file);
     if (file.extension() != ".part" || !may_hold(file, range) || take_in(file)) continue;
     warnings.push_back(
-        {"damaged_part", file.string(), "this part is damaged; its cases will run again"});
+        {"damaged_part", file.string(), "this part is damaged; its work will be done again"});
     std::error_code left_behind;
     fs::remove(file, left_behind);
   }

@@ -15,6 +15,7 @@
 #include "io/record/record.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/workers.hpp"
+#include "solver/fdtd/segments/segments.hpp"
 
 namespace yeecho {
 namespace {
@@ -43,12 +44,19 @@ CaseSize size_of(const fdtd::Plan& plan) {
   const double weight = type == Equations::o_mode ? 1 : type == Equations::x_mode ? 2 : 5;
   const auto nodes = static_cast<double>(plan.problem.nodes());
   const double output = checked_output(plan);
-  return {.work = weight * nodes * static_cast<double>(plan.schedule.expected_steps),
+  const std::optional<fdtd::Segments> segments = fdtd::cut_in_time(plan);
+  const std::size_t count = segments ? segments->count() : 1;
+  const std::size_t at_once = segments ? std::min(count, segments->filling) : 1;
+  const std::size_t starts = segments ? segments->start_times.size() : 1;
+  return {.work = weight * nodes * static_cast<double>(plan.schedule.expected_steps) *
+                  static_cast<double>(starts),
           .output_bytes = output,
-          .memory_bytes = memory_per_cell * nodes + output_copies * output,
+          .memory_bytes =
+              memory_per_cell * nodes * static_cast<double>(at_once) + output_copies * output,
           .problem = plan.problem.size(),
           .has_exact_pulse = plan.exact != nullptr,
-          .shared_cells = plan.options.shared_cells};
+          .shared_cells = plan.options.shared_cells,
+          .segments = count};
 }
 
 CaseSize size_of(const frequency::Plan& plan) {

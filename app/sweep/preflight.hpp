@@ -28,6 +28,7 @@ struct CaseSize {
   /// The first case that differs from this one only in the seeds of its turbulence, or this one.
   std::size_t ensemble = 0;
   std::optional<std::size_t> shared_cells = {};  ///< See fdtd::Options.
+  std::size_t segments = 1;  ///< Its time segments, which are stepped side by side.
 };
 
 /// What checking every case of a sweep showed.

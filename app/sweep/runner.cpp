@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-
 #include <limits>
 #include <mutex>
 #include <utility>
@@ -39,6 +38,7 @@ CasePlan plan_case(const Sweep& sweep, std::size_t index) {
 std::size_t batch_size(const Sweep& sweep, const CaseSize& size, double memory = 0) {
   if (!size.problem) return 1;
   const std::size_t fill = sweep.fdtd->batch_size(*size.problem);
+  if (size.segments > 1) return std::max<std::size_t>(fill / size.segments, 1);
   if (!size.has_exact_pulse || sweep.checking == nullptr) return fill;
   const auto fitting = static_cast<std::size_t>(memory / 2 / size.memory_bytes);
   return fill * std::max<std::size_t>(std::min(pulses_at_once, fitting) / fill, 1);
@@ -233,8 +233,8 @@ double seconds_per_work(const Sweep& sweep, std::size_t index, const fdtd::Plan&
   const auto cores = static_cast<double>(workers);
   const double memory = memory_budget / cores;
   const std::size_t batch = std::min(batch_size(sweep, size, memory), sizes.size());
-  const double stepping =
-      predict_seconds(plan, *sweep.fdtd, std::min(batch_size(sweep, size), batch));
+  const double stepping = predict_seconds(
+      plan, *sweep.fdtd, std::min(batch_size(sweep, size), batch), sweep.threads_each);
   // Workers share one GPU, but have a core each.
   const bool accelerator = sweep.fdtd->is_accelerator();
   const double quick = accelerator ? 0.5 : 0.05;

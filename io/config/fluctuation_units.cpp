@@ -32,7 +32,7 @@ struct Extent {
 
 /// A pulse's run is about as long as light's round trip.
 double rough_duration(const Experiment& experiment) {
-  return experiment.end_time().value_or(2 * experiment.length / speed_of_light);
+  return experiment.plasma_end_time().value_or(2 * experiment.length / speed_of_light);
 }
 
 /// Over the grid from t = 0 to `duration`, at points that keep step with no periodic mode.

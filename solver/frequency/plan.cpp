@@ -58,7 +58,8 @@ void estimate_cost(Plan& plan) {
           : plan.samples * first_oversampling(waveform, plan.sample_rate, plan.shift);
   plan.solutions =
       static_cast<double>(waveform.pulse() != nullptr ? frequencies_solved(experiment).size()
-                                                      : waveform.tones().size() * moments);
+                                                      : waveform.tones().size() * moments *
+                                                            experiment.distinct_starts().size());
   const double depth =
       std::ranges::max(plan.preview.rays, {}, &Ray::position).position / experiment.length;
   const auto waves =
@@ -104,7 +105,8 @@ Plan make_plan(const Experiment& experiment, const Options& options) {
     plan.warnings = plan.warnings + sampling.warnings;
   }
   if (changes(experiment.plasma)) {
-    plan.shift = probe_fluctuations(experiment, plan.preview, end).shift();
+    plan.shift =
+        probe_fluctuations(experiment, plan.preview, experiment.last_start() + end).shift();
     if (!is_pulse)
       plan.warnings = plan.warnings + check_shift(experiment, plan.sample_rate, plan.shift);
   }

@@ -5,6 +5,7 @@
 #include "solver/core/stopwatch.hpp"
 #include "solver/frequency/spectrum.hpp"
 #include "solver/frequency/tones.hpp"
+#include "solver/signal/burst.hpp"
 
 namespace yeecho::frequency {
 namespace {
@@ -46,21 +47,32 @@ void run_pulse(const Plan& plan, const Solver& solver, const Progress& progress,
 
 void run_tones(const Plan& plan, const Solver& solver, const Progress& progress, Result& result) {
   const ToneRecorder recorder(solver, plan.sample_rate, plan.shift);
+  const std::vector<double> starts = plan.experiment.distinct_starts();
   ToneRecord record;
+  ToneRecord chirp;
   const auto keep = [&] {
+    // A partial burst holds its whole chirps, or else the beginning of the first.
+    if (record.reception.channels.empty()) record = std::move(chirp);
+    label_burst(record.reception, plan.experiment, plan.samples);
     result.reception = std::move(record.reception);
-    if (record.transmission) result.transmission = std::move(*record.transmission);
-  };
-  const auto fraction = [&](std::size_t done) {
-    return static_cast<double>(done) / static_cast<double>(plan.samples);
+    if (!record.transmission) return;
+    label_burst(*record.transmission, plan.experiment, plan.samples);
+    result.transmission = std::move(*record.transmission);
   };
   try {
     const std::size_t longest = recorder.longest_stretch();
-    for (std::size_t first = 0; first < plan.samples; first += longest) {
-      const std::size_t count = std::min(longest, plan.samples - first);
-      record.append(
-          recorder.record({first, count}, progress.part(fraction(first), fraction(first + count))),
-          plan.samples);
+    for (std::size_t index = 0; index < starts.size(); ++index) {
+      const auto fraction = [&](std::size_t done) {
+        return static_cast<double>(index * plan.samples + done) /
+               static_cast<double>(starts.size() * plan.samples);
+      };
+      for (std::size_t first = 0; first < plan.samples; first += longest) {
+        const std::size_t count = std::min(longest, plan.samples - first);
+        chirp.append(recorder.record({first, count, starts[index]},
+                                     progress.part(fraction(first), fraction(first + count))),
+                     plan.samples);
+      }
+      record.add_chirp(std::exchange(chirp, {}));
     }
   } catch (...) {
     keep();

@@ -10,6 +10,7 @@
 #include "solver/frequency/ends.hpp"
 #include "solver/frequency/kernel/vector_kernel.hpp"
 #include "solver/plasma/density_sampler.hpp"
+#include "solver/plasma/turbulence_field.hpp"
 #include "solver/signal/sampling.hpp"
 
 namespace yeecho::frequency {
@@ -58,14 +59,6 @@ Answer sum_of(std::span<const Partial> parts, const WaveList& list, std::size_t 
         part.power_weight * (1 - norm(one.echo.z) - norm(one.echo.y) - one.transmitted_power);
   }
   return sum;
-}
-
-/// Whether something other than turbulence, which is alike at all times, may move a thin layer.
-bool may_move_layers(const Plasma& plasma) {
-  return (plasma.displacement && plasma.displacement->uses_time()) ||
-         std::ranges::any_of(plasma.fluctuations, [](const Fluctuation& term) {
-           return changes(term) && !std::holds_alternative<Turbulence>(term);
-         });
 }
 
 }  // namespace
@@ -125,7 +118,7 @@ class Solver::Chunk {
 
   /// A receiver's filter reaches past the end of the record, where a formula need not hold.
   [[nodiscard]] std::vector<double> density_at(DensitySampler& sampler, double& time) const {
-    if (const auto end = experiment().end_time(); end && time > *end) {
+    if (const auto end = experiment().plasma_end_time(); end && time > *end) {
       if (auto density = sampler.if_finite(time)) return std::move(*density);
       time = *end;
     }
@@ -287,9 +280,10 @@ Solver::Solver(const Experiment& experiment, const Preview& preview, const Backe
     : Solver(experiment, preview, backend, demands, {}) {
   mesh_ = make_mesh(experiment, 0, demands.error_allowed, demands.scan_points);
   has_thin_layers_ = mesh_.has_hidden_detail;
-  if (!may_move_layers(experiment.plasma)) return;
+  // Turbulence is alike at all times, so it moves no thin layer.
+  if (changes_only_by_turbulence(experiment.plasma)) return;
   std::vector<double> times =
-      probe_times(experiment.end_time().value_or(preview.longest_delay), layer_probes);
+      probe_times(experiment.plasma_end_time().value_or(preview.longest_delay), layer_probes);
   // Each half of the moments covers the whole run.
   for (int k = 0; k < layer_probes / 2; k += 2) std::swap(times[k], times[layer_probes - 1 - k]);
   for (int k = 0; k < layer_probes && !mesh_follows_plasma_; ++k) {

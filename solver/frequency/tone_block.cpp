@@ -124,7 +124,8 @@ class Block {
     // A short chirp's margins could reach frequencies that make no sense.
     const Band band = setup_.solver.experiment().band();
     for (const Tone& tone : setup_.tones)
-      questions.push_back({std::clamp(tone.frequency(when), band.low / 4, 2 * band.high), when});
+      questions.push_back(
+          {std::clamp(tone.frequency(when), band.low / 4, 2 * band.high), stretch_.start + when});
   }
 
   /// A probe lies after this moment,
@@ -192,7 +193,7 @@ class Block {
     return answers_[moment * setup_.tones.size() + channel];
   }
   [[nodiscard]] Worst at(std::size_t moment, std::size_t channel, double error) const {
-    return {error, setup_.tones[channel].frequency(time(moment)), time(moment)};
+    return {error, setup_.tones[channel].frequency(time(moment)), stretch_.start + time(moment)};
   }
 
   /// In a static plasma a chirp's beat is its slope times the delay, and nothing else shifts the

@@ -10,6 +10,7 @@ namespace yeecho::frequency {
 struct Stretch {
   std::size_t first = 0;
   std::size_t count = 0;
+  double start = 0;  ///< The plasma's time at the record's t = 0; see Waveform::start_times.
 };
 
 /// What all blocks of one record share.

@@ -52,6 +52,17 @@ void append_to(Reception& reception, const Reception& later, std::size_t samples
   }
 }
 
+void add_channels(Reception& reception, Reception later) {
+  reception.time = std::move(later.time);
+  std::ranges::move(later.channels, std::back_inserter(reception.channels));
+}
+
+void take_errors(ToneRecord& record, const ToneRecord& other) {
+  record.errors.solution.take(other.errors.solution);
+  record.errors.freezing.take(other.errors.freezing);
+  record.filtered_out.take(other.filtered_out);
+}
+
 /// The largest noticeable loss, among the samples whose filter sees a plasma that can be frozen.
 Worst most_filtered_out(std::span<const SampleErrors> errors) {
   constexpr std::size_t reach = IqReceiver::reach;
@@ -73,9 +84,15 @@ void ToneRecord::append(const ToneRecord& later, std::size_t samples) {
   append_to(reception, later.reception, samples);
   if (later.transmission)
     append_to(transmission ? *transmission : transmission.emplace(), *later.transmission, samples);
-  errors.solution.take(later.errors.solution);
-  errors.freezing.take(later.errors.freezing);
-  filtered_out.take(later.filtered_out);
+  take_errors(*this, later);
+}
+
+void ToneRecord::add_chirp(ToneRecord later) {
+  take_errors(*this, later);
+  add_channels(reception, std::move(later.reception));
+  if (later.transmission)
+    add_channels(transmission ? *transmission : transmission.emplace(),
+                 std::move(*later.transmission));
 }
 
 Warnings band_warnings(const Worst& filtered_out, double rate) {
@@ -149,7 +166,7 @@ ToneRecord ToneRecorder::record(const Stretch& stretch, const Progress& progress
       if (again && (sample > again->first + again->count + 2 * setup_.margin(oversampling) ||
                     sample >= again->first + longest))
         open.emplace_back(*std::exchange(again, {}), 2 * oversampling);
-      if (!again) again = Stretch{sample};
+      if (!again) again = Stretch{sample, 0, stretch.start};
       again->count = sample + 1 - again->first;
     }
     if (again) open.emplace_back(*again, 2 * oversampling);

@@ -18,6 +18,8 @@ struct ToneRecord {
 
   /// Adds the samples that follow its own, on the way to `samples` in all.
   void append(const ToneRecord& later, std::size_t samples);
+  /// Adds the channels of a later chirp, which has the same samples.
+  void add_chirp(ToneRecord later);
 };
 
 /// Solves at moments that are dense enough for the echo's spectrum, and then does to those

@@ -65,20 +65,27 @@ void for_each_stretch(const Solver& solver, double rate, std::size_t samples,
   const auto channels = static_cast<double>(solver.experiment().waveform().tones().size());
   const std::vector<Stretch> stretches = stretches_of(
       samples, recorder.longest_stretch(), moves ? coverage.most_solutions / channels : HUGE_VAL);
+  const std::vector<double> starts = solver.experiment().distinct_starts();
+  const std::size_t total = starts.size() * stretches.size();
   const auto fraction = [&](std::size_t done) {
-    return static_cast<double>(done) / static_cast<double>(stretches.size());
+    return static_cast<double>(done) / static_cast<double>(total);
   };
   const auto fails = [&](const Errors& one) {
     return moves && std::max(one.freezing.error, one.solution.error) > coverage.most_freezing;
   };
-  for (std::size_t index = 0; index < stretches.size(); ++index) {
-    const auto [first, count] = stretches[index];
+  for (std::size_t index = 0; index < total; ++index) {
+    const std::size_t chirp = index / stretches.size();
+    Stretch stretch = stretches[index % stretches.size()];
+    stretch.start = starts[chirp];
+    const std::size_t count = stretch.count;
     std::vector<Errors> errors;
     SolvedStretch solved{
-        first,
-        recorder.record(stretches[index], progress.part(fraction(index), fraction(index + 1)),
-                        &errors),
-        std::vector<double>(count), std::vector<bool>(count)};
+        stretch,
+        chirp,
+        !moves,
+        recorder.record(stretch, progress.part(fraction(index), fraction(index + 1)), &errors),
+        std::vector<double>(count),
+        std::vector<bool>(count)};
     for (std::size_t k = 0; k < count; ++k) {
       const std::size_t from = k - std::min(k, spread);
       const auto near = std::span(errors).subspan(from, std::min(k + spread + 1, count) - from);
@@ -90,36 +97,43 @@ void for_each_stretch(const Solver& solver, double rate, std::size_t samples,
   }
 }
 
-/// The largest distance of one sample, over the channels.
-Worst distance_at(const Reception& found, const Reception& exact, std::size_t first,
-                  std::size_t sample) {
+/// The largest distance of one sample, over the channels of one chirp.
+Worst distance_at(const Reception& found, std::size_t chirp, const Reception& exact,
+                  const Stretch& stretch, std::size_t sample) {
   Worst worst;
+  const std::size_t at = stretch.first + sample;
   for (std::size_t index = 0; index < exact.channels.size(); ++index) {
-    const Channel& a = found.channels.at(index);
+    const Channel& a = found.channels.at(chirp * exact.channels.size() + index);
     const Channel& b = exact.channels[index];
-    const double error =
-        distance({a.co[first + sample], a.cross[first + sample]}, {b.co[sample], b.cross[sample]});
-    if (error >= worst.error) worst = {error, b.frequency[sample], exact.time[sample]};
+    const double error = distance({a.co[at], a.cross[at]}, {b.co[sample], b.cross[sample]});
+    if (error >= worst.error)
+      worst = {error, b.frequency[sample], stretch.start + exact.time[sample]};
   }
   return worst;
 }
 
 void compare_stretch(const SolvedStretch& stretch, const Signals& signals, Deviation& deviation) {
-  const auto& [first, exact, doubts, left_out] = stretch;
+  const ToneRecord& exact = stretch.exact;
   const Reception& reception = signals.reception.value();
   const auto* transmission = std::get_if<Reception>(&signals.transmission);
+  const std::size_t tones = exact.reception.channels.size();
+  const std::size_t end =
+      stretch.serves_all ? reception.channels.size() / tones : stretch.chirp + 1;
   deviation.filtered_out.take(exact.filtered_out);
   deviation.worst.take(exact.filtered_out);
-  for (std::size_t k = 0; k < doubts.size(); ++k) {
-    Worst found = distance_at(reception, exact.reception, first, k);
-    if (transmission != nullptr)
-      found.take(distance_at(*transmission, exact.transmission.value(), first, k));
-    if (left_out[k]) {
-      deviation.moments_left_out.push_back(exact.reception.time[k]);
-      take(found, doubts[k], deviation.least_left_out, deviation.most_left_out);
-    } else {
-      deviation.values_checked += reception.channels.size();
-      take(found, doubts[k], deviation.certain, deviation.worst);
+  for (std::size_t chirp = stretch.chirp; chirp < end; ++chirp) {
+    for (std::size_t k = 0; k < stretch.samples.count; ++k) {
+      Worst found = distance_at(reception, chirp, exact.reception, stretch.samples, k);
+      if (transmission != nullptr)
+        found.take(
+            distance_at(*transmission, chirp, exact.transmission.value(), stretch.samples, k));
+      if (stretch.left_out[k]) {
+        deviation.moments_left_out.push_back(stretch.samples.start + exact.reception.time[k]);
+        take(found, stretch.doubts[k], deviation.least_left_out, deviation.most_left_out);
+      } else {
+        deviation.values_checked += tones;
+        take(found, stretch.doubts[k], deviation.certain, deviation.worst);
+      }
     }
   }
 }

@@ -37,7 +37,9 @@ Deviation verify(const Solver& solver, const Signals& signals, const Coverage& c
 
 /// A part of what the receiver of tones should record.
 struct SolvedStretch {
-  std::size_t first = 0;  ///< Its first sample.
+  Stretch samples;
+  std::size_t chirp = 0;    ///< Of a burst.
+  bool serves_all = false;  ///< Whether the later chirps are the same.
   ToneRecord exact;
   std::vector<double> doubts;  ///< The solution's own error at each sample.
   std::vector<bool> left_out;  ///< Where the plasma changes too much during one echo.

@@ -72,6 +72,13 @@ double highest_wavenumber(const Turbulence& turbulence) {
                               : gaussian_reach / turbulence.correlation_length;
 }
 
+bool changes_only_by_turbulence(const Plasma& plasma) {
+  return !(plasma.displacement && plasma.displacement->uses_time()) &&
+         std::ranges::all_of(plasma.fluctuations, [](const Fluctuation& term) {
+           return !changes(term) || std::holds_alternative<Turbulence>(term);
+         });
+}
+
 bool has_turbulence(const Plasma& plasma) {
   return std::ranges::any_of(plasma.fluctuations, [](const Fluctuation& term) {
     return std::holds_alternative<Turbulence>(term);

@@ -16,6 +16,9 @@ double highest_wavenumber(const Turbulence& turbulence);
 
 bool has_turbulence(const Plasma& plasma);
 
+/// Turbulence is alike at all times and changes smoothly. Any other term may hide a brief event.
+bool changes_only_by_turbulence(const Plasma& plasma);
+
 /// The same plasma with fixed seeds, of which `set` chooses one set. What is found from a stand-in
 /// does not depend on the user's seeds, so the cases of an ensemble can share it.
 Plasma stand_in_for(Plasma plasma, std::uint64_t set = 0);

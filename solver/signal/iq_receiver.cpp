@@ -52,20 +52,6 @@ Taps weights_at(double place) {
   return weights;
 }
 
-void label(Reception& reception, std::span<const Tone> tones, double rate, std::size_t first,
-           std::size_t count) {
-  reception.time.resize(count);
-  for (std::size_t k = 0; k < count; ++k) reception.time[k] = static_cast<double>(first + k) / rate;
-  for (std::size_t index = 0; index < reception.channels.size(); ++index) {
-    Channel& channel = reception.channels[index];
-    channel.co.resize(count);
-    channel.cross.resize(count);
-    channel.frequency.resize(count);
-    for (std::size_t k = 0; k < count; ++k)
-      channel.frequency[k] = tones[index % tones.size()].frequency(reception.time[k]);
-  }
-}
-
 }  // namespace
 
 double IqReceiver::gain(double shift) {
@@ -141,13 +127,18 @@ Reception IqReceiver::reception() const {
   return reception;
 }
 
-void label(Reception& reception, const Waveform& waveform, double rate, std::size_t first,
+void label(Reception& reception, std::span<const Tone> tones, double rate, std::size_t first,
            std::size_t count) {
-  const std::vector<double> starts = waveform.start_times();
-  const std::vector<Tone> tones = waveform.tones();
-  label(reception, tones, rate, first, count);
-  for (std::size_t index = 0; starts.size() > 1 && index < reception.channels.size(); ++index)
-    reception.start_times.push_back(starts[index / tones.size()]);
+  reception.time.resize(count);
+  for (std::size_t k = 0; k < count; ++k) reception.time[k] = static_cast<double>(first + k) / rate;
+  for (std::size_t index = 0; index < reception.channels.size(); ++index) {
+    Channel& channel = reception.channels[index];
+    channel.co.resize(count);
+    channel.cross.resize(count);
+    channel.frequency.resize(count);
+    for (std::size_t k = 0; k < count; ++k)
+      channel.frequency[k] = tones[index % tones.size()].frequency(reception.time[k]);
+  }
 }
 
 void IqShare::add(double position, std::span<const Complex> areas) {

@@ -45,7 +45,7 @@ class IqReceiver {
 
 /// Gives the channels of a reception `count` samples from sample `first` on, with their times and
 /// frequencies. New values are zero.
-void label(Reception& reception, const Waveform& waveform, double rate, std::size_t first,
+void label(Reception& reception, std::span<const Tone> tones, double rate, std::size_t first,
            std::size_t count);
 
 /// What a part of the field adds to the samples of an IqReceiver. The receiver is linear, so the

@@ -150,11 +150,12 @@ Sampling receiver_sampling(const Experiment& experiment, std::span<const double>
 
 std::size_t count_samples(const Experiment& experiment, double rate, double length) {
   const double samples = std::floor(length * rate + 1e-6) + 1;  // Both ends, despite rounding.
-  const auto channels = std::max<std::size_t>(experiment.waveform().tones().size(), 1);
+  const auto channels = std::max<std::size_t>(experiment.waveform().channels(), 1);
   if (samples * static_cast<double>(channels) > limits::receiver_samples) {
     throw InputError(rate_key, fmt::format("{:g} Hz gives {:.3g} samples a channel, and the limit "
-                                           "is {:g} in all; lower it, or shorten the run",
-                                           rate, samples, limits::receiver_samples));
+                                           "is {:g} in all; lower it, or shorten the {}",
+                                           rate, samples, limits::receiver_samples,
+                                           experiment.waveform().is_burst() ? "burst" : "run"));
   }
   return static_cast<std::size_t>(samples);
 }

@@ -25,6 +25,12 @@ class Chirp final : public Waveform {
     return times;
   }
 
+  [[nodiscard]] std::vector<double> frequencies_at(double time,
+                                                   std::size_t /*most*/) const override {
+    if (count_ > 1) time = std::min(std::fmod(time, period_), sweep_time_);
+    return {tones().front().frequency(time)};
+  }
+
   [[nodiscard]] double ample_sample_rate(double round_trip, double passband) const override {
     const double beat = std::abs(rate()) * round_trips_passed * round_trip;
     return std::min(rounding_room * std::max(beat / passband, fewest_samples / sweep_time_),

@@ -84,6 +84,17 @@ struct Experiment {
   /// The plasma's time when the last chirp of a burst starts; otherwise 0.
   [[nodiscard]] double last_start() const { return waveform().start_times().back(); }
 
+  /// The plasma's time when the last record ends.
+  [[nodiscard]] std::optional<double> plasma_end_time() const {
+    const std::optional<double> end = end_time();
+    return end ? std::optional(last_start() + *end) : std::nullopt;
+  }
+
+  /// The start times that need a solution of their own. In a static plasma all chirps are alike.
+  [[nodiscard]] std::vector<double> distinct_starts() const {
+    return changes(plasma) ? waveform().start_times() : std::vector{0.0};
+  }
+
   /// The plasma at t = 0 on evenly spaced nodes. Throws InputError where it is not valid.
   [[nodiscard]] PlasmaSamples sample_plasma(std::size_t nodes) const {
     return sample(plasma, evenly_spaced(0, length, nodes));

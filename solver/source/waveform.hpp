@@ -44,12 +44,18 @@ class Waveform {
   /// At most `most` rising frequencies that stand for all that it launches.
   [[nodiscard]] virtual std::vector<double> typical_frequencies(std::size_t most) const;
 
+  /// The same for what it launches at one of the plasma's times.
+  [[nodiscard]] virtual std::vector<double> frequencies_at(double /*time*/,
+                                                           std::size_t most) const {
+    return typical_frequencies(most);
+  }
+
   [[nodiscard]] virtual const PulseShape* pulse() const { return nullptr; }
   [[nodiscard]] virtual std::vector<Tone> tones() const { return {}; }
 
   /// A burst launches its tones several times, while the plasma goes on changing. These are the
-  /// plasma's times at which they start, from 0. Each start has its own channels, and its own t =
-  /// 0.
+  /// plasma's times at which they start, from 0. Each start has its own channels, whose times count
+  /// from it.
   [[nodiscard]] virtual std::vector<double> start_times() const { return {0}; }
   [[nodiscard]] bool is_burst() const { return start_times().size() > 1; }
   /// Of the I/Q receiver.

@@ -223,6 +223,15 @@ def test_bad_calls_are_refused_and_change_nothing(capfd):
         ((pulse(grid={"cells": 20}),), "grid.cells"),
         ((ensemble(2),), "sweep"),
         ((pulse(solver="frequency"),), 'solver: is "frequency", .* set it to "fdtd"'),
+        (
+            (
+                pulse(
+                    source={"type": "fmcw", "sweep_time_s": 1e-7, "chirps": 2},
+                    output={"frequencies_hz": None},
+                ),
+            ),
+            "source.chirps: is above 1",
+        ),
         ((MIXED, "gpu"), "backend"),
         ((MIXED, "cpu", "half"), "precision"),
         ((MIXED, "cpu", None, -1), "threads"),

@@ -18,7 +18,7 @@ def shortening(config):
     settings = ["output.snapshots=2"]
     source = config["source"]["type"]
     if source == "cw":
-        settings.append("duration_s=1e-8")
+        settings += ["duration_s=1e-8", "output.sample_rate_hz=2e8"]
     if source == "fmcw":
         settings.append("source.sweep_time_s=5e-8")
     for key, values in config.get("sweep", {}).items():
@@ -49,8 +49,9 @@ def test_the_built_in_example(yeecho):
 
 
 def swing(yeecho, name, *settings):
-    """The amplitude of the phase over one period of the example's 10 MHz."""
-    options = [f"--set={setting}" for setting in ("duration_s=1e-7", *settings)]
+    """The amplitude of the phase over one period, which the settings shorten to 0.1 µs."""
+    settings += ("duration_s=1e-7", "output.sample_rate_hz=2e8")
+    options = [f"--set={setting}" for setting in settings]
     yeecho("run", ROOT / "configs" / name, *options)
     phase = np.unwrap(np.angle(signal_of(yeecho.read(), "receiver")[0, :-1]))
     return 2 * abs(np.fft.rfft(phase)[1]) / phase.size
@@ -59,14 +60,17 @@ def swing(yeecho, name, *settings):
 def test_the_coherent_mode_swings_the_phase_by_twice_k_times_its_amplitude(yeecho):
     # The project's target for a Doppler shift, 0.5%.
     expected = 2 * wavenumber(40e9) * 0.5e-3
-    assert swing(yeecho, "coherent_mode.json") == pytest.approx(expected, rel=5e-3)
+    found = swing(yeecho, "coherent_mode.json", "parameters.f_mode=1e7")
+    assert found == pytest.approx(expected, rel=5e-3)
 
 
 @pytest.mark.parametrize("ratio", [0.3, 1, 2.5])
 def test_bragg_scattering_follows_its_formula(yeecho, ratio):
     k0 = wavenumber(50e9)
     formula = 1e-3 * k0 * np.sqrt(np.pi * 0.2 / (ratio * k0))
-    found = swing(yeecho, "bragg_scattering.json", f"parameters.ratio={ratio}")
+    found = swing(
+        yeecho, "bragg_scattering.json", f"parameters.ratio={ratio}", "parameters.f_ripple=1e7"
+    )
     # Half the last digit of the 26 and 47 mrad that the example states.
     assert found == pytest.approx(formula if ratio < 2 else 0, abs=5e-4)
 

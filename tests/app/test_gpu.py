@@ -36,6 +36,12 @@ def test_cuda_equals_cpu(yeecho, config, group):
     assert_close(signal_of(cuda, group), signal_of(cpu, group), rtol=0, atol=1e-10)
 
 
+@pytest.mark.parametrize("plasma", [{}, TILTED], ids=["O", "full"])
+def test_cuda_equals_cpu_in_time_segments(yeecho, plasma):
+    config = cw(1e-7, plasma={**plasma, "displacement_m": "1e4 * t"}, time_segments=6)
+    test_cuda_equals_cpu(yeecho, config, "receiver")
+
+
 def test_two_runs_at_once(yeecho):
     both = [yeecho.start("run", cw(2e-7), "-o", name, *CUDA) for name in ("a.h5", "b.h5")]
     assert [process.wait() for process in both] == [0, 0]

@@ -1,15 +1,14 @@
 """However a sweep is stopped, split or repeated, it ends in the same file."""
 
 import glob
-import os
 import random
 import shutil
 import signal
-import subprocess
 import time
 
 import pytest
-from program import BINARY, ROOT, Program, assert_identical, ensemble, wait_until
+from program import Program, assert_identical, ensemble, wait_until
+from slurm import submit_three_shards
 
 CASES = 400
 SWEEP = ("sweep", ensemble(CASES), "-o", "s.h5")
@@ -140,34 +139,10 @@ def test_parts_of_another_sweep_are_never_mixed_in(yeecho, other):
 
 
 def test_the_slurm_script_passes_names_as_text(yeecho):
-    # This sbatch runs each job at once, and loses task 1 of the array.
-    sbatch = yeecho.folder / "sbatch"
-    sbatch.write_text("""#!/bin/bash
-        while [[ $1 == -* ]]; do echo "$1" >>submitted; shift; done
-        [[ $2 == --as-shard ]] && tasks="0 2" || tasks=merge
-        for task in $tasks; do SLURM_ARRAY_TASK_ID=$task "$@" >&2; done
-        echo '41;cluster'
-    """)
-    sbatch.chmod(0o755)
     yeecho.command(ensemble(6))
     config = (yeecho.folder / "case.json").rename(yeecho.folder / "a 'b' $(touch x); *.json")
     output = '-o "q" `touch x`.h5'
-    done = subprocess.run(
-        [
-            ROOT / "app/sweep/yeecho-slurm",
-            "3",
-            config.name,
-            output,
-            "--time=5",
-            "--",
-            "--backend=cpu",
-        ],
-        cwd=yeecho.folder,
-        env={**os.environ, "PATH": f"{yeecho.folder}:{os.environ['PATH']}", "YEECHO": str(BINARY)},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
+    done = submit_three_shards(yeecho, config.name, output)
     assert "4 of 6 cases are done" in done.stderr
     submitted = (yeecho.folder / "submitted").read_text().split()
     assert {"--array=0-2", "--dependency=afterany:41"} <= set(submitted)

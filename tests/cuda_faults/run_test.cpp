@@ -95,6 +95,31 @@ TEST_F(FailingCall, NeverLetsTheFrequencyDomainSolverEndWell) {
   EXPECT_GT(fs::file_size(output()), 10000U);
 }
 
+TEST_F(FailingCall, NeverLetsARunInTimeSegmentsEndWell) {
+  RunOptions options{{output().parent_path() / "case.json",
+                      {R"(source={"type": "cw", "frequency_hz": [4e10, 5e10]})", "time_segments=2"},
+                      {BackendKind::cuda, Precision::double_precision, 1, {}}},
+                     {output(), true}};
+  int call = 1;
+  for (;; ++call) {
+    fs::remove_all(output().string() + ".parts");  // A resumed run would leave calls out.
+    failing_cuda = {.failing_call = call};
+    std::string message;
+    try {
+      EXPECT_EQ(run_command(options, Console(true)), Exit::done);
+    } catch (const RunError& error) {
+      message = error.what();
+    }
+    ASSERT_EQ(failing_cuda.held, 0) << call;
+    if (failing_cuda.calls < call) break;
+    EXPECT_SAYS(message, "cudaErrorUnknown") << call;
+    ASSERT_EQ(fs::file_size(output()), std::string("older").size()) << call;
+  }
+  std::printf("%d calls failed in turn\n", call - 1);
+  EXPECT_GT(call, 100);
+  EXPECT_GT(fs::file_size(output()), 10000U);
+}
+
 TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
   SweepOptions options;
   options.input = {

@@ -50,8 +50,9 @@ struct Wave {
   }
 };
 
-/// Adds one mode's waves across the band, and one more at each of its cutoffs in the band.
-void add_waves(std::vector<Wave>& waves, const LocalPlasma& last, Mode mode, Band band) {
+/// Adds one mode's waves at `count` frequencies of a band, and one more at each cutoff in it.
+void add_waves(std::vector<Wave>& waves, const LocalPlasma& last, Mode mode, Band band,
+               std::size_t count) {
   const auto index_squared = [&](double frequency) {
     const double scale = std::pow(2 * pi * frequency, -2);
     return refractive_index_squared(mode, last.wp_squared * scale, last.wc_along_squared() * scale,
@@ -64,7 +65,7 @@ void add_waves(std::vector<Wave>& waves, const LocalPlasma& last, Mode mode, Ban
     return Wave{frequency, std::sqrt(std::hypot(squared, lossy))};
   };
   std::optional<double> evanescent;  // The frequency before, if the mode does not propagate there.
-  for (const double frequency : evenly_spaced(band.low, band.high, search_frequencies)) {
+  for (const double frequency : evenly_spaced(band.low, band.high, count)) {
     const double squared = index_squared(frequency);
     // As the frequency rises, N² turns positive at a cutoff, and negative at a resonance.
     if (evanescent && squared > 0) {
@@ -84,8 +85,12 @@ void add_waves(std::vector<Wave>& waves, const LocalPlasma& last, Mode mode, Ban
 /// The waves of every mode that the equations carry, across the band.
 std::vector<Wave> waves_in_absorber(const LocalPlasma& last, const GridDesign& design) {
   std::vector<Wave> waves;
-  if (design.equations != Equations::x_mode) add_waves(waves, last, Mode::o, design.band);
-  if (design.equations != Equations::o_mode) add_waves(waves, last, Mode::x, design.band);
+  const auto add = [&](Mode mode) {
+    if (design.occupied.empty()) add_waves(waves, last, mode, design.band, search_frequencies);
+    for (const Band& band : design.occupied) add_waves(waves, last, mode, band, 2);
+  };
+  if (design.equations != Equations::x_mode) add(Mode::o);
+  if (design.equations != Equations::o_mode) add(Mode::x);
   return waves;
 }
 

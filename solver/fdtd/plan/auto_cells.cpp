@@ -78,13 +78,12 @@ std::vector<frequency::Question> targets_of(const Plan& trial) {
   for (std::size_t k = 0; k < rays.size(); k += stride) targets.push_back({rays[k].frequency});
   if (waveform.pulse() != nullptr || !changes(trial.experiment.plasma)) return targets;
 
-  std::vector<double> times = probe_times(trial.timeline.record_end, later_moments);
-  times.push_back(trial.timeline.record_end);
+  const double end = trial.experiment.plasma_end_time().value();
+  std::vector<double> times = probe_times(end, later_moments);
+  times.push_back(end);
   for (const double time : times) {
-    const std::vector<double> frequencies =
-        waveform.is_steady() ? waveform.typical_frequencies(most_later_targets)
-                             : std::vector{waveform.tones().front().frequency(time)};
-    for (const double frequency : frequencies) targets.push_back({frequency, time});
+    for (const double frequency : waveform.frequencies_at(time, most_later_targets))
+      targets.push_back({frequency, time});
   }
   return targets;
 }
@@ -211,15 +210,15 @@ std::size_t trial_cells(const Experiment& experiment) {
   // The exact solution takes twice the trial's cells.
   std::size_t cells = std::clamp(generous_cells(experiment), fewest_trial_cells, limits::cells / 2);
   while (cells < finest_trial &&
-         find_aliasing(experiment, cells, experiment.end_time().value_or(0)))
+         find_aliasing(experiment, cells, experiment.plasma_end_time().value_or(0)))
     cells *= 2;
   return cells | 1;
 }
 
 std::size_t choose_cells(const Plan& trial) {
   std::size_t cells = search(trial);
-  while (cells < trial.cells() && find_aliasing(trial.experiment, cells, trial.timeline.record_end))
-    cells += cells / 4;
+  const double end = trial.experiment.last_start() + trial.timeline.record_end;
+  while (cells < trial.cells() && find_aliasing(trial.experiment, cells, end)) cells += cells / 4;
   return cells;
 }
 

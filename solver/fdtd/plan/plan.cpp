@@ -63,6 +63,18 @@ std::optional<std::array<double, 2>> last_density(const Experiment& experiment,
   return range;
 }
 
+/// What steady tones hold, with the shifts that their receiver passes. Empty for another source.
+std::vector<Band> steady_bands(const Experiment& experiment, const Timeline& timeline) {
+  std::vector<Band> bands;
+  if (!experiment.waveform().is_steady()) return bands;
+  const Band all = experiment.band();
+  const double shift = changes(experiment.plasma) ? timeline.sample_rate : 0;
+  for (const Tone& tone : experiment.waveform().tones())
+    bands.push_back(
+        {std::max(tone.start - shift, all.low), std::min(tone.start + shift, all.high)});
+  return bands;
+}
+
 Warnings check_aliasing(const Experiment& experiment, std::size_t cells, double duration) {
   const auto aliasing = find_aliasing(experiment, cells, duration);
   if (!aliasing) return {};
@@ -115,11 +127,12 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
   Preview seen = preview_on(large ? timeline_nodes : cells);
   Timeline timeline = make_timeline(experiment, seen, cells);
   if (large) seen = preview_on(cells);
+  const double plasma_end = experiment.last_start() + timeline.record_end;
   Warnings warnings = optics_warnings(experiment, seen) + timeline.warnings +
-                      check_aliasing(experiment, cells, timeline.record_end);
+                      check_aliasing(experiment, cells, plasma_end);
 
   std::optional<FluctuationRates> rates;
-  if (changes(experiment.plasma)) rates = probe_fluctuations(experiment, seen, timeline.record_end);
+  if (changes(experiment.plasma)) rates = probe_fluctuations(experiment, seen, plasma_end);
   if (rates && experiment.waveform().pulse() == nullptr)
     warnings = warnings + check_shift(experiment, timeline.sample_rate, rates->shift());
 
@@ -132,7 +145,8 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
       precision,
       design_density(experiment, seen.plasma, timeline, rates, control),
       between,
-      rates ? last_density(experiment, seen.plasma, timeline.record_end) : std::nullopt};
+      rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
+      control == Control::case_alone ? steady_bands(experiment, timeline) : std::vector<Band>()};
   CellAverages averages(experiment.plasma, seen.plasma, design);
   Discretisation grid = discretise_averaged(seen.plasma, averages, design);
   Schedule schedule = make_schedule(experiment, timeline, rates, grid.dt);

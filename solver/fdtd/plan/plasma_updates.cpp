@@ -21,13 +21,6 @@ void check_density(const Plan& plan, std::span<const double> density, double tim
                              std::ranges::max(density)));
 }
 
-bool changes_only_by_turbulence(const Plasma& plasma) {
-  return !(plasma.displacement && plasma.displacement->uses_time()) &&
-         std::ranges::all_of(plasma.fluctuations, [](const Fluctuation& term) {
-           return !changes(term) || std::holds_alternative<Turbulence>(term);
-         });
-}
-
 void Suddenness::take(const Suddenness& other) {
   slope = std::max(slope, other.slope);
   if (other.curvature <= curvature) return;

@@ -13,9 +13,6 @@ namespace yeecho::fdtd {
 /// Throws RunError, with the time and place, if a density is above what the time step allows for.
 void check_density(const Plan& plan, std::span<const double> density, double time);
 
-/// Turbulence is alike at all times and changes smoothly. Any other term may hide a brief event.
-bool changes_only_by_turbulence(const Plasma& plasma);
-
 /// The largest first and second differences of the density, from update to update.
 struct Suddenness {
   double slope = 0;

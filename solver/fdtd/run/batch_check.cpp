@@ -1,7 +1,7 @@
 #include "solver/fdtd/run/batch_check.hpp"
 
+#include "solver/core/threads.hpp"
 #include "solver/fdtd/plan/exact_pulse.hpp"
-#include "solver/fdtd/run/self_check.hpp"
 #include "solver/frequency/verify.hpp"
 
 namespace yeecho::fdtd {
@@ -23,18 +23,53 @@ std::optional<double> passing_error(const Plan& plan, const Reflection& reflecti
 
 }  // namespace
 
-void check_results(std::span<const Plan> plans, std::span<Result> results, const Backend& backend,
-                   int threads, const Progress& progress) {
-  const auto solving = frequency::make_cpu_backend(threads);
-  for (std::size_t index = 0; index < plans.size(); ++index) {
+BatchCheck::BatchCheck(std::span<const Plan> plans, const Backend& backend, int threads)
+    : plans_(plans),
+      backend_(backend),
+      threads_(threads),
+      solving_(frequency::make_cpu_backend(threads)) {
+  const auto has_tones = [](const Plan& plan) {
+    return plan.experiment.waveform().pulse() == nullptr;
+  };
+  if (!backend.is_accelerator() || std::ranges::none_of(plans, has_tones)) return;
+  early_ = in_background_if_possible([this, has_tones] {
+    const Progress progress([this](double) { return !is_abandoned_; });
+    Checks checks(plans_.size());
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      if (has_tones(plans_[index]))
+        checks[index].emplace(plans_[index], CheckBackends{backend_, *solving_}, progress);
+    }
+    return checks;
+  });
+}
+
+BatchCheck::Checks BatchCheck::wait_for_early(bool is_needed, const Progress& progress) {
+  if (!early_.valid()) return Checks(plans_.size());
+  constexpr std::chrono::milliseconds patience(50);
+  is_abandoned_ = !is_needed;
+  while (early_.wait_for(patience) == std::future_status::timeout) {
+    if (!progress.goes_on(0)) is_abandoned_ = true;
+  }
+  return early_.get();
+}
+
+void BatchCheck::judge(std::span<Result> results, const Progress& progress) {
+  Checks checks =
+      wait_for_early(std::ranges::count(results, Status::complete, &Result::status) > 0, progress);
+  for (std::size_t index = 0; index < plans_.size(); ++index) {
     Result& result = results[index];
+    const Plan& plan = plans_[index];
     try {
       if (result.status == Status::complete && result.reflection)
-        result.verified_error = passing_error(plans[index], *result.reflection, threads, progress);
+        result.verified_error = passing_error(plan, *result.reflection, threads_, progress);
     } catch (const Stopped&) {
       result.status = Status::interrupted;
     }
-    if (!result.verified_error) check_result(plans[index], result, {backend, *solving}, progress);
+    if (std::optional<SelfCheck>& check = checks[index]) {
+      check->judge(result, progress);
+    } else if (!result.verified_error) {
+      check_result(plan, result, {backend_, *solving_}, progress);
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "solver/core/errors.hpp"
+#include "solver/fdtd/backends/filter_times.hpp"
 #include "solver/fdtd/run/snapshots.hpp"
 
 namespace yeecho::fdtd {
@@ -65,7 +66,7 @@ void CaseRun::update_density() {
 }
 
 void CaseRun::require_filter(std::int64_t interval) {
-  if (interval == 0 || (filter_interval_ != 0 && filter_interval_ <= interval)) return;
+  if (shorter_interval(filter_interval_, interval) == filter_interval_) return;
   filter_interval_ = interval;
   stepper_.set_filter_interval(index_, interval);
 }

@@ -1,11 +1,13 @@
 #include "solver/fdtd/run/second_run.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "solver/fdtd/grid/filter_interval.hpp"
 #include "solver/fdtd/run/simulation.hpp"
+#include "solver/fdtd/segments/segmented_runs.hpp"
 #include "solver/frequency/tones.hpp"
 #include "solver/signal/sampling.hpp"
 #include "solver/source/comb.hpp"
@@ -118,15 +120,32 @@ Worst largest_distance(const Reflection& a, const Reflection& b) {
   return worst;
 }
 
-/// `b` has `stride` samples for each one of `a`.
-Worst largest_distance(const Channel& a, const Channel& b, std::span<const double> time,
+/// `found` has `stride` samples for each one of the reception's channel.
+Worst largest_distance(const Reception& reception, std::size_t channel, const Channel& found,
                        std::size_t stride) {
+  const Channel& own = reception.channels[channel];
+  const double start = reception.start_times.empty() ? 0 : reception.start_times[channel];
   Worst worst;
-  for (std::size_t k = 0; k < time.size(); ++k) {
-    worst.take({distance({a.co[k], a.cross[k]}, {b.co.at(k * stride), b.cross.at(k * stride)}),
-                a.frequency[k], time[k]});
+  for (std::size_t k = 0; k < reception.time.size(); ++k) {
+    worst.take(
+        {distance({own.co[k], own.cross[k]}, {found.co.at(k * stride), found.cross.at(k * stride)}),
+         own.frequency[k], start + reception.time[k]});
   }
   return worst;
+}
+
+/// Steps each chirp unbroken.
+std::optional<Result> run_burst(Plan plan, const Backend& backend, const Progress& progress) {
+  plan.options.time_segments = 1;
+  // The blocks of a segment hold whole intervals.
+  std::int64_t& interval = plan.schedule.density_update_interval;
+  interval = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(interval)));
+  const Segments segments = cut_in_time(plan).value();
+  const SegmentedRun run{&segments};
+  Result result = std::move(run_in_segments({&run, 1}, backend, 1, progress).front());
+  if (result.status == Status::interrupted) throw Stopped();
+  if (result.status != Status::complete) return std::nullopt;
+  return result;
 }
 
 }  // namespace
@@ -143,8 +162,10 @@ double cost_of(const Plan& plan, std::int64_t steps, const Refinement& refinemen
   const double updates =
       after * std::min(refinement.cells, refinement.density_updates /
                                              static_cast<double>(schedule.density_update_interval));
-  return stepping + updates * (pause_cost +
-                               density_cost * refinement.cells * static_cast<double>(plan.cells()));
+  const double per_update =
+      pause_cost + density_cost * refinement.cells * static_cast<double>(plan.cells());
+  return (stepping + updates * per_update) *
+         static_cast<double>(plan.experiment.distinct_starts().size());
 }
 
 std::optional<Refinement> cheap_refinement(const Plan& plan, std::int64_t steps) {
@@ -158,6 +179,7 @@ std::optional<Refinement> cheap_refinement(const Plan& plan, std::int64_t steps)
 }
 
 std::optional<Result> SecondRun::run(const Plan& plan) const {
+  if (plan.experiment.distinct_starts().size() > 1) return run_burst(plan, backend_, progress_);
   Simulation simulation({&plan, 1}, backend_);
   while (simulation.running()) {
     if (!progress_.goes_on(simulation.fraction_done())) throw Stopped();
@@ -177,12 +199,10 @@ std::optional<Worst> SecondRun::change_with(const Refinement& refinement) const 
   }
   if (!second) return std::nullopt;
   if (first_.reflection) return largest_distance(*first_.reflection, second->reflection.value());
-  const Reception& reception = first_.reception.value();
+  const std::vector<Channel>& channels = second->reception.value().channels;
   Worst worst;
-  for (std::size_t k = 0; k < reception.channels.size(); ++k) {
-    worst.take(largest_distance(reception.channels[k], second->reception.value().channels[k],
-                                reception.time, 1));
-  }
+  for (std::size_t k = 0; k < channels.size(); ++k)
+    worst.take(largest_distance(first_.reception.value(), k, channels[k], 1));
   return worst;
 }
 
@@ -211,8 +231,9 @@ std::optional<Worst> SecondRun::filtered_out() const {
       wide.experiment.source.waveform = std::make_shared<Comb>(std::vector{tones[k].start});
     const std::optional<Result> alone = run(wide);
     if (!alone) return std::nullopt;
-    worst.take(largest_distance(reception.channels[k], alone->reception.value().channels.front(),
-                                reception.time, stride));
+    const std::vector<Channel>& chirps = alone->reception.value().channels;
+    for (std::size_t chirp = 0; chirp < chirps.size(); ++chirp)
+      worst.take(largest_distance(reception, chirp * tones.size() + k, chirps[chirp], stride));
   }
   return worst.error > frequency::noticeable_loss ? worst : Worst{};
 }

@@ -45,10 +45,8 @@ std::vector<Question> frozen_targets(const Plan& plan, const std::vector<double>
   std::vector<Question> targets;
   for (std::size_t k = 0; k < count; ++k) {
     const double time = moments[k * (moments.size() - 1) / std::max<std::size_t>(count - 1, 1)];
-    const std::vector<double> frequencies =
-        waveform.duration() ? std::vector{waveform.tones().front().frequency(time)}
-                            : waveform.typical_frequencies(frozen_frequencies);
-    for (const double frequency : frequencies) targets.push_back({frequency, time});
+    for (const double frequency : waveform.frequencies_at(time, frozen_frequencies))
+      targets.push_back({frequency, time});
   }
   return targets;
 }
@@ -149,7 +147,8 @@ class SelfCheck::Work {
     if (!refinement) return HUGE_VAL;
     const double rate = plan_.timeline.sample_rate;
     const auto moments = static_cast<double>(
-        frequency::ToneRecorder(*solver_, rate, plan_.shift).first_moments(plan_.timeline.samples));
+        frequency::ToneRecorder(*solver_, rate, plan_.shift).first_moments(plan_.timeline.samples) *
+        plan_.experiment.distinct_starts().size());
     const double times = std::max(cost_of(plan_, steps, *refinement), small_cost) /
                          (moments * moment_cost(plan_, *solver_));
     if (times < 1) return 0;

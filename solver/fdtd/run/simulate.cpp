@@ -1,13 +1,13 @@
 #include "solver/fdtd/run/simulate.hpp"
 
 #include <algorithm>
-
 #include <cmath>
 
 #include "solver/core/stopwatch.hpp"
 #include "solver/fdtd/run/batch_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
 #include "solver/fdtd/run/snapshots.hpp"
+#include "solver/signal/burst.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -68,6 +68,14 @@ void step_in_segments(std::span<const std::optional<Segments>> cuts, std::size_t
   std::ranges::move(run_in_segments(runs, backend, threads, progress), results.begin());
 }
 
+/// The chirps that are copies of the first count as steps too.
+void complete_burst(const Plan& plan, Result& result) {
+  if (!result.reception || result.reception->channels.empty()) return;
+  const std::int64_t stepped = std::ssize(result.reception->channels);
+  label_burst(*result.reception, plan.experiment, plan.timeline.samples);
+  result.steps *= std::ssize(result.reception->channels) / stepped;
+}
+
 }  // namespace
 
 std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
@@ -79,6 +87,7 @@ std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend
     return static_cast<double>(k) / static_cast<double>(plans.size());
   };
   std::vector<Result> results(plans.size());
+  BatchCheck check(plans, backend, threads);
   // Neighbours of one kind are stepped together.
   for (std::size_t first = 0, end = 0; first < plans.size(); first = end) {
     while (end < plans.size() && cuts[end].has_value() == cuts[first].has_value()) ++end;
@@ -91,7 +100,9 @@ std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend
       step_unbroken(plans.subspan(first, end - first), first, backend, observer, part, theirs);
     }
   }
-  check_results(plans, results, backend, threads, progress.part(1, 1));
+  for (std::size_t index = 0; index < plans.size(); ++index)
+    complete_burst(plans[index], results[index]);
+  check.judge(results, progress.part(1, 1));
   return results;
 }
 

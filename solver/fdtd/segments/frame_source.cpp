@@ -5,6 +5,7 @@
 
 #include "solver/core/errors.hpp"
 #include "solver/fdtd/backends/filter_times.hpp"
+#include "solver/plasma/turbulence_field.hpp"
 
 namespace yeecho::fdtd {
 namespace {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "solver/fdtd/plan/plasma_updates.hpp"
+#include "solver/plasma/turbulence_field.hpp"
 
 namespace yeecho::fdtd {
 namespace {

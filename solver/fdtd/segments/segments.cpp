@@ -120,7 +120,7 @@ std::optional<Segments> cut_in_time(const Plan& plan) {
 
   Segments segments;
   segments.plan = &plan;
-  segments.start_times = experiment.waveform().start_times();
+  segments.start_times = experiment.distinct_starts();
   segments.fade_steps = experiment.waveform().fade_time() / dt;
   segments.shortest_tail = std::llround(delay / dt);
   segments.quiet_steps = std::llround(std::max(delay, round_trip(experiment)) / dt);

@@ -17,7 +17,7 @@ struct Segments {
   const Plan* plan = nullptr;
   Problem problem;  ///< The plan's, without the nodes that no wave reaches.
   BlockFormat format;
-  std::vector<double> start_times;  ///< See Waveform::start_times.
+  std::vector<double> start_times;  ///< See Experiment::distinct_starts.
   std::size_t per_start = 0;        ///< The segments of each chirp of a burst, or of the whole run.
   std::size_t filling = 0;          ///< About as many segments as fill a large GPU.
   std::int64_t blocks = 0;          ///< Of an unbroken run.

@@ -22,7 +22,8 @@ void add_to(State& sum, const State& part) {
 ShareSum::ShareSum(const Segments& segments, StateSink sink)
     : segments_(segments), sink_(std::move(sink)) {
   const std::vector<Complex> zeros(segments.plan->timeline.samples);
-  reception_.channels.assign(segments.plan->experiment.waveform().channels(), {{}, zeros, zeros});
+  reception_.channels.assign(segments.start_times.size() * segments.format.tones,
+                             {{}, zeros, zeros});
   result_.time_segments = static_cast<std::int64_t>(segments.per_start);
 }
 
@@ -104,7 +105,7 @@ Result ShareSum::finish() {
           : static_cast<std::size_t>(std::clamp(whole, 0.0, static_cast<double>(timeline.samples)));
   const std::vector<Tone> tones = plan.experiment.waveform().tones();
   reception_.channels.resize(std::max<std::size_t>(starts, 1) * tones.size());
-  label(reception_, plan.experiment.waveform(), timeline.sample_rate, 0, samples);
+  label(reception_, tones, timeline.sample_rate, 0, samples);
   result_.reception = std::move(reception_);
   return std::move(result_);
 }

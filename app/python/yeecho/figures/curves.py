@@ -131,4 +131,6 @@ def channels(axes: Axes, group: xr.Dataset, frequency: str) -> Iterator[tuple[xr
         channel = group.isel(channel=index)
         launched = np.unique(channel[frequency].values)
         label = f"{launched[0] / GHZ:.5g} GHz" if launched.size == 1 else ""
+        if "start_time" in channel:
+            label = f"chirp at {float(channel.start_time) * 1e6:.5g} µs"
         yield channel, {"color": colour, "label": label}
