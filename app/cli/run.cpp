@@ -57,8 +57,9 @@ Result simulate_into(Writer& writer, const fdtd::Plan& plan, const fdtd::Backend
   const auto keep = [&](std::size_t, const Snapshot& snapshot) {
     rows.add(snapshot_rows(plan.experiment, snapshot));
   };
-  return std::move(
-      fdtd::simulate({&plan, 1}, backend, {keep, watch, store}, job.threads()).front());
+  const fdtd::Observer observer{keep, watch, store != nullptr ? &store->segments() : nullptr,
+                                store};
+  return std::move(fdtd::simulate({&plan, 1}, backend, observer, job.threads()).front());
 }
 
 Result simulate_into(Writer& writer, const frequency::Plan& plan, const frequency::Backend& backend,

@@ -98,7 +98,8 @@ bool has_fingerprint(const std::filesystem::path& file, const std::string& finge
 
 SegmentStore::SegmentStore(const std::filesystem::path& output, const std::string& config,
                            const fdtd::Segments& segments, const fdtd::Backend& backend)
-    : parts_(output,
+    : segments_(segments),
+      parts_(output,
              sha256_of_text(fmt::format("{} {} {} {} {} {} {} {} {}", config, yeecho_version(),
                                         record_layout, share_layout, backend.name(),
                                         name_of(backend.precision()), segments.plan->cells(),

@@ -12,13 +12,14 @@ bool has_fingerprint(const std::filesystem::path& file, const std::string& finge
 /// The finished time segments of one run, kept as parts like a sweep's cases.
 class SegmentStore : public fdtd::ShareStore {
  public:
-  /// `config` is the resolved config, from which `segments` were planned.
+  /// `config` is the resolved config, from which `segments` were planned. They must outlive it.
   SegmentStore(const std::filesystem::path& output, const std::string& config,
                const fdtd::Segments& segments, const fdtd::Backend& backend);
 
   /// After an error, it still tries to write what it has.
   ~SegmentStore() override;
 
+  [[nodiscard]] const fdtd::Segments& segments() const { return segments_; }
   /// It stands for all that the shares depend on.
   [[nodiscard]] std::string fingerprint() const { return parts_.folder().filename(); }
   [[nodiscard]] PartStore& parts() { return parts_; }
@@ -37,6 +38,7 @@ class SegmentStore : public fdtd::ShareStore {
   void discard();
 
  private:
+  const fdtd::Segments& segments_;
   PartStore parts_;
   EncodedCases unwritten_;
   Stopwatch written_;

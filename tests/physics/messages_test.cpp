@@ -121,153 +121,152 @@ TEST(Messages, SaysHowManyCellsWouldDo) {
 
 /// A tone in a plasma that shakes by 5% at this frequency.
 Plan shaken_tone(const std::string& hertz) {
-  return plan_of(R"({"grid": {"length_m": 0.05, "cells": 201}, "duration_s": 1e-8,
+  return plan_of(R"json({"grid": {"length_m": 0.05, "cells": 201}, "duration_s": 1e-8,
+      "parameters": {"f": 1},
       "plasma": {"density_m3": "2e19 * (1 + tanh((x - 0.03) / 0.004))", "fluctuations": [
-          {"type": "formula", "relative": "0.05 * sin(2 * pi * t * )" + hertz + R"x()"}]},
-      "source": {"type": "cw", "frequency_hz": 30e9}})x");
+          {"type": "formula", "relative": "0.05 * sin(2 * pi * t * f)"}]},
+      "source": {"type": "cw", "frequency_hz": 30e9}})json",
+                 {"parameters.f=" + hertz});
 }
 
 TEST(SelfCheck, EitherPartCanBeStoppedAndTheFirstNeedsNoResult) {
-    const auto stepping = backend_of(BackendKind::cpu);
-    const auto solving = frequency::make_cpu_backend();
-    const CheckBackends backends{*stepping, *solving};
-    const Progress stop([](double) { return false; });
-    for (const auto& [hertz, on] :
-         {std::pair{"1e6", VerifiedOn::signal}, std::pair{"3e8", VerifiedOn::finer_grid}}) {
-      const Plan plan = shaken_tone(hertz);
-      SelfCheck check(plan, backends, Progress());
-      const Result whole = run(plan, *stepping);
-      EXPECT_EQ(whole.verified_on, on);
+  const auto stepping = backend_of(BackendKind::cpu);
+  const auto solving = frequency::make_cpu_backend();
+  const CheckBackends backends{*stepping, *solving};
+  const Progress stop([](double) { return false; });
+  for (const auto& [hertz, on] :
+       {std::pair{"1e6", VerifiedOn::signal}, std::pair{"3e8", VerifiedOn::finer_grid}}) {
+    const Plan plan = shaken_tone(hertz);
+    SelfCheck check(plan, backends, Progress());
+    const Result whole = run(plan, *stepping);
+    EXPECT_EQ(whole.verified_on, on);
 
-      Result result = whole;
-      result.verified_error.reset();
-      check.judge(result, Progress());
-      EXPECT_EQ(result.verified_error, whole.verified_error);
-      if (on == VerifiedOn::finer_grid) {
-        check.judge(result, stop);
-        EXPECT_EQ(result.status, Status::interrupted);
-      }
-      result = whole;
-      SelfCheck(plan, backends, stop).judge(result, Progress());
+    Result result = whole;
+    result.verified_error.reset();
+    check.judge(result, Progress());
+    EXPECT_EQ(result.verified_error, whole.verified_error);
+    if (on == VerifiedOn::finer_grid) {
+      check.judge(result, stop);
       EXPECT_EQ(result.status, Status::interrupted);
-      EXPECT_FALSE(result.verified_error);
     }
+    result = whole;
+    SelfCheck(plan, backends, stop).judge(result, Progress());
+    EXPECT_EQ(result.status, Status::interrupted);
+    EXPECT_FALSE(result.verified_error);
+  }
 }
 
 TEST(Messages, BlamesAWrongUnitBeforeTheResolution) {
-    for (const std::string cells : {"1501", "auto"}) {
-      const std::string millimetres =
-          refusal_of(ramp, {"grid.length_m=300", "grid.cells=" + cells});
-      EXPECT_TRUE(millimetres.starts_with("grid.length_m: 300 m")) << millimetres;
-      EXPECT_SAYS(millimetres, "if in mm, 0.3");
-      EXPECT_SAYS(millimetres, "at least 448312");
-      EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e12, 56e12]", "grid.cells=" + cells}),
-                  "write 56e9");
-    }
-    EXPECT_SAYS(refusal_of(ramp, {"grid.length_m=30"}), "if it is in cm, write 0.3");
-    EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e6, 56e6]", "grid.cells=21203"}),
-                "write 40e9");
-    EXPECT_SAYS(warnings_of({"source.band_hz=[40e6, 56e6]", "grid.cells=101"}), "write 40e9");
-    EXPECT_SAYS(warnings_of({R"(plasma.temperature_eV={"x_m": [0, 300], "values": [50, 900]})"}),
-                "plasma.temperature_eV: the table runs to x = 300 m");
+  for (const std::string cells : {"1501", "auto"}) {
+    const std::string millimetres = refusal_of(ramp, {"grid.length_m=300", "grid.cells=" + cells});
+    EXPECT_TRUE(millimetres.starts_with("grid.length_m: 300 m")) << millimetres;
+    EXPECT_SAYS(millimetres, "if in mm, 0.3");
+    EXPECT_SAYS(millimetres, "at least 448312");
+    EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e12, 56e12]", "grid.cells=" + cells}),
+                "write 56e9");
+  }
+  EXPECT_SAYS(refusal_of(ramp, {"grid.length_m=30"}), "if it is in cm, write 0.3");
+  EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e6, 56e6]", "grid.cells=21203"}), "write 40e9");
+  EXPECT_SAYS(warnings_of({"source.band_hz=[40e6, 56e6]", "grid.cells=101"}), "write 40e9");
+  EXPECT_SAYS(warnings_of({R"(plasma.temperature_eV={"x_m": [0, 300], "values": [50, 900]})"}),
+              "plasma.temperature_eV: the table runs to x = 300 m");
 }
 
 TEST(Messages, NamesAFluctuationInTheWrongUnit) {
-    const auto term = [](const std::string& key, const std::string& formula) {
-      return R"(plasma.fluctuations=[{"type": "formula", ")" + key + R"(": ")" + formula + "\"}]";
-    };
-    EXPECT_SAYS(refusal_of(ramp, {term("relative", "1e18*sin(99*x)")}), "as \"absolute_m3\"");
-    EXPECT_SAYS(warnings_of({term("relative", "2*sin(99*x)")}), "percent");
-    EXPECT_SAYS(warnings_of({term("absolute_m3", "0.02*sin(99*x)")}), "as \"relative\"");
-    EXPECT_SAYS(warnings_of({term("absolute_m3", "1e11*sin(99*x)")}), "cm^-3");
-    EXPECT_EQ(warnings_of({term("absolute_m3", "1e17*sin(99*x)")}), "");
-    EXPECT_EQ(warnings_of({term("relative", "3*exp(-((x-0.06)/0.005)^2)")}), "");  // A blob.
-    EXPECT_SAYS(refusal_of(ramp, {R"(plasma.fluctuations=[{"type": "turbulence", "rms": 1e17,
+  const auto term = [](const std::string& key, const std::string& formula) {
+    return R"(plasma.fluctuations=[{"type": "formula", ")" + key + R"(": ")" + formula + "\"}]";
+  };
+  EXPECT_SAYS(refusal_of(ramp, {term("relative", "1e18*sin(99*x)")}), "as \"absolute_m3\"");
+  EXPECT_SAYS(warnings_of({term("relative", "2*sin(99*x)")}), "percent");
+  EXPECT_SAYS(warnings_of({term("absolute_m3", "0.02*sin(99*x)")}), "as \"relative\"");
+  EXPECT_SAYS(warnings_of({term("absolute_m3", "1e11*sin(99*x)")}), "cm^-3");
+  EXPECT_EQ(warnings_of({term("absolute_m3", "1e17*sin(99*x)")}), "");
+  EXPECT_EQ(warnings_of({term("relative", "3*exp(-((x-0.06)/0.005)^2)")}), "");  // A blob.
+  EXPECT_SAYS(refusal_of(ramp, {R"(plasma.fluctuations=[{"type": "turbulence", "rms": 1e17,
                                    "correlation_length_m": 0.01}])"}),
-                "plasma.fluctuations.0.rms: reaches 1e+17");
-    EXPECT_SAYS(warnings_of({"plasma.displacement_m=5"}),
-                "plasma.displacement_m: reaches about 5 m");
+              "plasma.fluctuations.0.rms: reaches 1e+17");
+  EXPECT_SAYS(warnings_of({"plasma.displacement_m=5"}), "plasma.displacement_m: reaches about 5 m");
 }
 
 TEST(Messages, DoesNotBlameTheProfileForAFluctuationThatEmptiesTheGrid) {
-    const std::string said =
-        warnings_of({R"(plasma.fluctuations=[{"type": "formula", "relative": "-5"}])"});
-    EXPECT_SAYS(said, "percent");
-    EXPECT_EQ(said.find("plasma.density_m3"), std::string::npos) << said;
-    EXPECT_SAYS(warnings_of({"plasma.density_m3=1e20*max(x-2,0)"}), "is zero on the whole grid");
+  const std::string said =
+      warnings_of({R"(plasma.fluctuations=[{"type": "formula", "relative": "-5"}])"});
+  EXPECT_SAYS(said, "percent");
+  EXPECT_EQ(said.find("plasma.density_m3"), std::string::npos) << said;
+  EXPECT_SAYS(warnings_of({"plasma.density_m3=1e20*max(x-2,0)"}), "is zero on the whole grid");
 }
 
 TEST(Messages, TheAdviceOnASnapshotOutsideTheRunWorks) {
-    const auto refusal = [](const std::string& time, std::vector<std::string> more) {
-      more.insert(more.begin(), {"source.type=fmcw", "source.sweep_time_s=1e-7",
-                                 "output.snapshots=[" + time + "]"});
-      return refusal_of(ramp, more);
-    };
-    EXPECT_SAYS(refusal("-1e-6", {}), "give a later time");
-    EXPECT_SAYS(refusal("2e-7", {}), "raise source.sweep_time_s");
-    EXPECT_EQ(refusal("2e-7", {"source.sweep_time_s=2e-7"}), "");
-    EXPECT_SAYS(refusal("8e-8", {"duration_s=5e-8"}), "raise duration_s");
-    EXPECT_EQ(refusal("8e-8", {"duration_s=8e-8"}), "");
-    EXPECT_SAYS(refusal("2e-7", {"duration_s=5e-8"}), "source.sweep_time_s and duration_s");
+  const auto refusal = [](const std::string& time, std::vector<std::string> more) {
+    more.insert(more.begin(), {"source.type=fmcw", "source.sweep_time_s=1e-7",
+                               "output.snapshots=[" + time + "]"});
+    return refusal_of(ramp, more);
+  };
+  EXPECT_SAYS(refusal("-1e-6", {}), "give a later time");
+  EXPECT_SAYS(refusal("2e-7", {}), "raise source.sweep_time_s");
+  EXPECT_EQ(refusal("2e-7", {"source.sweep_time_s=2e-7"}), "");
+  EXPECT_SAYS(refusal("8e-8", {"duration_s=5e-8"}), "raise duration_s");
+  EXPECT_EQ(refusal("8e-8", {"duration_s=8e-8"}), "");
+  EXPECT_SAYS(refusal("2e-7", {"duration_s=5e-8"}), "source.sweep_time_s and duration_s");
 }
 
 TEST(Messages, FindsAFineFluctuationThatStartsLate) {
-    EXPECT_SAYS(refusal_of(ramp, {"duration_s=1e-8", R"j(plasma.fluctuations=[{"type": "formula",
+  EXPECT_SAYS(refusal_of(ramp, {"duration_s=1e-8", R"j(plasma.fluctuations=[{"type": "formula",
                                    "relative": "0.01 * sin(3e4 * x) * (t > 9.99e-9)"}])j"}),
-                "too fine");
+              "too fine");
 }
 
 TEST(Messages, FindsALimitBeforeItProbesTheFluctuations) {
-    // Probing would refuse this term as too fine.
-    EXPECT_SAYS(refusal_of(ramp, {"duration_s=1", R"j(plasma.fluctuations=[{"type": "formula",
+  // Probing would refuse this term as too fine.
+  EXPECT_SAYS(refusal_of(ramp, {"duration_s=1", R"j(plasma.fluctuations=[{"type": "formula",
                                    "relative": "0.01 * sin(3e4 * x - t)"}])j"}),
-                "steps, and the limit is");
+              "steps, and the limit is");
 }
 
 TEST(Messages, TheSweepTimeAdvisedIsLongEnough) {
-    const std::string refusal = refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=1e-10"});
-    ASSERT_TRUE(refusal.starts_with("source.sweep_time_s")) << refusal;
-    const std::string advised = refusal.substr(refusal.rfind(' ') + 1);
-    EXPECT_EQ(refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=" + advised}), "");
+  const std::string refusal = refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=1e-10"});
+  ASSERT_TRUE(refusal.starts_with("source.sweep_time_s")) << refusal;
+  const std::string advised = refusal.substr(refusal.rfind(' ') + 1);
+  EXPECT_EQ(refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=" + advised}), "");
 }
 
 TEST(Messages, TheAutomaticSampleRateOfAChirpPassesItsBeats) {
-    const auto chirp = [](const std::string& sweep_time, std::vector<std::string> more) {
-      more.insert(more.begin(), {"source.type=fmcw", "source.sweep_time_s=" + sweep_time});
-      return plan_of(ramp, more);
-    };
-    // Four round trips of 5 ns beat at 0.32 GHz, and that rate needs no raising.
-    EXPECT_EQ(chirp("1e-6", {}).timeline.sample_rate, 2e9);
+  const auto chirp = [](const std::string& sweep_time, std::vector<std::string> more) {
+    more.insert(more.begin(), {"source.type=fmcw", "source.sweep_time_s=" + sweep_time});
+    return plan_of(ramp, more);
+  };
+  // Four round trips of 5 ns beat at 0.32 GHz, and that rate needs no raising.
+  EXPECT_EQ(chirp("1e-6", {}).timeline.sample_rate, 2e9);
 
-    // On a plateau just under its cutoff, the wave takes far more than four round trips.
-    const Plan slow = chirp("1e-6", {"plasma.density_m3=1.984e19+2.5e20*max(x-0.2,0)"});
-    EXPECT_GT(0.3 * slow.timeline.sample_rate, 1.6e16 * slow.preview.rays.front().delay);
-    EXPECT_EQ(slow.timeline.sample_rate, 5e9);
+  // On a plateau just under its cutoff, the wave takes far more than four round trips.
+  const Plan slow = chirp("1e-6", {"plasma.density_m3=1.984e19+2.5e20*max(x-0.2,0)"});
+  EXPECT_GT(0.3 * slow.timeline.sample_rate, 1.6e16 * slow.preview.rays.front().delay);
+  EXPECT_EQ(slow.timeline.sample_rate, 5e9);
 
-    // Here the beats need more than 20 GHz, the highest round rate below the band.
-    const Plan fast = chirp("5e-9", {});
-    EXPECT_EQ(fast.timeline.sample_rate, 40e9);
-    EXPECT_EQ(lines_of(fast.warnings), "");
+  // Here the beats need more than 20 GHz, the highest round rate below the band.
+  const Plan fast = chirp("5e-9", {});
+  EXPECT_EQ(fast.timeline.sample_rate, 40e9);
+  EXPECT_EQ(lines_of(fast.warnings), "");
 }
 
 TEST(Polarization, LaunchesTheModeNamedInAReversedOrPitchedField) {
-    for (const std::string mode : {"O", "X"}) {
-      const auto reflection_in = [&](const std::string& field) {
-        const Plan plan =
-            plan_of(ramp, {"plasma.magnetic_field_T=" + field, "source.polarization=" + mode});
-        EXPECT_EQ(plan.problem.equations, mode == "O" ? Equations::o_mode : Equations::x_mode);
-        return run(plan, *backend_of(BackendKind::cpu)).reflection->co.back();
-      };
-      const Complex upright = reflection_in(R"({"z": 1})");
-      EXPECT_LT(std::abs(reflection_in(R"({"z": -1})") - upright), 1e-10);
-      EXPECT_LT(std::abs(reflection_in(R"({"y": -0.6, "z": 0.8})") - upright), 1e-10);
-    }
+  for (const std::string mode : {"O", "X"}) {
+    const auto reflection_in = [&](const std::string& field) {
+      const Plan plan =
+          plan_of(ramp, {"plasma.magnetic_field_T=" + field, "source.polarization=" + mode});
+      EXPECT_EQ(plan.problem.equations, mode == "O" ? Equations::o_mode : Equations::x_mode);
+      return run(plan, *backend_of(BackendKind::cpu)).reflection->co.back();
+    };
+    const Complex upright = reflection_in(R"({"z": 1})");
+    EXPECT_LT(std::abs(reflection_in(R"({"z": -1})") - upright), 1e-10);
+    EXPECT_LT(std::abs(reflection_in(R"({"y": -0.6, "z": 0.8})") - upright), 1e-10);
+  }
 }
 
 TEST(Polarization, SaysWhyThereIsNoSuchMode) {
-    EXPECT_SAYS(warnings_of({"plasma.magnetic_field_T.x=1"}), "there is no O mode");
-    EXPECT_SAYS(warnings_of({"source.polarization=X"}), "there is no X mode");
-    EXPECT_SAYS(warnings_of({"plasma.magnetic_field_T.y=20*x"}), "set source.aligned_at_m");
+  EXPECT_SAYS(warnings_of({"plasma.magnetic_field_T.x=1"}), "there is no O mode");
+  EXPECT_SAYS(warnings_of({"source.polarization=X"}), "there is no X mode");
+  EXPECT_SAYS(warnings_of({"plasma.magnetic_field_T.y=20*x"}), "set source.aligned_at_m");
 }
 
 }  // namespace

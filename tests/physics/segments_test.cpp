@@ -10,16 +10,13 @@ using Overrides = std::vector<std::string>;
 
 YEECHO_TEST_ON(TimeSegments, BackendKind::cpu, BackendKind::cuda);
 
-/// The promise in docs/physics.md. A tail is cut off when what it still holds is below a third of
-/// it.
+/// The promise in docs/physics.md.
 constexpr double promised = 3e-4;
 
-constexpr const char* ramp = R"({
+constexpr const char* ramp = R"json({
   "grid": {"length_m": 0.12, "cells": 401}, "duration_s": 2e-7,
-  "plasma": {"density_m3": "2e20 * max(x - 0.02, 0)"
-}
-, "source" : {"type" : "cw", "frequency_hz" : [ 24e9, 27e9, 30e9 ]}, "output" : {"snapshots" : 0}
-})";
+  "plasma": {"density_m3": "2e20 * max(x - 0.02, 0)"},
+  "source": {"type": "cw", "frequency_hz": [24e9, 27e9, 30e9]}, "output": {"snapshots": 0}})json";
 constexpr const char* chirp =
     R"(source={"type": "fmcw", "band_hz": [24e9, 32e9], "sweep_time_s": 2e-7})";
 constexpr const char* sheared = R"(plasma.magnetic_field_T={"y": "0.1 - 1.5 * x", "z": "0.4 + x"})";
@@ -72,6 +69,16 @@ TEST_P(TimeSegments, StrongTurbulence) { expect_as_unbroken(GetParam(), ramp, {t
 
 TEST_P(TimeSegments, MovingChirpInAShearedField) {
   expect_as_unbroken(GetParam(), ramp, {chirp, "source.polarization=X", sheared, turbulence(0.01)});
+}
+
+TEST_P(TimeSegments, AChirpInATokamakStepsOnlyTheNodesThatItReaches) {
+  std::ostringstream job;
+  job << std::ifstream(YEECHO_SOURCE_DIR "/tests/bench/jobs/tokamak_chirp.json").rdbuf();
+  const Overrides small{"grid.cells=2001", "source.sweep_time_s=2.5e-7"};
+  const Plan plan = plan_of(job.str(), with(small, "time_segments=7"));
+  // At 80 GHz the X mode's cutoff lies in the first half, and the O mode has none.
+  EXPECT_LT(cut_in_time(plan).value().problem_of(6).nodes(), plan.cells());
+  expect_as_unbroken(GetParam(), job.str(), small);
 }
 
 TEST_P(TimeSegments, XModeCombWithCollisions) {

@@ -124,7 +124,10 @@ class HostSegments : public SegmentStepper {
   HostSegments(LoadProblem load, std::size_t workers) : load_(std::move(load)), workers_(workers) {}
 
   [[nodiscard]] std::size_t workers() const override { return workers_; }
-  [[nodiscard]] std::size_t batch_size(const Problem& /*problem*/) const override { return 1; }
+  [[nodiscard]] std::vector<double> loads(std::span<const ProblemSize> sizes) const override {
+    std::vector<double> whole(sizes.size(), 1);
+    return whole;
+  }
 
   std::unique_ptr<SegmentGrid> load(const Problem& problem, const Clock& clock,
                                     std::span<const Tone> tones) override {

@@ -82,8 +82,9 @@ class SegmentStepper {
 
   /// How many threads should call it at once. Each passes its own grids.
   [[nodiscard]] virtual std::size_t workers() const = 0;
-  /// How many blocks of this problem one call to `advance` should get.
-  [[nodiscard]] virtual std::size_t batch_size(const Problem& problem) const = 0;
+  /// For each of these problems, the share that its block takes of what one call to `advance`
+  /// should get. None is above 1.
+  [[nodiscard]] virtual std::vector<double> loads(std::span<const ProblemSize> sizes) const = 0;
 
   /// The stepper and the problem must outlive the grid.
   [[nodiscard]] virtual std::unique_ptr<SegmentGrid> load(const Problem& problem,

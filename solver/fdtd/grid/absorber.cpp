@@ -13,7 +13,7 @@ namespace {
 
 /// The absorber is this many local wavelengths long. It then returns under 1e-4.
 constexpr double wavelengths = 5;
-/// The scale of the damping rate; see set_absorber(). Less lets the longest wave come back from the
+/// The scale of the damping rate; see set_damping(). Less lets the longest wave come back from the
 /// far end, and more reflects that wave at the entrance.
 constexpr double strength = 6;
 /// The highest damping rate times dt. More would reflect from the nodes themselves.
@@ -137,7 +137,7 @@ std::size_t nodes_for(const Wave& longest, double dx) {
 /// Next to a cutoff a wave is slow, and the faintest damping reflects it. So sigma starts in
 /// proportion to the speed N c. The pole at the far end takes the fast waves, each at the depth
 /// that suits it.
-void set_absorber(Problem& problem, const Wave& longest, double dx) {
+void set_damping(Problem& problem, const Wave& longest, double dx) {
   const std::size_t nodes = nodes_for(longest, dx);
   const auto count = static_cast<double>(nodes);
   const double scale =
@@ -152,6 +152,11 @@ void set_absorber(Problem& problem, const Wave& longest, double dx) {
     problem.e_damping[i] = damping(static_cast<double>(i) / count);
     problem.b_damping[i] = damping((static_cast<double>(i) + 0.5) / count);
   }
+}
+
+void set_absorber(Problem& problem, const Wave& longest, double dx) {
+  set_damping(problem, longest, dx);
+  const std::size_t nodes = problem.e_damping.size();
   auto& [x, y, z] = problem.wc_dt;
   for (auto* values : {&problem.wp_dt_squared, &x, &y, &z, &problem.nu_dt}) {
     if (!values->empty()) values->resize(problem.cells + nodes, double{values->back()});
@@ -159,6 +164,10 @@ void set_absorber(Problem& problem, const Wave& longest, double dx) {
 }
 
 }  // namespace
+
+void damp_behind_cells(Problem& problem, double frequency, double index, double dx) {
+  set_damping(problem, Wave{frequency, index}.with_index_at_least(least_index), dx);
+}
 
 void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesign& design,
                   double dt) {

@@ -8,4 +8,8 @@ namespace yeecho::fdtd {
 void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesign& design,
                   double dt);
 
+/// Sets only the damping, from node `problem.cells` on, for waves of at least this frequency and
+/// refractive index. The caller makes the plasma as long as that damping.
+void damp_behind_cells(Problem& problem, double frequency, double index, double dx);
+
 }  // namespace yeecho::fdtd

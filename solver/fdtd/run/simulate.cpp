@@ -81,7 +81,11 @@ void complete_burst(const Plan& plan, Result& result) {
 std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
                              const Observer& observer, int threads) {
   std::vector<std::optional<Segments>> cuts(plans.size());
-  std::ranges::transform(plans, cuts.begin(), cut_in_time);
+  if (observer.segments != nullptr) {
+    cuts.at(0) = *observer.segments;
+  } else {
+    std::ranges::transform(plans, cuts.begin(), cut_in_time);
+  }
   const Progress progress(observer.progress);
   const auto share = [&](std::size_t k) {
     return static_cast<double>(k) / static_cast<double>(plans.size());

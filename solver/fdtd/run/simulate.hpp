@@ -17,7 +17,8 @@ struct Observer {
   std::function<void(std::size_t, const Snapshot&)> snapshot;
   /// Called several times a second with the fraction done. Returning false interrupts the batch.
   std::function<bool(double)> progress;
-  /// For a batch of one plan, if it has time segments.
+  // For a batch of one plan that the caller has already cut in time.
+  const Segments* segments = nullptr;
   ShareStore* store = nullptr;
 };
 

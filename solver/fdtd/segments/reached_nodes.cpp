@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/fdtd/grid/absorber.hpp"
+#include "solver/fdtd/grid/grid_response.hpp"
 #include "solver/fdtd/plan/plasma_updates.hpp"
 #include "solver/plasma/turbulence_field.hpp"
 
@@ -16,59 +18,149 @@ constexpr double spectrum_margin = 1.03;
 /// Turbulence is sampled at this many moments. Their lowest density, less their spread, lies about
 /// five standard deviations below the mean.
 constexpr int turbulence_probes = 16;
+/// A wave whose N² is closer to zero than this may be reflected.
+constexpr double near_cutoff = 0.1;
+/// The plasma is searched at every so many nodes, which is a small part of a wavelength.
+constexpr std::size_t stride = 4;
+/// An absorber in the place of the rest may change the echo at t = 0 by this much.
+constexpr double harmless = 2e-5;
+constexpr std::size_t fewest_nodes = 16;
 
-/// For each cell, a w that the plasma stays above. Nothing if its changes cannot be foreseen.
-std::optional<std::vector<double>> least_wp_dt_squared(const Plan& plan) {
-  const Plasma& plasma = plan.experiment.plasma;
-  std::vector<double> least = plan.problem.wp_dt_squared;
-  if (!changes(plasma)) return least;
-  if (!changes_only_by_turbulence(plasma)) return std::nullopt;
-  std::vector<double> most = least;
-  DensitySampler sampler(plasma, plan.plasma().x);
-  const DensityScale scale(plan.plasma(), plan.design, plan.schedule.dt, least.size());
-  for (const double time :
-       probe_times(plan.experiment.last_start() + plan.timeline.record_end, turbulence_probes)) {
-    const auto density = sampler.if_finite(time);
-    if (!density) return std::nullopt;
-    const std::vector<double> w = scale(*density);
-    for (std::size_t node = 0; node < w.size(); ++node) {
-      least[node] = std::min(least[node], w[node]);
-      most[node] = std::max(most[node], w[node]);
-    }
-  }
-  for (std::size_t node = 0; node < least.size(); ++node) least[node] -= most[node] - least[node];
-  return least;
-}
-
-}  // namespace
-
-Problem reached_part(const Plan& plan) {
-  Problem problem = plan.problem;
-  // With the other equations, a second branch may pass a cutoff.
-  if (problem.equations != Equations::o_mode || !plan.schedule.snapshot_steps.empty())
-    return problem;
-  const auto least = least_wp_dt_squared(plan);
-  if (!least) return problem;
-
-  const double omega_dt = 2 * pi * spectrum_margin * plan.timeline.launched.high * plan.schedule.dt;
-  double e_folds = 0;
-  std::size_t nodes = 0;
-  for (; nodes < problem.cells && e_folds < opaque; ++nodes) {
-    // N² = 1 - wp² / (w² + nu²) in its real part. A gap where the wave runs could trap it.
-    const double nu = problem.at(nodes, 0).nu;
-    const double excess = (*least)[nodes] / (1 + std::pow(nu / omega_dt, 2)) - omega_dt * omega_dt;
-    e_folds = excess > 0 ? e_folds + 2 * std::asinh(std::sqrt(excess) / 2) : 0;
-  }
-  constexpr std::size_t fewest_nodes = 16;
-  nodes = std::max(nodes + 1, fewest_nodes);
-  if (nodes >= problem.cells) return problem;
-
-  problem.cells = nodes;
-  problem.e_damping = problem.b_damping = {};
+Problem first_nodes(Problem problem, std::size_t nodes) {
   auto& [x, y, z] = problem.wc_dt;
   for (auto* values : {&problem.wp_dt_squared, &x, &y, &z, &problem.nu_dt})
     values->resize(std::min(values->size(), nodes));
   return problem;
+}
+
+}  // namespace
+
+ReachedNodes::ReachedNodes(const Plan& plan) : plan_(plan) {
+  const Plasma& plasma = plan.experiment.plasma;
+  if (!plan.schedule.snapshot_steps.empty() || !changes_only_by_turbulence(plasma)) return;
+  std::vector<double> least = plan.problem.wp_dt_squared;
+  std::vector<double> most = least;
+  if (changes(plasma)) {
+    DensitySampler sampler(plasma, plan.plasma().x);
+    const DensityScale scale(plan.plasma(), plan.design, plan.schedule.dt, least.size());
+    for (const double time :
+         probe_times(plan.experiment.plasma_end_time().value(), turbulence_probes)) {
+      const auto density = sampler.if_finite(time);
+      if (!density) return;
+      const std::vector<double> w = scale(*density);
+      for (std::size_t node = 0; node < w.size(); ++node) {
+        least[node] = std::min(least[node], w[node]);
+        most[node] = std::max(most[node], w[node]);
+      }
+    }
+  }
+  for (std::size_t node = 0; node < least.size(); ++node) {
+    const double spread = most[node] - least[node];
+    least_.push_back(std::max(least[node] - spread, 0.0));
+    most_.push_back(most[node] + spread);
+  }
+}
+
+double ReachedNodes::omega_dt(double frequency) const {
+  return 2 * pi * frequency * plan_.schedule.dt;
+}
+
+double ReachedNodes::index_squared(Mode mode, std::size_t node, double w, double frequency) const {
+  const auto [x, y, z] = plan_.problem.at(node, w).r;
+  const double scale = 1 / (omega_dt(frequency) * omega_dt(frequency));
+  return refractive_index_squared(mode, w * scale, x * x * scale, (y * y + z * z) * scale);
+}
+
+std::vector<Mode> ReachedNodes::modes() const {
+  if (plan_.problem.equations == Equations::full) return {Mode::o, Mode::x};
+  return {plan_.problem.equations == Equations::o_mode ? Mode::o : Mode::x};
+}
+
+/// For the O-mode equations. With the others, a second branch may pass a cutoff.
+std::optional<Problem> ReachedNodes::ended_by_metal(double highest) const {
+  const Problem& whole = plan_.problem;
+  const double omega = omega_dt(spectrum_margin * highest);
+  double e_folds = 0;
+  std::size_t nodes = 0;
+  for (; nodes < whole.cells && e_folds < opaque; ++nodes) {
+    // N² = 1 - wp² / (w² + nu²) in its real part. A gap where the wave runs could trap it.
+    const double nu = whole.at(nodes, 0).nu;
+    const double excess = least_[nodes] / (1 + std::pow(nu / omega, 2)) - omega * omega;
+    e_folds = excess > 0 ? e_folds + 2 * std::asinh(std::sqrt(excess) / 2) : 0;
+  }
+  nodes = std::max(nodes + 1, fewest_nodes);
+  if (nodes >= whole.cells) return std::nullopt;
+  Problem problem = first_nodes(whole, nodes);
+  problem.cells = nodes;
+  problem.e_damping = problem.b_damping = {};
+  return problem;
+}
+
+/// The first node behind all cutoffs of all modes. Towards a cutoff N² falls as the density rises,
+/// and as the frequency falls.
+std::size_t ReachedNodes::end_of_cutoffs(std::span<const Band> bands) const {
+  const std::size_t cells = plan_.problem.cells;
+  std::size_t end = fewest_nodes;
+  for (const Mode mode : modes()) {
+    for (const Band& band : bands) {
+      double before = 1;
+      for (std::size_t node = 0; node < cells; node += stride) {
+        const double top = index_squared(mode, node, least_[node], band.high);
+        const double bottom = index_squared(mode, node, most_[node], band.low);
+        if (std::max(before, top) > -near_cutoff && bottom < near_cutoff)
+          end = std::max(end, node + stride);
+        before = top;
+      }
+    }
+  }
+  return std::min(end, cells);
+}
+
+/// What runs on behind the last cutoff never returns, so it may as well be absorbed there.
+std::optional<Problem> ReachedNodes::ended_by_absorber(std::span<const Band> bands) const {
+  const Problem& whole = plan_.problem;
+  if (plan_.design.far_end != FarEnd::absorber) return std::nullopt;
+  const std::size_t cells = end_of_cutoffs(bands);
+  double least_squared = 1;
+  double lowest = HUGE_VAL;
+  for (const Band& band : bands) {
+    lowest = std::min(lowest, band.low);
+    for (const Mode mode : modes()) {
+      for (std::size_t node = cells - 1; node < whole.cells; node += stride) {
+        const double top = index_squared(mode, node, least_[node], band.high);
+        const double bottom = index_squared(mode, node, most_[node], band.low);
+        least_squared =
+            top > 0 && bottom < 0 ? 0 : std::min({least_squared, std::abs(top), std::abs(bottom)});
+      }
+    }
+  }
+  Problem problem = whole;
+  problem.cells = cells;
+  damp_behind_cells(problem, lowest, std::sqrt(least_squared), plan_.dx());
+  const std::size_t nodes = cells + problem.e_damping.size();
+  if (nodes >= whole.nodes()) return std::nullopt;
+  problem = first_nodes(std::move(problem), nodes);
+
+  // Geometrical optics misses a jump, fine turbulence and tunnelling, so the grid has the last
+  // word.
+  for (const Band& band : bands) {
+    for (const double frequency :
+         {std::lerp(band.low, band.high, 0.1), std::lerp(band.low, band.high, 0.9)}) {
+      const double omega = omega_dt(frequency);
+      if (distance(grid_response(problem, omega), grid_response(whole, omega)) > harmless)
+        return std::nullopt;
+    }
+  }
+  return problem;
+}
+
+Problem ReachedNodes::part_for(std::span<const Band> bands) const {
+  if (least_.empty()) return plan_.problem;
+  std::optional<Problem> part;
+  if (plan_.problem.equations == Equations::o_mode)
+    part = ended_by_metal(std::ranges::max(bands, {}, &Band::high).high);
+  if (!part) part = ended_by_absorber(bands);
+  return std::move(part).value_or(plan_.problem);
 }
 
 }  // namespace yeecho::fdtd

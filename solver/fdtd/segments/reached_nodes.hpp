@@ -4,8 +4,29 @@
 
 namespace yeecho::fdtd {
 
-/// The plan's problem, ended by metal where the plasma has long been opaque to all that is
-/// launched. It is whole if that cannot be foreseen, or if snapshots show the rest.
-Problem reached_part(const Plan& plan);
+/// Shortens a plan's problem to the nodes from which an echo can return. It stays whole if the
+/// plasma's changes cannot be foreseen, or if snapshots show the rest.
+class ReachedNodes {
+ public:
+  /// The plan must outlive it.
+  explicit ReachedNodes(const Plan& plan);
+
+  /// For a source that launches only frequencies in these bands.
+  [[nodiscard]] Problem part_for(std::span<const Band> bands) const;
+
+ private:
+  [[nodiscard]] double omega_dt(double frequency) const;
+  [[nodiscard]] double index_squared(Mode mode, std::size_t node, double w, double frequency) const;
+  [[nodiscard]] std::vector<Mode> modes() const;
+
+  [[nodiscard]] std::optional<Problem> ended_by_metal(double highest) const;
+  [[nodiscard]] std::size_t end_of_cutoffs(std::span<const Band> bands) const;
+  [[nodiscard]] std::optional<Problem> ended_by_absorber(std::span<const Band> bands) const;
+
+  const Plan& plan_;
+  // For each node, the values of w that the plasma stays between. Both are empty if it stays whole.
+  std::vector<double> least_;
+  std::vector<double> most_;
+};
 
 }  // namespace yeecho::fdtd

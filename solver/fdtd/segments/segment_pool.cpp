@@ -17,9 +17,12 @@ using Batch = std::vector<Run>;
 class Pool {
  public:
   Pool(std::span<const SegmentTask> tasks, const SegmentStepper& stepper)
-      : tasks_(tasks),
-        batch_size_(stepper.batch_size(tasks.front().segments->problem)),
-        places_(batch_size_ * stepper.workers()) {
+      : tasks_(tasks), room_(full_batch * static_cast<Load>(stepper.workers())) {
+    std::vector<ProblemSize> sizes(tasks.size());
+    std::ranges::transform(tasks, sizes.begin(),
+                           [](const SegmentTask& task) { return task.problem().size(); });
+    for (const double share : stepper.loads(sizes))
+      waiting_load_ += loads_.emplace_back(static_cast<Load>(share * full_batch));
     for (const SegmentTask& task : tasks) {
       waiting_.push_back(std::make_unique<SegmentRun>(task));
       all_steps_ += static_cast<double>(waiting_.back()->steps_left());
@@ -30,17 +33,24 @@ class Pool {
   void exchange(Batch& batch) {
     const std::scoped_lock lock(mutex_);
     put_back(batch);
-    while (!waiting_.empty() && (begun_ < places_ || waiting_.size() < places_)) {
-      free_.push_back(std::move(waiting_.front()));
+    while (!waiting_.empty() &&
+           (begun_load_ + load_of(*waiting_.front()) <= room_ || waiting_load_ < room_)) {
+      const Load load = load_of(*free_.emplace_back(std::move(waiting_.front())));
       waiting_.pop_front();
-      ++begun_;
+      waiting_load_ -= load;
+      begun_load_ += load;
     }
     std::ranges::sort(free_, {}, [](const Run& run) { return -run->steps_left(); });
+    Load left = full_batch;
     for (Run& run : free_) {
-      if (batch.size() < batch_size_ && (batch.empty() || format_of(run) == format_of(batch[0])))
-        batch.push_back(std::move(run));
+      if (load_of(*run) > left || (!batch.empty() && format_of(run) != format_of(batch[0])))
+        continue;
+      left -= load_of(*run);
+      batch.push_back(std::move(run));
     }
     std::erase(free_, nullptr);
+    // A device keeps its tiles if the sizes come in the same order as before.
+    std::ranges::sort(batch, {}, [](const Run& run) { return run->task().problem().nodes(); });
   }
 
   /// Ends a batch's segments, and those that have begun, where they are.
@@ -54,8 +64,9 @@ class Pool {
   /// use them.
   [[nodiscard]] std::vector<SegmentRun*> unprepared(std::size_t most) const {
     std::vector<SegmentRun*> runs;
-    const std::size_t next = waiting_.size() < 2 * places_ ? waiting_.size() : places_;
-    for (std::size_t k = 0; k < next && runs.size() < most; ++k) {
+    Load left = waiting_load_ < 2 * room_ ? waiting_load_ : room_;
+    for (std::size_t k = 0; k < waiting_.size() && left > 0 && runs.size() < most; ++k) {
+      left -= load_of(*waiting_[k]);
       if (waiting_[k]->needs_frames()) runs.push_back(waiting_[k].get());
     }
     return runs;
@@ -76,6 +87,14 @@ class Pool {
   static const BlockFormat& format_of(const Run& run) { return run->task().segments->format; }
 
  private:
+  /// A segment's part of a batch, as a whole number, so that sums are exact.
+  using Load = std::int64_t;
+  static constexpr Load full_batch = 1 << 30;
+
+  [[nodiscard]] Load load_of(const SegmentRun& run) const {
+    return loads_[&run.task() - tasks_.data()];
+  }
+
   void put_back(Batch& batch) {
     for (Run& run : std::exchange(batch, {})) {
       if (run->running()) {
@@ -87,23 +106,26 @@ class Pool {
   }
 
   void end(SegmentRun& run) {
-    --begun_;
+    begun_load_ -= load_of(run);
     const SegmentTask* const task = &run.task();
     ended_.emplace_back(task - tasks_.data(), run.finish());
     if (!ended_.back().second.failure) return;
     std::erase_if(waiting_,
                   [&](const Run& later) { return later->task().segments == task->segments; });
+    waiting_load_ = 0;
+    for (const Run& later : waiting_) waiting_load_ += load_of(*later);
   }
 
   std::span<const SegmentTask> tasks_;
-  std::size_t batch_size_;
-  std::size_t places_;
+  std::vector<Load> loads_;
+  Load room_;  ///< Of all workers.
   double all_steps_ = 0;
   std::atomic<std::int64_t> steps_done_ = 0;
   std::mutex mutex_;
   std::deque<Run> waiting_;
   Batch free_;
-  std::size_t begun_ = 0;  ///< Free, or with a worker.
+  Load waiting_load_ = 0;
+  Load begun_load_ = 0;  ///< Free, or with a worker.
   std::vector<std::pair<std::size_t, Share>> ended_;
 };
 

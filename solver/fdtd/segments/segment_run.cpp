@@ -20,6 +20,15 @@ std::int64_t first_step_of(const SegmentTask& task) {
                                  : task.segments->first_step(task.index);
 }
 
+State padded(State state, std::size_t nodes) {
+  for (auto* vector : {&state.e, &state.v}) {
+    for (std::vector<double>& values : *vector) values.resize(nodes);
+  }
+  state.by.resize(nodes);
+  state.bz.resize(nodes);
+  return state;
+}
+
 }  // namespace
 
 SegmentRun::SegmentRun(const SegmentTask& task)
@@ -46,7 +55,7 @@ void SegmentRun::make_frames() {
   const Segments& all = segments();
   if (!frame_source_) {
     frame_source_ = std::make_unique<FrameSource>(
-        *all.plan, all.start_times[task_.index / all.per_start], all.problem.nodes());
+        *all.plan, all.start_times[task_.index / all.per_start], task_.problem().nodes());
   }
   const std::int64_t span = FrameSource::span_updates * all.format.density_update_interval;
   frames_end_ = (next_step_ / span + 1) * span;
@@ -96,7 +105,7 @@ SegmentBlock* SegmentRun::open_block(SegmentStepper& stepper) {
   }
   const Plan& plan = *segments().plan;
   if (!grid_) {
-    grid_ = stepper.load(segments().problem, plan.schedule, plan.experiment.waveform().tones());
+    grid_ = stepper.load(task_.problem(), plan.schedule, plan.experiment.waveform().tones());
     if (task_.carried != nullptr) grid_->set_state(*task_.carried);
   }
   block_.grid = grid_.get();
@@ -142,7 +151,7 @@ void SegmentRun::close_block(double seconds) {
 
   const bool is_over = next_step_ == segments().end() || tail_.is_over();
   if (!is_over && next_step_ < segments().latest_end(task_.index)) return;
-  if (!is_over) share_.ringing = grid_->state();
+  if (!is_over) share_.ringing = padded(grid_->state(), segments().problem.nodes());
   share_.status = Status::complete;
 }
 

@@ -15,6 +15,11 @@ struct SegmentTask {
   /// If set, the task has no source. It takes this ringing of earlier segments from the latest end
   /// of segment `index` - 1 towards that of `index`.
   const State* carried = nullptr;
+
+  /// Ringing may come from any earlier zone.
+  [[nodiscard]] const Problem& problem() const {
+    return carried != nullptr ? segments->problem : segments->problem_of(index);
+  }
 };
 
 /// The host's side of one segment while it is stepped. For one thread at a time.

@@ -1,6 +1,7 @@
 #include "solver/fdtd/segments/segmented_runs.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 namespace yeecho::fdtd {
 namespace {
@@ -145,20 +146,31 @@ double predict_seconds(const Segments& segments, const Backend& backend, int thr
   require_room(segments, backend);
   std::vector<SegmentTask> tasks(
       std::min(copies * segments.count(), group_fillings * segments.filling));
-  for (std::size_t k = 0; k < tasks.size(); ++k) tasks[k] = {&segments, k % segments.count()};
+  // Those that begin first are spread over all zones.
+  for (std::size_t k = 0; k < tasks.size(); ++k) {
+    const double place = std::fmod(static_cast<double>(k) * std::numbers::phi, 1);
+    tasks[k] = {&segments, static_cast<std::size_t>(place * static_cast<double>(segments.count()))};
+  }
+  const auto nodes_of = [&](std::size_t index) {
+    return static_cast<double>(segments.problem_of(index).nodes());
+  };
   double seconds = 0;
-  double steps = 0;
-  const auto take = [&](std::size_t /*task*/, const Share& share) {
+  double updates = 0;
+  const auto take = [&](std::size_t task, const Share& share) {
     seconds += share.seconds;
-    steps += static_cast<double>(share.last_step - share.first_step);
+    updates +=
+        static_cast<double>(share.last_step - share.first_step) * nodes_of(tasks[task].index);
   };
   // The progress is reported ten times a second.
   int reports = 0;
   step_segments(tasks, backend, threads, take,
                 Progress([&](double fraction) { return fraction == 0 || ++reports < 2; }));
-  if (steps == 0) return 0;  // The run fails at once.
-  return seconds / steps * segments.expected_updates() /
-         static_cast<double>(segments.problem.cells);
+  if (updates == 0) return 0;  // The run fails at once.
+  double all = 0;
+  for (std::size_t index = 0; index < segments.count(); ++index)
+    all += static_cast<double>(segments.expected_end(index) - segments.first_step(index)) *
+           nodes_of(index);
+  return seconds / updates * all;
 }
 
 }  // namespace yeecho::fdtd

@@ -31,6 +31,11 @@ constexpr std::size_t round_count = 16;
 /// A segment holds the states of its snapshots in memory, so a run with more bytes stays unbroken.
 constexpr double most_snapshot_bytes = 3e8;
 
+/// A chirp has at most this many zones,
+constexpr std::size_t most_zones = 32;
+/// each of at least this many steps, since finding one costs as much as about a thousand.
+constexpr std::int64_t fewest_zone_steps = 30'000;
+
 // The limits on a step block.
 
 /// A tail ends only with a block, so a block is a small part of a segment,
@@ -97,6 +102,37 @@ BlockFormat format_for(const Segments& segments) {
   return format;
 }
 
+/// What the receiver can see of the tones that are launched between two steps.
+std::vector<Band> bands_launched(const Plan& plan, std::int64_t first, std::int64_t last) {
+  std::vector<Band> bands;
+  for (const Tone& tone : plan.experiment.waveform().tones()) {
+    const auto [low, high] = std::minmax(
+        {tone.frequency(plan.schedule.time(first)), tone.frequency(plan.schedule.time(last))});
+    const double shift = std::min(plan.timeline.sample_rate, low / 2);
+    bands.push_back({low - shift, high + shift});
+  }
+  return bands;
+}
+
+std::vector<Problem> zones_of(const Segments& segments, const ReachedNodes& reached) {
+  const Plan& plan = *segments.plan;
+  const std::size_t count =
+      std::min({most_zones, segments.per_start,
+                static_cast<std::size_t>(segments.end() / fewest_zone_steps)});
+  if (plan.experiment.waveform().is_steady() || count < 2) return {};
+  const auto first_of = [&](std::size_t zone) {
+    return (zone * segments.per_start + count - 1) / count;
+  };
+  std::vector<Problem> zones(count);
+  for (std::size_t zone = 0; zone < count; ++zone) {
+    zones[zone] = reached.part_for(bands_launched(
+        plan, segments.first_step(first_of(zone)),
+        segments.next_cut(first_of(zone + 1) - 1) + std::llround(segments.fade_steps)));
+    if (zones[zone].nodes() > segments.problem.nodes()) zones[zone] = segments.problem;
+  }
+  return zones;
+}
+
 }  // namespace
 
 std::int64_t Segments::expected_end(std::size_t index) const {
@@ -105,10 +141,12 @@ std::int64_t Segments::expected_end(std::size_t index) const {
 }
 
 double Segments::expected_updates() const {
-  double steps = 0;
-  for (std::size_t index = 0; index < count(); ++index)
-    steps += static_cast<double>(expected_end(index) - first_step(index));
-  return steps * static_cast<double>(problem.cells);
+  double updates = 0;
+  for (std::size_t index = 0; index < count(); ++index) {
+    updates += static_cast<double>(expected_end(index) - first_step(index)) *
+               static_cast<double>(problem_of(index).cells);
+  }
+  return updates;
 }
 
 std::optional<Segments> cut_in_time(const Plan& plan) {
@@ -137,7 +175,15 @@ std::optional<Segments> cut_in_time(const Plan& plan) {
                     segments.per_start, steps, most));
   }
 
-  segments.problem = reached_part(plan);
+  const ReachedNodes reached(plan);
+  // The search for cutoffs needs narrow bands.
+  constexpr std::int64_t chirp_parts = 8;
+  const std::int64_t parts = experiment.waveform().is_steady() ? 1 : chirp_parts;
+  std::vector<Band> bands;
+  for (std::int64_t part = 0; part < parts; ++part)
+    std::ranges::copy(bands_launched(plan, part * steps / parts, (part + 1) * steps / parts),
+                      std::back_inserter(bands));
+  segments.problem = reached.part_for(bands);
   segments.filling = filling_count(segments.problem);
   segments.per_start = plan.options.time_segments.value_or(automatic_count(segments, tail));
   segments.format = format_for(segments);
@@ -148,6 +194,7 @@ std::optional<Segments> cut_in_time(const Plan& plan) {
       std::max(shortest_segment * tail,
                static_cast<double>(steps) / static_cast<double>(segments.per_start));
   segments.longest_tail = static_cast<std::int64_t>(std::ceil(longest / block)) * block;
+  segments.zones = zones_of(segments, reached);
   return segments;
 }
 

@@ -16,6 +16,9 @@ namespace yeecho::fdtd {
 struct Segments {
   const Plan* plan = nullptr;
   Problem problem;  ///< The plan's, without the nodes that no wave reaches.
+  /// A chirp's segments reach different depths. So each run of neighbours has a problem of its own,
+  /// which is no longer than `problem`. Empty if they all share that.
+  std::vector<Problem> zones;
   BlockFormat format;
   std::vector<double> start_times;  ///< See Experiment::distinct_starts.
   std::size_t per_start = 0;        ///< The segments of each chirp of a burst, or of the whole run.
@@ -30,6 +33,10 @@ struct Segments {
   [[nodiscard]] std::int64_t end() const { return blocks * format.steps; }
   [[nodiscard]] bool is_last_of_start(std::size_t index) const {
     return (index + 1) % per_start == 0;
+  }
+
+  [[nodiscard]] const Problem& problem_of(std::size_t index) const {
+    return zones.empty() ? problem : zones[index % per_start * zones.size() / per_start];
   }
 
   /// The step at which a segment's source starts to fade in,

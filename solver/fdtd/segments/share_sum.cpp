@@ -27,7 +27,7 @@ ShareSum::ShareSum(const Segments& segments, StateSink sink)
   result_.time_segments = static_cast<std::int64_t>(segments.per_start);
 }
 
-void ShareSum::take(Share share) {
+void ShareSum::take(Share share, const Problem& stepped) {
   const std::size_t tones = segments_.format.tones;
   const std::size_t signals = segments_.format.signals();
   const std::span channels =
@@ -55,7 +55,7 @@ void ShareSum::take(Share share) {
   suddenness_.take(share.suddenness);
   result_.solver_seconds += share.seconds;
   result_.stepped_updates +=
-      (share.last_step - share.first_step) * static_cast<std::int64_t>(segments_.problem.cells);
+      (share.last_step - share.first_step) * static_cast<std::int64_t>(stepped.cells);
   if (share.status == Status::complete) return;
   gap_ = std::min(gap_.value_or(segments_.next_cut(next_)), share.last_step);
   if (!result_.failure) result_.failure = share.failure;
@@ -79,8 +79,8 @@ void ShareSum::emit_snapshots(std::int64_t up_to) {
 
 void ShareSum::add(Share own, std::optional<Share> carried) {
   ringing_.reset();
-  take(std::move(own));
-  if (carried) take(std::move(*carried));
+  take(std::move(own), segments_.problem_of(next_));
+  if (carried) take(std::move(*carried), segments_.problem);
   if (next_ < segments_.per_start) emit_snapshots(gap_.value_or(segments_.next_cut(next_)));
   if (!gap_) ++next_;
 }

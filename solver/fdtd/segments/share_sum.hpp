@@ -29,7 +29,7 @@ class ShareSum {
   [[nodiscard]] Result finish();
 
  private:
-  void take(Share share);
+  void take(Share share, const Problem& stepped);
   void emit_snapshots(std::int64_t up_to);
 
   const Segments& segments_;

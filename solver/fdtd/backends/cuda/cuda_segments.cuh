@@ -51,8 +51,19 @@ class CudaSegments : public SegmentStepper {
   }
 
   [[nodiscard]] std::size_t workers() const override { return 1; }
-  [[nodiscard]] std::size_t batch_size(const Problem& problem) const override {
-    return batch_size_on<Real>(device_, problem.size());
+  [[nodiscard]] std::vector<double> loads(std::span<const ProblemSize> sizes) const override {
+    std::map<UpdateKind, std::vector<std::size_t>> places;
+    for (std::size_t k = 0; k < sizes.size(); ++k) places[UpdateKind(sizes[k])].push_back(k);
+    std::vector<double> all(sizes.size());
+    for (const auto& [kind, own] : places) {
+      std::vector<Extent> extents(own.size());
+      std::ranges::transform(own, extents.begin(),
+                             [&](std::size_t k) { return extent_of(sizes[k]); });
+      const auto kernels = kernels_for<Real>(kind);
+      const std::vector<double> found = launch_shares(extents, tile_costs(device_, kernels));
+      for (std::size_t k = 0; k < own.size(); ++k) all[own[k]] = found[k];
+    }
+    return all;
   }
 
   std::unique_ptr<SegmentGrid> load(const Problem& problem, const Clock& clock,
