@@ -17,6 +17,10 @@ class Comb final : public Waveform {
   [[nodiscard]] Band band() const override { return {rising_.front(), rising_.back()}; }
   [[nodiscard]] const char* band_key() const override { return "source.frequency_hz"; }
   [[nodiscard]] std::vector<Tone> tones() const override { return tones_; }
+  [[nodiscard]] std::shared_ptr<const Waveform> one_tone(std::size_t index) const override {
+    return tones_.size() > 1 ? std::make_shared<Comb>(std::vector{tones_.at(index).start})
+                             : nullptr;
+  }
 
   [[nodiscard]] std::vector<double> typical_frequencies(std::size_t most) const override {
     return rising_.size() <= most ? rising_ : Waveform::typical_frequencies(most);

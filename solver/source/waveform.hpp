@@ -2,6 +2,7 @@
 // What a source launches, as a function of time.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -52,6 +53,11 @@ class Waveform {
 
   [[nodiscard]] virtual const PulseShape* pulse() const { return nullptr; }
   [[nodiscard]] virtual std::vector<Tone> tones() const { return {}; }
+
+  /// A source of only one of its tones. Null if it has no others.
+  [[nodiscard]] virtual std::shared_ptr<const Waveform> one_tone(std::size_t /*index*/) const {
+    return nullptr;
+  }
 
   /// A burst launches its tones several times, while the plasma goes on changing. These are the
   /// plasma's times at which they start, from 0. Each start has its own channels, whose times count

@@ -69,7 +69,9 @@ def test_auto_gives_the_seeds_of_weak_turbulence_one_grid(yeecho):
 
 
 def test_auto_gives_each_seed_of_strong_turbulence_its_own_grid(yeecho):
-    cells, _ = assert_seeds_are_lone_runs(yeecho, auto_seeds(3, 0.3), SEED, (2,))
+    config = auto_seeds(3, 0.3)
+    config["plasma"]["fluctuations"][0]["correlation_length_m"] = 0.002
+    cells, _ = assert_seeds_are_lone_runs(yeecho, config, SEED, (2,))
     assert len(set(cells)) > 1
 
 

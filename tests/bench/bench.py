@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import frequency_rows
+import job_rows
 import long_rows
 import pulse_rows
 from report import Line, table
@@ -24,15 +25,20 @@ from runner import HERE, Absent, Failure, Runner, output_of
 Row = Callable[[Runner], Iterator[Line]]
 
 PARTS: dict[str, dict[str, Row]] = {
+    "jobs": {
+        **{name: partial(job_rows.real_job, name=name) for name in job_rows.TARGETS},
+        "job-length": job_rows.ten_times_the_length,
+        "job-shots": job_rows.shots,
+    },
     "gpu": {
         "gpu-case": pulse_rows.gpu_case,
         "gpu-batch": pulse_rows.gpu_batch,
+        "gpu-release": pulse_rows.gpu_against_release,
         "gpu-single": pulse_rows.gpu_single,
         "gpu-example": pulse_rows.gpu_example,
         "gpu-cells": partial(pulse_rows.ten_times_the_cells, backend="cuda"),
         "gpu-order-4": partial(pulse_rows.time_to_accuracy, backend="cuda", order=4),
         "gpu-order-2": partial(pulse_rows.time_to_accuracy, backend="cuda", order=2),
-        "gpu-chirp": long_rows.gpu_chirp,
         "gpu-chirp-turbulence": long_rows.gpu_turbulent_chirp,
         "gpu-chirp-memory": partial(long_rows.chirp_memory, backend="cuda"),
         "gpu-seeds-o": partial(long_rows.gpu_seeds, equations="O", count=4096, must=1000),
@@ -43,7 +49,10 @@ PARTS: dict[str, dict[str, Row]] = {
         "jax": pulse_rows.jax,
     },
     "cpu": {
+        "cpu-job-core": job_rows.one_core,
+        "cpu-job-threads": job_rows.all_cores,
         "cpu-core": pulse_rows.cpu_core,
+        "cpu-release": pulse_rows.cpu_against_release,
         "meep": pulse_rows.meep,
         "reference": pulse_rows.reference,
         "cpu-threads": pulse_rows.cpu_threads,
@@ -79,6 +88,9 @@ def parse_options() -> argparse.Namespace:
         type=Path,
         metavar="DIR",
         help="the folder that holds yeecho 0.1.0, which is the baseline of some rows",
+    )
+    parser.add_argument(
+        "--shots", type=Path, metavar="DIR", help="a folder of X-mode configs from yeecho import"
     )
     parser.add_argument(
         "--only",
@@ -125,10 +137,10 @@ def main() -> int:
     wanted = options.only or list(PARTS)
     results: dict[str, dict[str, list[Line]]] = {}
     with tempfile.TemporaryDirectory(prefix="yeecho-bench-") as scratch:
-        runner = Runner(options.bin, Path(scratch), options.release)
+        runner = Runner(options.bin, Path(scratch), options.release, options.shots)
         for part, rows in PARTS.items():
             chosen = [n for n in rows if n in wanted or (part in wanted and n != ONLY_BY_NAME)]
-            if chosen and part == "gpu" and not runner.has_gpu:
+            if chosen and part != "cpu" and not runner.has_gpu:
                 problem = "failed" if options.only else "absent"
                 results[part] = {part: [Line("Every row", problem=f"{problem}: no usable GPU")]}
             elif chosen:

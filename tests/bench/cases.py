@@ -1,5 +1,7 @@
 """The cases that are timed, as configs."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 Config = dict[str, Any]
@@ -65,31 +67,13 @@ def turbulent_comb(seconds: float) -> Config:
     }
 
 
-def tokamak_pulse(**motion: float) -> Config:
+def job(name: str) -> Config:
+    config: Config = json.loads((Path(__file__).parent / "jobs" / f"{name}.json").read_text())
+    return config
+
+
+def tokamak_pulse() -> Config:
     """The X mode on a hot pedestal, in a sheared field and in turbulence."""
-    term = {"type": "turbulence", "rms": 0.005, "correlation_length_m": 0.01, "seed": 1}
-    return {
-        "grid": {"length_m": 0.63, "cells": "auto"},
-        "plasma": {
-            "density_m3": "1.1e19 * (1 + tanh((x - 0.11) / 0.015)) * (1 + 2 * x)",
-            "temperature_eV": "10 + 300 * (1 + tanh((x - 0.115) / 0.015)) * (1 + 8 * x)",
-            "magnetic_field_T": {"y": "-0.35 * (1 - (x / 0.63)^2)", "z": "-2.0 * 1.7 / (2.35 - x)"},
-            "fluctuations": [term | motion],
-        },
-        "source": {
-            "type": "pulse",
-            "band_hz": [50e9, 80e9],
-            "polarization": "X",
-            "aligned_at_m": 0.1,
-        },
-        "output": {"snapshots": 0},
-    }
-
-
-def tokamak_comb() -> Config:
-    tones = {"from": 58e9, "to": 79e9, "count": 8}
-    return tokamak_pulse(correlation_time_s=5e-6, velocity_m_per_s=500) | {
-        "source": {"type": "cw", "frequency_hz": tones, "polarization": "X", "aligned_at_m": 0.1},
-        "duration_s": 2e-4,
-        "output": {"snapshots": 0, "sample_rate_hz": 2e7},
-    }
+    config = job("tokamak_seeds") | {"output": {"snapshots": 0}}
+    del config["sweep"]
+    return config

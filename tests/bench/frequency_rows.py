@@ -1,28 +1,16 @@
 """Rows that time the frequency-domain solver, as whole commands."""
 
-import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+
 
 import numpy as np
-from cases import Config, tokamak_comb, tokamak_pulse, turbulent_comb
+from cases import Config, job, tokamak_pulse, turbulent_comb
 from report import Line
-from runner import TOLERANCE, Failure, Run, Runner, output_of, require_below
+from runner import TOLERANCE, Failure, Run, Runner, held_to, output_of, require_below
 
 SHORT_RUN_SECONDS = 2e-7  # Five samples. With the receiver's margins, FDTD steps for 1 µs.
 RECORD_SECONDS = 5e-4  # It fills several blocks of solutions, so their memory is at its peak.
-
-
-@contextmanager
-def one_core() -> Iterator[None]:
-    """The programs inherit this. `verify` has no option for its threads."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def solve(
@@ -41,7 +29,7 @@ def distance(first: Run, second: Run, group: str) -> float:
 
 def cpu_band(runner: Runner) -> Iterator[Line]:
     release = runner.released()
-    with one_core():
+    with held_to(1):
         run = solve(runner, tokamak_pulse(), "cpu", repeats=3, threads=1)
         stepped = release.best(tokamak_pulse(), "cpu", threads=1)
         seconds = []
@@ -61,8 +49,8 @@ def cpu_band(runner: Runner) -> Iterator[Line]:
 
 
 def cpu_comb(runner: Runner) -> Iterator[Line]:
-    release, config = runner.released(), tokamak_comb()
-    with one_core():
+    release, config = runner.released(), job("tokamak_comb")
+    with held_to(1):
         run = solve(runner, config, "cpu", threads=1)
         short = config | {"duration_s": SHORT_RUN_SECONDS}
         stepped = release.best(short, "cpu", threads=1, tolerance=None)
@@ -78,9 +66,9 @@ def cpu_comb(runner: Runner) -> Iterator[Line]:
 
 
 def gpu_comb(runner: Runner) -> Iterator[Line]:
-    run = solve(runner, tokamak_comb(), "cuda", repeats=3)
+    run = solve(runner, job("tokamak_comb"), "cuda", repeats=3)
     # The two backends share their equations, and the project's target is 1e-10.
-    error = distance(run, solve(runner, tokamak_comb(), "cpu"), "receiver")
+    error = distance(run, solve(runner, job("tokamak_comb"), "cpu"), "receiver")
     require_below(error, 1e-10, "the distance from the CPU's signal")
     what = "A comb of 200 µs in a tokamak, frequency domain, whole command, s"
     yield Line(what, [run.wall_seconds], [1.5], [0.7])

@@ -17,11 +17,6 @@ def chirp_run(runner: Runner, backend: str, seconds: float) -> Run:
     return runner.best(config, "cpu", threads=2, tolerance=0.1)
 
 
-def gpu_chirp(runner: Runner) -> Iterator[Line]:
-    run = chirp_run(runner, "cuda", CHIRP_SECONDS)
-    yield Line("A 10 µs chirp, whole command, s", [run.wall_seconds], [8])
-
-
 def cpu_chirp(runner: Runner) -> Iterator[Line]:
     run = chirp_run(runner, "cpu", CHIRP_SECONDS)
     yield Line(

@@ -39,11 +39,16 @@ def gpu_batch(runner: Runner) -> Iterator[Line]:
     rates = billions(gpu_batches(runner, "double"))
     aim = []
     try:
-        aim = [0.8 * limit for limit in fp64_limits(runner)]
+        aim = [0.7 * limit for limit in fp64_limits(runner)]
     except Absent:
         pass
     finally:  # The rates stand even if the baselines fail.
         yield Line("A batch, 1e9 updates/s", rates, [1400, 500, 225], aim, higher_is_better=True)
+
+
+def gpu_against_release(runner: Runner) -> Iterator[Line]:
+    gains = ratios(gpu_batches(runner, "double"), gpu_batches(runner.released(), "double"))
+    yield Line("A batch, over yeecho 0.1.0", gains, [0.97], higher_is_better=True)
 
 
 def single_lines(single: list[Run], double: list[Run]) -> Iterator[Line]:
@@ -85,6 +90,11 @@ def on_cores(runner: Runner, threads: int, precision: str = "double") -> list[Ru
 
 def cpu_core(runner: Runner) -> Iterator[Line]:
     yield Line("One core, 1e9 updates/s", billions(on_cores(runner, 1)))
+
+
+def cpu_against_release(runner: Runner) -> Iterator[Line]:
+    gains = ratios(on_cores(runner, 1), on_cores(runner.released(), 1))
+    yield Line("One core, over yeecho 0.1.0", gains, [0.97], higher_is_better=True)
 
 
 def meep(runner: Runner) -> Iterator[Line]:

@@ -1,10 +1,14 @@
 """Runs the real program and its peers, and refuses a wrong answer."""
 
+import itertools
 import json
 import math
+import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +26,17 @@ class Failure(Exception):
 
 class Absent(Exception):
     """What a row needs is not on this machine."""
+
+
+@contextmanager
+def held_to(count: int) -> Iterator[None]:
+    """The programs that start meanwhile get only so many cores."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def require_below(error: float, limit: float, what: str) -> None:
@@ -45,8 +60,9 @@ class Run:
 
     @property
     def rate(self) -> float:
-        """Cell updates a second while stepping."""
-        return float(self.attributes["cell_updates"] / self.attributes["solver_seconds"])
+        """Cell updates a second while stepping. yeecho 0.1.0 stepped all that it counted."""
+        updates = self.attributes.get("stepped_updates", self.attributes["cell_updates"])
+        return float(updates / self.attributes["solver_seconds"])
 
     @property
     def ns_a_step(self) -> float:
@@ -67,14 +83,21 @@ class Run:
 class Runner:
     """Remembers every run, so that rows share them and each row still stands alone."""
 
-    def __init__(self, bin_folder: Path, scratch: Path, release: Path | None = None) -> None:
+    def __init__(
+        self,
+        bin_folder: Path,
+        scratch: Path,
+        release: Path | None = None,
+        shots: Path | None = None,
+    ) -> None:
+        self.shots = shots
         self.bin = bin_folder.resolve()
         self.program = self.bin / "yeecho"
         self.scratch = scratch
         self.devices = output_of(self.program, "devices").splitlines()
         self._runs: dict[str, list[Run]] = {}
         self._peers: dict[tuple[str | Path, ...], Any] = {}
-        self._count = 0
+        self._numbers = itertools.count()
         self._release = None
         if release is not None:
             (scratch / "release").mkdir()
@@ -105,7 +128,7 @@ class Runner:
         options += [f"--threads={threads}"] if threads else []
         runs = self._runs.setdefault(json.dumps([config, options]), [])
         while len(runs) < repeats:
-            runs.append(self._measure(config, options))
+            runs.append(self.measure(config, options))
         if tolerance is not None:
             for run in runs:
                 require_below(run.error, tolerance, "verified_error")
@@ -115,9 +138,9 @@ class Runner:
         """The run that stepped fastest."""
         return max(self.runs(config, backend, **options), key=lambda run: run.rate)
 
-    def _measure(self, config: Config | None, options: list[str]) -> Run:
-        self._count += 1
-        result = self.scratch / f"{self._count}.h5"
+    def measure(self, config: Config | None, options: list[str]) -> Run:
+        """A new run, which is not remembered. Threads may call this at once."""
+        result = self.scratch / f"{next(self._numbers)}.h5"
         command: list[str | Path] = ["run"]
         if config is not None:
             path = result.with_suffix(".json")

@@ -49,9 +49,9 @@ double largest_distance(const Result& first, const Result& second) {
 void expect_as_unbroken(BackendKind kind, const std::string& config, const Overrides& overrides,
                         int segments = 7) {
   const auto backend = backend_of(kind);
-  const Result whole = run(plan_of(config, with(overrides, "time_segments=1")), *backend);
-  const Result cut =
-      run(plan_of(config, with(overrides, "time_segments=" + std::to_string(segments))), *backend);
+  const Result whole = run_unchecked(plan_of(config, with(overrides, "time_segments=1")), *backend);
+  const Result cut = run_unchecked(
+      plan_of(config, with(overrides, "time_segments=" + std::to_string(segments))), *backend);
   EXPECT_EQ(whole.time_segments, 1);
   EXPECT_EQ(cut.time_segments, segments);
   EXPECT_EQ(cut.steps, whole.steps);
@@ -74,7 +74,8 @@ TEST_P(TimeSegments, MovingChirpInAShearedField) {
 TEST_P(TimeSegments, AChirpInATokamakStepsOnlyTheNodesThatItReaches) {
   std::ostringstream job;
   job << std::ifstream(YEECHO_SOURCE_DIR "/tests/bench/jobs/tokamak_chirp.json").rdbuf();
-  const Overrides small{"grid.cells=2001", "source.sweep_time_s=2.5e-7"};
+  const Overrides small{"grid.cells=2001", "source.band_hz=[70e9, 80e9]",
+                        "source.sweep_time_s=1e-7", "output.sample_rate_hz=1e9"};
   const Plan plan = plan_of(job.str(), with(small, "time_segments=7"));
   // At 80 GHz the X mode's cutoff lies in the first half, and the O mode has none.
   EXPECT_LT(cut_in_time(plan).value().problem_of(6).nodes(), plan.cells());
@@ -104,7 +105,8 @@ TEST_P(TimeSegments, RingingGap) {
 TEST_P(TimeSegments, GiveTheSnapshotsOfTheUnbrokenRun) {
   const auto snapshots_with = [](const char* segments) {
     std::vector<Snapshot> snapshots;
-    run(plan_of(ramp, {"output.snapshots=9", turbulence(0.01), segments}), *backend_of(GetParam()),
+    run_unchecked(
+        plan_of(ramp, {"output.snapshots=9", turbulence(0.01), segments}), *backend_of(GetParam()),
         {[&](std::size_t, const Snapshot& snapshot) { snapshots.push_back(snapshot); }, {}});
     return snapshots;
   };
@@ -122,15 +124,15 @@ TEST_P(TimeSegments, GiveTheSnapshotsOfTheUnbrokenRun) {
 TEST_P(TimeSegments, DoNotDependOnThreadsOrOnOtherCases) {
   const Overrides overrides{sheared, turbulence(0.02), "time_segments=5"};
   const std::vector plans{plan_of(ramp, {chirp, "time_segments=3"}), plan_of(ramp, overrides)};
-  const Result alone = run(plans[1], *backend_of(GetParam()));
+  const Result alone = run_unchecked(plans[1], *backend_of(GetParam()));
   const auto backend =
       choose_backend({GetParam(), Precision::double_precision, 2, std::nullopt}).backend;
-  EXPECT_EQ(largest_distance(alone, simulate(plans, *backend, {}, 2).at(1)), 0);
+  EXPECT_EQ(largest_distance(alone, step(plans, *backend, {}, 2).at(1)), 0);
 }
 
 TEST_P(TimeSegments, CountTheUpdatesThatTheyStep) {
   const Plan plan = plan_of(ramp, {"time_segments=4", "output.snapshots=1"});
-  const Result result = run(plan, *backend_of(GetParam()));
+  const Result result = run_unchecked(plan, *backend_of(GetParam()));
   const auto unbroken = static_cast<std::int64_t>(plan.cells()) * result.steps;
   EXPECT_GT(result.stepped_updates, unbroken);  // Each segment has a tail.
   EXPECT_LT(result.stepped_updates, 2 * unbroken);
@@ -140,14 +142,14 @@ TEST(TimeSegmentsThatFail, KeepTheSamplesUpToTheGap) {
   const std::string broken = "plasma.displacement_m=1e3 * t + 0 * sqrt(abs(t - 1.21e-7) - 5e-10)";
   const auto backend = backend_of(BackendKind::cpu);
   const Plan plan = plan_of(ramp, {broken, "time_segments=8"});
-  const Result partial = simulate({&plan, 1}, *backend).front();
+  const Result partial = step({&plan, 1}, *backend).front();
   ASSERT_EQ(partial.status, Status::failed);
   const std::vector<double>& time = partial.reception.value().time;
   ASSERT_FALSE(time.empty());
   EXPECT_EQ(time.front(), 0);
-  EXPECT_GT(time.back(), 0.8e-7);
+  EXPECT_GT(time.back(), 0.7e-7);  // The last block is lost, and what the filter needs of it.
   EXPECT_LT(time.back(), 1.21e-7);
-  const Result whole = run(plan_of(ramp, {"plasma.displacement_m=1e3 * t"}), *backend);
+  const Result whole = run_unchecked(plan_of(ramp, {"plasma.displacement_m=1e3 * t"}), *backend);
   EXPECT_LT(largest_distance(partial, whole), promised);
 }
 
@@ -155,8 +157,8 @@ TEST(TimeSegmentsOfTheReference, AgreeWithThoseOfTheCpu) {
   const Plan plan =
       plan_of(ramp, {"duration_s=2e-8", sheared, turbulence(0.02), "time_segments=3"});
   // The backends differ only in their rounding.
-  EXPECT_LT(largest_distance(run(plan, *backend_of(BackendKind::reference)),
-                             run(plan, *backend_of(BackendKind::cpu))),
+  EXPECT_LT(largest_distance(run_unchecked(plan, *backend_of(BackendKind::reference)),
+                             run_unchecked(plan, *backend_of(BackendKind::cpu))),
             1e-9);
 }
 

@@ -15,7 +15,7 @@ YEECHO_TEST_ON(UpperHybridLayer, BackendKind::cpu, BackendKind::cuda);
 
 /// The error of a run on one backend.
 double error_on(BackendKind kind, const Plan& plan) {
-  return error_of(plan, run(plan, *backend_of(kind, plan.design.precision)));
+  return error_of(plan, run_unchecked(plan, *backend_of(kind, plan.design.precision)));
 }
 
 Plan without_filter(Plan plan) {
@@ -68,7 +68,7 @@ TEST_P(UpperHybridLayer, ThatAppearsOrSteepensDuringTheRunSendsNone) {
   const std::string pedestal = accuracy_case("filter_pedestal_cw");
   const auto backend = backend_of(GetParam());
   const Plan still = plan_of(pedestal, {"duration_s=5e-9"});
-  const Complex expected = run(still, *backend).reception->channels[0].co.back();
+  const Complex expected = run_unchecked(still, *backend).reception->channels[0].co.back();
   for (const std::string start : {"1e18", "1.8e19+4e20*x"}) {
     const Plan plan = plan_of(
         pedestal, {"plasma.density_m3=" + start, "plasma.max_density_m3=5.1e19", "duration_s=21e-9",
@@ -77,7 +77,7 @@ TEST_P(UpperHybridLayer, ThatAppearsOrSteepensDuringTheRunSendsNone) {
                        start + R"j()-1)"}])j"});
     const std::int64_t first = plan.problem.filter_interval;
     EXPECT_TRUE(first == 0 || first >= 4 * still.problem.filter_interval) << first;
-    const std::vector<Complex> found = run(plan, *backend).reception->channels[0].co;
+    const std::vector<Complex> found = run_unchecked(plan, *backend).reception->channels[0].co;
     for (std::size_t k = 2 * found.size() / 3; k < found.size(); ++k)
       EXPECT_LT(std::abs(found[k] - expected), milliradian) << start << ", sample " << k;
   }

@@ -67,7 +67,10 @@ TEST_P(VacuumEnd, AChangingPlasmaEndsThereToo) {
         {R"(source={"type": "cw", "frequency_hz": 55e9, "polarization": 90})",
          "output.frequencies_hz=null", "duration_s=5e-9",
          R"j(plasma.fluctuations=[{"type": "formula", "relative": "-exp(-(t/8e-10)^2)/3"}])j"});
-    const std::vector<Complex> co = run_config(slab, overrides).reception.value().channels[0].co;
+    const std::vector<Complex> co = run_unchecked(plan_of(slab, overrides), *backend_of(GetParam()))
+                                        .reception.value()
+                                        .channels[0]
+                                        .co;
     EXPECT_GT(std::abs(co.front() - co.back()), 0.01);
     EXPECT_LT(std::abs(co.back() - fabry_perot(55e9, tesla)), at_two_jumps) << tesla;
   }

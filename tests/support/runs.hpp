@@ -48,6 +48,14 @@ inline Result run(const Plan& plan, const Backend& backend, const Observer& obse
   return result;
 }
 
+/// For a test that does not read the self-check's figure, which can take longer than a small run.
+inline Result run_unchecked(const Plan& plan, const Backend& backend,
+                            const Observer& observer = {}) {
+  Result result = step({&plan, 1}, backend, observer).front();
+  EXPECT_EQ(result.status, Status::complete) << failure_of(result);
+  return result;
+}
+
 inline Result run_on_cpu(const std::string& config,
                          const std::vector<std::string>& overrides = {}) {
   return run(plan_of(config, overrides), *backend_of(BackendKind::cpu));

@@ -10,7 +10,6 @@
 #include "solver/fdtd/segments/segmented_runs.hpp"
 #include "solver/frequency/tones.hpp"
 #include "solver/signal/sampling.hpp"
-#include "solver/source/comb.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -227,8 +226,8 @@ std::optional<Worst> SecondRun::filtered_out() const {
   Worst worst;
   for (std::size_t k = 0; k < tones.size(); ++k) {
     // A faster receiver cannot separate the tones of a comb.
-    if (tones.size() > 1)
-      wide.experiment.source.waveform = std::make_shared<Comb>(std::vector{tones[k].start});
+    if (auto tone = plan_.experiment.waveform().one_tone(k))
+      wide.experiment.source.waveform = std::move(tone);
     const std::optional<Result> alone = run(wide);
     if (!alone) return std::nullopt;
     const std::vector<Channel>& chirps = alone->reception.value().channels;

@@ -78,8 +78,8 @@ void complete_burst(const Plan& plan, Result& result) {
 
 }  // namespace
 
-std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
-                             const Observer& observer, int threads) {
+std::vector<Result> step(std::span<const Plan> plans, const Backend& backend,
+                         const Observer& observer, int threads) {
   std::vector<std::optional<Segments>> cuts(plans.size());
   if (observer.segments != nullptr) {
     cuts.at(0) = *observer.segments;
@@ -91,7 +91,7 @@ std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend
     return static_cast<double>(k) / static_cast<double>(plans.size());
   };
   std::vector<Result> results(plans.size());
-  BatchCheck check(plans, backend, threads);
+
   // Neighbours of one kind are stepped together.
   for (std::size_t first = 0, end = 0; first < plans.size(); first = end) {
     while (end < plans.size() && cuts[end].has_value() == cuts[first].has_value()) ++end;
@@ -106,7 +106,14 @@ std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend
   }
   for (std::size_t index = 0; index < plans.size(); ++index)
     complete_burst(plans[index], results[index]);
-  check.judge(results, progress.part(1, 1));
+  return results;
+}
+
+std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
+                             const Observer& observer, int threads) {
+  BatchCheck check(plans, backend, threads);
+  std::vector<Result> results = step(plans, backend, observer, threads);
+  check.judge(results, Progress(observer.progress).part(1, 1));
   return results;
 }
 

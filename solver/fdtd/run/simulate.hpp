@@ -29,6 +29,10 @@ struct Observer {
 std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
                              const Observer& observer = {}, int threads = 1);
 
+/// The same without the check.
+std::vector<Result> step(std::span<const Plan> plans, const Backend& backend,
+                         const Observer& observer = {}, int threads = 1);
+
 /// The seconds that `simulate` should take for each of `copies` plans like this one, run as one
 /// batch. It times a moment of stepping.
 double predict_seconds(const Plan& plan, const Backend& backend, std::size_t copies = 1,

@@ -84,6 +84,8 @@ def beat(axes: Axes, data: Data) -> None:
         axes.plot((launched[1:] + launched[:-1]) / 2 / GHZ, rate / MHZ, **style)
     axes.set(title="Beat frequency", xlabel=LAUNCHED_LABEL, ylabel="Beat (MHz)")
     axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
+    if "cases" not in data:
+        legend(axes)
 
 
 def mixer(axes: Axes, data: Data) -> None:
