@@ -36,7 +36,7 @@ void summarise(const fdtd::Plan& plan, const Result& result, const fdtd::Backend
   const auto updates = static_cast<double>(result.stepped_updates);
   console.summary("grid", describe_grid(plan));
   console.summary("backend", describe_backend(backend));
-  console.summary("stepping", fmt::format("{} steps of {} in {}, {:.3g}e9 cell updates/s",
+  console.summary("stepping", fmt::format("{} steps of {} in {}, {:.4g}e9 cell updates/s",
                                           result.steps, format_si(plan.schedule.dt, "s"),
                                           format_duration(result.solver_seconds),
                                           updates / result.solver_seconds / 1e9));

@@ -63,8 +63,14 @@ RayTracer::RayTracer(const PlasmaSamples& plasma, FarEnd far_end, std::size_t st
   for (std::size_t next = 0; next < last + stride; next += stride) {
     const std::size_t i = std::min(next, last);
     const LocalPlasma local = plasma.local(i);
-    points_.push_back(
-        {plasma.x[i], local.wp_squared, local.wc_along_squared(), local.wc_across_squared()});
+    const Point point{plasma.x[i], local.wp_squared, local.wc_along_squared(),
+                      local.wc_across_squared()};
+    is_magnetised_ |= point.wc_along_squared + point.wc_across_squared > 0;
+    // A stretch of empty space needs only its ends.
+    if (!is_magnetised_ && !direction.is_tilted() && point.wp_squared == 0 && points_.size() >= 2 &&
+        points_.back().wp_squared == 0 && points_[points_.size() - 2].wp_squared == 0)
+      points_.pop_back();
+    points_.push_back(point);
     if (!direction.is_tilted()) continue;
     const double along_tilt = direction.ny * local.wc[1] + direction.nz * local.wc[2];
     wc_along_tilt_.push_back(local.wc[0] < 0 ? -along_tilt : along_tilt);
@@ -143,6 +149,9 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
 
 Ray RayTracer::trace(Mode mode, double frequency) const {
   if (direction_.is_tilted()) return trace_tilted(mode, frequency);
+  if (!is_magnetised_)
+    return follow(mode, frequency,
+                  [](const Point& p, double scale) { return 1 - p.wp_squared * scale; });
   return follow(mode, frequency, [mode](const Point& p, double scale) {
     return refractive_index_squared(mode, p.wp_squared * scale, p.wc_along_squared * scale,
                                     p.wc_across_squared * scale);

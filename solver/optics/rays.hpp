@@ -57,6 +57,7 @@ class RayTracer {
   /// Ny wcy + Nz wcz at each point, with the sign of its product with wcx. Empty without a tilt.
   std::vector<double> wc_along_tilt_;
   FarEnd far_end_;
+  bool is_magnetised_ = false;
   Direction direction_;
 };
 

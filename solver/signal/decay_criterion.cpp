@@ -54,13 +54,18 @@ std::optional<Band> DecayCriterion::above(double level, const Echo& echo, std::s
   // Both polarizations go through one transform.
   const std::vector<double>& weights = window_weights();
   std::vector<Complex> window(size);
+  double bound = 0;  // No bin can hold more.
   for (std::size_t k = size - std::min(size, end); k < size; ++k) {
     window[k] = weights[k] * Complex(echo.co[end + k - size], echo.cross[end + k - size]);
+    bound += std::abs(window[k].real()) + std::abs(window[k].imag());
   }
-  const std::vector<Complex> spectrum = fft(window, Exponent::plus);
-
   const Band band = pulse_.band();
   const double rate = echo_rate(pulse_);
+  // A pulse's spectrum is weakest at the ends of its band.
+  if (bound <= level * rate * std::min(pulse_.spectrum(band.low), pulse_.spectrum(band.high)))
+    return std::nullopt;
+
+  const std::vector<Complex> spectrum = fft(window, Exponent::plus);
   const double spacing = rate / size;
   std::optional<Band> found;
   const auto first = std::max<std::size_t>(std::lround(band.low / spacing), 1);

@@ -1,10 +1,11 @@
 """What a sweep gives, and what it refuses."""
 
+import json
 import re
 
 import numpy as np
 import pytest
-from program import SEED, TURBULENCE, assert_identical, assert_same, cw, ensemble, pulse
+from program import ROOT, SEED, TURBULENCE, assert_identical, assert_same, cw, ensemble, pulse
 
 EVERYTHING = {"snapshots": 2, "plasma": True, "echo": True}
 
@@ -69,8 +70,8 @@ def test_auto_gives_the_seeds_of_weak_turbulence_one_grid(yeecho):
 
 
 def test_auto_gives_each_seed_of_strong_turbulence_its_own_grid(yeecho):
-    config = auto_seeds(3, 0.3)
-    config["plasma"]["fluctuations"][0]["correlation_length_m"] = 0.002
+    config = json.loads((ROOT / "tests/reference/accuracy/strong_turbulence.json").read_text())
+    config["sweep"] = {SEED: [1, 2, 3]}
     cells, _ = assert_seeds_are_lone_runs(yeecho, config, SEED, (2,))
     assert len(set(cells)) > 1
 

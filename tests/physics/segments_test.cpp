@@ -74,10 +74,10 @@ TEST_P(TimeSegments, MovingChirpInAShearedField) {
 TEST_P(TimeSegments, AChirpInATokamakStepsOnlyTheNodesThatItReaches) {
   std::ostringstream job;
   job << std::ifstream(YEECHO_SOURCE_DIR "/tests/bench/jobs/tokamak_chirp.json").rdbuf();
-  const Overrides small{"grid.cells=2001", "source.band_hz=[70e9, 80e9]",
+  const Overrides small{"grid.cells=2001", "source.band_hz=[68e9, 72e9]",
                         "source.sweep_time_s=1e-7", "output.sample_rate_hz=1e9"};
   const Plan plan = plan_of(job.str(), with(small, "time_segments=7"));
-  // At 80 GHz the X mode's cutoff lies in the first half, and the O mode has none.
+  // At 72 GHz the X mode's cutoff lies in the pedestal, and the O mode has none.
   EXPECT_LT(cut_in_time(plan).value().problem_of(6).nodes(), plan.cells());
   expect_as_unbroken(GetParam(), job.str(), small);
 }

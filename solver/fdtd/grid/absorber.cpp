@@ -24,6 +24,8 @@ constexpr double least_index = 0.04;
 /// The same, if little of the wave next to the cutoff arrives. This absorber is shorter. It is kept
 /// for a changing plasma, which may let more arrive later.
 constexpr double least_index_if_faint = 0.1;
+/// The same, if even a mirror's echo of that wave would be tolerated.
+constexpr double least_index_if_tolerated = 0.25;
 /// The band is searched for its longest wave at this many frequencies.
 constexpr std::size_t search_frequencies = 65;
 /// A last node that changes is searched at this many densities.
@@ -95,22 +97,23 @@ std::vector<Wave> waves_in_absorber(const LocalPlasma& last, const GridDesign& d
 }
 
 /// The longest of `waves` and `longest`.
-Wave longest_of(const std::vector<Wave>& waves, Wave longest) {
+Wave longest_of(const std::vector<Wave>& waves, Wave longest, double least = least_index_if_faint) {
   for (const Wave& wave : waves) {
-    const Wave bounded = wave.with_index_at_least(least_index_if_faint);
+    const Wave bounded = wave.with_index_at_least(least);
     if (bounded.length() > longest.length()) longest = bounded;
   }
   return longest;
 }
 
 /// The longest wave of the whole run, if it is much longer than `first`, the longest at t = 0.
-Wave longest_ever(const PlasmaSamples& plasma, const GridDesign& design, const Wave& first) {
+Wave longest_ever(const PlasmaSamples& plasma, const GridDesign& design, const Wave& first,
+                  double least_counted = least_index_if_faint) {
   if (!design.last_density) return first;
   const auto [least, most] = *design.last_density;
   Wave longest = first;
   for (const double density : evenly_spaced(least, most, search_densities)) {
-    longest =
-        longest_of(waves_in_absorber(plasma.local(plasma.x.size() - 1, density), design), longest);
+    longest = longest_of(waves_in_absorber(plasma.local(plasma.x.size() - 1, density), design),
+                         longest, least_counted);
   }
   return longest.length() > harmless_lengthening * first.length() ? longest : first;
 }
@@ -179,7 +182,9 @@ void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesig
       !design.max_density &&
       nodes_for(longest, dx) >= nodes_for(in_vacuum, dx) + problem.cells / worthwhile_saving;
   const std::vector<Wave> slow = slow_waves(waves);
-  if (!may_be_short && slow.empty()) return set_absorber(problem, longest, dx);
+  const bool may_be_tolerated =
+      design.tolerated_echo > 0 && longest.index < least_index_if_tolerated;
+  if (!may_be_short && !may_be_tolerated && slow.empty()) return set_absorber(problem, longest, dx);
 
   // A long absorber slows the run, so it is only for a wave that reaches it.
   const Problem with_mirror = problem;
@@ -188,17 +193,22 @@ void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesig
     const double omega_dt = 2 * pi * frequency * dt;
     return distance(grid_response(problem, omega_dt), grid_response(with_mirror, omega_dt));
   };
-  bool reached = !may_be_short;
+  double loudest = slow.empty() ? mirror_effect(longest.frequency) : 0;
   for (const Wave& wave : slow) {
     const double effect = mirror_effect(wave.frequency);
     const Wave bounded = wave.with_index_at_least(least_index);
     if (effect >= faint && bounded.length() > longest.length()) longest = bounded;
-    reached = reached || effect >= unreached;
+    loudest = std::max(loudest, effect);
   }
   const auto reaches_it = [&](double frequency) { return mirror_effect(frequency) >= unreached; };
-  if (reached || (slow.empty() && reaches_it(longest.frequency)) || reaches_it(design.band.high) ||
-      reaches_it(design.band.low))
-    set_absorber(problem, longest, dx);
+  if (may_be_short && loudest < unreached && !reaches_it(design.band.high) &&
+      !reaches_it(design.band.low))
+    return;
+  if (may_be_tolerated && loudest < design.tolerated_echo) {
+    constexpr double least = least_index_if_tolerated;
+    longest = longest_ever(plasma, design, longest_of(waves, {design.band.high, 1}, least), least);
+  }
+  set_absorber(problem, longest, dx);
 }
 
 }  // namespace yeecho::fdtd

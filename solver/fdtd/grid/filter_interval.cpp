@@ -10,7 +10,7 @@ namespace {
 /// The passes in the time after which a layer's false echo would come. Ripples lose 0.72 e-folds in
 /// an average pass, so these leave 1e-5 of the false echo.
 constexpr double static_passes = 16;
-/// A plasma that changes also winds the ripples that are already there.
+/// A plasma that changes quickly also winds the ripples that are already there.
 constexpr double changing_passes = 32;
 /// A run that ends before this share of that time sees nothing of the false echo.
 constexpr double harmless_share = 0.75;
@@ -20,7 +20,7 @@ constexpr double shortest_interval = 8;
 constexpr double longest_interval = 1e9;
 /// Layers count up to this factor outside the band: a spectrum has tails,
 constexpr double static_margin = 1.05;
-/// and a changing plasma shifts the frequency of the waves in it.
+/// and a quick change shifts the frequency of the waves in it.
 constexpr double changing_margin = 1.2;
 /// A larger relative step from one node to the next is a jump, which holds no layer.
 constexpr double jump = 0.05;
@@ -79,7 +79,8 @@ double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squa
 std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_dt_squared,
                              const FilterDemand& demand) {
   if (problem.equations == Equations::o_mode) return 0;
-  const double margin = demand.plasma_changes ? changing_margin : static_margin;
+  const bool is_quick = demand.plasma_changes && !demand.changes_slowly;
+  const double margin = is_quick ? changing_margin : static_margin;
   const double per_hertz = 2 * pi * demand.dt;
   const double steepest =
       steepest_layer(problem, wp_dt_squared, demand.band.low / margin * per_hertz,
@@ -88,7 +89,7 @@ std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_
 
   // The false echo comes when neighbouring nodes have drifted one whole cycle apart.
   const double false_echo_steps = 2 * pi / steepest;
-  const double passes = demand.plasma_changes ? changing_passes : static_passes;
+  const double passes = is_quick ? changing_passes : static_passes;
   const auto interval = std::bit_floor(static_cast<std::uint64_t>(
       std::clamp(false_echo_steps / passes, shortest_interval, longest_interval)));
   const double harmless = harmless_share * passes * static_cast<double>(interval);
@@ -99,7 +100,7 @@ std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_
 std::int64_t filter_interval(const Discretisation& grid, const GridDesign& design,
                              bool plasma_changes, std::int64_t steps) {
   return filter_interval(grid.problem, grid.problem.wp_dt_squared,
-                         {design.band, grid.dt, plasma_changes, steps});
+                         {design.band, grid.dt, plasma_changes, steps, design.changes_slowly});
 }
 
 }  // namespace yeecho::fdtd

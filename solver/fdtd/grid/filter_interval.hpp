@@ -13,7 +13,8 @@ struct FilterDemand {
   Band band;  ///< The frequencies of the waves on the grid.
   double dt = 0;
   bool plasma_changes = false;
-  std::int64_t steps = 0;  ///< The most that the run can take.
+  std::int64_t steps = 0;       ///< The most that the run can take.
+  bool changes_slowly = false;  ///< As in a GridDesign.
 };
 
 /// The steps between two passes of the filter, while a problem's (wp dt)² is `wp_dt_squared`. It is

@@ -12,6 +12,7 @@
 #include "solver/fdtd/plan/exact_pulse.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/density_sampler.hpp"
+#include "solver/plasma/turbulence_field.hpp"
 #include "solver/signal/decay_criterion.hpp"
 #include "solver/signal/sampling.hpp"
 
@@ -27,6 +28,9 @@ constexpr double caller_headroom = 2;
 constexpr std::int64_t most_prolonging = 16;
 /// but only to this many updates of an O-mode node, which take a CPU core a few seconds.
 constexpr double cheap_updates = 5e9;
+
+/// A plasma changes slowly if it shifts a wave by less than this share of its frequency.
+constexpr double slow_change = 1e-4;
 
 /// The density that the time step must allow for, if the density can change.
 std::optional<double> design_density(const Experiment& experiment, const PlasmaSamples& plasma,
@@ -136,6 +140,9 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
   if (rates && experiment.waveform().pulse() == nullptr)
     warnings = warnings + check_shift(experiment, timeline.sample_rate, rates->shift());
 
+  // Other changes may bring a wave to the absorber later, or shift it, without notice.
+  const bool is_foreseen =
+      control == Control::case_alone && changes_only_by_turbulence(experiment.plasma);
   const GridDesign design{
       options.order,
       experiment.far_end,
@@ -146,7 +153,9 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
       design_density(experiment, seen.plasma, timeline, rates, control),
       between,
       rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
-      control == Control::case_alone ? steady_bands(experiment, timeline) : std::vector<Band>()};
+      control == Control::case_alone ? steady_bands(experiment, timeline) : std::vector<Band>(),
+      is_foreseen && !options.cells ? options.phase_tolerance : 0,
+      is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};
   CellAverages averages(experiment.plasma, seen.plasma, design);
   Discretisation grid = discretise_averaged(seen.plasma, averages, design);
   Schedule schedule = make_schedule(experiment, timeline, rates, grid.dt);

@@ -58,9 +58,10 @@ void start_earlier(Plan& plan, double lead) {
   launched = {std::min(launched.low, first), std::max(launched.high, first)};
   Problem& problem = plan.problem;
   if (plan.preview.reaches_resonance && problem.filter_interval == 0) {
-    problem.filter_interval = filter_interval(
-        problem, problem.wp_dt_squared,
-        {plan.design.band, schedule.dt, changes(plan.experiment.plasma), schedule.most_steps});
+    problem.filter_interval =
+        filter_interval(problem, problem.wp_dt_squared,
+                        {plan.design.band, schedule.dt, changes(plan.experiment.plasma),
+                         schedule.most_steps, plan.design.changes_slowly});
   }
 }
 
