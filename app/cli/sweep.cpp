@@ -83,7 +83,7 @@ class CheckedSweep {
   std::size_t share_cores(std::span<const std::size_t> cases) {
     set_cpu_threads(1);  // Whole cases side by side scale best, so there are as many as can be.
     const std::size_t workers = worker_count(get(), cases, threads_);
-    set_cpu_threads(static_cast<int>(threads_ / workers));
+    set_cpu_threads(static_cast<int>(std::max<std::size_t>(threads_ / workers, 1)));
     return workers;
   }
 

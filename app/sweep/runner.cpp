@@ -25,7 +25,9 @@ constexpr double part_seconds = 0.25;
 constexpr std::size_t part_bytes = 8'000'000;
 /// A GPU takes up to this many static pulses at once, in several fills if need be. They then
 /// share one launch for their exact reflections, and one wait for the few that ring long.
-constexpr std::size_t pulses_at_once = 144;
+constexpr std::size_t pulses_at_once = 80;
+/// A worker sleeps while the GPU has its batch, so a few more workers than cores keep those busy.
+constexpr std::size_t spare_workers = 2;
 
 CasePlan plan_case(const Sweep& sweep, std::size_t index) {
   Config config = sweep.config.at(index);
@@ -265,6 +267,7 @@ std::size_t worker_count(const Sweep& sweep, std::span<const std::size_t> cases,
   const auto largest = std::ranges::max_element(sizes, {}, &CaseSize::memory_bytes);
   const std::size_t batch = batch_size(sweep, *largest);
   const double fitting = memory_budget / (static_cast<double>(batch) * largest->memory_bytes);
+  if (sweep.checking != nullptr && threads > 1) threads += spare_workers;
   const std::size_t batches = (cases.size() + batch - 1) / batch;
   return std::clamp<std::size_t>(static_cast<std::size_t>(fitting), 1, std::min(threads, batches));
 }

@@ -21,10 +21,17 @@ class Stream {
   cudaStream_t stream_ = nullptr;
 };
 
+/// A thread that sleeps leaves its core to the others, but wakes some tens of microseconds late.
+enum class Waiting { spin, sleep };
+
 /// A marker in a stream, which the host can wait for.
 class Event {
  public:
-  Event() { check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "making an event"); }
+  explicit Event(Waiting waiting) {
+    const unsigned flags =
+        cudaEventDisableTiming | (waiting == Waiting::sleep ? cudaEventBlockingSync : 0);
+    check(cudaEventCreateWithFlags(&event_, flags), "making an event");
+  }
   ~Event() { cudaEventDestroy(event_); }
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;

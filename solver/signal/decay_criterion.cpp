@@ -8,10 +8,9 @@
 namespace yeecho {
 namespace {
 
-/// A window that adds less to the reflection is silent: a tenth of the accuracy aimed at.
-constexpr double silence = 1e-4;
-/// A record that ends while more than the accuracy aimed at arrives is unfinished.
-constexpr double noticeable = 1e-3;
+constexpr double usual_accuracy = 1e-3;
+/// A window that adds less than this share of the accuracy to the reflection is silent.
+constexpr double silent_share = 0.1;
 
 constexpr std::size_t size = 2 * DecayCriterion::hop;
 
@@ -29,6 +28,9 @@ const std::vector<double>& window_weights() {
 
 }  // namespace
 
+DecayCriterion::DecayCriterion(const PulseShape& pulse, double looser)
+    : pulse_(pulse), accuracy_(std::max(usual_accuracy, looser)) {}
+
 double DecayCriterion::taper(double share) {
   return share - (8 * std::sin(2 * pi * share) - std::sin(4 * pi * share)) / (12 * pi);
 }
@@ -36,7 +38,7 @@ double DecayCriterion::taper(double share) {
 bool DecayCriterion::advance(const Echo& echo) {
   if (judged_ + hop > echo.co.size()) return false;
   judged_ += hop;
-  if (above(silence, echo, judged_)) {
+  if (above(silent_share * accuracy_, echo, judged_)) {
     if (echo_has_begun_) longest_gap_ = std::max(longest_gap_, silent_hops_);
     echo_has_begun_ = true;
     silent_hops_ = 0;
@@ -47,7 +49,7 @@ bool DecayCriterion::advance(const Echo& echo) {
 }
 
 std::optional<Band> DecayCriterion::still_arriving(const Echo& echo) const {
-  return above(noticeable, echo, echo.co.size());
+  return above(accuracy_, echo, echo.co.size());
 }
 
 std::optional<Band> DecayCriterion::above(double level, const Echo& echo, std::size_t end) const {

@@ -23,8 +23,8 @@ class DecayCriterion {
   /// whose end is tapered by it leaks no more into the band than the criterion has measured.
   static double taper(double share);
 
-  /// The pulse must outlive it.
-  explicit DecayCriterion(const PulseShape& pulse) : pulse_(pulse) {}
+  /// The pulse must outlive it. The accuracy aimed at is a milliradian, or a `looser` one.
+  explicit DecayCriterion(const PulseShape& pulse, double looser = 0);
 
   /// Moves the window on by one hop. Returns false if the echo is not that long yet.
   bool advance(const Echo& echo);
@@ -46,6 +46,7 @@ class DecayCriterion {
   [[nodiscard]] std::optional<Band> above(double level, const Echo& echo, std::size_t end) const;
 
   const PulseShape& pulse_;
+  double accuracy_;
   std::size_t judged_ = 0;
   bool echo_has_begun_ = false;
   int silent_hops_ = 0;

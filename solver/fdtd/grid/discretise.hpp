@@ -24,7 +24,8 @@ struct GridDesign {
   std::optional<std::array<double, 2>> last_density = {};
   /// The parts of the band that hold a wave, if not all of it does. The absorber serves only them.
   std::vector<Band> occupied = {};
-  /// A slow wave whose whole echo would stay below this needs no long absorber.
+  /// The tolerance, if "auto" chose the grid for it. A fainter echo needs no long absorber or
+  /// record.
   double tolerated_echo = 0;
   /// Whether the plasma takes thousands of periods to change, so that it hardly shifts a wave.
   bool changes_slowly = false;

@@ -22,13 +22,16 @@ constexpr std::int64_t prompt_end = 2;
 /// tolerance.
 constexpr double settled_share = 0.1;
 
+/// "auto" leaves this share of the tolerance to the end of the record.
+constexpr double left_by_grid = 0.5;
+
 class PulseRecording : public Recording {
  public:
   PulseRecording(const Plan& plan, const PulseShape& pulse)
       : plan_(plan),
         pulse_(pulse),
         recorder_(pulse, plan.schedule, echo_rate(pulse)),
-        decay_(pulse),
+        decay_(pulse, left_by_grid * plan.design.tolerated_echo),
         usual_limit_(plan.schedule.lead_steps +
                      std::llround(plan.timeline.latest_end / plan.schedule.dt) + Resampler::reach) {
     if (plan.experiment.output.echo && plan.timeline.sample_rate != echo_rate(pulse)) {

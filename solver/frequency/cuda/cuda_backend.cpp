@@ -22,7 +22,7 @@ class CudaBackend : public Backend {
 
   /// The registers of a multiprocessor hold about four blocks, and several host threads share it.
   [[nodiscard]] std::size_t waves_at_once() const override {
-    return static_cast<std::size_t>(device_.multiprocessors()) * block_threads;
+    return static_cast<std::size_t>(device_.multiprocessors()) * 2 * block_threads;
   }
 
   void integrate(std::span<Batch> batches, const std::stop_token& stop) const override {
@@ -68,6 +68,9 @@ class CudaBackend : public Backend {
     gpu::launch(kernel, gpu::LaunchShape::covering(work.size(), 1, block_threads), stream,
                 KernelArguments{device_points.view(), device_densities.view(), device_work.view(),
                                 device_outcomes.span()});
+    gpu::Event solved(gpu::Waiting::sleep);
+    solved.record(stream);
+    solved.wait();
     // One copy for all, since each copy from the device costs as much as some hundred outcomes.
     std::vector<Outcome> outcomes(work.size());
     device_outcomes.download(outcomes);

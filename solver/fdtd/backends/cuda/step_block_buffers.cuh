@@ -50,11 +50,11 @@ class StepBlockBuffers {
   }
 
   /// Call this after launching the step block's last kernel.
-  void mark_launched() { stepped_.record(kernels_); }
+  void mark_launched() { stepped().record(kernels_); }
 
   /// Waits for the kernels, and fills in the ports' signals. False if a halo exchange timed out.
   [[nodiscard]] bool download() {
-    stepped_.wait();
+    stepped().wait();
     recorded_.download_rows(std::exchange(rows_, {}));
     unsigned timed_out = 0;
     timed_out_.download({&timed_out, 1});
@@ -62,6 +62,9 @@ class StepBlockBuffers {
   }
 
  private:
+  /// A batch belongs to a sweep, whose other threads have work for the core.
+  Event& stepped() { return views_.size() > 1 ? batch_stepped_ : case_stepped_; }
+
   template <class T>
   bool resize(DeviceArray<T>& array, std::size_t size) {
     if (array.size() == size) return false;
@@ -71,7 +74,8 @@ class StepBlockBuffers {
 
   const Stream& kernels_;
   const Stream& copies_;
-  Event stepped_;
+  Event case_stepped_{gpu::Waiting::spin};
+  Event batch_stepped_{gpu::Waiting::sleep};
   std::vector<std::span<double>> rows_;  ///< Empty unless a step block is under way.
   DeviceArray<GridView<Real>> views_;
   DeviceArray<double> launched_;
