@@ -106,6 +106,7 @@ def test_an_interrupted_run_leaves_a_partial_result(yeecho, number):
     (yeecho.folder / "shot.h5").write_text("older")
     config = cw(1e-2, output={"snapshots": [i * 1e-9 for i in range(100, 400)] + [9e-3]})
     config["output"]["sample_rate_hz"] = 1e8
+    config["time_segments"] = 1
     process = yeecho.start("run", config, "-o", "shot.h5", "--force")
     try:
         # HDF5 holds up to 1 MB of each variable back, which is 170 snapshots.
