@@ -35,6 +35,12 @@ class RunError : public Error {
   using Error::Error;
 };
 
+/// A failure of the GPU, and not of the case.
+class DeviceError : public RunError {
+ public:
+  using RunError::RunError;
+};
+
 /// Runs `work`, and puts `place` before the message of an InputError.
 template <class Work>
 auto naming(const std::string& place, const Work& work) {

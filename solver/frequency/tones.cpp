@@ -113,8 +113,9 @@ std::size_t first_oversampling(const Waveform& waveform, double rate, double shi
 
 ToneRecorder::ToneRecorder(const Solver& solver, double rate, double shift, double most_moments)
     : setup_(solver, rate, first_oversampling(solver.experiment().waveform(), rate, shift)),
-      most_oversampling_(std::min<double>(
-          most_moments, setup_.slope == 0 ? most_oversampling : most_chirp_oversampling)) {}
+      most_oversampling_(std::min(
+          most_moments,
+          static_cast<double>(setup_.slope == 0 ? most_oversampling : most_chirp_oversampling))) {}
 
 std::size_t ToneRecorder::first_moments(std::size_t samples) const {
   if (!setup_.is_changing && setup_.slope == 0) return 1;

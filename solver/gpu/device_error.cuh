@@ -8,10 +8,7 @@
 
 namespace yeecho::gpu {
 
-class DeviceError : public RunError {
- public:
-  using RunError::RunError;
-};
+using yeecho::DeviceError;
 
 /// The GPU, as an error message names it.
 struct Card {

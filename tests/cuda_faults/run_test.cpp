@@ -9,6 +9,7 @@
 #include <iterator>
 
 #include "app/cli/sweep.hpp"
+#include "io/hdf5/reader.hpp"
 #include "tests/cuda_faults/failing_cuda.hpp"
 #include "tests/support/runs.hpp"
 
@@ -26,16 +27,17 @@ class FailingCall : public testing::Test {
     std::ofstream(folder_ / "case.json") << R"({
       "grid": {"length_m": 0.03, "cells": 601}, "duration_s": 5e-10,
       "plasma": {"density_m3": "3e21 * x", "magnetic_field_T": {"x": 0.1, "z": 1},
-                 "displacement_m": "1e3 * t"},
+                 "displacement_m": "10 * t"},
       "source": {"type": "pulse", "band_hz": [40e9, 60e9]}, "output": {"snapshots": 2}})";
     std::ofstream(output()) << "older";
   }
   void TearDown() override { fs::remove_all(folder_); }
 
   /// The message of the failure, which `main` turns into exit status 1. Empty if the run ends well.
-  [[nodiscard]] std::string run_with(const FailingCuda& fault) const {
+  [[nodiscard]] std::string run_with(const FailingCuda& fault,
+                                     const std::vector<std::string>& overrides = {}) const {
     failing_cuda = fault;
-    RunOptions options{{folder_ / "case.json", {}, {}}, {output(), true}};
+    RunOptions options{{folder_ / "case.json", overrides, {}}, {output(), true}};
     options.input.backend.kind = BackendKind::cuda;
     try {
       EXPECT_EQ(run_command(options, Console(true)), Exit::done);
@@ -73,6 +75,21 @@ TEST_F(FailingCall, EndsTheRunWithAMessageAndLeavesNothing) {
   EXPECT_GT(fs::file_size(output()), 10000U);
 }
 
+TEST_F(FailingCall, EndsARunThatIsJudgedByASecondOne) {
+  // The calls are those of the test above again, so only some fail in turn.
+  constexpr int stride = 41;
+  int call = 1;
+  for (;; call += stride) {
+    SCOPED_TRACE(call);
+    const std::string message = run_with({.failing_call = call}, {"plasma.displacement_m=1e3 * t"});
+    if (failing_cuda.calls < call) break;
+    EXPECT_SAYS(message, "cudaErrorUnknown");
+    expect_nothing_left();
+    if (HasFailure()) return;
+  }
+  EXPECT_EQ(Reader(output()).text_attribute("/", "verified_on"), "finer grid");
+}
+
 TEST_F(FailingCall, NeverLetsTheFrequencyDomainSolverEndWell) {
   RunOptions options{{output().parent_path() / "case.json", {"solver=frequency"}, {}},
                      {output(), true}};
@@ -97,7 +114,8 @@ TEST_F(FailingCall, NeverLetsTheFrequencyDomainSolverEndWell) {
 
 TEST_F(FailingCall, NeverLetsARunInTimeSegmentsEndWell) {
   RunOptions options{{output().parent_path() / "case.json",
-                      {R"(source={"type": "cw", "frequency_hz": [4e10, 5e10]})", "time_segments=2"},
+                      {R"(source={"type": "cw", "frequency_hz": 5e10})", "time_segments=2",
+                       "duration_s=1e-9", "output.sample_rate_hz=5e9", "grid.cells=201"},
                       {BackendKind::cuda, Precision::double_precision, 1, {}}},
                      {output(), true}};
   int call = 1;

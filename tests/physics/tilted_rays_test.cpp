@@ -177,7 +177,8 @@ TEST(TiltedRays, AGeneralFieldMatchesRootsFoundNumerically) {
       const auto exact = [&](double f) {
         // The scan loses two roots that are near, so the turning point is extrapolated from there.
         double x = 0.1;
-        for (double step = 0.02; step > 1e-5; step /= 2) {
+        for (int halvings = 0; halvings <= 10; ++halvings) {
+          const double step = std::ldexp(0.02, -halvings);
           while (half_gap(x + step, f) > 0.005) x += step;
         }
         const double here = std::pow(half_gap(x, f), 2);

@@ -191,12 +191,13 @@ std::optional<Result> SecondRun::run(const Plan& plan) const {
 }
 
 std::optional<Worst> SecondRun::change_with(const Refinement& refinement) const {
-  std::optional<Result> second;
+  std::optional<Plan> plan;
   try {
-    second = run(refined(plan_, first_.steps, refinement));
+    plan = refined(plan_, first_.steps, refinement);
   } catch (const Error&) {
     return std::nullopt;  // Such as a replayed file that does not cover a longer run.
   }
+  const std::optional<Result> second = run(*plan);
   if (!second) return std::nullopt;
   if (first_.reflection) return largest_distance(*first_.reflection, second->reflection.value());
   const std::vector<Channel>& channels = second->reception.value().channels;

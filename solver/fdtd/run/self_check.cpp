@@ -320,6 +320,8 @@ void SelfCheck::judge(Result& result, const Progress& progress) {
   } catch (const Stopped&) {
     result.status = Status::interrupted;
     result.verified_error.reset();
+  } catch (const DeviceError&) {
+    throw;
   } catch (const Error& error) {
     // A plasma that is valid on the nodes and at the updates, and not between them.
     result.fail(error);

@@ -28,7 +28,8 @@ class SelfCheck {
   ~SelfCheck();
 
   /// Gives a complete result its `verified_error`, and a warning with the cause if that is too
-  /// large. If either part is stopped, the result counts as interrupted. Only this part steps.
+  /// large. If either part is stopped, the result counts as interrupted. Only this part steps,
+  /// and it throws if the device fails.
   void judge(Result& result, const Progress& progress);
 
  private:
