@@ -57,7 +57,7 @@ def shots(runner: Runner) -> Iterator[Line]:
         shot = with_keys(shot, "plasma", fluctuations=comb["plasma"]["fluctuations"])
         shot = with_keys(shot, "grid", cells="auto") | {"output": comb["output"]}
         # The record is as long as gives the job's own work, since a finer grid would take minutes.
-        probe = on_gpu(runner, shot | {"duration_s": 1e-6})
+        probe = on_gpu(runner, shot | {"duration_s": 1e-7})
         per_second = probe.read("plasma/x").size / probe.attributes["dt_s"]
         seconds = min(own.attributes["cell_updates"] / per_second, comb["duration_s"])
         run = on_gpu(runner, shot | {"duration_s": seconds})

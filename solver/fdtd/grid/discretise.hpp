@@ -24,6 +24,8 @@ struct GridDesign {
   std::optional<std::array<double, 2>> last_density = {};
   /// The parts of the band that hold a wave, if not all of it does. The absorber serves only them.
   std::vector<Band> occupied = {};
+  /// For steady tones, the frequencies that their receiver can hear.
+  std::optional<Band> heard = {};
   /// The tolerance, if "auto" chose the grid for it. A fainter echo needs no long absorber or
   /// record.
   double tolerated_echo = 0;

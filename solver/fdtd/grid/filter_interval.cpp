@@ -22,6 +22,9 @@ constexpr double longest_interval = 1e9;
 constexpr double static_margin = 1.05;
 /// and a quick change shifts the frequency of the waves in it.
 constexpr double changing_margin = 1.2;
+/// The false echo of a spectrum's tails is harmless where the receiver cannot hear it. This margin
+/// is for the width of a layer.
+constexpr double heard_margin = 1.01;
 /// A larger relative step from one node to the next is a jump, which holds no layer.
 constexpr double jump = 0.05;
 
@@ -51,9 +54,9 @@ class UpperHybrid {
 };
 
 /// The largest step of the upper-hybrid frequency from one node to the next, among the layers from
-/// `low` to `high`.
+/// `low` to `high`. Only the steps that cross a part of `heard` count.
 double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squared, double low,
-                      double high) {
+                      double high, Band heard) {
   const auto at = [&](std::size_t node) {
     return UpperHybrid(problem.at(node, wp_dt_squared[node]));
   };
@@ -69,12 +72,19 @@ double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squa
     last_layer = node;
     last_frequency = here.frequency();
     const double step = std::abs(last_frequency - before);
-    if (step < jump * last_frequency) steepest = std::max(steepest, step);
+    const bool is_heard = std::max(before, last_frequency) >= heard.low &&
+                          std::min(before, last_frequency) <= heard.high;
+    if (is_heard && step < jump * last_frequency) steepest = std::max(steepest, step);
   }
   return steepest;
 }
 
 }  // namespace
+
+FilterDemand filter_demand(const GridDesign& design, double dt, bool plasma_changes,
+                           std::int64_t steps) {
+  return {design.band, dt, plasma_changes, steps, design.changes_slowly, design.heard};
+}
 
 std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_dt_squared,
                              const FilterDemand& demand) {
@@ -82,9 +92,11 @@ std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_
   const bool is_quick = demand.plasma_changes && !demand.changes_slowly;
   const double margin = is_quick ? changing_margin : static_margin;
   const double per_hertz = 2 * pi * demand.dt;
+  const Band heard = demand.heard && !is_quick ? *demand.heard : Band{0, HUGE_VAL};
   const double steepest =
       steepest_layer(problem, wp_dt_squared, demand.band.low / margin * per_hertz,
-                     demand.band.high * margin * per_hertz);
+                     demand.band.high * margin * per_hertz,
+                     {heard.low / heard_margin * per_hertz, heard.high * heard_margin * per_hertz});
   if (steepest == 0) return 0;
 
   // The false echo comes when neighbouring nodes have drifted one whole cycle apart.
@@ -100,7 +112,7 @@ std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_
 std::int64_t filter_interval(const Discretisation& grid, const GridDesign& design,
                              bool plasma_changes, std::int64_t steps) {
   return filter_interval(grid.problem, grid.problem.wp_dt_squared,
-                         {design.band, grid.dt, plasma_changes, steps, design.changes_slowly});
+                         filter_demand(design, grid.dt, plasma_changes, steps));
 }
 
 }  // namespace yeecho::fdtd

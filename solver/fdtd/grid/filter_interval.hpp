@@ -13,9 +13,13 @@ struct FilterDemand {
   Band band;  ///< The frequencies of the waves on the grid.
   double dt = 0;
   bool plasma_changes = false;
-  std::int64_t steps = 0;       ///< The most that the run can take.
-  bool changes_slowly = false;  ///< As in a GridDesign.
+  std::int64_t steps = 0;          ///< The most that the run can take.
+  bool changes_slowly = false;     ///< As in a GridDesign.
+  std::optional<Band> heard = {};  ///< As in a GridDesign.
 };
+
+FilterDemand filter_demand(const GridDesign& design, double dt, bool plasma_changes,
+                           std::int64_t steps);
 
 /// The steps between two passes of the filter, while a problem's (wp dt)² is `wp_dt_squared`. It is
 /// 0 if no upper-hybrid layer lies near the band, or if a static plasma's run ends before a false

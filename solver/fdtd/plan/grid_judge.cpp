@@ -13,8 +13,9 @@ namespace {
 /// In 1/s. An upper-hybrid layer's false echo would pass for an error of the grid, though the
 /// filter removes it from a run. This damping removes it here, and is undone for the true echo,
 constexpr double false_echo_damping = 5e8;
-/// by a factor of at most exp(this).
-constexpr double most_undamping = 10;
+/// by a factor of at most exp(this). That also magnifies the errors of earlier echoes, so a late
+/// echo gets less damping. It comes from a flat profile, through which no wave tunnels to a layer.
+constexpr double most_undamping = 2;
 /// The judge's own error, as a share of the run's tolerance or of the default one.
 constexpr double judge_share = 0.01;
 /// The filter needs plasma on all of its five nodes, so it spares this many next to a vacuum.
@@ -53,9 +54,10 @@ GridJudge::GridJudge(const Plan& plan, const frequency::Solver& solver,
     const double frequency = target.frequency.real();
     const Ray& ray = *std::ranges::min_element(
         plan.preview.rays, {}, [&](const Ray& one) { return std::abs(one.frequency - frequency); });
-    target.frequency = {frequency, damping / (2 * pi)};
-    undamping_.push_back(
-        std::exp(std::min(damping * (ray.is_reflected() ? ray.delay : 0), most_undamping)));
+    const double delay = ray.is_reflected() ? ray.delay : 0;
+    const double own = damping * delay > most_undamping ? most_undamping / delay : damping;
+    target.frequency = {frequency, own / (2 * pi)};
+    undamping_.push_back(std::exp(own * delay));
   }
   exact_ = solver.solve(targets_, frequency::Slopes::no, progress);
 }

@@ -79,6 +79,12 @@ std::vector<Band> steady_bands(const Experiment& experiment, const Timeline& tim
   return bands;
 }
 
+std::optional<Band> heard_band(const Experiment& experiment, const Timeline& timeline) {
+  if (!experiment.waveform().is_steady()) return std::nullopt;
+  return Band{experiment.band().low - timeline.sample_rate,
+              experiment.band().high + timeline.sample_rate};
+}
+
 Warnings check_aliasing(const Experiment& experiment, std::size_t cells, double duration) {
   const auto aliasing = find_aliasing(experiment, cells, duration);
   if (!aliasing) return {};
@@ -154,6 +160,7 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
       between,
       rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
       control == Control::case_alone ? steady_bands(experiment, timeline) : std::vector<Band>(),
+      is_foreseen ? heard_band(experiment, timeline) : std::nullopt,
       is_foreseen && !options.cells ? options.phase_tolerance : 0,
       is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};
   CellAverages averages(experiment.plasma, seen.plasma, design);

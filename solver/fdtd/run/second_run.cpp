@@ -60,8 +60,8 @@ void start_earlier(Plan& plan, double lead) {
   if (plan.preview.reaches_resonance && problem.filter_interval == 0) {
     problem.filter_interval =
         filter_interval(problem, problem.wp_dt_squared,
-                        {plan.design.band, schedule.dt, changes(plan.experiment.plasma),
-                         schedule.most_steps, plan.design.changes_slowly});
+                        filter_demand(plan.design, schedule.dt, changes(plan.experiment.plasma),
+                                      schedule.most_steps));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "solver/fdtd/grid/absorber.hpp"
 #include "solver/fdtd/grid/grid_response.hpp"
@@ -22,8 +23,10 @@ constexpr int turbulence_probes = 16;
 constexpr double near_cutoff = 0.1;
 /// The plasma is searched at every so many nodes, which is a small part of a wavelength.
 constexpr std::size_t stride = 4;
-/// An absorber in the place of the rest may change the echo at t = 0 by this much.
+/// An absorber in the place of the rest may change the echo by this much.
 constexpr double harmless = 2e-5;
+/// The shortest absorber that is tried suits a wave of this refractive index.
+constexpr double hopeful_index = 0.7;
 constexpr std::size_t fewest_nodes = 16;
 
 Problem first_nodes(Problem problem, std::size_t nodes) {
@@ -116,6 +119,39 @@ std::size_t ReachedNodes::end_of_cutoffs(std::span<const Band> bands) const {
   return std::min(end, cells);
 }
 
+/// A steady tone lies in the middle of its band, and a chirp's slowest waves at the ends. The
+/// second echo is that of the thinnest plasma, which lets the most through.
+ReachedNodes::Echoes ReachedNodes::echoes_of(const Problem& problem,
+                                             std::span<const Band> bands) const {
+  const Problem thinnest = thinned(problem);
+  Echoes echoes;
+  for (const Band& band : bands) {
+    const double inside = plan_.experiment.waveform().is_steady() ? 0.5 : 0;
+    const double low = omega_dt(std::lerp(band.low, band.high, inside));
+    const double high = omega_dt(std::lerp(band.high, band.low, inside));
+    echoes.push_back({low, false, grid_response(problem, low)});
+    echoes.push_back({high, true, grid_response(thinnest, high)});
+  }
+  return echoes;
+}
+
+Problem ReachedNodes::thinned(Problem problem) const {
+  // The lowest values themselves are jagged, and would scatter the wave.
+  const std::vector<double>& whole = plan_.problem.wp_dt_squared;
+  const double total = std::reduce(whole.begin(), whole.end());
+  const double share = total > 0 ? std::reduce(least_.begin(), least_.end()) / total : 1;
+  for (double& w : problem.wp_dt_squared) w *= share;
+  return problem;
+}
+
+bool ReachedNodes::agrees(const Problem& problem, const Echoes& wanted) const {
+  const Problem thinnest = thinned(problem);
+  return std::ranges::all_of(wanted, [&](const KnownEcho& echo) {
+    return distance(grid_response(echo.is_of_thinnest ? thinnest : problem, echo.omega_dt),
+                    echo.value) <= harmless;
+  });
+}
+
 /// What runs on behind the last cutoff never returns, so it may as well be absorbed there.
 std::optional<Problem> ReachedNodes::ended_by_absorber(std::span<const Band> bands) const {
   const Problem& whole = plan_.problem;
@@ -134,24 +170,24 @@ std::optional<Problem> ReachedNodes::ended_by_absorber(std::span<const Band> ban
       }
     }
   }
-  Problem problem = whole;
-  problem.cells = cells;
-  damp_behind_cells(problem, lowest, std::sqrt(least_squared), plan_.dx());
-  const std::size_t nodes = cells + problem.e_damping.size();
-  if (nodes >= whole.nodes()) return std::nullopt;
-  problem = first_nodes(std::move(problem), nodes);
-
-  // Geometrical optics misses a jump, fine turbulence and tunnelling, so the grid has the last
-  // word.
-  for (const Band& band : bands) {
-    for (const double frequency :
-         {std::lerp(band.low, band.high, 0.1), std::lerp(band.low, band.high, 0.9)}) {
-      const double omega = omega_dt(frequency);
-      if (distance(grid_response(problem, omega), grid_response(whole, omega)) > harmless)
-        return std::nullopt;
-    }
+  // The slowest wave may well be too faint to need its long absorber, so shorter ones come first.
+  const double slowest = std::sqrt(least_squared);
+  // A cutoff lies inside a chirp's band, where no echo would test it.
+  if (slowest == 0 && !plan_.experiment.waveform().is_steady()) return std::nullopt;
+  const Echoes wanted = echoes_of(whole, bands);
+  for (const double index : {hopeful_index, std::sqrt(hopeful_index * slowest), slowest}) {
+    Problem problem = whole;
+    problem.cells = cells;
+    damp_behind_cells(problem, lowest, std::max(index, slowest), plan_.dx());
+    const std::size_t nodes = cells + problem.e_damping.size();
+    if (nodes >= whole.nodes()) break;
+    problem = first_nodes(std::move(problem), nodes);
+    // Geometrical optics misses a jump, fine turbulence and tunnelling, so the grid has the last
+    // word.
+    if (agrees(problem, wanted)) return problem;
+    if (index <= slowest) break;
   }
-  return problem;
+  return std::nullopt;
 }
 
 Problem ReachedNodes::part_for(std::span<const Band> bands) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/fdtd/plan/plan.hpp"
+#include "solver/signal/signals.hpp"
 
 namespace yeecho::fdtd {
 
@@ -15,6 +16,16 @@ class ReachedNodes {
   [[nodiscard]] Problem part_for(std::span<const Band> bands) const;
 
  private:
+  struct KnownEcho {
+    double omega_dt;
+    bool is_of_thinnest;
+    Response value;
+  };
+  using Echoes = std::vector<KnownEcho>;
+
+  [[nodiscard]] Problem thinned(Problem problem) const;
+  [[nodiscard]] Echoes echoes_of(const Problem& problem, std::span<const Band> bands) const;
+  [[nodiscard]] bool agrees(const Problem& problem, const Echoes& wanted) const;
   [[nodiscard]] double omega_dt(double frequency) const;
   [[nodiscard]] double index_squared(Mode mode, std::size_t node, double w, double frequency) const;
   [[nodiscard]] std::vector<Mode> modes() const;
