@@ -37,11 +37,11 @@ void describe_plan(const fdtd::Plan& plan, const Console& console) {
                                            up_to(schedule.expected_steps)));
   if (schedule.most_steps > schedule.expected_steps)
     console.summary("", "if the plasma rings, at most " + up_to(schedule.most_steps));
-  if (const auto segments = cut_in_time(plan)) {
-    console.summary("segments", fmt::format("{}, with about {:.3g} cell updates to step",
-                                            describe_segments(plan, segments->per_start),
-                                            segments->expected_updates()));
-  }
+  const auto segments = cut_in_time(plan);
+  if (plan.experiment.waveform().pulse() == nullptr)
+    console.summary("segments", describe_segments(plan, segments ? segments->per_start : 1));
+  if (plan.experiment.waveform().is_burst() && !changes(plan.experiment.plasma))
+    console.summary("", "the plasma is static, so one chirp is stepped for all");
   describe_receiver(plan.experiment, plan.preview, plan.timeline.sample_rate, plan.timeline.samples,
                     console);
 }
@@ -52,10 +52,10 @@ void describe_plan(const frequency::Plan& plan, const Console& console) {
 }
 
 std::string describe_work(const fdtd::Plan& plan) {
-  return fmt::format("{:.3g} cell updates",
-                     static_cast<double>(plan.cells()) *
-                         static_cast<double>(plan.schedule.expected_steps) *
-                         static_cast<double>(plan.experiment.waveform().start_times().size()));
+  const auto segments = cut_in_time(plan);
+  const double unbroken =
+      static_cast<double>(plan.cells()) * static_cast<double>(plan.schedule.expected_steps);
+  return fmt::format("{:.3g} cell updates", segments ? segments->expected_updates() : unbroken);
 }
 
 std::string describe_work(const frequency::Plan& plan) {

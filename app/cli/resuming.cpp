@@ -56,9 +56,9 @@ Exit run_shard(const fdtd::Segments& segments, Shard shard, SegmentStore& store,
                           Progress(saving_watch(&store, bar)));
   }
   store.write();
-  console.summary("shard",
-                  fmt::format("{}/{}: {} time segments done, in {}", shard.index, shard.count,
-                              store.count(range), store.parts().folder().string()));
+  console.summary("shard", fmt::format("{}/{}: {} of the {} time segments done, in {}", shard.index,
+                                       shard.count, store.count(range), segments.count(),
+                                       store.parts().folder().string()));
   if (done) return Exit::done;
   console.warn({{"stopped", "", "finished time segments are kept, and the same command resumes"}});
   return Exit::interrupted;

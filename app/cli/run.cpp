@@ -136,10 +136,13 @@ auto checked_backend(const Plan& plan, const Job& job) {
 
 template <class Plan>
 Exit run_whole(const Plan& plan, const Job& job) {
+  if (job.shard && job.config.solver == Solver::frequency)
+    throw InputError("--shard",
+                     "the frequency-domain solver has no time segments to share out; leave it out");
   if (job.shard) {
     throw InputError(
         "--shard",
-        R"(this run has no time segments to share out; leave it out, or for a "cw" or "fmcw" run of the FDTD solver, set time_segments to 2 or more)");
+        R"(this run has no time segments to share out; leave it out, or for a "cw" or "fmcw" source, set time_segments to 2 or more)");
   }
   const auto backend = checked_backend(plan, job);
   OutputFile output(job.options.output.path, job.options.output.existing());

@@ -77,6 +77,7 @@ SharedWaveform read_chirp(const Node& node) {
   const std::vector<double> band = read_band(node["band_hz"]);
   const double sweep_time =
       node["sweep_time_s"].required("the length of the chirp, such as 10e-6").positive();
+  const bool has_count = node["chirps"].given();
   const std::size_t count = node["chirps"].otherwise("1").whole(1, limits::chirps);
   // It is not filled in, so that a stored config still runs with another sweep_time_s.
   const Node given = node["period_s"];
@@ -86,6 +87,13 @@ SharedWaveform read_chirp(const Node& node) {
         fmt::format("{:g} s is shorter than a chirp; use at least source.sweep_time_s, {:g} s",
                     period, sweep_time));
   }
+  constexpr double longest_usual_period = 0.1;
+  if (given.given() && !has_count)
+    given.warn("unused_key", "has no effect on one chirp; set source.chirps, or remove it");
+  if (given.given() && period > longest_usual_period)
+    given.warn("doubtful_unit",
+               fmt::format("{:g} s is very long for a burst; it is in seconds, so 25 µs is 25e-6",
+                           period));
   return std::make_shared<Chirp>(band[0], band[1], sweep_time, count, period);
 }
 

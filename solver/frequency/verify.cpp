@@ -7,6 +7,8 @@ namespace {
 
 /// A record that is not compared whole is compared in at least this many stretches.
 constexpr std::size_t fewest_stretches = 16;
+/// A burst is compared in at least this many chirps.
+constexpr double fewest_chirps = 4;
 /// The margins of a shorter stretch would cost more than its samples.
 constexpr std::size_t shortest_stretch = 64;
 /// The receiver's filter spreads an error over about this many samples either way.
@@ -66,7 +68,14 @@ void for_each_stretch(const Solver& solver, double rate, std::size_t samples,
   const std::vector<Stretch> stretches = stretches_of(
       samples, recorder.longest_stretch(), moves ? coverage.most_solutions / channels : HUGE_VAL);
   const std::vector<double> starts = solver.experiment().distinct_starts();
-  const std::size_t total = starts.size() * stretches.size();
+  // Short chirps cannot be thinned out, so a burst leaves out whole ones.
+  const double solved_share =
+      coverage.most_solutions /
+      static_cast<double>(std::min(samples, 2 * fewest_stretches * shortest_stretch));
+  const auto chirps = static_cast<std::size_t>(
+      std::min(static_cast<double>(starts.size()),
+               std::max(fewest_chirps, solved_share * static_cast<double>(starts.size()))));
+  const std::size_t total = chirps * stretches.size();
   const auto fraction = [&](std::size_t done) {
     return static_cast<double>(done) / static_cast<double>(total);
   };
@@ -74,7 +83,8 @@ void for_each_stretch(const Solver& solver, double rate, std::size_t samples,
     return moves && std::max(one.freezing.error, one.solution.error) > coverage.most_freezing;
   };
   for (std::size_t index = 0; index < total; ++index) {
-    const std::size_t chirp = index / stretches.size();
+    const std::size_t chirp =
+        index / stretches.size() * (starts.size() - 1) / std::max<std::size_t>(chirps - 1, 1);
     Stretch stretch = stretches[index % stretches.size()];
     stretch.start = starts[chirp];
     const std::size_t count = stretch.count;

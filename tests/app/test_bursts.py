@@ -1,5 +1,7 @@
 """A burst launches a chirp several times, while the plasma goes on changing."""
 
+import json
+
 import h5py
 import numpy as np
 import pytest
@@ -75,7 +77,25 @@ def test_a_burst_can_be_swept_drawn_and_analysed(yeecho):
     assert "first of the 3 chirps" in yeecho("analyze", "result.h5", "-o", "a.h5").stderr
 
 
+def test_the_check_of_a_long_burst_reaches_its_last_chirp(yeecho):
+    late = "--set=plasma.fluctuations=" + json.dumps(
+        [
+            {
+                "type": "formula",
+                "relative": f"0.3 * sin(3000 * x) * (1 + tanh((t - {8.7 * PERIOD}) / 3e-8)) / 2",
+            }
+        ]
+    )
+    coarse = "--set=grid.cells=301"
+    yeecho("run", burst(chirps=9), late, coarse, "-o", "before.h5")
+    yeecho("run", burst(chirps=10), late, coarse)
+    assert yeecho.read()["@verified_error"] > 1.2 * yeecho.read("before.h5")["@verified_error"]
+
+
 def test_bad_bursts(yeecho):
+    assert "[doubtful_unit]" in yeecho("check", burst(), "--set=source.period_s=25").stderr
+    assert "[unused_key]" in yeecho("check", burst(), "--set=source.chirps=null").stderr
+    yeecho.refuses("run", burst(solver="frequency"), "--shard", "0/2", saying=["frequency-domain"])
     yeecho.refuses("run", burst(), "--set=source.period_s=1e-7", saying=["source.period_s"])
     yeecho.refuses("run", burst(chirps=0), saying=["source.chirps"])
     yeecho.refuses("run", pulse(source={"chirps": 2}), saying=["source.chirps"])

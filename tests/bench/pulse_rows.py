@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from cases import CELLS, EQUATIONS, NEAR_RAMP, RAMP, density_scan, pulse, with_keys
 from report import Line
-from runner import Absent, Run, Runner, output_of, require_below
+from runner import Absent, Run, Runner, held_to, output_of, require_below
 
 BATCH_CASES = {"O": 1024, "X": 512, "full": 256}  # A second or two each on an H100.
 
@@ -93,7 +93,16 @@ def cpu_core(runner: Runner) -> Iterator[Line]:
 
 
 def cpu_against_release(runner: Runner) -> Iterator[Line]:
-    gains = ratios(on_cores(runner, 1), on_cores(runner.released(), 1))
+    """Short runs take turns, so that a neighbour on the machine slows both programs alike."""
+    gains = []
+    with held_to(1):
+        for equations in EQUATIONS:
+            for turn in range(1, 8):
+                ours, theirs = (
+                    one.best(pulse(equations, NEAR_RAMP), "cpu", threads=1, repeats=turn)
+                    for one in (runner, runner.released())
+                )
+            gains.append(ours.rate / theirs.rate)
     yield Line("One core, over yeecho 0.1.0", gains, [0.97], higher_is_better=True)
 
 

@@ -39,7 +39,9 @@ constexpr std::size_t most_targets = 17;
 /// A changing plasma is judged at this many moments more, and at its end,
 constexpr int later_moments = 7;
 /// each at this many frequencies at most.
-constexpr std::size_t most_later_targets = 3;
+constexpr std::size_t most_later_targets = 8;
+/// The worst moment of a long record lies above those few, so they get this share of the tolerance.
+constexpr double changing_share = 0.85;
 /// Fewer than this many of a pulse's stored frequencies are searched for waves that linger,
 constexpr std::size_t most_scanned = 1024;
 /// and this many of those are judged too.
@@ -124,13 +126,16 @@ class Search {
   [[nodiscard]] Outcome run(const GridJudge& judge, std::size_t cells, std::size_t fewest,
                             std::size_t most) const {
     const int order = jumps_.empty() ? trial_.options.order : 2;
+    const bool has_moments =
+        changes(trial_.experiment.plasma) && trial_.experiment.waveform().is_steady();
+    const double allowed = trial_.options.phase_tolerance * (has_moments ? changing_share : 1);
     Outcome outcome;
     auto& [passed, failed, last_gain] = outcome;
     double least_share = HUGE_VAL;
     for (int round = 0; round < most_rounds && cells <= most; ++round) {
       cells = aligned(cells);
       if (passed != 0 && cells >= passed) break;
-      const double share = judge.error_with(cells).error / trial_.options.phase_tolerance;
+      const double share = judge.error_with(cells).error / allowed;
       (share <= passing_share ? passed : failed) = cells;
       if (share < least_share / 2) {
         least_share = share;

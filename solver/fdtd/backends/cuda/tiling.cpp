@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace yeecho::fdtd::cuda {
 namespace {
@@ -41,27 +42,16 @@ std::vector<TileShape> candidate_shapes(const TileCosts& costs, bool resident) {
   return shapes;
 }
 
-double batch_cycles(std::span<const Extent> extents, const TileShape& shape,
-                    const TileCosts& costs) {
-  const Tiling tiling = tile_batch(extents, shape, costs);
-  double cycles = tiling.tiles.empty() ? never : 0;
-  int begin = 0;
-  for (const int end : tiling.launch_ends) {
-    cycles += step_cycles(end - begin, shape, costs);
-    begin = end;
-  }
-  return cycles;
-}
-
-}  // namespace
-
-std::vector<Tile> cut_into_tiles(int problem, Extent extent, const TileShape& shape,
-                                 NodesPerThread per_thread) {
+/// Calls `take` with each tile of a problem. Returns false, perhaps after some, if the shape does
+/// not suit it.
+template <class Take>
+bool for_each_tile(int problem, Extent extent, const TileShape& shape, NodesPerThread per_thread,
+                   const Take& take) {
   const int interior_end =
       extent.nodes > extent.cells ? extent.cells : std::numeric_limits<int>::max();
-  if (shape.halo % 2 != 0 || shape.halo > std::min(most_halo, shape.warps * warp_size)) return {};
-  std::vector<Tile> tiles;
-  for (int own_begin = 0; own_begin < extent.nodes; own_begin = tiles.back().own_end) {
+  if (shape.halo % 2 != 0 || shape.halo > std::min(most_halo, shape.warps * warp_size))
+    return false;
+  for (int own_begin = 0; own_begin < extent.nodes;) {
     const int port = own_begin == 0 ? 1 : 0;
     const int first = port ? 0 : own_begin - shape.halo;
     const int warps = shape.warps - port;
@@ -73,16 +63,56 @@ std::vector<Tile> cut_into_tiles(int problem, Extent extent, const TileShape& sh
     const bool has_next = end < extent.nodes;
     const int own_end = has_next ? end - shape.halo : end;
     // A tile's halo must come from the adjacent tile alone, and never include the port.
-    if (own_end - own_begin < shape.halo + port) return {};
-    tiles.push_back({problem, first, own_begin, own_end, interior, has_next});
+    if (own_end - own_begin < shape.halo + port) return false;
+    take(Tile{problem, first, own_begin, own_end, interior, has_next});
+    own_begin = own_end;
   }
+  return true;
+}
+
+/// 0 if the shape does not suit the problem.
+int count_tiles(Extent extent, const TileShape& shape, const TileCosts& costs) {
+  int count = 0;
+  const bool suits = for_each_tile(0, extent, shape, costs.nodes_per_thread[shape.kernel],
+                                   [&](const Tile&) { ++count; });
+  return suits ? count : 0;
+}
+
+/// The most tiles of one launch.
+int launch_room(const TileShape& shape, const TileCosts& costs) {
+  const int at_once = resident_tiles(shape, costs);
+  return shape.resident || at_once == 0 ? at_once : std::numeric_limits<int>::max();
+}
+
+/// For the launches of tile_batch(). It only counts, since it runs whenever a case of a batch ends.
+double batch_cycles(std::span<const Extent> extents, const TileShape& shape,
+                    const TileCosts& costs) {
+  const int room = launch_room(shape, costs);
+  double cycles = 0;
+  int in_launch = 0;
+  int tiles = 0;
+  for (std::size_t k = 0; k < extents.size(); ++k) {
+    if (k == 0 || extents[k] != extents[k - 1]) tiles = count_tiles(extents[k], shape, costs);
+    if (tiles == 0 || tiles > room) return never;
+    if (tiles > room - in_launch) cycles += step_cycles(std::exchange(in_launch, 0), shape, costs);
+    in_launch += tiles;
+  }
+  return cycles + step_cycles(in_launch, shape, costs);
+}
+
+}  // namespace
+
+std::vector<Tile> cut_into_tiles(int problem, Extent extent, const TileShape& shape,
+                                 NodesPerThread per_thread) {
+  std::vector<Tile> tiles;
+  if (!for_each_tile(problem, extent, shape, per_thread,
+                     [&](const Tile& tile) { tiles.push_back(tile); }))
+    return {};
   return tiles;
 }
 
 Tiling tile_batch(std::span<const Extent> extents, const TileShape& shape, const TileCosts& costs) {
-  const int at_once = resident_tiles(shape, costs);
-  if (at_once == 0) return {};
-  const std::ptrdiff_t room = shape.resident ? at_once : std::numeric_limits<int>::max();
+  const std::ptrdiff_t room = launch_room(shape, costs);
   Tiling tiling{shape, {}, {}};
   std::ptrdiff_t launch_begin = 0;
   for (int problem = 0; problem < std::ssize(extents); ++problem) {
@@ -119,8 +149,7 @@ int best_batch_size(Extent extent, const TileCosts& costs) {
   int best = 1;
   double fewest_each = never;
   for (const TileShape& shape : candidate_shapes(costs, true)) {
-    const auto tiles = static_cast<int>(
-        cut_into_tiles(0, extent, shape, costs.nodes_per_thread[shape.kernel]).size());
+    const int tiles = count_tiles(extent, shape, costs);
     const int count = tiles == 0 ? 0 : resident_tiles(shape, costs) / tiles;
     if (count == 0) continue;
     const double each = step_cycles(count * tiles, shape, costs) / count;
@@ -144,8 +173,7 @@ std::vector<double> launch_shares(std::span<const Extent> extents, const TileCos
     const int room = resident_tiles(shape, costs);
     double cycles = room == 0 ? never : 0;
     for (std::size_t k = 0; k < extents.size() && cycles < fewest; ++k) {
-      const auto tiles =
-          std::ssize(cut_into_tiles(0, extents[k], shape, costs.nodes_per_thread[shape.kernel]));
+      const int tiles = count_tiles(extents[k], shape, costs);
       shares[k] = static_cast<double>(tiles) / room;
       cycles += tiles == 0 || tiles > room ? never : shares[k] * step_cycles(room, shape, costs);
     }
