@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 
-
 import numpy as np
 from cases import Config, job, tokamak_pulse, turbulent_comb
 from report import Line

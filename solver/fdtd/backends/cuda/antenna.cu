@@ -62,8 +62,8 @@ __global__ void mix_bins(const AntennaArguments a) {
 #pragma unroll
     for (int point = 0; point < points; ++point) {
       const double weighted = scheme::bin_weight(point, n, a.bin_steps) * outgoing;
-      sums[2 * point] += weighted * cosine;
-      sums[2 * point + 1] += weighted * sine;
+      sums[2 * std::size_t(point)] += weighted * cosine;
+      sums[2 * std::size_t(point) + 1] += weighted * sine;
     }
   }
 #pragma unroll
