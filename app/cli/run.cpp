@@ -122,7 +122,7 @@ Exit run_into(OutputFile& output, const Plan& plan, const Backend& backend, cons
   return Exit::done;
 }
 
-/// Makes the checks that come before a backend starts.
+/// Checks the output before it waits for the backend.
 template <class Plan>
 auto checked_backend(const Plan& plan, const Job& job) {
   const RunOptions& options = job.options;
@@ -136,23 +136,25 @@ auto checked_backend(const Plan& plan, const Job& job) {
 
 template <class Plan>
 Exit run_whole(const Plan& plan, const Job& job) {
-  if (job.shard && job.config.solver == Solver::frequency)
-    throw InputError("--shard",
-                     "the frequency-domain solver has no time segments to share out; leave it out");
-  if (job.shard) {
-    throw InputError(
-        "--shard",
-        R"(this run has no time segments to share out; leave it out, or for a "cw" or "fmcw" source, set time_segments to 2 or more)");
-  }
   const auto backend = checked_backend(plan, job);
   OutputFile output(job.options.output.path, job.options.output.existing());
   return run_into(output, plan, *backend, job);
 }
 
-Exit run_plan(const frequency::Plan& plan, const Job& job) { return run_whole(plan, job); }
+Exit run_plan(const frequency::Plan& plan, const Job& job) {
+  if (job.shard)
+    throw InputError("--shard",
+                     "the frequency-domain solver has no time segments to share out; leave it out");
+  return run_whole(plan, job);
+}
 
 Exit run_plan(const fdtd::Plan& plan, const Job& job) {
   const auto segments = naming(job.file.name(), [&] { return cut_in_time(plan); });
+  if (!segments && job.shard) {
+    throw InputError(
+        "--shard",
+        R"(this run has no time segments to share out; leave it out, or for a "cw" or "fmcw" source, set time_segments to 2 or more)");
+  }
   if (!segments) return run_whole(plan, job);
   const auto backend = checked_backend(plan, job);
   const OutputOptions& options = job.options.output;

@@ -9,7 +9,6 @@
 #include "app/sweep/case_table.hpp"
 #include "app/sweep/segment_store.hpp"
 #include "app/sweep/stack.hpp"
-#include "io/hdf5/reader.hpp"
 #include "io/hdf5/sha256.hpp"
 #include "solver/core/errors.hpp"
 

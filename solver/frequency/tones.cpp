@@ -26,15 +26,8 @@ constexpr std::size_t most_chirp_oversampling = 32;
 constexpr double trusted_share = 0.1;
 
 Reception empty_reception(std::span<const Tone> tones, double rate, const Stretch& stretch) {
-  Reception reception;
-  for (std::size_t k = 0; k < stretch.count; ++k)
-    reception.time.push_back(static_cast<double>(stretch.first + k) / rate);
-  for (const Tone& tone : tones) {
-    Channel& channel = reception.channels.emplace_back();
-    for (const double time : reception.time) channel.frequency.push_back(tone.frequency(time));
-    channel.co.resize(stretch.count);
-    channel.cross.resize(stretch.count);
-  }
+  Reception reception{{}, std::vector<Channel>(tones.size())};
+  label(reception, tones, rate, stretch.first, stretch.count);
   return reception;
 }
 

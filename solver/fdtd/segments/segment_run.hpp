@@ -30,7 +30,6 @@ class SegmentRun {
 
   [[nodiscard]] const SegmentTask& task() const { return task_; }
   [[nodiscard]] bool running() const { return share_.status == Status::interrupted; }
-  [[nodiscard]] std::int64_t steps_done() const { return share_.last_step - share_.first_step; }
   /// If its echo is prompt.
   [[nodiscard]] std::int64_t steps_left() const { return expected_end_ - share_.last_step; }
 

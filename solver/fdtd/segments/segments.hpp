@@ -31,9 +31,6 @@ struct Segments {
 
   [[nodiscard]] std::size_t count() const { return per_start * start_times.size(); }
   [[nodiscard]] std::int64_t end() const { return blocks * format.steps; }
-  [[nodiscard]] bool is_last_of_start(std::size_t index) const {
-    return (index + 1) % per_start == 0;
-  }
 
   [[nodiscard]] const Problem& problem_of(std::size_t index) const {
     return zones.empty() ? problem : zones[index % per_start * zones.size() / per_start];
