@@ -21,10 +21,15 @@ constexpr double fade_moments = 4;
 constexpr double fade_middle = 5;
 /// and this many widths further it has fallen to 1e-8.
 constexpr double fade_reach = 4;
-/// The receiver passes nothing beyond this share of its rate.
-constexpr double stopband = 1 - IqReceiver::passband;
+/// In a changing plasma a chirp runs this many times as long before t = 0 as in FDTD, as that of a
+/// second run does. In a static one it has always run.
+constexpr double lead_factor = 2;
 /// Beyond this oversampling, what lies at the edge aliases less and less into the passband.
 constexpr double aliasing_knee = 4;
+
+/// Where a chirp in a static plasma aliases, it is solved again above the real axis of frequency.
+/// An echo that is late enough to alias is then weakened by the exponential of this.
+constexpr double alias_damping = 8;
 
 /// A change of the plasma that keeps step with the moments is invisible in them. So once in this
 /// many samples, a probe solves between two moments.
@@ -48,7 +53,11 @@ class Block {
         oversampling_(oversampling),
         margin_(setup.margin(oversampling) * oversampling),
         moments_((stretch.count - 1) * oversampling + 1 + 2 * margin_),
-        size_(std::bit_ceil(moments_)) {
+        size_(std::bit_ceil(moments_)),
+        damping_(setup.is_changing || oversampling == setup.first_oversampling
+                     ? 0
+                     : alias_damping * setup.slope /
+                           (setup.rate * static_cast<double>(oversampling))) {
     std::vector<Question> questions;
     std::size_t unlaunched = 0;
     for (std::size_t k = 0; k < moments_; ++k) {
@@ -107,7 +116,7 @@ class Block {
             static_cast<double>(margin_)) /
            (setup_.rate * static_cast<double>(oversampling_));
   }
-  /// A chirp is launched from a little before its record until a little after, as in FDTD. Further
+  /// A chirp is launched from its lead until a little after its record. Further
   /// out it could reach frequencies whose echoes are late. It fades no faster than in its Fresnel
   /// time, since only then is a fade in time a fade in frequency too.
   [[nodiscard]] double envelope(double when) const {
@@ -125,7 +134,8 @@ class Block {
     const Band band = setup_.solver.experiment().band();
     for (const Tone& tone : setup_.tones)
       questions.push_back(
-          {std::clamp(tone.frequency(when), band.low / 4, 2 * band.high), stretch_.start + when});
+          {{std::clamp(tone.frequency(when), band.low / 4, 2 * band.high), damping_ / (2 * pi)},
+           stretch_.start + when});
   }
 
   /// A probe lies after this moment,
@@ -255,8 +265,9 @@ class Block {
     };
     const std::vector<Complex> received = in_time([&](std::size_t k, const Bin& bin) {
       if (bin.gain == 0) return Complex();
-      return (values[k] + rest[k]) * std::polar(1.0, -pi * bin.offset * delay.at(bin.offset)) *
-             (bin.kept * bin.gain);
+      const double late = delay.at(bin.offset);
+      return (values[k] + rest[k]) *
+             std::polar(std::exp(damping_ * late), -pi * bin.offset * late) * (bin.kept * bin.gain);
     });
     const std::vector<Complex> first_order =
         in_time([&](std::size_t k, const Bin& bin) { return bin.kept * bin.gain * rest[k]; });
@@ -334,6 +345,7 @@ class Block {
   std::size_t margin_;  ///< In moments.
   std::size_t moments_;
   std::size_t size_;  ///< Of the FFT.
+  double damping_;    ///< An echo is solved as exp(-damping × delay) times itself.
   std::vector<Answer> answers_;
   std::vector<Bin> bins_;
   std::size_t probe_stride_ = 0;  ///< In moments.
@@ -348,13 +360,17 @@ ToneSetup::ToneSetup(const Solver& of, double sample_rate, std::size_t oversampl
       first_oversampling(oversampling),
       tones(of.experiment().waveform().tones()),
       is_changing(changes(of.experiment().plasma)),
-      lead(
-          settling_time(of.experiment(), rate, of.preview().longest_delay, of.preview().delays())) {
+      lead(is_changing
+               ? longer_lead(tones.front(),
+                             settling_time(of.experiment(), rate, of.preview().longest_delay,
+                                           of.preview().delays()),
+                             lead_factor)
+               : HUGE_VAL) {
   for (const Tone& tone : tones) slope = std::max(slope, std::abs(tone.rate));
 }
 
 std::size_t ToneSetup::lag() const {
-  const double seconds = (slope != 0 ? stopband * rate / slope : 0) +
+  const double seconds = (slope != 0 ? IqReceiver::stopband * rate / slope : 0) +
                          (is_changing ? longest_wait(solver.experiment(), HUGE_VAL) / 2 : 0);
   return static_cast<std::size_t>(std::ceil(seconds * rate));
 }

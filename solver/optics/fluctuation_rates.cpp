@@ -65,6 +65,16 @@ double phase_change(const Experiment& experiment, const Preview& preview,
   return largest;
 }
 
+/// Whether the density changed on one node alone. A jump does that at any speed.
+bool jump_crosses(std::size_t node, const std::vector<double>& from,
+                  const std::vector<double>& to) {
+  constexpr double alone = 10;
+  const auto change = [&](std::size_t i) {
+    return i < from.size() ? std::abs(to[i] - from[i]) : 0;
+  };
+  return change(node) > alone * (change(node - 1) + change(node + 1));
+}
+
 /// The highest rms that all turbulence of one scale has together: dn/n, or dn in m^-3.
 double turbulence_level(const Plasma& plasma, Scale scale, const std::vector<double>& x) {
   double rms = 0;
@@ -91,17 +101,21 @@ FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview&
   std::vector<double> phase_rates{0};
   double slope = 0;
   double curvature = 0;
+  double speed = 0;
   for (const double time : probe_times(duration, rate_probes)) {
     const auto first = sampler.if_finite(time);
     const auto second = sampler.if_finite(time + moment);
     const auto third = sampler.if_finite(time + 2 * moment);
     if (!first || !second || !third) break;
     for (std::size_t i = 0; i < first->size(); ++i) {
+      if (jump_crosses(i, *first, *third)) continue;
       const double rounding = 1e-13 * (*second)[i];
       slope += std::abs((*second)[i] - (*first)[i]);
       curvature += std::max(std::abs((*third)[i] - 2 * (*second)[i] + (*first)[i]) - rounding, 0.0);
     }
     peaks.push_back(std::ranges::max(*first));
+    if (const auto& shift = plasma.displacement)
+      speed = std::max(speed, std::abs(shift->value(time + moment) - shift->value(time)) / moment);
     phase_rates.push_back(phase_change(experiment, preview, *first, *third) / (2 * moment));
   }
 
@@ -133,7 +147,8 @@ FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview&
   const double absolute = turbulence_sigmas * turbulence_level(plasma, Scale::absolute, x);
   return {most * (density_margin + relative) + absolute + (most - least),
           slope > 0 ? curvature / (slope * moment) : 0,
-          std::max(usual_phase_rate, event_phase_rate)};
+          std::max(usual_phase_rate, event_phase_rate),
+          4 * pi * experiment.band().high * speed / speed_of_light};
 }
 
 }  // namespace yeecho

@@ -11,6 +11,9 @@ struct FluctuationRates {
   double max_density = 0;   ///< The highest seen, with a margin for what was not.
   double density_rate = 0;  ///< The angular frequency of the density's changes.
   double phase_rate = 0;    ///< How fast the echo's phase moves, in rad/s.
+  /// The same for a mirror that moves with the displacement. Rays miss a jump that moves within a
+  /// cell, and a profile that soon drifts past.
+  double mirror_rate = 0;
 
   /// How far the echo's spectrum is shifted or spread, in Hz.
   [[nodiscard]] double shift() const { return std::max(density_rate, phase_rate) / (2 * pi); }

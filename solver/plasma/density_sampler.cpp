@@ -13,6 +13,13 @@
 namespace yeecho {
 namespace {
 
+/// Copies of a sampler share what they only read.
+using Shared = std::shared_ptr<const std::vector<double>>;
+
+Shared shared(std::vector<double> values) {
+  return std::make_shared<const std::vector<double>>(std::move(values));
+}
+
 /// One fluctuation, with what it keeps from one moment to the next.
 class Term {
  public:
@@ -33,10 +40,14 @@ class Term {
   [[nodiscard]] Scale scale() const { return scale_; }
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
-  /// The positions have changed.
-  void forget() {
+  void move_to(const std::vector<double>& x) {
     values_.clear();
-    rms_.clear();
+    if (const auto* given = std::get_if<Turbulence>(given_)) rms_ = shared(sample(given->rms, x));
+  }
+
+  /// Frees the values, unless they hold at other times too.
+  void release() {
+    if (changes(*given_)) values_ = std::vector<double>();
   }
 
   void update(const std::vector<double>& x, double time) {
@@ -58,8 +69,7 @@ class Term {
     } catch (const RunError& error) {
       throw RunError(key_, error.what());
     }
-    if (rms_.empty()) rms_ = sample(given.rms, x);
-    for (std::size_t i = 0; i < x.size(); ++i) values_[i] *= rms_[i];
+    for (std::size_t i = 0; i < x.size(); ++i) values_[i] *= (*rms_)[i];
   }
 
   const Fluctuation* given_;
@@ -67,7 +77,7 @@ class Term {
   Scale scale_ = Scale::relative;
   std::optional<TurbulenceField> turbulence_;
   std::optional<ReplayField> replay_;
-  std::vector<double> rms_;
+  Shared rms_;
   std::vector<double> values_;
 };
 
@@ -75,35 +85,37 @@ class Term {
 
 struct DensitySampler::Terms {
   const Plasma* plasma;
-  std::vector<double> x;
+  Shared x;
   std::vector<Term> fluctuations{};
   std::optional<double> shift{};  ///< The displacement that the members below belong to.
-  std::vector<double> moved{};
-  std::vector<double> background{};
+  Shared moved{};
+  Shared background{};
 
   /// Throws for the density at x[i], naming the first term that is not finite there.
   [[noreturn]] void fail(std::size_t i, double time) const {
     std::string key = "plasma.density_m3";
     const auto culprit = std::ranges::find_if(
         fluctuations, [i](const Term& term) { return !std::isfinite(term.values()[i]); });
-    if (std::isfinite(background[i])) {
+    if (std::isfinite((*background)[i])) {
       key = culprit == fluctuations.end() ? "plasma.fluctuations" : culprit->key();
     }
     throw RunError(
         key,
         fmt::format(
             "is not finite at t = {:.6g} s, x = {:.6g} m; guard it with max(...) or cond ? a : b",
-            time, x[i]));
+            time, (*x)[i]));
   }
 };
 
 DensitySampler::DensitySampler(const Plasma& plasma, std::vector<double> x)
-    : terms_(std::make_unique<Terms>(Terms{&plasma, std::move(x)})) {
+    : terms_(std::make_unique<Terms>(Terms{&plasma, shared(std::move(x))})) {
   for (const Fluctuation& given : plasma.fluctuations) {
     terms_->fluctuations.emplace_back(given, terms_->fluctuations.size());
   }
 }
 
+DensitySampler::DensitySampler(const DensitySampler& other)
+    : terms_(std::make_unique<Terms>(*other.terms_)) {}
 DensitySampler::DensitySampler(DensitySampler&&) noexcept = default;
 DensitySampler& DensitySampler::operator=(DensitySampler&&) noexcept = default;
 DensitySampler::~DensitySampler() = default;
@@ -118,19 +130,23 @@ const std::vector<double>& DensitySampler::background(double time) {
   }
   if (terms.shift != shift) {
     terms.moved = terms.x;
-    for (double& x : terms.moved) x -= shift;
-    terms.background = sample(terms.plasma->density, terms.moved);
-    for (Term& term : terms.fluctuations) term.forget();
+    if (shift != 0) {
+      std::vector<double> moved = *terms.x;
+      for (double& x : moved) x -= shift;
+      terms.moved = shared(std::move(moved));
+    }
+    terms.background = shared(sample(terms.plasma->density, *terms.moved));
+    for (Term& term : terms.fluctuations) term.move_to(*terms.moved);
     terms.shift = shift;
   }
-  return terms.background;
+  return *terms.background;
 }
 
 std::vector<double> DensitySampler::at(double time) {
   const std::vector<double>& mean = background(time);
   std::vector<double> density = mean;
   for (Term& term : terms_->fluctuations) {
-    term.update(terms_->moved, time);
+    term.update(*terms_->moved, time);
     const std::vector<double>& values = term.values();
     const bool relative = term.scale() == Scale::relative;
     for (std::size_t i = 0; i < density.size(); ++i) {
@@ -141,6 +157,7 @@ std::vector<double> DensitySampler::at(double time) {
     if (!std::isfinite(density[i])) terms_->fail(i, time);
     density[i] = std::max(density[i], 0.0);
   }
+  for (Term& term : terms_->fluctuations) term.release();
   return density;
 }
 

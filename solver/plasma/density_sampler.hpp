@@ -14,6 +14,8 @@ class DensitySampler {
  public:
   /// `plasma` must outlive the sampler, and `x` ascends.
   DensitySampler(const Plasma& plasma, std::vector<double> x);
+  /// A copy shares the profiles that the original has sampled, so it takes little memory.
+  DensitySampler(const DensitySampler& other);
   DensitySampler(DensitySampler&&) noexcept;
   DensitySampler& operator=(DensitySampler&&) noexcept;
   ~DensitySampler();

@@ -14,6 +14,8 @@ class IqReceiver {
   /// The filter is flat to 3e-5 within this fraction of the sample rate from the launched
   /// frequency, and is 90 dB down from 0.7 of it.
   static constexpr double passband = 0.3;
+  /// It passes nothing beyond this share of its rate.
+  static constexpr double stopband = 1 - passband;
   /// It reaches this many samples before and after each one.
   static constexpr int reach = 8;
 

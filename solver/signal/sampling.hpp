@@ -25,6 +25,9 @@ inline constexpr double lowest_overrun = 0.3;
 double settling_time(const Experiment& experiment, double rate, double longest_delay,
                      std::span<const double> delays);
 
+/// `factor` times the time that a tone runs before t = 0, if a chirp then stays near its band.
+double longer_lead(const Tone& tone, double lead, double factor);
+
 struct Sampling {
   double rate = 0;
   Warnings warnings = {};

@@ -8,7 +8,8 @@ import numpy as np
 from static_truth import GOAL, LIGHT, StaticPlasma
 
 REACH, KAISER_BETA = 8, 9.8  # The receiver's filter is a sinc under this window, in samples.
-MOST_FREQUENCIES = 3000  # For one chirp. A sharper resonance shows in the truth's error.
+STOPBAND = 0.7  # The receiver passes nothing beyond this share of its rate.
+MOST_FREQUENCIES = 6000  # For one chirp. A sharper resonance shows in the truth's error.
 DAMPING = 8  # An echo that aliases is weakened by the exponential of this.
 NOTICEABLE_LOSS = 0.03  # The manual counts the receiver's filter as an error from here on.
 NEGLIGIBLE = 2e-3  # The promise does not cover smaller errors, whether true or stated.
@@ -37,13 +38,17 @@ def sample_rate(contents):
 def chirp_truth(plasma, launched, rate, samples_per_s):
     """The part of the echo with the delay τ gains exp(-iπ rate τ²), and beats at rate × τ.
 
-    The chirp fades in shortly before its band, so nothing rings that lies far outside the band.
+    The chirp has always run. What it launched further out than the receiver's band is not heard.
     """
     low, high = launched.min(), launched.max()
     # The echo at one moment draws on the frequencies around the launched one.
     round_trip = 2 * plasma.length / LIGHT
     flat = abs(rate) * (3 * round_trip + REACH / samples_per_s) + 2 * math.sqrt(abs(rate))
     margin = min(2.5 * flat, 0.8 * low)
+    earlier = max(STOPBAND * samples_per_s - 0.4 * margin, 0)
+    if rate > 0:
+        earlier = min(earlier, 0.9 * low - margin)
+    low, high = (low - earlier, high) if rate > 0 else (low, high + earlier)
     first, span = low - margin, high - low + 2 * margin
     lag, taps = filter_taps(4)
 
@@ -71,7 +76,8 @@ def chirp_truth(plasma, launched, rate, samples_per_s):
         signal = tapered(0.4)
         return signal, abs(signal - tapered(0.55)).max(axis=0) + errors.max()
 
-    count = max(math.ceil(4 * round_trip * span), math.ceil(12 * span / margin))
+    delays = 2 * round_trip + earlier / abs(rate) / 2
+    count = math.ceil(max(min(2 * delays * span, MOST_FREQUENCIES / 2), 12 * span / margin))
     signal, _ = received(count)
     while True:
         count *= 2
@@ -101,13 +107,7 @@ def finer_config(case, contents, factor):
 
 
 def run(yeecho, config):
-    """A moving jump that crosses a node just as the plasma is probed gets one grid refused."""
-    for more in range(3):
-        cells = f"grid.cells={config['grid']['cells'] + more}"
-        done = yeecho("run", config, "-o", "finer.h5", "--force", "--set", cells, status=None)
-        if done.returncode != 2:
-            break
-    assert done.returncode == 0, done.stderr
+    yeecho("run", config, "-o", "finer.h5", "--force")
     return stored_signal(yeecho.read("finer.h5"))
 
 

@@ -100,7 +100,6 @@ def all_cores(runner: Runner) -> Iterator[Line]:
 
 
 def ten_times_the_length(runner: Runner) -> Iterator[Line]:
-    long = on_gpu(runner, job("ramp_cw"))
-    short = on_gpu(runner, job("ramp_cw") | {"duration_s": 1e-4})
-    peaks = [short.peak_bytes / 1e6, long.peak_bytes / 1e6]
-    yield Line("Peak host memory of `ramp_cw` for 0.1 / 1 ms, MB", peaks, [1000])
+    lengths = (1e-4, 1e-3, 1e-2)
+    peaks = [on_gpu(runner, job("ramp_cw") | {"duration_s": s}).peak_bytes / 1e6 for s in lengths]
+    yield Line("Peak host memory of `ramp_cw` for 0.1 / 1 / 10 ms, MB", peaks, [1000])

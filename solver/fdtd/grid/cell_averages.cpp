@@ -84,6 +84,7 @@ CellAverages::CellAverages(const Plasma& plasma, const PlasmaSamples& nodes,
     : plasma_(plasma), nodes_(nodes), design_(design) {
   find_details(0);
   follows_ = !details_.empty() && plasma.displacement;
+  if (details_.empty()) background_ = std::vector<double>();
 }
 
 void CellAverages::find_details(double time) {

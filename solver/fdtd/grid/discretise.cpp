@@ -91,18 +91,19 @@ Discretisation discretise(const PlasmaSamples& plasma, const GridDesign& design)
 
 DensityScale::DensityScale(const PlasmaSamples& plasma, const GridDesign& design, double dt,
                            std::size_t nodes)
-    : per_density_(plasma.x.size()),
-      nodes_(nodes),
-      vacuum_behind_(design.far_end == FarEnd::vacuum) {
-  for (std::size_t i = 0; i < per_density_.size(); ++i)
-    per_density_[i] = plasma.local(i, 1).wp_squared * (dt * dt);
+    : nodes_(nodes), vacuum_behind_(design.far_end == FarEnd::vacuum) {
+  std::vector<double> per_density(plasma.x.size());
+  for (std::size_t i = 0; i < per_density.size(); ++i)
+    per_density[i] = plasma.local(i, 1).wp_squared * (dt * dt);
   // A node on the jump to vacuum is half a cell of plasma.
-  if (vacuum_behind_ && !design.ends_between_nodes) per_density_.back() /= 2;
+  if (vacuum_behind_ && !design.ends_between_nodes) per_density.back() /= 2;
+  per_density_ = std::make_shared<const std::vector<double>>(std::move(per_density));
 }
 
 std::vector<double> DensityScale::operator()(std::span<const double> density) const {
-  std::vector<double> w(nodes_, vacuum_behind_ ? 0 : density.back() * per_density_.back());
-  for (std::size_t i = 0; i < per_density_.size(); ++i) w[i] = density[i] * per_density_[i];
+  const std::vector<double>& per_density = *per_density_;
+  std::vector<double> w(nodes_, vacuum_behind_ ? 0 : density.back() * per_density.back());
+  for (std::size_t i = 0; i < per_density.size(); ++i) w[i] = density[i] * per_density[i];
   return w;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -50,7 +51,7 @@ class DensityScale {
   [[nodiscard]] std::vector<double> operator()(std::span<const double> density) const;
 
  private:
-  std::vector<double> per_density_;
+  std::shared_ptr<const std::vector<double>> per_density_;  ///< Copies share it.
   std::size_t nodes_;
   bool vacuum_behind_;
 };

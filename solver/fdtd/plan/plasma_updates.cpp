@@ -38,9 +38,8 @@ Warnings Suddenness::warnings(const Schedule& schedule) const {
                        time, static_cast<double>(schedule.density_update_interval) * schedule.dt)}};
 }
 
-PlasmaUpdates::PlasmaUpdates(const Plan& plan, double start_time)
+PlasmaUpdates::PlasmaUpdates(const Plan& plan)
     : plan_(plan),
-      start_time_(start_time),
       last_sample_time_(plan.experiment.waveform().pulse() != nullptr
                             ? HUGE_VAL
                             : plan.experiment.last_start() +
@@ -48,7 +47,15 @@ PlasmaUpdates::PlasmaUpdates(const Plan& plan, double start_time)
                                       plan.timeline.sample_rate),
       sampler_(plan.experiment.plasma, plan.plasma().x),
       averages_(plan.experiment.plasma, plan.plasma(), plan.design),
-      scale_(plan.plasma(), plan.design, plan.schedule.dt, plan.problem.nodes()) {}
+      scale_(plan.plasma(), plan.design, plan.schedule.dt, plan.problem.nodes()) {
+  sampler_.background(0);  // Copies then share it.
+}
+
+PlasmaUpdates PlasmaUpdates::starting_at(double start_time) const {
+  PlasmaUpdates copy = *this;
+  copy.start_time_ = start_time;
+  return copy;
+}
 
 double PlasmaUpdates::time_of(std::int64_t first_step) const {
   const Schedule& schedule = plan_.schedule;

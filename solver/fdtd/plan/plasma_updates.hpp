@@ -28,8 +28,11 @@ struct Suddenness {
 /// the plasma in the middle of that interval. Before t = 0 the plasma is the one at t = 0.
 class PlasmaUpdates {
  public:
-  /// The plan must outlive it. In a burst, `start_time` is that of one chirp.
-  explicit PlasmaUpdates(const Plan& plan, double start_time = 0);
+  /// The plan must outlive it.
+  explicit PlasmaUpdates(const Plan& plan);
+
+  /// A copy for the chirp of a burst that starts at this time. It shares the static profiles.
+  [[nodiscard]] PlasmaUpdates starting_at(double start_time) const;
 
   /// The plasma's time for the update that starts at a step.
   [[nodiscard]] double time_of(std::int64_t first_step) const;
@@ -49,7 +52,7 @@ class PlasmaUpdates {
   [[nodiscard]] std::vector<double> checked_density(double time);
 
   const Plan& plan_;
-  double start_time_;
+  double start_time_ = 0;
   double last_sample_time_;  ///< Infinite for a pulse.
   DensitySampler sampler_;
   CellAverages averages_;

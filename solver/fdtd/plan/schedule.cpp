@@ -37,10 +37,11 @@ std::int64_t density_update_interval(const Experiment& experiment, double sample
                     rates.density_rate / (2 * pi), dt));
   }
   const std::size_t channels = experiment.waveform().tones().size();
-  const double seconds = std::min(
-      {most_periods / experiment.band().high, channels > 0 ? most_samples / sample_rate : HUGE_VAL,
-       most_density_phase / rates.density_rate,
-       (channels == 1 ? most_echo_phase_alone : most_echo_phase) / rates.phase_rate});
+  const double seconds = std::min({most_periods / experiment.band().high,
+                                   channels > 0 ? most_samples / sample_rate : HUGE_VAL,
+                                   most_density_phase / rates.density_rate,
+                                   (channels == 1 ? most_echo_phase_alone : most_echo_phase) /
+                                       std::max(rates.phase_rate, rates.mirror_rate)});
   return static_cast<std::int64_t>(
       std::bit_floor(static_cast<std::uint64_t>(std::max(seconds / dt, 1.0))));
 }

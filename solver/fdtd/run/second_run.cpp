@@ -20,10 +20,6 @@ using frequency::Worst;
 constexpr double step_cost = 1500;
 /// and of pausing for a density update.
 constexpr double pause_cost = 30'000;
-/// An earlier start takes a chirp no further from its band than by this factor, down
-constexpr double lowest_start = 0.7 * lowest_overrun;
-/// or up.
-constexpr double highest_start = 2;
 /// With this many density updates a period, their lines lie far outside the band.
 constexpr double ample_updates = 2;
 /// A receiver that is this many times faster shows what the run's own one lost.
@@ -31,15 +27,6 @@ constexpr double most_widening = 8;
 
 double node_cost(Equations equations) {
   return equations == Equations::o_mode ? 1 : equations == Equations::x_mode ? 4 : 10;
-}
-
-/// How long the refined tones run before t = 0.
-double longer_lead(const Plan& plan, double factor) {
-  const double lead = -plan.timeline.start;
-  const Tone tone = plan.experiment.waveform().tones().front();
-  if (tone.rate == 0) return factor * lead;
-  const double limit = tone.rate > 0 ? lowest_start : highest_start;
-  return std::max(lead, std::min(factor * lead, (1 - limit) * tone.start / tone.rate));
 }
 
 void start_earlier(Plan& plan, double lead) {
@@ -76,21 +63,13 @@ void update_every(double seconds, Schedule& schedule) {
         std::max<std::int64_t>(std::llround(seconds / schedule.dt), 1);
 }
 
-/// A grid that shares only its ends with the plan's. A moving jump that crosses a node just as the
-/// plasma is probed gets one grid refused, so a few are tried.
+/// A grid that shares only its ends with the plan's.
 Plan on_finer_grid(const Experiment& experiment, const Plan& plan, double factor) {
-  constexpr int tries = 3;
   const std::size_t first = plan.cells() - 1;
   auto intervals = static_cast<std::size_t>(factor * static_cast<double>(first));
-  for (int left = tries - 1;; --left, ++intervals) {
-    while (std::gcd(intervals, first) != 1) ++intervals;
-    try {
-      return make_plan(experiment, {intervals + 1, plan.options.phase_tolerance, 4},
-                       plan.design.precision);
-    } catch (const InputError&) {
-      if (left == 0) throw;
-    }
-  }
+  while (std::gcd(intervals, first) != 1) ++intervals;
+  return make_plan(experiment, {intervals + 1, plan.options.phase_tolerance, 4},
+                   plan.design.precision);
 }
 
 /// Throws InputError if the case cannot run so.
@@ -109,7 +88,10 @@ Plan refined(const Plan& plan, std::int64_t steps, const Refinement& refinement)
   Plan second = refinement.cells > 1 ? on_finer_grid(experiment, plan, refinement.cells)
                                      : make_plan(experiment, options, plan.design.precision);
   update_every(between_updates(plan, refinement.density_updates), second.schedule);
-  if (!is_pulse) start_earlier(second, longer_lead(plan, refinement.wait));
+  if (!is_pulse) {
+    const Tone tone = experiment.waveform().tones().front();
+    start_earlier(second, longer_lead(tone, -plan.timeline.start, refinement.wait));
+  }
   return second;
 }
 

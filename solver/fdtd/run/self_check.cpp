@@ -133,6 +133,11 @@ class SelfCheck::Work {
     const Waveform& waveform = plan_.experiment.waveform();
     return waveform.duration() || (waveform.is_steady() && moves());
   }
+  /// Whether even an echo that has rung since the start of the run met a plasma that stood still.
+  [[nodiscard]] bool is_slow(double time) const {
+    return !moves() || (has_stretches() &&
+                        2 * pi * plan_.shift * (time - plan_.timeline.start) < most_doubt_share);
+  }
   [[nodiscard]] double tolerance() const {
     return std::max(frequency::default_tolerance, plan_.options.phase_tolerance);
   }
@@ -197,8 +202,9 @@ class SelfCheck::Work {
     if (deviation.certain.error < worst.error - leeway || result.unsettled.first > worst.error)
       return true;
 
-    // What the grid does not explain is ringing. The solution has some of that too, since its chirp
-    // starts with the run's, and its plasma is frozen.
+    if (!moves()) return false;
+
+    // What the grid does not explain is ringing, which a frozen plasma may not show.
     const bool rings = GridJudge(plan_, *solver_, {{worst.frequency, worst.time}}, progress)
                            .error_with(plan_.cells())
                            .error < explained_share * worst.error;
@@ -235,8 +241,11 @@ class SelfCheck::Work {
     // The second run keeps a part of the error (Richardson).
     const int order = has_jumps(plan_) ? 2 : 4;
     verdict.worst.error /= 1 - std::pow(refinement->cells, -order);
+    // A jump can lie worse on the finer grid, whose own error is then the larger one.
+    if (!moves() && deviation.values_checked != 0 && deviation.worst.error < verdict.worst.error)
+      return by_solution(deviation, result, progress);
     // The two runs share the absorber's echo, which only the solution sees.
-    if (!moves() && deviation.certain.error > verdict.worst.error) {
+    if (is_slow(deviation.certain.time) && deviation.certain.error > verdict.worst.error) {
       Verdict shared{deviation.worst, {}};
       if (shared.worst.error <= tolerance()) return shared;
       shared.cause = change->error < explained_share * deviation.certain.error

@@ -31,12 +31,12 @@ double miss_of(const scheme::FrameBlend& blend, const Row& row, std::vector<doub
 
 }  // namespace
 
-FrameSource::FrameSource(const Plan& plan, double start_time, std::size_t nodes)
+FrameSource::FrameSource(const Plan& plan, PlasmaUpdates updates, std::size_t nodes)
     : plan_(plan),
       nodes_(nodes),
       interval_(plan.schedule.density_update_interval),
       span_steps_(span_updates * interval_),
-      updates_(plan, start_time) {
+      updates_(std::move(updates)) {
   if (changes_only_by_turbulence(plan.experiment.plasma)) return;
   watched_ = plan.experiment.plasma;
   std::erase_if(watched_.fluctuations,

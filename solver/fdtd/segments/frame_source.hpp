@@ -15,7 +15,7 @@ class FrameSource {
   static constexpr std::int64_t span_updates = 64;
 
   /// The plan must outlive it. The frames hold its first `nodes` nodes.
-  FrameSource(const Plan& plan, double start_time, std::size_t nodes);
+  FrameSource(const Plan& plan, PlasmaUpdates updates, std::size_t nodes);
   FrameSource(const FrameSource&) = delete;
   FrameSource& operator=(const FrameSource&) = delete;
 

@@ -55,7 +55,8 @@ void SegmentRun::make_frames() {
   const Segments& all = segments();
   if (!frame_source_) {
     frame_source_ = std::make_unique<FrameSource>(
-        *all.plan, all.start_times[task_.index / all.per_start], task_.problem().nodes());
+        *all.plan, all.plasma->starting_at(all.start_times[task_.index / all.per_start]),
+        task_.problem().nodes());
   }
   const std::int64_t span = FrameSource::span_updates * all.format.density_update_interval;
   frames_end_ = (next_step_ / span + 1) * span;

@@ -195,6 +195,7 @@ std::optional<Segments> cut_in_time(const Plan& plan) {
                static_cast<double>(steps) / static_cast<double>(segments.per_start));
   segments.longest_tail = static_cast<std::int64_t>(std::ceil(longest / block)) * block;
   segments.zones = zones_of(segments, reached);
+  if (changes(experiment.plasma)) segments.plasma = std::make_shared<const PlasmaUpdates>(plan);
   return segments;
 }
 

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "solver/fdtd/backends/segment_stepper.hpp"
-#include "solver/fdtd/plan/plan.hpp"
+#include "solver/fdtd/plan/plasma_updates.hpp"
 
 namespace yeecho::fdtd {
 
@@ -19,6 +19,7 @@ struct Segments {
   /// A chirp's segments reach different depths. So each run of neighbours has a problem of its own,
   /// which is no longer than `problem`. Empty if they all share that.
   std::vector<Problem> zones;
+  std::shared_ptr<const PlasmaUpdates> plasma;  ///< If the plasma changes. Each segment copies it.
   BlockFormat format;
   std::vector<double> start_times;  ///< See Experiment::distinct_starts.
   std::size_t per_start = 0;        ///< The segments of each chirp of a burst, or of the whole run.
