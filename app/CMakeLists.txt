@@ -1,6 +1,7 @@
 add_subdirectory(run)
 add_subdirectory(sweep)
 add_subdirectory(analyze)
+add_subdirectory(fit)
 add_subdirectory(cli)
 add_subdirectory(capi)
 add_subdirectory(python)

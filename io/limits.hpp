@@ -23,6 +23,7 @@ inline constexpr std::size_t fluctuations = 1'000;
 inline constexpr std::size_t frequencies = 100'000;
 inline constexpr std::size_t channels = 1'000;
 inline constexpr std::size_t chirps = 100'000;
+inline constexpr std::size_t fixed_reflections = 100;
 inline constexpr std::size_t time_segments = 1'000'000;
 inline constexpr std::size_t snapshots = 100'000;
 inline constexpr std::size_t swept_keys = 100;
@@ -33,6 +34,8 @@ inline constexpr double turbulence_scales = 1'000;  ///< k_max times the correla
 inline constexpr std::size_t import_bytes = 64'000'000;
 inline constexpr std::size_t import_title_bytes = 100'000;  ///< Above a table's first row.
 inline constexpr std::size_t import_columns = 1'000;
+inline constexpr std::size_t signal_samples = 20'000'000;  ///< Of one measured band.
+inline constexpr int knots = 100;                          ///< Of a free-form fit.
 inline constexpr std::size_t equilibrium_nodes = 3'000'000;
 
 }  // namespace yeecho::limits

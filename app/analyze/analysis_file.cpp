@@ -8,8 +8,12 @@
 
 #include "app/analyze/case_analysis.hpp"
 #include "app/analyze/ensembles.hpp"
+#include "app/analyze/measured_analysis.hpp"
+#include "app/analyze/profile_analysis.hpp"
 #include "app/sweep/merge.hpp"
 #include "app/sweep/stack.hpp"
+#include "io/config/units.hpp"
+#include "solver/source/polarization.hpp"
 
 namespace yeecho {
 namespace {
@@ -34,9 +38,11 @@ void require_answer(const StoredCases& cases, const Findings& findings) {
 }
 
 void require_profile(const StoredCases& cases, const Assumptions& assumptions, bool possible) {
-  if (possible || (!assumptions.edge && !assumptions.cold)) return;
+  if (possible || (!assumptions.edge && !assumptions.cold && !assumptions.cutoff)) return;
   throw InputError(
-      assumptions.edge ? "--edge" : "--cold",
+      assumptions.edge   ? "--edge"
+      : assumptions.cold ? "--cold"
+                         : "--cutoff",
       fmt::format("is for the density profile, which needs a pulse or fmcw source and /plasma; {} "
                   "has {}",
                   cases.file().name(),
@@ -48,7 +54,8 @@ void require_profile(const StoredCases& cases, const Assumptions& assumptions, b
 /// a scratch file. Returns those that had a signal.
 std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
                                        const Assumptions& assumptions, const OutputFile& output,
-                                       Findings& findings, const Progress& progress) {
+                                       Findings& findings, MeanProfiles& profiles,
+                                       const Progress& progress) {
   const OutputFile scratch(output.name(), Existing::replace);
   std::fstream spool(scratch.temporary(),
                      std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
@@ -63,6 +70,7 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
     const CaseRecord record{{}, {}, analyse_case(cases, index, assumptions, findings)};
     if (!record.variables.empty()) analysed.push_back(index);
     stack.measure(record.variables);
+    profiles.add(index, record.variables);
     const std::string bytes = encode(record);
     spool.write(bytes.data(), sizes.emplace_back(std::ssize(bytes)));
     check_spool();
@@ -97,8 +105,10 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
 
 void write_sweep(Writer& writer, StoredCases& cases, const Assumptions& assumptions,
                  const OutputFile& output, Findings& findings, const Progress& progress) {
-  const std::vector<std::size_t> analysed = write_stacked(
-      writer, cases, assumptions, output, findings, [&](double done) { progress(0.8 * done); });
+  MeanProfiles profiles(cases.config());
+  const std::vector<std::size_t> analysed =
+      write_stacked(writer, cases, assumptions, output, findings, profiles,
+                    [&](double done) { progress(0.8 * done); });
   findings.cases = analysed.size();
   findings.warnings = findings.case_warnings.lines(cases.config());
   if (analysed.size() < cases.count()) {
@@ -111,8 +121,41 @@ void write_sweep(Writer& writer, StoredCases& cases, const Assumptions& assumpti
   const std::vector<Ensemble> ensembles = ensembles_of(cases.config(), analysed);
   if (ensembles.empty()) return;
   double done = 0;
-  write_ensembles(writer, cases, ensembles, findings,
+  write_ensembles(writer, cases, ensembles, profiles, findings,
                   [&] { progress(0.8 + 0.2 * ++done / static_cast<double>(analysed.size())); });
+}
+
+void check_field(const Experiment& experiment, const PlasmaSamples& plasma) {
+  const auto is_zero = [](const std::vector<double>& part) {
+    return std::ranges::count(part, 0.0) == std::ssize(part);
+  };
+  const Mode* mode = std::get_if<Mode>(&experiment.source.polarization);
+  if (mode == nullptr || *mode == Mode::o || !std::ranges::all_of(plasma.magnetic_field, is_zero))
+    return;
+  throw InputError("plasma.magnetic_field_T",
+                   "is zero, but an X-mode signal cannot be inverted without the field; give it, "
+                   "or set source.polarization to \"O\"");
+}
+
+void finish(Writer& writer, const Assumptions& assumptions, const Findings& findings,
+            bool is_interrupted, const std::string& config) {
+  Attributes attributes{{"kind", "analysis"},
+                        {"source_type", fmt::to_string(fmt::join(findings.source_types, ", "))},
+                        {"status", is_interrupted ? "interrupted" : "complete"},
+                        {"cold", std::int64_t{assumptions.cold ? 1 : 0}}};
+  if (assumptions.edge) attributes["edge_m"] = *assumptions.edge;
+  if (has_profile(findings))
+    attributes["cutoff"] = fmt::to_string(fmt::join(findings.cutoffs_met, ", "));
+  if (findings.cases == 1 && findings.window.count == 1)
+    attributes["window_hz"] = findings.window.most;
+  if (findings.cases == 1 && findings.first_fringe.count == 1)
+    attributes["first_fringe_hz"] = findings.first_fringe.most;
+  writer.set_attributes("/", attributes);
+  if (has_profile(findings)) {
+    writer.set_flags("/profile/flag", {flag_names.begin(), flag_names.end()});
+  }
+  writer.write_provenance(config, findings.warnings);
+  writer.close();
 }
 
 }  // namespace
@@ -120,7 +163,8 @@ void write_sweep(Writer& writer, StoredCases& cases, const Assumptions& assumpti
 Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
                         const OutputFile& output, const Progress& progress) {
   const Reader& file = cases.file();
-  require_profile(cases, assumptions, file.has("/plasma"));
+  require_profile(cases, assumptions,
+                  file.has("/plasma") || file.has("/signal") || file.has("/receiver/start_time"));
   Writer writer(output);
   Findings findings;
   if (cases.config().is_sweep()) {
@@ -136,18 +180,33 @@ Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
   }
   require_answer(cases, findings);
   require_profile(cases, assumptions, has_profile(findings));
+  finish(writer, assumptions, findings, interrupted(file), file.text("/config"));
+  return findings;
+}
 
-  Attributes attributes{{"kind", "analysis"},
-                        {"source_type", fmt::to_string(fmt::join(findings.source_types, ", "))},
-                        {"status", interrupted(file) ? "interrupted" : "complete"},
-                        {"cold", std::int64_t{assumptions.cold ? 1 : 0}}};
-  if (assumptions.edge) attributes["edge_m"] = *assumptions.edge;
-  writer.set_attributes("/", attributes);
-  if (has_profile(findings)) {
-    writer.set_flags("/profile/flag", {flag_names.begin(), flag_names.end()});
-  }
-  writer.write_provenance(file.text("/config"), findings.warnings);
-  writer.close();
+Findings write_analysis(const MeasurementFiles& files, const ConfigFile& config,
+                        const Assumptions& assumptions, const OutputFile& output) {
+  const Config one = config.single();
+  const Experiment& experiment = one.experiment;
+  const PlasmaSamples plasma = naming(config.name(), [&] { return known_plasma(experiment); });
+  Findings findings;
+  findings.cases = 1;
+  findings.source_types = {"fmcw"};
+  CaseReport report{findings};
+  report.warnings = one.warnings + naming(config.name(), [&] {
+                      check_field(experiment, plasma);
+                      return unit_warnings(experiment);
+                    });
+  check_assumptions(assumptions, plasma, polarization_of(experiment, plasma).mode);
+  Measurement measurement = read_measurement(files, experiment);
+  add_measurement(measurement.bands, experiment, plasma, assumptions, report);
+  report.add_plasma(plasma, "electron density of the config", experiment.antenna);
+  findings.signals = std::move(measurement.notes);
+  findings.warnings = measurement.warnings + report.warnings;
+
+  Writer writer(output);
+  for (const Variable& variable : report.variables) writer.write(variable);
+  finish(writer, assumptions, findings, false, one.resolved);
   return findings;
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "app/analyze/findings.hpp"
+#include "app/analyze/measurement.hpp"
 #include "app/analyze/stored_cases.hpp"
 #include "io/hdf5/output_file.hpp"
 
@@ -12,5 +13,9 @@ namespace yeecho {
 /// may throw to stop the work. Throws InputError if the cases cannot answer what is asked.
 Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
                         const OutputFile& output, const std::function<void(double)>& progress);
+
+/// The same for a measurement, in the plasma that `config` describes.
+Findings write_analysis(const MeasurementFiles& files, const ConfigFile& config,
+                        const Assumptions& assumptions, const OutputFile& output);
 
 }  // namespace yeecho

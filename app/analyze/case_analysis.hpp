@@ -12,10 +12,6 @@ namespace yeecho {
 std::vector<Variable> analyse_case(StoredCases& cases, std::size_t index,
                                    const Assumptions& assumptions, Findings& findings);
 
-/// Where the frequencies are reflected in a case's plasma without its fluctuations, or NaN.
-std::vector<double> cutoff_positions(const StoredCases& cases, std::size_t index,
-                                     std::span<const double> frequencies);
-
 /// Fewer samples give neither a slope nor a spectrum.
 inline constexpr std::size_t fewest_samples = 3;
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "app/analyze/case_analysis.hpp"
+#include "app/analyze/comb_analysis.hpp"
 #include "app/sweep/case_table.hpp"
 #include "solver/analysis/beat.hpp"
 #include "solver/analysis/statistics.hpp"
@@ -16,20 +16,24 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-/// What one case adds to its ensemble: a reflection, or the channels of a comb. Frequencies rise.
+/// What one case adds to its ensemble: a reflection for each pulse or chirp, or the channels of a
+/// comb. Frequencies rise.
 struct Member {
   Numbers frequencies;
-  Reflection reflection = {};
+  std::vector<Reflection> reflections = {};
   bool phase_is_absolute = false;
   std::vector<Channel> channels = {};
 };
 
 Member read_member(StoredCases& cases, std::size_t index) {
-  if (const auto pulse = cases.reflection(index)) return {pulse->frequency, *pulse, true};
+  if (const auto pulse = cases.reflection(index)) return {pulse->frequency, {*pulse}, true};
   Reception reception = cases.reception(index).value();
   if (is_chirp(reception)) {
-    const Reflection reflection = Beat(reception).reflection();
-    return {reflection.frequency, reflection};
+    std::vector<Reflection> reflections;
+    reflections.reserve(reception.channels.size());
+    for (Channel& chirp : reception.channels)
+      reflections.push_back(Beat(Reception{reception.time, {std::move(chirp)}}).reflection());
+    return {reflections.front().frequency, reflections};
   }
   Member member{.frequencies = {}, .channels = std::move(reception.channels)};
   std::ranges::sort(member.channels, {}, [](const Channel& c) { return c.frequency.front(); });
@@ -40,18 +44,19 @@ Member read_member(StoredCases& cases, std::size_t index) {
 void add_member(Statistics& statistics, Member member) {
   if (!member.channels.empty()) {
     statistics.add_record(co_signals(member.channels));
-    return;
   }
-  Numbers& phase = member.reflection.phase;
-  // The lowest frequency has crossed the least turbulence, so it best tells the multiple of 2 pi.
-  for (std::size_t k = 0; k < phase.size() && !member.phase_is_absolute && !statistics.empty();
-       ++k) {
-    const double shift = nearest_branch(phase[k], statistics.mean_phase(k)) - phase[k];
-    if (std::isnan(shift)) continue;
-    for (double& value : phase) value += shift;
-    break;
+  for (Reflection& reflection : member.reflections) {
+    Numbers& phase = reflection.phase;
+    // The lowest frequency has crossed the least turbulence, so it best tells the multiple of 2 pi.
+    for (std::size_t k = 0; k < phase.size() && !member.phase_is_absolute && !statistics.empty();
+         ++k) {
+      const double shift = nearest_branch(phase[k], statistics.mean_phase(k)) - phase[k];
+      if (std::isnan(shift)) continue;
+      for (double& value : phase) value += shift;
+      break;
+    }
+    statistics.add(reflection.co, phase);
   }
-  statistics.add(member.reflection.co, phase);
 }
 
 /// `count` indices spread evenly over `frequencies`, each in the middle of its share.
@@ -62,7 +67,7 @@ std::vector<std::size_t> spread_references(std::size_t frequencies, std::size_t 
   return references;
 }
 
-/// Writes /ensemble/group, the number of cases and the swept keys. Reshift those keys.
+/// Writes /ensemble/group, the number of cases and the swept keys. Returns those keys.
 std::string write_groups(Writer& writer, const ConfigFile& config,
                          const std::vector<Ensemble>& ensembles) {
   const std::string axis = "/ensemble/group";
@@ -104,7 +109,8 @@ std::vector<Ensemble> ensembles_of(const ConfigFile& config,
 }
 
 void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensemble>& ensembles,
-                     Findings& findings, const std::function<void()>& on_case) {
+                     const MeanProfiles& profiles, Findings& findings,
+                     const std::function<void()>& on_case) {
   const std::size_t groups = ensembles.size();
   const Numbers first_axis = read_member(cases, ensembles.front().front()).frequencies;
   std::size_t width = 0;
@@ -121,6 +127,10 @@ void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensem
   const std::string reference = "/ensemble/reference";
   const std::string frequency = "/ensemble/frequency";
   const std::string coordinates = write_groups(writer, cases.config(), ensembles);
+  std::vector<std::size_t> firsts(groups);
+  std::ranges::transform(ensembles, firsts.begin(),
+                         [](const Ensemble& one) { return one.front(); });
+  profiles.write(writer, firsts, coordinates, findings);
   writer.write(index_scale(reference, "frequency that is correlated with all", depth));
   writer.write(shared ? series({frequency, {frequency}, "Hz", "frequency"}, first_axis)
                       : index_scale(frequency, "index of frequency", width));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/analyze/findings.hpp"
+#include "app/analyze/mean_profiles.hpp"
 #include "app/analyze/stored_cases.hpp"
 #include "io/hdf5/writer.hpp"
 
@@ -17,6 +18,7 @@ std::vector<Ensemble> ensembles_of(const ConfigFile& config, const std::vector<s
 
 /// Writes /ensemble, holding one ensemble's sums at a time. `on_case` is called for each case read.
 void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensemble>& ensembles,
-                     Findings& findings, const std::function<void()>& on_case);
+                     const MeanProfiles& profiles, Findings& findings,
+                     const std::function<void()>& on_case);
 
 }  // namespace yeecho

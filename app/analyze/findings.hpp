@@ -40,10 +40,17 @@ struct Findings {
   bool tilted = false;  ///< Whether a tilt left a case without a profile.
 
   std::array<std::size_t, flag_names.size()> flags{};  ///< How many points have each.
+  std::set<std::string> cutoffs_met;
   Spread cutoff;
+  Spread error_bar;
   Spread cutoff_error;
   Spread density_error;  ///< Relative.
   Spread misplacement;   ///< From a point found to where the true profile has its density.
+
+  /// These three are of chirps that were reduced as a measurement.
+  Spread window;
+  Spread first_fringe;
+  std::vector<std::string> signals;  ///< What was found and done in each band.
 
   Spread spectral_peak;
   Spread channel_phase_rms;
@@ -53,6 +60,7 @@ struct Findings {
   Spread coherent_power;
   Spread ensemble_phase_rms;
   Spread ensemble_correlation_length;
+  Spread profile_spread;
 
   WarningTally case_warnings;
   Warnings warnings;  ///< All, once the analysis is done.

@@ -13,15 +13,13 @@ ReplayFile no_frames(const ReplayRequest& /*request*/) {
   return {std::make_shared<const Frames>(Frames{{0, 1}, {0, 1}, {0, 0, 0, 0}}), ""};
 }
 
-ConfigFile stored_config(const Reader& file, FramesReader read_frames) {
-  if (file.text_attribute("/", "kind") == "analysis") {
-    throw InputError(file.name(), "is an analysis already; give the result of a run or a sweep");
-  }
-  return {file.text("/config"),
-          file.name() + ": /config",
-          {},
-          {},
-          read_frames ? std::move(read_frames) : no_frames};
+Reader open_cases(const std::filesystem::path& path) {
+  Reader file = open_result(path);
+  if (const auto kind = file.text_attribute("/", "kind"))
+    throw InputError(file.name(),
+                     std::string(kind == "fit" ? "is a fit" : "is an analysis already") +
+                         "; give the result of a run or a sweep");
+  return file;
 }
 
 /// A swept word keeps the user's spelling, so capitals count too.
@@ -39,8 +37,16 @@ bool rises(const std::vector<double>& values) {
 
 }  // namespace
 
+ConfigFile stored_config(const Reader& file, FramesReader read_frames) {
+  return {file.text("/config"),
+          file.name() + ": /config",
+          {},
+          {},
+          read_frames ? std::move(read_frames) : no_frames};
+}
+
 StoredCases::StoredCases(const std::filesystem::path& file, FramesReader read_frames)
-    : file_(open_result(file)),
+    : file_(open_cases(file)),
       config_(stored_config(file_, std::move(read_frames))),
       paths_(file_.datasets()),
       may_use_frequency_solver_(names_frequency_solver(file_.text("/config"))) {
@@ -147,6 +153,19 @@ std::optional<Reception> StoredCases::reception(std::size_t index, const std::st
     if (!std::ranges::all_of(frequency, is_finite)) throw damaged(group + "/frequency");
   }
   return reception;
+}
+
+bool StoredCases::take_signal(std::size_t index, Reception& reception) {
+  if (!std::ranges::binary_search(paths_, "/signal/I") || !config_.at(index).experiment.instrument)
+    return false;
+  const std::size_t length = reception.time.size();
+  for (std::size_t channel = 0; channel < reception.channels.size(); ++channel) {
+    const std::vector<double> in_phase = row("/signal/I", index, length, channel);
+    const std::vector<double> quadrature = row("/signal/Q", index, length, channel);
+    for (std::size_t k = 0; k < length; ++k)
+      reception.channels[channel].co[k] = {in_phase[k], -quadrature[k]};
+  }
+  return true;
 }
 
 std::optional<PlasmaSamples> StoredCases::plasma(std::size_t index) {

@@ -13,11 +13,14 @@
 
 namespace yeecho {
 
+/// The config that a file of yeecho's holds. Without `read_frames`, replayed files need not exist
+/// any more, and count as zero.
+ConfigFile stored_config(const Reader& file, FramesReader read_frames = {});
+
 /// A result or a sweep, read one case at a time. A result is one case. Throws InputError for a file
 /// that is neither, or is damaged.
 class StoredCases {
  public:
-  /// Without `read_frames`, replayed files need not exist any more, and count as zero.
   explicit StoredCases(const std::filesystem::path& file, FramesReader read_frames = {});
 
   [[nodiscard]] const Reader& file() const { return file_; }
@@ -37,6 +40,10 @@ class StoredCases {
   [[nodiscard]] std::optional<Reception> reception(std::size_t index,
                                                    const std::string& group = "/receiver");
   [[nodiscard]] std::optional<PlasmaSamples> plasma(std::size_t index);
+
+  /// Puts I - iQ of the instrument in place of each channel's `co`. Returns false if the case has
+  /// no instrument.
+  bool take_signal(std::size_t index, Reception& reception);
 
  private:
   /// Neighbouring cases of one dataset, since HDF5 takes longer to find a small row than to read

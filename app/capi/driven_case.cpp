@@ -31,6 +31,10 @@ fdtd::Plan plan_for_caller(const Config& config, Precision precision) {
                      "is above 1, but libyeecho steps one unbroken run; leave it out, or give this "
                      "config to `yeecho run`");
   }
+  if (config.experiment.instrument)
+    throw InputError("instrument",
+                     "is given, but libyeecho has only the ideal receiver; leave it out, or give "
+                     "this config to `yeecho run`");
   return plan_fdtd(config, precision, fdtd::Control::caller);
 }
 

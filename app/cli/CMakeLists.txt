@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
 add_library(yeecho_commands STATIC ${sources})
 target_link_libraries(yeecho_commands PUBLIC
-  yeecho_config yeecho_hdf5 yeecho_import yeecho_solver yeecho_sweep yeecho_analyze)
+  yeecho_config yeecho_hdf5 yeecho_import yeecho_solver yeecho_sweep yeecho_analyze yeecho_fit)
 
 add_executable(yeecho main.cpp)
 target_link_libraries(yeecho PRIVATE yeecho_commands CLI11::CLI11)

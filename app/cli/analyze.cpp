@@ -1,23 +1,23 @@
 #include "app/cli/analyze.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 #include <sstream>
 
 #include "app/analyze/analysis_file.hpp"
 #include "app/cli/signals.hpp"
+#include "solver/core/progress.hpp"
 #include "solver/core/warning_text.hpp"
 
 namespace yeecho {
 namespace {
 
-struct Stopped : std::exception {};
-
 /// Such as "2.1 to 4.5 ns", in units of `unit`.
-std::string range_of(const Spread& spread, double unit, std::string_view name) {
-  const std::string least = fmt::format("{:.3g}", spread.least / unit);
-  const std::string most = fmt::format("{:.3g}", spread.most / unit);
+std::string range_of(const Spread& spread, double unit, std::string_view name, int digits = 3) {
+  const std::string least = fmt::format("{:.{}g}", spread.least / unit, digits);
+  const std::string most = fmt::format("{:.{}g}", spread.most / unit, digits);
   return fmt::format("{}{}", least == most ? least : least + " to " + most, name);
 }
 
@@ -36,14 +36,23 @@ void describe_profile(const Findings& findings, const Console& console) {
     text += fmt::format("; {} {}", findings.flags[flag], flag_names[flag]);
   }
   console.summary("profile", text);
+  if (!findings.cutoffs_met.contains("O")) {
+    text = fmt::format("the X mode's {}-hand cutoff", fmt::join(findings.cutoffs_met, "- and "));
+    if (findings.first_fringe.count > 0)
+      text += "; first fringe at " + range_of(findings.first_fringe, 1e9, " GHz", 4);
+    console.summary("", text);
+  }
+  if (findings.window.count > 0 && findings.error_bar.count > 0)
+    console.summary("", "error bars of " + range_of(findings.error_bar, 1e-3, " mm", 2));
   if (findings.cutoff_error.count == 0) return;
-  console.summary("error",
+  console.summary(findings.signals.empty() ? "error" : "vs config",
                   fmt::format("cutoffs: {:.2f} mm at most, {:.2f} mm rms",
                               1e3 * findings.cutoff_error.most, 1e3 * findings.cutoff_error.rms()));
   text = fmt::format("densities: {:.2f}% at most", 100 * findings.density_error.most);
   if (findings.misplacement.count > 0) {
-    text += fmt::format(", and up to {:.2f} mm from where the true profile has them",
-                        1e3 * findings.misplacement.most);
+    text += fmt::format(", and up to {:.2f} mm from where the {} has them",
+                        1e3 * findings.misplacement.most,
+                        findings.signals.empty() ? "true profile" : "config");
   }
   console.summary("", text);
 }
@@ -56,6 +65,7 @@ void describe_length(const Spread& length, const Console& console) {
 }
 
 void describe(const Findings& findings, bool is_sweep, const Console& console) {
+  for (const std::string& signal : findings.signals) console.summary("signal", signal);
   if (is_sweep) console.summary("cases", fmt::to_string(findings.cases));
   if (findings.source_types.size() > findings.source_types.count("cw")) {
     console.summary("delay",
@@ -63,9 +73,11 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
     describe_profile(findings, console);
   }
   if (findings.spectral_peak.count > 0) {
-    console.summary("spectrum", fmt::format("strongest line shifted by {}; phase rms {}",
-                                            range_of(findings.spectral_peak, 1e6, " MHz"),
-                                            range_of(findings.channel_phase_rms, 1, " rad")));
+    console.summary("spectrum",
+                    "strongest line shifted by " + range_of(findings.spectral_peak, 1e6, " MHz") +
+                        (findings.channel_phase_rms.count > 0
+                             ? "; phase rms " + range_of(findings.channel_phase_rms, 1, " rad")
+                             : ""));
     describe_length(findings.channel_correlation_length, console);
   }
   if (findings.ensemble_size.count > 0) {
@@ -75,6 +87,9 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
                                             size.most, range_of(findings.coherent_power, 1, ""),
                                             range_of(findings.ensemble_phase_rms, 1, " rad")));
     describe_length(findings.ensemble_correlation_length, console);
+    if (findings.profile_spread.count > 0)
+      console.summary("", "the recovered cutoffs spread by " +
+                              range_of(findings.profile_spread, 1e-3, " mm", 2));
   }
 }
 
@@ -87,17 +102,11 @@ bool has_warnings(const Reader& file, const std::vector<WarningCode>& ignored) {
   return false;
 }
 
-}  // namespace
-
-Exit analyze_command(const AnalyzeOptions& options, Console console) {
-  if (const auto edge = options.assumptions.edge; edge && !(*edge >= 0)) {
-    throw InputError("--edge",
-                     fmt::format("is {}; give the distance from the antenna in m", *edge));
-  }
-  StoredCases cases(options.result);
+Exit analyze_stored(const AnalyzeOptions& options, Console console) {
+  StoredCases cases(options.files.signals.front());
   const std::vector<WarningCode> ignored = cases.config().at(0).ignored_warnings;
   console.ignore(ignored);
-  options.output.protect(options.result);
+
   defer_stop_requests();
   OutputFile output(options.output.path, options.output.existing());
   Findings findings;
@@ -120,6 +129,66 @@ Exit analyze_command(const AnalyzeOptions& options, Console console) {
   describe(findings, cases.config().is_sweep(), console);
   console.summary("wrote", output.name().string());
   return Exit::done;
+}
+
+/// Simulated signals need no --config, since they hold one.
+ConfigFile config_of_measurement(const AnalyzeOptions& options) {
+  if (options.config.config) return options.config.read();
+  const std::filesystem::path& first = options.files.signals.front();
+  if (!options.config.overrides.empty())
+    throw InputError("--set", "changes the --config, and there is none; give one");
+  if (is_own_file(first)) return stored_config(open_result(first));
+  std::ignore = read_signal_file(first);
+  throw InputError(
+      first.string(),
+      "is a measured signal, which needs the field and the polarization; give them with --config");
+}
+
+Exit analyze_measured(const AnalyzeOptions& options, Console console) {
+  const ConfigFile config = config_of_measurement(options);
+  console.ignore(config.at(0).ignored_warnings);
+  defer_stop_requests();
+  OutputFile output(options.output.path, options.output.existing());
+  const Findings findings = write_analysis(options.files, config, options.assumptions, output);
+  if (stop_requested()) {
+    console.note("interrupted; nothing was written");
+    return Exit::interrupted;
+  }
+  output.commit();
+  console.warn(findings.warnings);
+  describe(findings, false, console);
+  console.summary("wrote", output.name().string());
+  return Exit::done;
+}
+
+/// Whether only one file is named, and it is not plainly a measurement. A damaged result then gets
+/// its own message.
+bool is_stored_alone(const AnalyzeOptions& options) {
+  const MeasurementFiles& files = options.files;
+  if (files.signals.size() > 1 || options.config.config || !options.config.overrides.empty() ||
+      !files.references.empty() || files.reference_distance || files.q_sign)
+    return false;
+  try {
+    if (is_own_file(files.signals.front())) return true;
+    std::ignore = read_signal_file(files.signals.front());
+    return false;
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
+}  // namespace
+
+Exit analyze_command(const AnalyzeOptions& options, const Console& console) {
+  if (const auto edge = options.assumptions.edge; edge && !(*edge >= 0)) {
+    throw InputError("--edge",
+                     fmt::format("is {}; give the distance from the antenna in m", *edge));
+  }
+  for (const auto& path : options.files.signals) options.output.protect(path);
+  for (const auto& path : options.files.references) options.output.protect(path);
+  if (options.config.config) options.output.protect(*options.config.config);
+  return is_stored_alone(options) ? analyze_stored(options, console)
+                                  : analyze_measured(options, console);
 }
 
 }  // namespace yeecho

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/analyze/measurement.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "solver/analysis/inversion.hpp"
@@ -7,12 +8,14 @@
 namespace yeecho {
 
 struct AnalyzeOptions {
-  std::filesystem::path result;
+  MeasurementFiles files;  ///< Or one result or sweep, as the only signal.
+  CaseOptions config;
   OutputOptions output;
   Assumptions assumptions;
 };
 
-/// `yeecho analyze`: delays, spectra, the density profile and statistics of a result or a sweep.
-Exit analyze_command(const AnalyzeOptions& options, Console console);
+/// `yeecho analyze`: delays, spectra, the density profile and statistics of a result, a sweep or a
+/// measurement.
+Exit analyze_command(const AnalyzeOptions& options, const Console& console);
 
 }  // namespace yeecho

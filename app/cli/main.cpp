@@ -12,6 +12,7 @@
 #include "app/cli/check.hpp"
 #include "app/cli/cutoffs.hpp"
 #include "app/cli/devices.hpp"
+#include "app/cli/fit.hpp"
 #include "app/cli/import.hpp"
 #include "app/cli/plot.hpp"
 #include "app/cli/run.hpp"
@@ -37,6 +38,23 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, Target& path,
       ->type_name(positional ? "" : "FILE");
 }
 
+/// Several files. A flag takes one each time that it is given.
+CLI::Option* add_paths(CLI::App& command, const std::string& name,
+                       std::vector<std::filesystem::path>& paths, const std::string& help) {
+  const auto store = [&paths](const std::vector<std::string>& texts) {
+    paths.assign(texts.begin(), texts.end());
+  };
+  const bool positional = !name.starts_with('-');
+  return command.add_option_function<std::vector<std::string>>(name, store, help)
+      ->type_name(positional ? "" : "FILE")
+      ->allow_extra_args(positional);
+}
+
+void add_length(CLI::App& command, const char* name, auto& length, const char* help) {
+  const auto store = [&length](double metres) { length = metres; };
+  command.add_option_function<double>(name, store, help)->type_name("M");
+}
+
 /// An option that takes one of a few words, in any letter case.
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice,
@@ -51,12 +69,14 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice
 }
 
 /// Returns the option CONFIG.
-CLI::Option* add_config_options(CLI::App& command, CaseOptions& options) {
+CLI::Option* add_config_options(CLI::App& command, CaseOptions& options,
+                                const char* name = "CONFIG",
+                                const char* help = "A JSON config, or - for standard input") {
   command
       .add_option("--set", options.overrides, "Change a config key; null removes it. Repeatable")
       ->type_name("KEY.PATH=VALUE")
       ->allow_extra_args(false);
-  return add_path(command, "CONFIG", options.config, "A JSON config, or - for standard input");
+  return add_path(command, name, options.config, help);
 }
 
 /// The same, and what the config is to run on.
@@ -129,15 +149,54 @@ Action define_sweep(CLI::App& command) {
 
 Action define_analyze(CLI::App& command) {
   auto options = std::make_shared<AnalyzeOptions>();
-  add_path(command, "RESULT", options->result, "A result or a sweep")->required();
+  MeasurementFiles& files = options->files;
+  add_paths(command, "SIGNAL", files.signals,
+            "A result or a sweep; or measured chirps, one file a band, in rising order")
+      ->required();
   add_output_options(command, options->output, "The analysis")->required();
-  const auto store_edge = [options](double x) { options->assumptions.edge = x; };
-  command
-      .add_option_function<double>("--edge", store_edge,
-                                   "Start the inversion blind, from a plasma edge at this x")
-      ->type_name("M");
+  add_config_options(command, options->config, "--config",
+                     "The field, temperature, polarization and antenna of a measurement");
+  add_paths(command, "--reference", files.references,
+            "A chirp off a wall, without plasma. Give one for each band");
+  add_length(command, "--reference-distance", files.reference_distance,
+             "Of that wall from the antenna (default: the config's wall)");
+  add_choice<std::optional<QSign>>(
+      command, "--q-sign", files.q_sign, {{"+", QSign::mixer}, {"-", QSign::opposite}},
+      "+ is a mixer's sign (default: the one that makes the raw delays positive)");
+  add_choice<std::optional<Cutoff>>(command, "--cutoff", options->assumptions.cutoff,
+                                    {{"right", Cutoff::right}, {"left", Cutoff::left}},
+                                    "The X mode's cutoff (default: the one that suits the band)");
+  add_length(command, "--edge", options->assumptions.edge,
+             "Start the inversion blind, from a plasma edge at this x");
   command.add_flag("--cold", options->assumptions.cold, "Ignore the temperature in the inversion");
   return [options](const Console& console) { return analyze_command(*options, console); };
+}
+
+Action define_fit(CLI::App& command) {
+  auto options = std::make_shared<FitOptions>();
+  FitRequest& request = options->request;
+  add_paths(command, "ANALYSIS", request.analyses, "One or more files of `yeecho analyze`")
+      ->required();
+  add_output_options(command, options->output, "The fit")->required();
+  add_config_options(command, options->config, "--config",
+                     "The plasma, with the values to start from")
+      ->required();
+  CLI::Option* free = command.add_option("--free", request.free, "The config's parameters to fit")
+                          ->type_name("NAME,NAME...")
+                          ->delimiter(',')
+                          ->allow_extra_args(false);
+  const auto store_knots = [&request](int knots) { request.knots = knots; };
+  command
+      .add_option_function<int>("--knots", store_knots,
+                                "Fit a free-form profile through N knots instead")
+      ->type_name("N")
+      ->excludes(free);
+  command
+      .add_option("--omit", request.omitted,
+                  "Leave out the delays between two frequencies. Repeatable")
+      ->type_name("HZ HZ")
+      ->allow_extra_args(false);
+  return [options](const Console& console) { return fit_command(*options, console); };
 }
 
 Action define_import(CLI::App& command) {
@@ -147,13 +206,11 @@ Action define_import(CLI::App& command) {
   add_path(command, "--profiles", request.profiles, "A p-file, input.gacode or a table")
       ->required();
   add_output_options(command, options->output, "The config")->required();
-  const auto add_length = [&](const char* name, auto& length, const char* help) {
-    const auto store = [&length](double metres) { length = metres; };
-    command.add_option_function<double>(name, store, help)->type_name("M");
-  };
-  add_length("--antenna-r", request.sight.r,
+
+  add_length(command, "--antenna-r", request.sight.r,
              "The antenna's major radius (default: 0.1 m outside the plasma)");
-  add_length("--antenna-z", request.sight.z, "The antenna's height (default: the magnetic axis's)");
+  add_length(command, "--antenna-z", request.sight.z,
+             "The antenna's height (default: the magnetic axis's)");
   add_choice(command, "--side", request.sight.side,
              {{"outboard", Side::outboard}, {"inboard", Side::inboard}},
              "Where the antenna is (default: outboard)");
@@ -166,7 +223,7 @@ Action define_import(CLI::App& command) {
       .add_option_function<std::pair<double, double>>("--band", store_band,
                                                       "Of the pulse (default: to suit the cutoffs)")
       ->type_name("HZ HZ");
-  add_length("--sol-decay", request.sight.sol_decay,
+  add_length(command, "--sol-decay", request.sight.sol_decay,
              "Decay length outside the profiles (default: 0.01)");
   return [options](const Console& console) { return import_command(*options, console); };
 }
@@ -179,7 +236,7 @@ Action define_cutoffs(CLI::App& command) {
 
 Action define_plot(CLI::App& command) {
   auto options = std::make_shared<PlotOptions>();
-  add_path(command, "FILE", options->file, "A result, a sweep or an analysis")->required();
+  add_path(command, "FILE", options->file, "A result, a sweep, an analysis or a fit")->required();
   add_output_options(command, options->output, "A .png, .pdf or .svg (default: figure.png)");
   return [options](const Console& console) { return plot_command(*options, console); };
 }
@@ -204,9 +261,10 @@ Exit parse_and_act(int argc, char** argv) {
   add("verify", "Compare a result with the frequency-domain solution", define_verify);
   add("sweep", "Run many cases, or resume them, and merge them into one file", define_sweep);
   add("analyze", "Find delays, spectra, the density profile and statistics", define_analyze);
+  add("fit", "Fit a profile's parameters to the delays of one or more analyses", define_fit);
   add("import", "Make a config from a machine's files or a table", define_import);
   add("cutoffs", "List where each frequency is reflected, and its delay, as CSV", define_cutoffs);
-  add("plot", "Draw the figure that suits a result, a sweep or an analysis", define_plot);
+  add("plot", "Draw the figure that suits a result, a sweep, an analysis or a fit", define_plot);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);
 
   try {

@@ -31,8 +31,9 @@ else()
 endif()
 
 # The notices of what is linked in or bundled, where Debian's packages supplied it.
-foreach(package libaec-dev libcli11-dev libfmt-dev libgomp1 libhdf5-dev libkissfft-dev
-                libmd-dev libmuparser-dev librandom123-dev nlohmann-json3-dev zlib1g-dev)
+foreach(package libaec-dev libcli11-dev libeigen3-dev libfmt-dev libgomp1 libhdf5-dev
+                libkissfft-dev libmd-dev libmuparser-dev librandom123-dev nlohmann-json3-dev
+                zlib1g-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/yeecho/licenses
           RENAME ${package}.txt OPTIONAL)
 endforeach()

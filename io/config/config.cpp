@@ -131,6 +131,7 @@ struct ConfigFile::Contents {
     config::drop_nulls(tree);
     config.resolved = config::indented(tree);
     config.warnings = std::move(scope.warnings);
+    config.parameters = std::move(scope.parameters);
     return config;
   }
 };

@@ -30,6 +30,7 @@ struct Config {
   Warnings warnings = {};
   /// The codes of the warnings not to print. All cases of a sweep have the same.
   std::vector<WarningCode> ignored_warnings = {};
+  Parameters parameters = {};  ///< By their names in lower case.
 };
 
 /// Which datasets of which file a fluctuation replays.
@@ -93,7 +94,8 @@ class ConfigFile {
   std::shared_ptr<const Contents> contents_;
 };
 
-/// Whether a swept key is a seed: that of a turbulence, or a parameter of that name.
+/// Whether a swept key is a seed: that of a turbulence or of the instrument, or a parameter of that
+/// name.
 bool is_seed(const std::string& key);
 
 /// Reads the file at `path`, or standard input for "-".

@@ -89,7 +89,8 @@ std::vector<WarningCode> read_ignored_warnings(const Node& list) {
 
 Config read_case(const Node& root, const Files& files, Defaults defaults) {
   root.expect_keys({"description", "parameters", "solver", "antenna", "grid", "plasma", "source",
-                    "duration_s", "time_segments", "output", "ignore_warnings", "sha256", "sweep"});
+                    "duration_s", "time_segments", "output", "instrument", "ignore_warnings",
+                    "sha256", "sweep"});
   read_parameters(root["parameters"]);
   Experiment experiment;
   if (root["description"].given()) experiment.description = root["description"].text();
@@ -102,6 +103,7 @@ Config read_case(const Node& root, const Files& files, Defaults defaults) {
   fdtd::Options options = read_grid_options(grid, solver);
   experiment.plasma = read_plasma(root["plasma"], {experiment.length, &files, root["sha256"]});
   read_source_and_output(root, defaults, experiment);
+  experiment.instrument = read_instrument(root["instrument"], experiment.waveform());
   options.time_segments = read_time_segments(root["time_segments"], solver, experiment);
   Config config{std::move(experiment), options, {options.cells, options.phase_tolerance}, solver};
   config.ignored_warnings = read_ignored_warnings(root["ignore_warnings"].otherwise("[]"));

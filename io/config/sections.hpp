@@ -26,6 +26,8 @@ struct Surroundings {
 
 Plasma read_plasma(const Node& node, const Surroundings& surroundings);
 
+std::optional<Instrument> read_instrument(const Node& node, const Waveform& waveform);
+
 /// Reads "source", "duration_s" and "output", which depend on each other, into `experiment`.
 void read_source_and_output(const Node& root, Defaults defaults, Experiment& experiment);
 

@@ -231,6 +231,12 @@ std::optional<std::string> Reader::text_attribute(const std::string& path,
   return text;
 }
 
+bool is_hdf5(const std::filesystem::path& file) {
+  const Handle access = hdf5::file_access();  // It also silences the library.
+  std::error_code unreadable;
+  return std::filesystem::is_regular_file(file, unreadable) && H5Fis_hdf5(file.c_str()) > 0;
+}
+
 Reader open_result(const std::filesystem::path& file) {
   hdf5::verify_checksum(file);
   Reader reader(file);

@@ -59,8 +59,11 @@ class Reader {
   std::unique_ptr<File> file_;
 };
 
-/// Opens a result, a sweep or an analysis. Throws InputError for a file that yeecho did not write,
-/// that fails its checksum, or that has a newer format.
+/// False also for a file that cannot be read.
+bool is_hdf5(const std::filesystem::path& file);
+
+/// Opens a result, a sweep, an analysis or a fit. Throws InputError for a file that yeecho did not
+/// write, that fails its checksum, or that has a newer format.
 Reader open_result(const std::filesystem::path& file);
 
 }  // namespace yeecho

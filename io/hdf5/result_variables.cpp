@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include "solver/signal/digitiser.hpp"
+
 namespace yeecho {
 namespace {
 
@@ -108,27 +110,52 @@ void add_spectrum(Group group, const std::string& what, const Reflection& spectr
             spectrum.absorbed_power);
 }
 
-void add_receiver(std::vector<Variable>& variables, const std::string& path,
-                  const Reception& reception) {
+template <class T>
+std::vector<T> joined(const Reception& reception, std::vector<T> Channel::* part) {
+  std::vector<T> all;
+  all.reserve(reception.channels.size() * reception.time.size());
+  for (const Channel& channel : reception.channels)
+    all.insert(all.end(), (channel.*part).begin(), (channel.*part).end());
+  return all;
+}
+
+/// Adds a record's axes and its frequency. The variables that follow lie on those axes.
+Group record_group(std::vector<Variable>& variables, const std::string& path,
+                   const Reception& reception) {
   variables.push_back(
       index_scale(path + "/channel", "receiver channel", reception.channels.size()));
   Group group(variables, path);
-  const auto joined = [&]<class T>(std::vector<T> Channel::* part) {
-    std::vector<T> all;
-    all.reserve(reception.channels.size() * reception.time.size());
-    for (const Channel& channel : reception.channels)
-      all.insert(all.end(), (channel.*part).begin(), (channel.*part).end());
-    return all;
-  };
   if (!reception.start_times.empty()) {
     group.on({"channel"}, {reception.channels.size()});
     group.add("start_time", "s", "time at which the chirp starts", reception.start_times);
   }
   group.axis("time", "s", "time", reception.time);
   group.on({"channel", "time"}, {reception.channels.size(), reception.time.size()});
-  group.add("frequency", "Hz", "frequency being launched", joined(&Channel::frequency));
-  group.add("co", "co-polarized signal over the launched one", joined(&Channel::co));
-  group.add("cross", "cross-polarized signal over the launched one", joined(&Channel::cross));
+  group.add("frequency", "Hz", "frequency being launched", joined(reception, &Channel::frequency));
+  return group;
+}
+
+void add_receiver(std::vector<Variable>& variables, const std::string& path,
+                  const Reception& reception) {
+  Group group = record_group(variables, path, reception);
+  group.add("co", "co-polarized signal over the launched one", joined(reception, &Channel::co));
+  group.add("cross", "cross-polarized signal over the launched one",
+            joined(reception, &Channel::cross));
+}
+
+void add_signal(std::vector<Variable>& variables, const Reception& reception,
+                const Instrument& instrument) {
+  Numbers in_phase;
+  Numbers quadrature;
+  for (std::size_t channel = 0; channel < reception.channels.size(); ++channel) {
+    for (const Complex& value : digitise(reception, channel, instrument)) {
+      in_phase.push_back(value.real());
+      quadrature.push_back(value.imag());
+    }
+  }
+  Group group = record_group(variables, "/signal", reception);
+  group.add("I", "1", "in-phase signal at the digitiser", std::move(in_phase));
+  group.add("Q", "1", "quadrature signal at the digitiser", std::move(quadrature));
 }
 
 }  // namespace
@@ -142,8 +169,10 @@ std::vector<Variable> result_variables(const Experiment& experiment, const Plasm
     add_echo({variables, "/echo"}, *signals.echo);
   if (signals.reflection)
     add_spectrum({variables, "/reflection"}, "reflection", *signals.reflection);
-  if (signals.reception && (all || !signals.reception->time.empty()))
+  if (signals.reception && (all || !signals.reception->time.empty())) {
     add_receiver(variables, "/receiver", *signals.reception);
+    if (experiment.instrument) add_signal(variables, *signals.reception, *experiment.instrument);
+  }
   if (const auto* spectrum = std::get_if<Reflection>(&signals.transmission))
     add_spectrum({variables, "/transmission"}, "transmission", *spectrum);
   if (const auto* record = std::get_if<Reception>(&signals.transmission))
@@ -207,7 +236,8 @@ double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t
   const Output& output = experiment.output;
   const std::size_t channels = experiment.waveform().channels();
   const std::size_t per_node = !output.plasma ? 0 : experiment.antenna ? 8 : 7;
-  const std::size_t per_sample = channels > 0 ? 1 + 5 * channels : output.echo ? 4 : 0;
+  const std::size_t digitised = experiment.instrument ? 1 + 3 * channels : 0;
+  const std::size_t per_sample = channels > 0 ? 1 + 5 * channels + digitised : output.echo ? 4 : 0;
   return static_cast<double>(
       sizeof(double) * (per_node * nodes + per_sample * samples + 8 * output.frequencies.size()));
 }

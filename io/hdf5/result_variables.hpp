@@ -13,8 +13,8 @@ namespace yeecho {
 /// A file leaves out a group that is still empty, and /plasma unless the config asks for it.
 enum class Groups { stored, all };
 
-/// The groups /plasma, /echo, /reflection, /receiver and /transmission, as far as the signals have
-/// them.
+/// The groups /plasma, /echo, /reflection, /receiver, /signal and /transmission, as far as the
+/// signals have them.
 std::vector<Variable> result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
                                        const Signals& signals, Groups groups = Groups::stored);
 

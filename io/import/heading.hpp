@@ -10,6 +10,9 @@
 
 namespace yeecho::importing {
 
+/// The kinds of table. Each has its own names for columns.
+enum class Holds { profiles, signal };
+
 enum class Quantity {
   psi_n,
   sqrt_psi_n,
@@ -19,8 +22,18 @@ enum class Quantity {
   density,
   temperature,
   toroidal_field,
+  frequency,  ///< This and the next four are those of a signal.
+  in_phase,
+  quadrature,
+  chirp,
+  time,
   other
 };
+
+/// The column that every table of a kind has, with a unit.
+inline Quantity main_quantity(Holds holds) {
+  return holds == Holds::signal ? Quantity::frequency : Quantity::density;
+}
 
 Dimension dimension_of(Quantity quantity);
 
@@ -30,15 +43,14 @@ struct Heading {
   std::string unit;
 };
 
-Heading to_heading(std::string_view cell);
-
-/// A line that names a coordinate and the density.
+/// A line that names a coordinate and the density, or the frequency and I.
 struct Header {
   std::vector<Heading> headings;
   char separator = ' ';
+  Holds holds = Holds::profiles;
 };
 
-std::optional<Header> to_header(std::string_view line);
+std::optional<Header> to_header(std::string_view line, Holds holds);
 
 /// If `line` is a row of units for the columns of `header`, and contradicts none that they have,
 /// gives them those units and returns true.

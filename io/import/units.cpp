@@ -41,6 +41,27 @@ constexpr auto units = std::to_array<Unit>({
     {Dimension::field, "g", 1e-4},
     {Dimension::field, "gauss", 1e-4},
     {Dimension::field, "kg", 0.1},
+    {Dimension::frequency, "hz", 1},
+    {Dimension::frequency, "khz", 1e3},
+    {Dimension::frequency, "mhz", 1e6},
+    {Dimension::frequency, "ghz", 1e9},
+    {Dimension::time, "s", 1},
+    {Dimension::time, "ms", 1e-3},
+    {Dimension::time, "us", 1e-6},
+    {Dimension::time, "ns", 1e-9},
+    {Dimension::signal, "", 1},
+    {Dimension::signal, "-", 1},
+    {Dimension::signal, "1", 1},
+    {Dimension::signal, "au", 1},
+    {Dimension::signal, "a.u.", 1},
+    {Dimension::signal, "arb", 1},
+    {Dimension::signal, "arb.", 1},
+    {Dimension::signal, "arb.units", 1},
+    {Dimension::signal, "counts", 1},
+    {Dimension::signal, "v", 1},
+    {Dimension::signal, "mv", 1e-3},
+    {Dimension::signal, "uv", 1e-6},
+
 });
 
 /// The value of what stands before a density's unit, once carets are gone: "1019", "x1e19", "e19".
@@ -69,6 +90,12 @@ std::string_view known_units(Dimension dimension) {
       return "[eV] or [keV]";
     case Dimension::field:
       return "[T], [mT], [G] or [kG]";
+    case Dimension::frequency:
+      return "[Hz], [MHz] or [GHz]";
+    case Dimension::time:
+      return "[s], [us] or [ns]";
+    case Dimension::signal:
+      return "[V], [mV] or no unit";
     case Dimension::none:
       break;
   }
@@ -79,10 +106,10 @@ std::string_view known_units(Dimension dimension) {
 
 std::string spelled_out(std::string_view text) {
   static constexpr auto symbols = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"⁰", "0"},   {"¹", "1"},   {"²", "2"},   {"³", "3"},   {"⁴", "4"},
-      {"⁵", "5"},   {"⁶", "6"},   {"⁷", "7"},   {"⁸", "8"},   {"⁹", "9"},
-      {"⁻", "-"},   {"−", "-"},   {"×", "x"},   {"·", " "},   {"\u00A0", " "},
-      {"ψ", "psi"}, {"Ψ", "psi"}, {"ρ", "rho"}, {"φ", "phi"}, {"√", "sqrt"},
+      {"⁰", "0"},   {"¹", "1"},    {"²", "2"},      {"³", "3"},   {"⁴", "4"},   {"⁵", "5"},
+      {"⁶", "6"},   {"⁷", "7"},    {"⁸", "8"},      {"⁹", "9"},   {"⁻", "-"},   {"−", "-"},
+      {"×", "x"},   {"·", " "},    {"\u00A0", " "}, {"ψ", "psi"}, {"Ψ", "psi"}, {"ρ", "rho"},
+      {"φ", "phi"}, {"√", "sqrt"}, {"µ", "u"},      {"μ", "u"},
   });
   std::string spelled;
   while (!text.empty()) {

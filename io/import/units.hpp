@@ -6,7 +6,7 @@
 
 namespace yeecho::importing {
 
-enum class Dimension { none, length, density, temperature, field };
+enum class Dimension { none, length, density, temperature, field, frequency, time, signal };
 
 /// What takes a value in `unit` to SI, or to eV; nothing if it is no unit of that dimension.
 /// A density's unit may start with a power of ten: "10^19/m^3", "1e13 cm-3".

@@ -3,191 +3,297 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solver/analysis/layers.hpp"
-#include "solver/core/constants.hpp"
+#include "solver/analysis/peeling.hpp"
 #include "solver/optics/rays.hpp"
 
 namespace yeecho {
 namespace {
 
-/// Which frequencies came back from a cutoff, as far as their amplitudes tell.
-std::vector<Flag> judge_echoes(const Reflection& reflection, double collision_rate) {
-  constexpr double faintest = 0.01;
-  constexpr double barrier_top = 0.7;  // A peak that just reaches the cutoff reflects sqrt(1/2).
-  const std::vector<double>& frequency = reflection.frequency;
-  std::vector<Flag> flags;
-  double co_power = 0;
-  double cross_power = 0;
-  std::size_t lower = 0;
-  for (std::size_t k = 0; k < frequency.size(); ++k) {
-    // Collisions take at most exp(-nu delay), and about as much from a frequency 5% lower.
-    const double least = std::exp(-collision_rate * std::max(reflection.group_delay[k], 0.0));
-    while (frequency[lower] < 0.95 * frequency[k]) ++lower;
-    const double expected = std::fmax(least, std::abs(reflection.co[lower]));
-    const double amplitude = std::hypot(std::abs(reflection.co[k]), std::abs(reflection.cross[k]));
-    const bool returned = amplitude > std::max(faintest, barrier_top * expected) &&
-                          std::isfinite(reflection.phase[k] + reflection.group_delay[k]);
-    flags.push_back(returned ? Flag::good : Flag::no_echo);
-    if (!returned) continue;
-    co_power += std::norm(reflection.co[k]);
-    cross_power += std::norm(reflection.cross[k]);
-  }
-  // Then the other mode has a tenth of the echo or more, and ripples the phase by 0.1 rad.
-  if (cross_power > 0.25 * co_power) std::ranges::replace(flags, Flag::good, Flag::mixed_modes);
-  return flags;
+using Numbers = std::vector<double>;
+
+/// An assumed edge is taken to be off by this many metres.
+constexpr double edge_error = 0.01;
+/// Geometrical optics places a cutoff to about this share of half a wavelength.
+constexpr double optics_error = 0.05;
+/// A layer is taken to be straight, which is right to about this share of its thickness.
+constexpr double layer_error = 0.25;
+/// The first fringe is looked for from this many Hz below the antenna's cyclotron frequency,
+constexpr double fringe_margin = 0.5e9;
+/// to that at this many metres from the antenna,
+constexpr double fringe_depth = 0.15;
+/// or at this many behind where the known plasma begins, if that is deeper.
+constexpr double fringe_behind = 0.04;
+
+/// A gap in the echoes is bridged if it spans less than this share of its frequency,
+constexpr double widest_gap = 0.1;
+/// and the delays at its ends differ by less than this share of their sum. A valley's differ more.
+constexpr double most_delay_step = 0.15;
+/// Inside it, the delay is taken to be off by this share, plus half of that difference.
+constexpr double gap_delay_error = 0.1;
+/// So many faulty layers are cut out or skipped at the start, before the rest counts as hidden.
+constexpr int most_repairs = 8;
+
+double cyclotron_at(const PlasmaSamples& plasma, double x) {
+  const std::size_t node =
+      std::lower_bound(plasma.x.begin(), plasma.x.end() - 1, x) - plasma.x.begin();
+  return plasma.local(node).wc_size() / (2 * pi);
 }
 
-/// One layer's frequency and phase, and the cutoff found from them.
-struct Knot {
-  double frequency;
-  double phase;
-  double x = NAN;
-  double density = NAN;
-};
+/// The x at which the density reaches a hundredth of its peak.
+double beginning_of(const PlasmaSamples& plasma) {
+  const double least = 0.01 * std::ranges::max(plasma.density);
+  return plasma.x[std::ranges::find_if(plasma.density, [&](double n) { return n >= least; }) -
+                  plasma.density.begin()];
+}
 
-/// From 200 to 1000 layers for the frequencies from `first` up to `end`. A wide gap is filled by
-/// the cubic that has the phase and the delay of both its ends.
-std::vector<Knot> knots_of(const Reflection& reflection, std::size_t first, std::size_t end) {
-  const std::vector<double>& frequency = reflection.frequency;
-  const std::vector<double>& phase = reflection.phase;
-  const std::vector<double>& delay = reflection.group_delay;
-  const double band = frequency.back() - frequency.front();
-  std::vector<Knot> knots{{frequency[first], phase[first]}};
-  for (std::size_t a = first, b = first + 1; b < end; ++b) {
-    const double gap = frequency[b] - frequency[a];
-    if (gap < band / 1000 && b + 1 < end) continue;
-    const auto pieces = static_cast<int>(std::ceil(gap / band * 199));
-    const double rise = phase[b] - phase[a];
-    for (int piece = 1; piece < pieces; ++piece) {
-      const double s = static_cast<double>(piece) / pieces;
-      const double bow = 2 * pi * gap * ((1 - s) * delay[a] - s * delay[b]) - (1 - 2 * s) * rise;
-      knots.push_back({frequency[a] + s * gap, phase[a] + s * rise + s * (1 - s) * bow});
+class Inverter {
+ public:
+  Inverter(const Echoes& echoes, const PlasmaSamples& plasma, Cutoff cutoff, FarEnd far_end,
+           std::optional<double> edge)
+      : echoes_(echoes),
+        plasma_(plasma),
+        cutoff_(cutoff),
+        far_end_(far_end),
+        edge_(edge),
+        fringe_(edge || cutoff != Cutoff::right ? std::nullopt : echoes.fringe) {}
+
+  /// A faulty layer is cut out, and the inversion is tried again. If that does not mend it, the
+  /// fault is one of the plasma, such as a valley, and the attempt before stands.
+  [[nodiscard]] Inversion run() const {
+    std::vector<Flag> flags = echoes_.flag;
+    Inversion best = attempt(flags);
+    const auto found = [](const Inversion& one) {
+      return std::ranges::count(one.flag, Flag::good);
+    };
+    Inversion last = best;
+    for (int repair = 0; repair < most_repairs && cut_out_fault(last, flags); ++repair) {
+      last = attempt(flags);
+      if (found(last) > found(best)) best = last;
     }
-    knots.push_back({frequency[b], phase[b]});
-    a = b;
+    return best;
   }
-  return knots;
-}
 
-/// The first knot lies at the last of the layers, and gives the phase its origin.
-void peel(Layers& layers, std::vector<Knot>& knots) {
-  const auto wavenumber = [](const Knot& knot) { return 2 * pi * knot.frequency / speed_of_light; };
-  const double origin =
-      knots.front().phase - 2 * wavenumber(knots.front()) * layers.path(knots.front().frequency);
-  for (Knot& knot : knots) {
-    const double path = (knot.phase - origin) / (2 * wavenumber(knot));
-    if (&knot != &knots.front() && !layers.add(knot.frequency, path)) return;
-    knot.x = layers.x();
-    knot.density = layers.density();
-  }
-}
+ private:
+  /// The frequencies that one pass uses, and whether the echo is lost above them.
+  struct Path {
+    std::vector<std::size_t> places;
+    bool echo_ends = false;
+  };
 
-double half_wavelength(const Knot& knot) { return speed_of_light / knot.frequency / 2; }
-
-/// How far past its cutoff the wave feels a wall: 1.5 Airy lengths of the mean slope since `first`.
-double reach(const Knot& first, const Knot& knot) {
-  const double scale = (knot.x - first.x) / (2 * std::log(knot.frequency / first.frequency));
-  return std::fmax(1.5 * std::cbrt(scale * std::pow(half_wavelength(knot) / pi, 2)),
-                   half_wavelength(knot));
-}
-
-/// The knots before `sound` are right. Those from there up to `faulty` are wrong, and hide the
-/// rest.
-struct Verdict {
-  std::size_t sound;
-  std::size_t faulty;
-  Flag fault = Flag::inconsistent;
-};
-
-/// Past a peak of the density the wave crosses a valley, which looks like a thick layer at the
-/// peak's density: the cutoffs leap inwards, and then retreat. So do those of a wall.
-Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_end, bool echo_ends) {
-  const std::size_t count = knots.size();
-  Verdict verdict{count, count};
-  double deepest = 0;
-  for (std::size_t k = 0; k < count && verdict.sound == count; ++k) {
-    const double slack = half_wavelength(knots[k]);
-    if (far_end == FarEnd::wall && knots[k].x > length - reach(knots.front(), knots[k])) {
-      verdict = {k, count, Flag::no_cutoff};
-    } else if (!(knots[k].x <= length + slack)) {
-      verdict = {k, k + 1};
-    } else if (knots[k].x < deepest - slack) {
-      std::size_t end = k + 1;
-      while (end < count && knots[end].x < knots[end - 1].x) ++end;
-      verdict = {1, end};
-      while (verdict.sound < k && knots[verdict.sound].x < knots[k].x) ++verdict.sound;
+  /// Flags the first inconsistent stretch of an attempt, and a little on each side of it. Returns
+  /// false if nothing is hidden behind one.
+  bool cut_out_fault(const Inversion& attempt, std::vector<Flag>& flags) const {
+    const std::vector<Flag>& found = attempt.flag;
+    std::size_t end = std::ranges::find(found, Flag::hidden) - found.begin();
+    if (end == found.size()) return false;
+    std::size_t first = end;
+    while (first > 0 && found[first - 1] == Flag::inconsistent) --first;
+    if (first == end) return false;
+    const std::size_t margin = flags.size() / 200 + 1;
+    first -= std::min(first, margin);
+    end = std::min(end + margin, flags.size());
+    for (std::size_t k = first; k < end; ++k) {
+      if (flags[k] == Flag::good) flags[k] = Flag::inconsistent;
     }
-    deepest = std::max(deepest, knots[k].x);
+    return true;
   }
-  // The leap begins before the peak, as the wave tunnels.
-  while ((verdict.sound < count || echo_ends) && verdict.sound > 1) {
-    const Knot& last = knots[verdict.sound - 1];
-    if (last.x - knots[verdict.sound - 2].x < half_wavelength(last)) break;
-    --verdict.sound;
-  }
-  return verdict;
-}
 
-/// Starts the layers at the lowest frequency that allows it, and flags those below.
-std::size_t start(Layers& layers, const Reflection& reflection, std::optional<double> edge,
-                  std::vector<Flag>& flags) {
-  for (std::size_t k = 0; k < flags.size(); ++k) {
-    if (flags[k] != Flag::good) continue;
-    const double frequency = reflection.frequency[k];
-    switch (edge ? layers.start_blind(*edge, frequency, reflection.group_delay[k])
-                 : layers.start_known(frequency)) {
-      case Layers::Start::done:
-        return k;
-      case Layers::Start::no_cutoff:  // Nor has any higher frequency one.
-        std::ranges::replace(flags, Flag::good, Flag::no_cutoff);
+  /// Starts the layers at the lowest frequency that allows it, and flags those below.
+  std::size_t start(Layers& layers, std::vector<Flag>& flags) const {
+    for (std::size_t k = 0; k < flags.size(); ++k) {
+      if (flags[k] != Flag::good) continue;
+      const double frequency = echoes_.frequency[k];
+      switch (fringe_ ? layers.start_at_fringe(fringe_->frequency)
+              : edge_ ? layers.start_blind(*edge_, frequency, echoes_.delay[k])
+                      : layers.start_known(frequency)) {
+        case Layers::Start::done:
+          return k;
+        case Layers::Start::no_cutoff:  // Nor has any higher frequency one.
+          std::ranges::replace(flags, Flag::good, Flag::no_cutoff);
+          break;
+        case Layers::Start::other_cutoff:
+          flags[k] = Flag::other_cutoff;
+          break;
+        case Layers::Start::impossible:
+          flags[k] = Flag::inconsistent;
+          if (edge_) std::ranges::replace(flags, Flag::good, Flag::inconsistent);
+      }
+    }
+    return flags.size();
+  }
+
+  [[nodiscard]] Path path_from(std::size_t first, const std::vector<Flag>& flags) const {
+    Path path{{first}};
+    for (std::size_t k = first + 1; k < flags.size(); ++k) {
+      if (flags[k] != Flag::good) continue;
+      const std::size_t last = path.places.back();
+      const Numbers& delay = echoes_.delay;
+      if (k > last + 1 &&
+          (echoes_.frequency[k] > (1 + widest_gap) * echoes_.frequency[last] ||
+           std::abs(delay[k] - delay[last]) > most_delay_step * (delay[k] + delay[last])))
         break;
-      case Layers::Start::other_cutoff:
-        flags[k] = Flag::other_cutoff;
-        break;
-      case Layers::Start::impossible:
-        flags[k] = Flag::inconsistent;
-        if (edge) std::ranges::replace(flags, Flag::good, Flag::inconsistent);
+      path.places.push_back(k);
     }
+    const std::size_t next = path.places.back() + 1;
+    path.echo_ends = next < flags.size() && std::isfinite(echoes_.phase[next]);
+    return path;
   }
-  return flags.size();
-}
+
+  /// The phase across a gap is that of the mean delay at its ends, plus `gap_errors` times the
+  /// error of that.
+  [[nodiscard]] std::vector<Sounding> soundings(const Path& path, const Numbers& phase,
+                                                double gap_errors = 0) const {
+    std::vector<Sounding> all;
+    for (std::size_t i = 0; i < path.places.size(); ++i) {
+      const std::size_t k = path.places[i];
+      Sounding next{echoes_.frequency[k], 0, echoes_.delay[k]};
+      if (i > 0 && path.places[i - 1] + 1 == k) {
+        next.phase = all.back().phase + phase[k] - phase[k - 1];
+      } else if (i > 0) {
+        const Sounding& last = all.back();
+        const double mean = (last.delay + next.delay) / 2;
+        const double error = gap_delay_error * mean + std::abs(last.delay - next.delay) / 2;
+        next.phase =
+            last.phase + 2 * pi * (next.frequency - last.frequency) * (mean + gap_errors * error);
+      }
+      all.push_back(next);
+    }
+    return all;
+  }
+
+  /// With a first fringe, the layers begin at that frequency.
+  [[nodiscard]] std::vector<Knot> peeled(const Layers& layers, std::vector<Sounding> all,
+                                         std::optional<double> fringe) const {
+    const double band = echoes_.frequency.back() - echoes_.frequency.front();
+    if (fringe) {
+      const auto kept = std::ranges::upper_bound(all.begin(), all.end() - 1, *fringe + band / 1000,
+                                                 {}, &Sounding::frequency);
+      const Sounding origin{
+          *fringe, kept->phase - 2 * pi * (kept->frequency - *fringe) * kept->delay, kept->delay};
+      all.insert(all.erase(all.begin(), kept), origin);
+    }
+    std::vector<Knot> knots = knots_of(all, band);
+    peel(layers, knots);
+    return knots;
+  }
+
+  /// Each shows one source of error: the bridged gaps, and the assumed start.
+  [[nodiscard]] std::vector<std::vector<Knot>> variants(const Layers& layers,
+                                                        const Path& path) const {
+    std::vector<std::vector<Knot>> all;
+    if (path.places.back() + 1 - path.places.front() > path.places.size())
+      all.push_back(peeled(layers, soundings(path, echoes_.phase, 1), fringe_frequency()));
+    const std::vector<Sounding> own = soundings(path, echoes_.phase);
+    Layers moved(plasma_, cutoff_);
+    if (fringe_) {
+      const double later = fringe_->frequency + fringe_->error;
+      if (moved.start_at_fringe(later) == Layers::Start::done)
+        all.push_back(peeled(moved, own, later));
+    } else if (edge_) {
+      const double other = *edge_ + (*edge_ < edge_error ? edge_error : -edge_error);
+      if (moved.start_blind(other, own.front().frequency, own.front().delay) == Layers::Start::done)
+        all.push_back(peeled(moved, own, {}));
+    }
+    return all;
+  }
+
+  /// The part of each knot's error that comes from the scatter of the measurement.
+  void add_scatter(const Layers& layers, const Path& path, std::vector<Knot>& knots) const {
+    std::vector<Numbers> places;
+    for (const Numbers& phase : echoes_.replicates) {
+      const std::vector<Sounding> own = soundings(path, phase);
+      Layers start = layers;
+      if (edge_ && own.size() > 1) {  // The first delay decides the ramp.
+        const double change = (own[1].phase - knot_at(knots, own[1].frequency).phase) /
+                              (2 * pi * (own[1].frequency - own[0].frequency));
+        std::ignore = start.start_blind(*edge_, own[0].frequency, own[0].delay + change);
+      }
+      Numbers& x = places.emplace_back();
+      for (const Knot& knot : peeled(start, own, fringe_frequency())) x.push_back(knot.x);
+    }
+    const Numbers errors = jackknife_errors(places, knots.size());
+    for (std::size_t k = 0; k < knots.size(); ++k) knots[k].x_error = errors[k];
+  }
+
+  [[nodiscard]] std::optional<double> fringe_frequency() const {
+    return fringe_ ? std::optional(fringe_->frequency) : std::nullopt;
+  }
+
+  [[nodiscard]] Inversion attempt(const std::vector<Flag>& flags) const {
+    const std::size_t count = flags.size();
+    const Numbers unknown(count, NAN);
+    Inversion found{{unknown, unknown}, unknown, flags, cutoff_};
+    Layers layers(plasma_, cutoff_);
+    const std::size_t first = start(layers, found.flag);
+    if (first == count) return found;
+    const Path path = path_from(first, found.flag);
+    std::vector<Knot> knots = peeled(layers, soundings(path, echoes_.phase), fringe_frequency());
+    add_scatter(layers, path, knots);
+    const Verdict verdict = judge_knots(knots, plasma_.x.back(), far_end_, path.echo_ends);
+    const std::vector<std::vector<Knot>> others = variants(layers, path);
+
+    for (std::size_t k = first; k < count; ++k) {
+      if (found.flag[k] != Flag::good) continue;
+      const double frequency = echoes_.frequency[k];
+      const std::size_t above =
+          std::ranges::lower_bound(knots, frequency, {}, &Knot::frequency) - knots.begin();
+      if (above >= verdict.sound) {
+        found.flag[k] = above < verdict.faulty ? verdict.fault : Flag::hidden;
+        if (layers.meets_other_cutoff(frequency)) found.flag[k] = Flag::other_cutoff;
+        continue;
+      }
+      const Knot knot = knot_at(knots, frequency);
+      const double thickness = above == 0 ? 0 : knots[above].x - knots[above - 1].x;
+      double error =
+          std::hypot(knot.x_error, optics_error * knot.half_wavelength(), layer_error * thickness);
+      for (const std::vector<Knot>& other : others)
+        error = std::hypot(error, knot_at(other, frequency).x - knot.x);
+      if (std::isnan(error)) {
+        found.flag[k] = Flag::inconsistent;
+        continue;
+      }
+      found.x[k] = knot.x;
+      found.density[k] = knot.density;
+      found.x_error[k] = error;
+    }
+    return found;
+  }
+
+  const Echoes& echoes_;
+  const PlasmaSamples& plasma_;
+  Cutoff cutoff_;
+  FarEnd far_end_;
+  std::optional<double> edge_;
+  std::optional<Fringe> fringe_;
+};
 
 }  // namespace
 
-Inversion invert(const Reflection& reflection, PlasmaSamples plasma, Mode mode, FarEnd far_end,
+Cutoff cutoff_met(const PlasmaSamples& plasma, Mode mode, double highest_frequency,
+                  const Assumptions& assumptions) {
+  if (mode == Mode::o) return Cutoff::o;
+  const double cyclotron = cyclotron_at(plasma, assumptions.edge.value_or(beginning_of(plasma)));
+  return assumptions.cutoff.value_or(highest_frequency > cyclotron ? Cutoff::right : Cutoff::left);
+}
+
+std::optional<Band> fringe_search(const PlasmaSamples& plasma) {
+  const double depth = std::max(fringe_depth, beginning_of(plasma) + fringe_behind);
+  const Band search{cyclotron_at(plasma, 0), cyclotron_at(plasma, depth)};
+  if (search.high - search.low < fringe_margin) return std::nullopt;
+  return Band{search.low - fringe_margin, search.high};
+}
+
+Inversion invert(const Echoes& echoes, PlasmaSamples plasma, Mode mode, FarEnd far_end,
                  const Assumptions& assumptions) {
   if (assumptions.cold) std::ranges::fill(plasma.temperature, 0.0);
-  const std::size_t count = reflection.frequency.size();
-  const std::vector<double> unknown(count, NAN);
-  Inversion found{{unknown, unknown},
-                  judge_echoes(reflection, std::ranges::max(plasma.collision_rate))};
+  const Cutoff cutoff = cutoff_met(plasma, mode, echoes.frequency.back(), assumptions);
+  return Inverter(echoes, plasma, cutoff, far_end, assumptions.edge).run();
+}
 
-  Layers layers(plasma, mode);
-  const std::size_t first = start(layers, reflection, assumptions.edge, found.flag);
-  if (first == count) return found;
-  std::size_t end = first;
-  while (end < count && found.flag[end] == Flag::good) ++end;
-  std::vector<Knot> knots = knots_of(reflection, first, end);
-  peel(layers, knots);
-  const bool echo_ends = end < count && std::isfinite(reflection.phase[end]);
-  const Verdict verdict = judge_knots(knots, plasma.x.back(), far_end, echo_ends);
-
-  for (std::size_t k = first; k < count; ++k) {
-    if (found.flag[k] != Flag::good) continue;
-    const double frequency = reflection.frequency[k];
-    const std::size_t above =
-        std::ranges::lower_bound(knots, frequency, {}, &Knot::frequency) - knots.begin();
-    if (above >= verdict.sound) {
-      found.flag[k] = above < verdict.faulty ? verdict.fault : Flag::hidden;
-      continue;
-    }
-    const Knot& a = knots[above > 0 ? above - 1 : 0];
-    const Knot& b = knots[above];
-    const double share = above > 0 ? (frequency - a.frequency) / (b.frequency - a.frequency) : 0;
-    found.x[k] = std::lerp(a.x, b.x, share);
-    found.density[k] = std::lerp(a.density, b.density, share);
-  }
-  return found;
+Inversion invert(const Reflection& reflection, const PlasmaSamples& plasma, Mode mode,
+                 FarEnd far_end, const Assumptions& assumptions) {
+  return invert(echoes_of(reflection, std::ranges::max(plasma.collision_rate)), plasma, mode,
+                far_end, assumptions);
 }
 
 Cutoffs true_cutoffs(const PlasmaSamples& plasma, Mode mode, std::span<const double> frequencies,

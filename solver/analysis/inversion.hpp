@@ -1,26 +1,30 @@
 #pragma once
 // From the echo back to the density profile.
 
-#include <array>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "solver/signal/signals.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/analysis/echoes.hpp"
+#include "solver/analysis/layers.hpp"
 
 namespace yeecho {
-
-/// Why a cutoff was not found. Files store these numbers.
-enum class Flag { good, no_echo, no_cutoff, hidden, inconsistent, other_cutoff, mixed_modes };
-inline constexpr std::array flag_names{"good",         "no_echo",      "no_cutoff",  "hidden",
-                                       "inconsistent", "other_cutoff", "mixed_modes"};
 
 /// What the inversion may assume.
 struct Assumptions {
   std::optional<double> edge;  ///< Where the plasma begins, if its density there is not known.
   bool cold = false;           ///< Ignore the temperature.
+  std::optional<Cutoff> cutoff = {};  ///< Of the X mode, if the band is not to decide.
 };
+
+/// The X mode is taken to meet its right-hand cutoff if any of the band lies above the cyclotron
+/// frequency where the plasma begins.
+Cutoff cutoff_met(const PlasmaSamples& plasma, Mode mode, double highest_frequency,
+                  const Assumptions& assumptions);
+
+/// The frequencies at which the first fringe can lie. There are none if the field does not rise
+/// inwards by enough to place it.
+std::optional<Band> fringe_search(const PlasmaSamples& plasma);
 
 /// Where each frequency is reflected, and the density there; NaN where that is not known.
 struct Cutoffs {
@@ -29,14 +33,19 @@ struct Cutoffs {
 };
 
 struct Inversion : Cutoffs {
+  std::vector<double> x_error;  ///< One standard deviation.
   std::vector<Flag> flag;
+  Cutoff cutoff = Cutoff::o;  ///< The one that was followed.
 };
 
-/// The frequencies of `reflection` rise, and only differences of its phase count. From `plasma`
-/// come the field, the temperature, the highest collision rate, and, unless an edge is assumed, the
-/// density up to the first cutoff that gives an echo.
-Inversion invert(const Reflection& reflection, PlasmaSamples plasma, Mode mode, FarEnd far_end,
+/// From `plasma` come the field, the temperature and, unless there is an edge or a first fringe,
+/// the density up to the first cutoff that gives an echo.
+Inversion invert(const Echoes& echoes, PlasmaSamples plasma, Mode mode, FarEnd far_end,
                  const Assumptions& assumptions);
+
+/// The same for a clean reflection, whose frequencies rise.
+Inversion invert(const Reflection& reflection, const PlasmaSamples& plasma, Mode mode,
+                 FarEnd far_end, const Assumptions& assumptions);
 
 /// The cutoffs that `plasma` really has.
 Cutoffs true_cutoffs(const PlasmaSamples& plasma, Mode mode, std::span<const double> frequencies,

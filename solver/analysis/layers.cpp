@@ -21,21 +21,65 @@ Layers::Point Layers::at(double x) const {
           unit.wc_across_squared()};
 }
 
-/// X = 1 for the O mode, and 1 - Y at the right-hand cutoff. Along the field, the O mode is the L
-/// wave, with X = 1 + Y.
+/// X = 1 for the O mode, 1 - Y at the right-hand cutoff, and 1 + Y at the left-hand one. Along the
+/// field, the O mode is the L wave.
 double Layers::cutoff_density_at(const Point& point, double frequency) const {
-  const double omega = 2 * pi * frequency;
-  const double cyclotron = std::sqrt(point.along_squared + point.across_squared);
-  const double sign = mode_ == Mode::x ? -1 : point.across_squared == 0 ? 1 : 0;
-  return omega * (omega + sign * cyclotron) / point.per_density;
+  const double sign = cutoff_ == Cutoff::right                               ? -1
+                      : cutoff_ == Cutoff::left || point.across_squared == 0 ? 1
+                                                                             : 0;
+  return 4 * pi * pi * frequency * (frequency + sign * point.cyclotron()) / point.per_density;
+}
+
+double Layers::index_squared(const Point& point, double frequency) const {
+  const double scale = 1 / (4 * pi * pi * frequency * frequency);
+  return refractive_index_squared(cutoff_ == Cutoff::o ? Mode::o : Mode::x,
+                                  point.density * point.per_density * scale,
+                                  point.along_squared * scale, point.across_squared * scale);
 }
 
 double Layers::index(const Point& point, double frequency) const {
-  const double scale = 1 / (4 * pi * pi * frequency * frequency);
-  return std::sqrt(
-      std::max(refractive_index_squared(mode_, point.density * point.per_density * scale,
-                                        point.along_squared * scale, point.across_squared * scale),
-               0.0));
+  return std::sqrt(std::max(index_squared(point, frequency), 0.0));
+}
+
+/// A wave tunnels through a thin evanescent layer, and then comes back from somewhere else.
+bool Layers::is_opaque_from(std::size_t node, double frequency) const {
+  constexpr double opaque = 1.5;  // In nepers, one way. A tunnelled echo is then 26 dB down.
+  const std::size_t stride = optics_stride(plasma_);
+  double loss = 0;
+  for (std::size_t i = node; i + stride < plasma_.x.size() && loss < opaque; i += stride) {
+    const double squared = index_squared(at(plasma_.x[i]), frequency);
+    if (squared > 0) return false;
+    // Next to a resonance N² has no bound, but its integral has.
+    loss += std::min(std::sqrt(-squared), 10.0) * 2 * pi * frequency / speed_of_light *
+            (plasma_.x[i + stride] - plasma_.x[i]);
+  }
+  return true;
+}
+
+bool Layers::meets_other_cutoff(double frequency) const {
+  constexpr double thinnest = 1e-3;  // Of the cutoff density. In less, the wave tunnels through.
+  const double least = thinnest * cutoff_density(frequency);
+  return cutoff_ == Cutoff::left && std::ranges::any_of(points_, [&](const Point& point) {
+           return point.density > least && point.cyclotron() <= frequency;
+         });
+}
+
+Layers::Start Layers::start_at_fringe(double frequency) {
+  Point before = at(0);
+  before.density = 0;
+  points_ = {before};
+  for (std::size_t i = 0; i < plasma_.x.size(); i += optics_stride(plasma_)) {
+    const Point point = at(plasma_.x[i]);
+    if (point.cyclotron() < frequency) {
+      before = point;
+      continue;
+    }
+    const double share =
+        i == 0 ? 0 : (frequency - before.cyclotron()) / (point.cyclotron() - before.cyclotron());
+    points_.emplace_back(at(std::lerp(before.x, point.x, share))).density = 0;
+    return Start::done;
+  }
+  return Start::impossible;
 }
 
 double Layers::path(double frequency) const {
@@ -68,7 +112,10 @@ Layers::Start Layers::start_known(double frequency) {
     point.density = cutoff_density_at(point, frequency);
     points_.push_back(point);
     // In next to no plasma this is only the cyclotron layer, which the wave passes.
-    return point.density > 1e-4 * cutoff_density(frequency) ? Start::done : Start::other_cutoff;
+    if (point.density <= 1e-4 * cutoff_density(frequency) || meets_other_cutoff(frequency))
+      return Start::other_cutoff;
+    if (is_opaque_from(i, frequency)) return Start::done;
+    return cutoff_ == Cutoff::right ? Start::other_cutoff : Start::no_cutoff;
   }
   return Start::no_cutoff;
 }
@@ -108,9 +155,11 @@ bool Layers::add(double frequency, double length) {
   const double thickness = 1.5 * (length - path(frequency)) / index(points_.back(), frequency);
   if (!std::isfinite(thickness)) return false;
   Point point = at(x() + thickness);
-  point.density = cutoff_density_at(point, frequency);
-  if (point.density > 0) points_.push_back(point);
-  return point.density > 0;
+  // Next to the first fringe an error can ask for less than no plasma. The phase is the total one,
+  // so later layers make up for what this one lacks.
+  point.density = std::max(cutoff_density_at(point, frequency), 0.0);
+  points_.push_back(point);
+  return true;
 }
 
 }  // namespace yeecho

@@ -1,18 +1,23 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "solver/source/experiment.hpp"
 
 namespace yeecho {
 
+/// The O mode's cutoff, or one of the X mode's two.
+enum class Cutoff { o, right, left };
+inline constexpr std::array cutoff_names{"O", "right", "left"};
+
 /// A density profile that grows inwards from the antenna, one cutoff at a time, in a known field
 /// and temperature. N² is linear within a layer. For the O mode that is Abel's inversion by product
-/// integration; the X mode is reflected at its right-hand cutoff.
+/// integration.
 class Layers {
  public:
   /// `plasma` must outlive the layers. Only `start_known` looks at its density.
-  Layers(const PlasmaSamples& plasma, Mode mode) : plasma_(plasma), mode_(mode) {}
+  Layers(const PlasmaSamples& plasma, Cutoff cutoff) : plasma_(plasma), cutoff_(cutoff) {}
 
   enum class Start { done, no_cutoff, other_cutoff, impossible };
 
@@ -22,12 +27,18 @@ class Layers {
   /// Takes vacuum up to `edge`, and from there the straight ramp that gives this group delay.
   [[nodiscard]] Start start_blind(double edge, double frequency, double delay);
 
+  /// Takes vacuum up to where the cyclotron frequency is that of the first fringe.
+  [[nodiscard]] Start start_at_fringe(double frequency);
+
+  /// Whether this frequency meets the right-hand cutoff before the left-hand one that is followed.
+  [[nodiscard]] bool meets_other_cutoff(double frequency) const;
+
   /// ∫ N dx through all layers, for the last one's frequency or a higher one.
   [[nodiscard]] double path(double frequency) const;
 
   /// Adds the layer that gives the next higher frequency the optical path `length` to its cutoff.
   /// Its thickness may be negative, so that errors of either sign cancel. Returns false if no
-  /// density gives a cutoff there.
+  /// layer gives that path.
   [[nodiscard]] bool add(double frequency, double length);
 
   /// The position and the density of the last cutoff.
@@ -41,15 +52,21 @@ class Layers {
     double per_density;     ///< wp² / n
     double along_squared;   ///< wc² along the line of sight
     double across_squared;  ///< and across it
+
+    [[nodiscard]] double cyclotron() const {
+      return std::sqrt(along_squared + across_squared) / (2 * pi);
+    }
   };
 
   [[nodiscard]] Point at(double x) const;
   [[nodiscard]] double cutoff_density_at(const Point& point, double frequency) const;
+  [[nodiscard]] double index_squared(const Point& point, double frequency) const;
+  [[nodiscard]] bool is_opaque_from(std::size_t node, double frequency) const;
   [[nodiscard]] double index(const Point& point, double frequency) const;
   [[nodiscard]] bool lay_ramp(double edge, double cutoff, double frequency);
 
   const PlasmaSamples& plasma_;
-  Mode mode_;
+  Cutoff cutoff_;
   std::vector<Point> points_;
 };
 

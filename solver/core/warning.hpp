@@ -45,8 +45,13 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "mixed_modes",
     "no_profile",
     "static_plasma",
-    "first_chirp",
+    "lone_fringe",
+    "wrong_start",
     "missing_cases",
+    // The fit.
+    "poor_fit",
+    "undetermined",
+    "other_antenna",
     // Import.
     "unused_columns",
     "no_temperature",

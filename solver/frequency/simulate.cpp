@@ -104,8 +104,9 @@ Result simulate(const Plan& plan, const Backend& backend, const Observer& observ
     (plan.experiment.waveform().pulse() != nullptr ? run_pulse : run_tones)(
         plan, solver, progress.part(0, share), result);
     if (observer.wave && plan.experiment.output.wave)
-      result.warnings = result.warnings + solve_wave_fields(solver, plan.nodes, observer.wave,
-                                                            progress.part(share, 1));
+      result.warnings =
+          result.warnings + solve_wave_fields(solver, wave_frequencies(plan.experiment), plan.nodes,
+                                              observer.wave, progress.part(share, 1));
   } catch (const Stopped&) {
     result.status = Status::interrupted;
   } catch (const Error& error) {

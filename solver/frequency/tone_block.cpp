@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numbers>
+#include <numeric>
 
 #include "solver/core/fft.hpp"
 #include "solver/signal/iq_receiver.hpp"
@@ -40,6 +41,12 @@ constexpr std::size_t near_probes = 4;
 /// An echo with less power than this is judged as if it had this much.
 constexpr double faint = 0.01;
 
+/// Freezing is taken to cause at most this many times the change of the response during one delay.
+constexpr double change_margin = 2;
+
+/// A chirp is slow if it moves by less than this share of its frequency while it settles.
+constexpr double slow_share = 0.1;
+
 using Path = Outgoing Answer::*;
 using Component = Complex Response::*;
 
@@ -49,6 +56,7 @@ class Block {
   Block(const ToneSetup& setup, const Stretch& stretch, std::size_t oversampling,
         const Progress& progress)
       : setup_(setup),
+        progress_(progress.part(1, 1)),
         stretch_(stretch),
         oversampling_(oversampling),
         margin_(setup.margin(oversampling) * oversampling),
@@ -71,7 +79,7 @@ class Block {
         setup.solver.solve(questions, setup.is_changing ? Slopes::rough : Slopes::no, progress);
     answers_.insert(answers_.begin(), unlaunched * setup.tones.size(), {});
     answers_.resize(moments_ * setup.tones.size());
-    if (setup.is_changing) solve_probes(progress.part(1, 1));
+    if (setup.is_changing) solve_probes();
     for (std::size_t bin = 0; bin < size_; ++bin) {
       const double share =
           static_cast<double>(bin) / static_cast<double>(size_) - (2 * bin < size_ ? 0 : 1);
@@ -150,13 +158,13 @@ class Block {
     return std::lerp(time(before_probe(probe)), time(before_probe(probe) + 1), probe_share(probe));
   }
 
-  void solve_probes(const Progress& progress) {
+  void solve_probes() {
     const std::size_t room = moments_ - 2 * edge_reach - 1;
     probe_stride_ = std::min(probe_spacing * oversampling_, room / near_probes);
     std::vector<Question> questions;
     for (std::size_t probe = 0; probe * probe_stride_ < room; ++probe)
       ask(probe_time(probe), questions);
-    probes_ = setup_.solver.solve(questions, Slopes::no, progress);
+    probes_ = setup_.solver.solve(questions, Slopes::no, progress_);
   }
 
   /// How far a probe lies from what the kept part of the moments' spectrum gives there.
@@ -193,6 +201,11 @@ class Block {
     }
   }
 
+  /// In a changing plasma. Its echoes are then all of about the frequency that is being launched.
+  [[nodiscard]] bool is_slow_chirp(std::size_t channel) const {
+    const Tone& tone = setup_.tones[channel];
+    return tone.rate != 0 && std::abs(tone.rate) * setup_.lead < slow_share * tone.start;
+  }
   [[nodiscard]] double aliased_share() const {
     return std::min(1.0, aliasing_knee / static_cast<double>(oversampling_));
   }
@@ -239,7 +252,7 @@ class Block {
   /// A part of the frozen response R that has the delay tau is received half of that later. For a
   /// part that is shifted by f, this is the factor exp(-i pi f tau). It is applied in full for the
   /// expected delay, and to first order for the rest, which dR/dw = i tau R tells.
-  void filter(Path path, std::size_t channel, Component component, const Delay& delay,
+  void filter(Path path, std::size_t channel, Component component, Delay delay,
               std::span<Complex> samples, std::span<SampleErrors> errors) const {
     std::vector<Complex> values(size_);
     std::vector<Complex> rest(size_);
@@ -251,18 +264,35 @@ class Block {
     }
     if (std::ranges::all_of(values, [](Complex value) { return value == 0.0; })) return;
     values = fft(values, Exponent::minus);
-    if (setup_.is_changing) {
-      rest = fft(rest, Exponent::minus);
-      for (std::size_t k = 0; k < size_; ++k)
-        rest[k] =
-            -pi * bins_[k].offset * (rest[k] - Complex(0, delay.at(bins_[k].offset)) * values[k]);
-    }
     const auto in_time = [&](const auto& spectrum) {
       std::vector<Complex> shaped(size_);
       for (std::size_t k = 0; k < size_; ++k)
         shaped[k] = spectrum(k, bins_[k]) / static_cast<double>(size_);
       return fft(shaped, Exponent::plus);
     };
+    if (setup_.is_changing) {
+      rest = fft(rest, Exponent::minus);
+      const auto left_by = [&](const Delay& line, std::size_t k) {
+        return -pi * bins_[k].offset * (rest[k] - Complex(0, line.at(bins_[k].offset)) * values[k]);
+      };
+      if (is_slow_chirp(channel)) {
+        // Echoes that interfere spoil the fitted line, and in a slow plasma the static one leaves
+        // less.
+        const Delay still{delay.mean, 0, 1 / setup_.tones[channel].rate};
+        const auto most_left_by = [&](const Delay& line) {
+          const std::vector<Complex> left = in_time([&](std::size_t k, const Bin& bin) {
+            return bin.kept * bin.gain * left_by(line, k);
+          });
+          double most = 0;
+          for (std::size_t sample = 0; sample < stretch_.count; ++sample)
+            most = std::max(most, norm(left[moment_of(sample)]));
+          return most;
+        };
+        if (most_left_by(still) < most_left_by(delay)) delay = still;
+      }
+      for (std::size_t k = 0; k < size_; ++k) rest[k] = left_by(delay, k);
+    }
+
     const std::vector<Complex> received = in_time([&](std::size_t k, const Bin& bin) {
       if (bin.gain == 0) return Complex();
       const double late = delay.at(bin.offset);
@@ -320,6 +350,7 @@ class Block {
     const double strides = moments / static_cast<double>(stride);
     const Tone& tone = setup_.tones[channel];
     const auto value = [&](std::size_t k) { return (answer(k, channel).*path).value; };
+    std::vector<double> estimates(stretch_.count);
     for (std::size_t sample = 0; sample < stretch_.count; ++sample) {
       const std::size_t first = moment_of(sample) - oversampling_ / 2;
       // The filter averages over about one sample.
@@ -333,13 +364,57 @@ class Block {
         if (path == &Answer::through && tone.rate == 0)
           freezing += strides * distance(value(k), value(k + stride));
       }
-      errors[sample].freezing.take(
-          at(moment_of(sample), channel,
-             std::min(2.0, freezing / static_cast<double>(oversampling_))));
+      estimates[sample] = std::min(2.0, freezing / static_cast<double>(oversampling_));
     }
+    if (is_slow_chirp(channel)) bound_by_change(path, channel, delay, estimates);
+    for (std::size_t sample = 0; sample < stretch_.count; ++sample)
+      errors[sample].freezing.take(at(moment_of(sample), channel, estimates[sample]));
+  }
+
+  /// Along a chirp the response also bends with the frequency, as at a first fringe, and that is no
+  /// error. So a large estimate is held to what the plasma alone changes during the echo, at a
+  /// fixed frequency.
+  void bound_by_change(Path path, std::size_t channel, double delay,
+                       std::vector<double>& estimates) const {
+    const auto lower = [&](const std::vector<std::size_t>& samples) {
+      std::vector<Question> questions;
+      for (const std::size_t sample : samples) {
+        double longest = delay;
+        for (std::size_t k = moment_of(sample) - oversampling_;
+             k <= moment_of(sample) + oversampling_; ++k)
+          longest = std::max(longest, std::abs((answer(k, channel).*path).group_delay()));
+        const double now = time(moment_of(sample));
+        // The plasma before t = 0 stands still, and that after the margin need not be valid.
+        const double from = std::max(now - longest, -stretch_.start);
+        const double to = std::min(from + longest, time(moments_ - 1));
+        const double frequency = setup_.tones[channel].frequency(now);
+        for (const double when : {from, std::midpoint(from, to), to})
+          questions.push_back({frequency, stretch_.start + when});
+      }
+      const std::vector<Answer> found = setup_.solver.solve(questions, Slopes::no, progress_);
+      const auto change = [&](std::size_t k) {
+        return distance((found[k].*path).value, (found[k + 1].*path).value);
+      };
+      for (std::size_t i = 0; i < samples.size(); ++i)
+        estimates[samples[i]] =
+            std::min(estimates[samples[i]], change_margin * (change(3 * i) + change(3 * i + 1)));
+    };
+    const double allowed = setup_.solver.error_allowed();
+    const std::size_t worst = std::ranges::max_element(estimates) - estimates.begin();
+    const double most = estimates[worst];
+    if (most <= allowed) return;
+    lower({worst});
+    if (estimates[worst] > most / 2)
+      return;  // The plasma is fast, so the others would gain little too.
+    std::vector<std::size_t> large;
+    for (std::size_t sample = 0; sample < estimates.size(); ++sample) {
+      if (sample != worst && estimates[sample] > allowed) large.push_back(sample);
+    }
+    lower(large);
   }
 
   const ToneSetup& setup_;
+  Progress progress_;  ///< For the solutions that only judge the others.
   Stretch stretch_;
   std::size_t oversampling_;
   std::size_t margin_;  ///< In moments.

@@ -197,10 +197,9 @@ std::vector<double> wave_frequencies(const Experiment& experiment) {
   return frequencies;
 }
 
-Warnings solve_wave_fields(const Solver& solver, std::size_t nodes,
-                           const std::function<void(const WaveField&)>& sink,
+Warnings solve_wave_fields(const Solver& solver, std::span<const double> frequencies,
+                           std::size_t nodes, const std::function<void(const WaveField&)>& sink,
                            const Progress& progress) {
-  const std::vector<double> frequencies = wave_frequencies(solver.experiment());
   std::vector<Question> questions;
   questions.reserve(frequencies.size());
   for (const double frequency : frequencies) questions.push_back({frequency});

@@ -9,10 +9,10 @@ namespace yeecho::frequency {
 /// A pulse's `output.frequencies`, a comb's channels, or 201 across a chirp.
 std::vector<double> wave_frequencies(const Experiment& experiment);
 
-/// Hands `sink` the field of each of those in turn. It always runs on the CPU. Throws as
+/// Hands `sink` the field of each frequency in turn. It always runs on the CPU. Throws as
 /// Solver::solve does.
-Warnings solve_wave_fields(const Solver& solver, std::size_t nodes,
-                           const std::function<void(const WaveField&)>& sink,
+Warnings solve_wave_fields(const Solver& solver, std::span<const double> frequencies,
+                           std::size_t nodes, const std::function<void(const WaveField&)>& sink,
                            const Progress& progress);
 
 }  // namespace yeecho::frequency

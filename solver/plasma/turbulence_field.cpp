@@ -1,9 +1,7 @@
 #include "solver/plasma/turbulence_field.hpp"
 
-#include <Random123/philox.h>
 #include <fmt/format.h>
 
-#include <Random123/boxmuller.hpp>
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -12,6 +10,7 @@
 #include "solver/core/errors.hpp"
 #include "solver/core/fft.hpp"
 #include "solver/core/limits.hpp"
+#include "solver/core/white_noise.hpp"
 
 namespace yeecho {
 namespace {
@@ -45,23 +44,6 @@ struct Spectrum {
   }
   bool operator==(const Spectrum&) const = default;
 };
-
-/// Unit normal deviates for the lattice points from `first` on; it and `count` are multiples of 4.
-std::vector<double> white_noise(std::uint64_t seed, std::int64_t slice, std::int64_t first,
-                                std::size_t count) {
-  std::vector<double> noise(count);
-  for (std::size_t i = 0; i < count; i += 4) {
-    const auto bits = r123::Philox4x64()(
-        {{static_cast<std::uint64_t>(first) + i, static_cast<std::uint64_t>(slice), 0, 0}},
-        {{seed, 0}});
-    for (std::size_t pair = 0; pair < 4; pair += 2) {
-      const auto normal = r123::boxmuller(bits[pair], bits[pair + 1]);
-      noise[i + pair] = normal.x;
-      noise[i + pair + 1] = normal.y;
-    }
-  }
-  return noise;
-}
 
 std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
@@ -173,7 +155,8 @@ std::vector<double> TurbulenceField::make_chunk(std::int64_t slice, std::int64_t
   const std::size_t half = filter_->valid();
   const std::int64_t first =
       chunk * static_cast<std::int64_t>(2 * half) - static_cast<std::int64_t>(filter_->reach);
-  const std::vector<double> noise = white_noise(seed_, slice, first, half + size);
+  const std::vector<double> noise =
+      white_noise(NoiseOf::turbulence, seed_, slice, first, half + size);
   std::vector<Complex> work(size);
   for (std::size_t i = 0; i < size; ++i) work[i] = {noise[i], noise[half + i]};
   work = fft(work, Exponent::plus);

@@ -46,11 +46,25 @@ double steepest_slope(const Waveform& waveform) {
   return slope;
 }
 
+/// The fastest beat at an instrument's digitiser, or 0 if there is none.
+double digitised_beat(const Experiment& experiment, std::span<const double> delays) {
+  if (!experiment.instrument) return 0;
+  const Instrument& instrument = *experiment.instrument;
+  std::vector<double> echoes(delays.begin(), delays.end());
+  for (const FixedReflection& fixed : instrument.reflections) echoes.push_back(fixed.delay);
+  const auto [first, last] = std::ranges::minmax(echoes);
+  const Band band = experiment.band();
+  return steepest_slope(experiment.waveform()) *
+         std::max(std::abs(last + instrument.line_delay(band.low)),
+                  std::abs(first + instrument.line_delay(band.high)));
+}
+
 /// The waveform's own choice, raised if the echoes of this plasma beat faster than that passes.
 double automatic_rate(const Experiment& experiment, std::span<const double> delays) {
   constexpr double to_next_round_rate = 2.5;
   const Waveform& waveform = experiment.waveform();
-  const double fastest_beat = steepest_slope(waveform) * std::ranges::max(delays);
+  const double fastest_beat = std::max(steepest_slope(waveform) * std::ranges::max(delays),
+                                       digitised_beat(experiment, delays));
   double rate = round_rate(waveform.ample_sample_rate(round_trip(experiment), passband));
   while (passband * rate < fastest_beat && rate < waveform.band().low)
     rate = std::min(round_rate(to_next_round_rate * rate), waveform.band().low);
@@ -147,6 +161,13 @@ Sampling receiver_sampling(const Experiment& experiment, std::span<const double>
   const double rate = experiment.output.sample_rate.value_or(automatic_rate(experiment, delays));
   check_spacing(waveform, rate);
   Warnings warnings = check_beats(waveform, rate, delays);
+  if (const double beat = digitised_beat(experiment, delays); beat > rate / 2) {
+    warnings.push_back({"beat_out_of_band", rate_key,
+                        fmt::format("at {:g} Hz /signal aliases, because the instrument's delays "
+                                    "give a beat of {:.3g} Hz; set it to at least {:.3g}, or bring "
+                                    "instrument.reference_delay_s nearer to the waveguide's delay",
+                                    rate, beat, beat / passband)});
+  }
   if (const double lowest = waveform.band().low; rate > lowest) {
     throw InputError(
         rate_key,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "solver/plasma/plasma.hpp"
+#include "solver/source/instrument.hpp"
 #include "solver/source/waveform.hpp"
 
 namespace yeecho {
@@ -72,6 +73,7 @@ struct Experiment {
   Source source;
   std::optional<double> duration;  ///< As the user gave it. A steady source always has one.
   Output output;
+  std::optional<Instrument> instrument = {};
 
   [[nodiscard]] const Waveform& waveform() const { return *source.waveform; }
   [[nodiscard]] Band band() const { return waveform().band(); }

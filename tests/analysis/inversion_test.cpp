@@ -182,16 +182,25 @@ TEST(Inversion, SeesThroughCollisions) {
   expect_o_ramp(invert(echo, plasma, Mode::o, FarEnd::absorber, {}), o_band(), tolerance);
 }
 
-TEST(Inversion, RefusesMixedModesAndTheLeftHandCutoff) {
+TEST(Inversion, RefusesMixedModes) {
   const PlasmaSamples weak = plasma_of(ramp, 0.5);
   const Inversion mixed =
       invert(echo_of(weak, pi / 4, o_band()), weak, Mode::o, FarEnd::absorber, {});
   EXPECT_EQ(std::ranges::count(mixed.flag, Flag::mixed_modes), 101);
+}
 
-  const PlasmaSamples strong = plasma_of(ramp, 1.2);
-  const Inversion left = invert(echo_of(strong, pi / 2, evenly_spaced(20e9, 30e9, 11)), strong,
-                                Mode::x, FarEnd::absorber, {});
-  EXPECT_EQ(std::ranges::count(left.flag, Flag::other_cutoff), 11);
+TEST(Inversion, PeelsTheLeftHandCutoffOfAHotPlasma) {
+  const PlasmaSamples plasma = plasma_of(ramp, 1.5, 5e3);
+  const std::vector<double> band = evenly_spaced(15e9, 28e9, 101);
+  const Reflection echo = echo_of(plasma, pi / 2, band);
+  const Inversion found = invert(echo, plasma, Mode::x, FarEnd::absorber, {});
+  for (std::size_t k = 0; k < band.size(); ++k) {
+    const double y = elementary_charge * 1.5 / effective_mass(5e3) / (2 * pi * band[k]);
+    EXPECT_NEAR(found.x[k], ramp_position(cutoff_density(band[k], 5e3) * (1 + y)), tolerance);
+  }
+  const Inversion right =
+      invert(echo, plasma, Mode::x, FarEnd::absorber, {.edge = {}, .cutoff = Cutoff::right});
+  EXPECT_EQ(std::ranges::count(right.flag, Flag::other_cutoff), 101);
 }
 
 }  // namespace

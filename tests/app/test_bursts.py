@@ -5,6 +5,7 @@ import json
 import h5py
 import numpy as np
 import pytest
+from chirps import plasma_config
 from program import assert_close, assert_same, pulse, signal_of
 
 PERIOD = 5e-7
@@ -74,7 +75,8 @@ def test_a_burst_can_be_swept_drawn_and_analysed(yeecho):
     yeecho("run", burst())
     yeecho("plot", "result.h5", "-o", "result.svg")
     assert "chirp at 1 µs" in (yeecho.folder / "result.svg").read_text()
-    assert "first of the 3 chirps" in yeecho("analyze", "result.h5", "-o", "a.h5").stderr
+    yeecho("analyze", "result.h5", "-o", "a.h5")
+    assert len(yeecho.read("a.h5")["delay/group_delay_replicates"]) == 3
 
 
 def test_the_check_of_a_long_burst_reaches_its_last_chirp(yeecho):
@@ -99,3 +101,16 @@ def test_bad_bursts(yeecho):
     yeecho.refuses("run", burst(), "--set=source.period_s=1e-7", saying=["source.period_s"])
     yeecho.refuses("run", burst(chirps=0), saying=["source.chirps"])
     yeecho.refuses("run", pulse(source={"chirps": 2}), saying=["source.chirps"])
+
+
+def test_a_plasma_that_hardly_changes_gives_the_static_chirp(yeecho):
+    """Below the first fringe, several late echoes interfere."""
+    config = plasma_config("right")
+    config["output"]["sample_rate_hz"] = 5e8
+    yeecho("run", config, "-o", "static.h5")
+    faint = {"rms": 1e-9, "correlation_length_m": 0.01, "correlation_time_s": 1e-4}
+    config["plasma"]["fluctuations"] = [{"type": "turbulence", **faint}]
+    assert "[frozen_plasma]" not in yeecho("run", config).stderr
+    found, static = yeecho.read(), yeecho.read("static.h5")
+    # Each solution is right to a tenth of the default tolerance.
+    assert_close(signal_of(found, "receiver"), signal_of(static, "receiver"), atol=2e-3)

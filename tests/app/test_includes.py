@@ -12,6 +12,7 @@ SOLVER += ["analysis"]
 HOMES = {
     r"nlohmann/": ("io/config/", "io/record/"),
     r"hdf5(_hl)?\.h|H5|io/hdf5/handle": "io/hdf5/",
+    r"(unsupported/)?Eigen/": "solver/analysis/least_squares.cpp",
     r"CLI/": "app/cli/main.cpp",
     r"cuda[_./]|cooperative_groups|.*\.cuh": (
         "solver/gpu/",
@@ -53,9 +54,13 @@ def test_what_reads_or_writes_signals_knows_nothing_of_fdtd():
             assert not header.startswith("solver/fdtd/"), f"{file} includes {header}"
 
 
-def test_only_its_reader_knows_a_kind_of_source():
+def test_only_what_makes_a_source_knows_its_kind():
     users = {file for file, header in INCLUDES if re.search(r"/(pulse|comb|chirp)\.hpp", header)}
-    assert users == {"io/config/read_source.cpp", "io/import/import.cpp"}
+    assert users == {
+        "io/config/read_source.cpp",
+        "io/import/import.cpp",
+        "solver/analysis/echo_model.cpp",
+    }
 
 
 def test_every_cuda_call_can_be_made_to_fail():

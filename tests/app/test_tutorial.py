@@ -115,6 +115,17 @@ def test_the_delays_give_the_turbulences_own_length(folder):
     assert 1e-3 * float(printed) == pytest.approx(LENGTH, rel=3 / np.sqrt(SEEDS))
 
 
+def test_the_noisy_burst_gives_what_is_stated(folder):
+    found = api.open(folder / "burst_profile.h5")
+    assert found.attrs["first_fringe_hz"] == pytest.approx(57.7e9, abs=0.1e9)
+    error = abs(found.profile.x - found.profile.x_true)
+    assert error.count() > 280
+    assert error.max() < 2.5e-3
+    assert (error > 2 * found.profile.x_error).sum() == 0
+    values = api.open(folder / "fit.h5").parameters["value"].values
+    assert np.all(abs(values - [3e19, 0.12, 0.016]) < [3e17, 2e-3, 8e-4])
+
+
 def test_both_ways_to_an_ensemble_average_agree(tmp_path):
     printed = follow("sweeps.md", tmp_path, until="## On a Slurm cluster")
     (values,) = re.findall(r"array\(\[(.*?)\]", printed, re.S)
@@ -126,5 +137,5 @@ def test_both_ways_to_an_ensemble_average_agree(tmp_path):
 
 def test_each_figure_is_drawn(folder):
     figures = sorted(folder.glob("*.png"))
-    assert len(figures) == 4
+    assert len(figures) == 6
     assert all(figure.read_bytes().startswith(b"\x89PNG") for figure in figures)

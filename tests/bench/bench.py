@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import analysis_rows
 import frequency_rows
 import job_rows
 import long_rows
@@ -68,6 +69,8 @@ PARTS: dict[str, dict[str, Row]] = {
         "cpu-frequency-band": frequency_rows.cpu_band,
         "cpu-frequency-comb": frequency_rows.cpu_comb,
         "cpu-frequency-length": frequency_rows.ten_times_the_record,
+        "cpu-analysis": analysis_rows.analysis,
+        "cpu-fit": analysis_rows.fit,
     },
 }
 ONLY_BY_NAME = "cpu-order-2"  # It takes minutes.

@@ -1,4 +1,4 @@
-"""Reads results, sweeps and analyses."""
+"""Reads results, sweeps, analyses and fits."""
 
 import json
 import os
@@ -25,7 +25,7 @@ class Data:
     """One file. Each group is an xarray.Dataset: `data.reflection`, or `data["reflection"]`."""
 
     path: Path
-    kind: Literal["result", "sweep", "analysis"]
+    kind: Literal["result", "sweep", "analysis", "fit"]
     attrs: dict[str, Any]
     config: dict[str, Any]
     warnings: list[str]

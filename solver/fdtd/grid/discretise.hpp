@@ -23,7 +23,8 @@ struct GridDesign {
   bool ends_between_nodes = false;    ///< For a vacuum far end; see plasma_end.hpp.
   /// The lowest and the highest density of the last node, if it changes. The absorber has it too.
   std::optional<std::array<double, 2>> last_density = {};
-  /// The parts of the band that hold a wave, if not all of it does. The absorber serves only them.
+  /// The frequencies that hold a wave, if they are not just those of `band`. The absorber serves
+  /// only them.
   std::vector<Band> occupied = {};
   /// For steady tones, the frequencies that their receiver can hear.
   std::optional<Band> heard = {};

@@ -14,6 +14,7 @@
 #include "solver/plasma/density_sampler.hpp"
 #include "solver/plasma/turbulence_field.hpp"
 #include "solver/signal/decay_criterion.hpp"
+#include "solver/signal/iq_receiver.hpp"
 #include "solver/signal/sampling.hpp"
 
 namespace yeecho::fdtd {
@@ -67,10 +68,28 @@ std::optional<std::array<double, 2>> last_density(const Experiment& experiment,
   return range;
 }
 
-/// What steady tones hold, with the shifts that their receiver passes. Empty for another source.
-std::vector<Band> steady_bands(const Experiment& experiment, const Timeline& timeline) {
+/// What a fast chirp launches from before its band to its end, as far as its receiver hears that.
+/// Empty if it stays near its band.
+std::vector<Band> overrun_bands(const Experiment& experiment, const Timeline& timeline) {
+  constexpr double near_share = 0.02;
+  constexpr std::size_t edges = 65;
+  const Band own = experiment.band();
+  const double reach = IqReceiver::stopband * timeline.sample_rate;
+  const Band all{std::max(timeline.launched.low, own.low - reach),
+                 std::min(timeline.launched.high, own.high + reach)};
+  if (all.low > (1 - near_share) * own.low && all.high < (1 + near_share) * own.high) return {};
+  const std::vector<double> frequencies = evenly_spaced(all.low, all.high, edges);
+  std::vector<Band> bands(edges - 1);
+  for (std::size_t k = 0; k < bands.size(); ++k) bands[k] = {frequencies[k], frequencies[k + 1]};
+  return bands;
+}
+
+/// Where the waves are, if that is not the source's band. Steady tones hold their own frequencies,
+/// with the shifts that their receiver passes.
+std::vector<Band> occupied_bands(const Experiment& experiment, const Timeline& timeline) {
   std::vector<Band> bands;
-  if (!experiment.waveform().is_steady()) return bands;
+  if (experiment.waveform().pulse() != nullptr) return bands;
+  if (!experiment.waveform().is_steady()) return overrun_bands(experiment, timeline);
   const Band all = experiment.band();
   const double shift = changes(experiment.plasma) ? timeline.sample_rate : 0;
   for (const Tone& tone : experiment.waveform().tones())
@@ -159,7 +178,7 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
       design_density(experiment, seen.plasma, timeline, rates, control),
       between,
       rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
-      control == Control::case_alone ? steady_bands(experiment, timeline) : std::vector<Band>(),
+      control == Control::case_alone ? occupied_bands(experiment, timeline) : std::vector<Band>(),
       is_foreseen ? heard_band(experiment, timeline) : std::nullopt,
       is_foreseen && !options.cells ? options.phase_tolerance : 0,
       is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def plot(source: Data | PathLike, output: PathLike | None = None) -> "Figure":
-    """The figure that suits a result, a sweep or an analysis, saved if there is an `output`."""
+    """The figure that suits a file of any kind. It is saved if there is an `output`."""
     from .page import draw  # Matplotlib takes a second to import.
 
     return draw(source, output)

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 
 from ..files import Data
 from .curves import (
+    BLUE,
     CM,
     DELAY_LABEL,
     DENSITY,
@@ -19,6 +20,8 @@ from .curves import (
     ORANGE,
     X_LABEL,
     Floats,
+    Style,
+    around,
     at_least,
     channels,
     legend,
@@ -29,10 +32,16 @@ from .curves import (
 from .ensemble import against_separation, finish_correlation
 
 SPECTROGRAM_DB, SPECTRUM_DB = 40, 90
+BAND: Style = {"color": ORANGE, "alpha": 0.3, "linewidth": 0, "label": "± 2σ"}
 
 
 def _decibels(power: xr.DataArray) -> Floats:
     return np.asarray(10 * np.log10(np.maximum(power.values, 1e-300)))
+
+
+def _known(data: Data) -> str:
+    """What the recovered profile is compared with. A measurement has no known truth."""
+    return "Config" if "config" in data.plasma.density.attrs["long_name"] else "True"
 
 
 def profile(axes: Axes, data: Data) -> None:
@@ -46,17 +55,22 @@ def profile(axes: Axes, data: Data) -> None:
         axes.plot([], [], color=GREY, linewidth=0.8, label="True")
         return
     x, density = data.plasma.x.values, data.plasma.density.values
-    places = np.concatenate([found.x.values, found.x_true.values])
-    shown = np.ones(x.size, bool)
-    if np.isfinite(places).any():
-        low, high = np.nanmin(places), np.nanmax(places)
-        margin = max(0.8 * (high - low), 2 * CM)
-        shown = (x >= low - margin) & (x <= high + margin)
-    axes.plot(x[shown] / CM, density[shown] / DENSITY, color="0.25", label="True")
+    shown = around(x, np.concatenate([found.x.values, found.x_true.values]), 0.5)
+    axes.plot(x[shown] / CM, density[shown] / DENSITY, color="0.25", label=_known(data))
+    if "window_hz" in data.attrs:
+        low, high = ((found.x + side * 2 * found.x_error) / CM for side in (-1, 1))
+        axes.fill_betweenx(found.density / DENSITY, low, high, **BAND)
     seen = np.flatnonzero(found.flag.values == 0)
     points, unseen = found.isel(frequency=seen[spread(seen.size, 31)]), found.flag.size - seen.size
     label = "Recovered" + (f" ({unseen} of {found.flag.size} not seen)" if unseen else "")
-    axes.plot(points.x / CM, points.density / DENSITY, "o", color=ORANGE, markersize=6, label=label)
+    axes.plot(
+        points.x / CM,
+        points.density / DENSITY,
+        "o",
+        color=ORANGE,
+        markersize=3 if "window_hz" in data.attrs else 6,
+        label=label,
+    )
     axes.set_ylim(bottom=0)
     axes.legend(loc="upper left")
 
@@ -65,7 +79,12 @@ def error(axes: Axes, data: Data) -> None:
     found = data.profile
     axes.axhline(0, color=GREY, linewidth=0.8)
     over_frequency(axes, found.assign(error=found.x - found.x_true), "error", MM)
-    axes.set(title="Error of the cutoff's position", ylabel="Recovered − true (mm)")
+    known = "True" if "case" in found.dims else _known(data)
+    if "window_hz" in data.attrs:
+        low, high = ((found.x - found.x_true + side * 2 * found.x_error) / MM for side in (-1, 1))
+        axes.fill_between(found.frequency / GHZ, low, high, **{**BAND, "color": BLUE})
+    title = "Error of the cutoff's position" if known == "True" else "Distance from the config"
+    axes.set(title=title, ylabel=f"Recovered − {known.lower()} (mm)")
     at_least(axes, 0.2)
 
 
@@ -94,6 +113,9 @@ def spectrogram(axes: Axes, data: Data) -> None:
     if lit.size > 1:
         margin = 0.5 * np.ptp(lit)
         axes.set_ylim(max(delays[0], lit[0] - margin), min(delays[-1], lit[-1] + margin))
+    if "first_fringe_hz" in data.attrs:
+        fringe = data.attrs["first_fringe_hz"] / GHZ
+        axes.axvline(fringe, color="white", linewidth=1, linestyle=":", label="First fringe")
     axes.set(title="Spectrogram", xlabel=FREQUENCY_LABEL, ylabel=DELAY_LABEL)
     axes.legend(loc="upper left", frameon=False, labelcolor="white")
 

@@ -6,13 +6,42 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..files import Data
-from .curves import CM, GHZ, GREY, Floats, Style, members, over_frequency
+from .curves import (
+    CM,
+    DENSITY,
+    DENSITY_LABEL,
+    FREQUENCY_LABEL,
+    GHZ,
+    GREY,
+    MM,
+    X_LABEL,
+    Floats,
+    Style,
+    members,
+    over_frequency,
+)
 
 
 def coherent_power(axes: Axes, data: Data) -> None:
     over_frequency(axes, data.ensemble, "coherent_power")
     seeds = int(data.ensemble["cases"].min())
     axes.set(title=f"Coherent power over {seeds} seeds", ylabel="|⟨r⟩|²", ylim=(0, 1.05))
+
+
+def profile(axes: Axes, data: Data) -> None:
+    for member, style in members(axes, data.ensemble):
+        x, reach, density = member.x_mean / CM, member.x_spread / CM, member.density_mean / DENSITY
+        axes.plot(x, density, **style)
+        axes.fill_betweenx(density, x - reach, x + reach, color=style["color"], alpha=0.3, lw=0)
+    axes.set(title="Mean profile ± σ", xlabel=X_LABEL, ylabel=DENSITY_LABEL)
+    axes.set_ylim(bottom=0)
+
+
+def profile_spread(axes: Axes, data: Data) -> None:
+    for member, style in members(axes, data.ensemble):
+        axes.plot(member.layer_frequency / GHZ, member.x_spread / MM, **style)
+    axes.set(title="Spread of the cutoffs", xlabel=FREQUENCY_LABEL, ylabel="σ (mm)")
+    axes.set_ylim(bottom=0)
 
 
 def phase_rms(axes: Axes, data: Data) -> None:

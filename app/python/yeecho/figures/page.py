@@ -14,7 +14,7 @@ from matplotlib.ticker import AutoLocator
 from .. import files
 from ..errors import InputError
 from ..files import Data, PathLike
-from . import analysis, ensemble, plasma, signals, transmission, wave
+from . import analysis, ensemble, fit, plasma, signals, transmission, wave
 from .curves import verbatim
 
 Panel = Callable[[Axes, Data], None]
@@ -44,8 +44,17 @@ STYLE: Any = {
 
 
 def panels_of(data: Data) -> list[Panel]:
+    if data.kind == "fit":
+        return [fit.profile, fit.delays, fit.residuals]
     if "ensemble" in data:
-        return [ensemble.coherent_power, ensemble.phase_rms, ensemble.correlation, ensemble.length]
+        mean = [ensemble.profile, ensemble.profile_spread] if "x_mean" in data.ensemble else []
+        return [
+            *mean,
+            ensemble.coherent_power,
+            ensemble.phase_rms,
+            ensemble.correlation,
+            ensemble.length,
+        ]
     single = data.kind == "result"
     chirp = signals.is_chirp(data)
     has_wave = single and "wave" in data
@@ -87,7 +96,8 @@ def read(path: PathLike) -> Data:
     groups = ["cases", "reflection", "receiver", "transmission"]
     groups += ["delay", "profile", "spectrum", "correlation"]
     if "cases" not in outline:
-        groups += ["plasma", "snapshots", "echo", "wave", "spectrogram"]
+        groups += ["plasma", "snapshots", "echo", "wave", "spectrogram", "signal"]
+        groups += ["parameters", "layers"]
     return files.open(path, groups)
 
 

@@ -89,8 +89,14 @@ def beat(axes: Axes, data: Data) -> None:
 
 
 def mixer(axes: Axes, data: Data) -> None:
-    """Draws I and Q with a laboratory mixer's sign: Q is minus the imaginary part."""
+    """Draws I and Q with a laboratory mixer's sign: Q is minus the imaginary part.
+
+    With an instrument, they are what its digitiser records.
+    """
     channel = data.receiver.isel(channel=0)
+    if "signal" in data:
+        recorded = data.signal.isel(channel=0)
+        channel = channel.assign(co=recorded["I"] - 1j * recorded["Q"])
     if is_chirp(data):
         beats = np.cumsum(abs(np.diff(_phase(channel)))) / (2 * np.pi)
         if beats[-1] > 2 * MOST_BEATS:

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/hdf5/variable.hpp"
+#include "solver/source/experiment.hpp"
+
+namespace yeecho {
+
+/// The variables of an analysis or a fit, as they are found.
+struct VariableList {
+  std::vector<Variable> variables = {};
+
+  void add_axis(const std::string& path, const char* units, const char* long_name,
+                std::vector<double> values);
+
+  /// `axes` are the names of scales already added to the same group.
+  void add(const std::string& path, const std::vector<std::string>& axes, const char* units,
+           const char* long_name, Values values);
+
+  /// Adds the major radius of each x, if the antenna's is known.
+  void add_radius(const std::string& path, const char* axis, const char* long_name,
+                  std::vector<double> x, const std::optional<Antenna>& antenna);
+
+  void add_delays(const std::vector<double>& frequency, const std::vector<double>& phase,
+                  const std::vector<double>& delay, const std::vector<double>& error,
+                  const std::vector<double>& amplitude);
+  void add_spectrogram(std::vector<double> frequency, std::vector<double> delay,
+                       std::vector<double> power);
+  void add_plasma(const PlasmaSamples& plasma, const char* long_name,
+                  const std::optional<Antenna>& antenna);
+};
+
+}  // namespace yeecho

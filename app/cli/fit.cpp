@@ -1,0 +1,45 @@
+#include "app/cli/fit.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/signals.hpp"
+
+namespace yeecho {
+namespace {
+
+void describe(const FitSummary& summary, const Console& console) {
+  console.summary("fit", fmt::format("chi^2 is {:.3g} times the number of points, {}",
+                                     summary.chi_squared, summary.points));
+  for (std::size_t i = 0; i < summary.names.size(); ++i) {
+    const std::string value = fmt::format("{:.5g} ± {:.2g}", summary.values[i], summary.errors[i]);
+    console.summary("", summary.knots.empty()
+                            ? summary.names[i] + " = " + value
+                            : fmt::format("at x = {:.4f} m: {} m^-3", summary.knots[i], value));
+  }
+}
+
+}  // namespace
+
+Exit fit_command(const FitOptions& options, Console console) {
+  const ConfigFile config = options.config.read();
+  console.ignore(config.at(0).ignored_warnings);
+  for (const auto& path : options.request.analyses) options.output.protect(path);
+  options.output.protect(*options.config.config);
+  defer_stop_requests();
+  OutputFile output(options.output.path, options.output.existing());
+  FitSummary summary;
+  try {
+    summary = write_fit(options.request, config, output,
+                        Progress([](double) { return !stop_requested(); }));
+  } catch (const Stopped&) {
+    console.note("interrupted; nothing was written");
+    return Exit::interrupted;
+  }
+  output.commit();
+  console.warn(summary.warnings);
+  describe(summary, console);
+  console.summary("wrote", output.name().string());
+  return Exit::done;
+}
+
+}  // namespace yeecho

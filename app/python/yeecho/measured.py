@@ -1,0 +1,60 @@
+"""Measured chirps that are held in arrays."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """The chirps of one band, for `analyze`. Both arrays have one row for each chirp."""
+
+    frequency: NDArray[np.float64]
+    iq: NDArray[np.complex128]
+
+    def save(self, path: Path) -> None:
+        """Writes HDF5 with /signal. As for a table, the analysis finds the sign of Q."""
+        with netCDF4.Dataset(path, "w") as root:
+            group = root.createGroup("signal")
+            group.setncattr("q_sign", "unknown")
+            axes = ("channel", "time")
+            for axis, size in zip(axes, self.iq.shape, strict=True):
+                group.createDimension(axis, size)
+            columns = {"frequency": self.frequency, "I": self.iq.real, "Q": self.iq.imag}
+            for name, values in columns.items():
+                group.createVariable(name, "f8", axes)[:] = values
+
+
+def _numbers(name: str, values: ArrayLike, kinds: str) -> NDArray[Any]:
+    try:
+        array = np.atleast_2d(np.ma.asarray(values))
+    except ValueError:
+        raise InputError(
+            f"{name}: the chirps are of unequal length; remove those that are incomplete"
+        ) from None
+    if array.dtype.kind not in kinds or array.ndim > 2 or array.size == 0:
+        raise InputError(
+            f"{name}: has the type {array.dtype} and the shape {array.shape}; "
+            "give numbers, with one row for each chirp"
+        )
+    return np.asarray(np.ma.filled(array.astype(np.result_type(array.dtype, float)), np.nan))
+
+
+def signal(frequency: ArrayLike, iq: ArrayLike) -> Signal:
+    """One band. `iq` is I + iQ, or I alone, with one row for each chirp.
+
+    `frequency` is in Hz. It is one row for all chirps, or one row for each.
+    """
+    hertz, samples = _numbers("frequency", frequency, "iuf"), _numbers("iq", iq, "iufc")
+    if hertz.shape not in (samples.shape, (1, samples.shape[1])):
+        raise InputError(
+            f"frequency: has the shape {np.shape(frequency)}, and iq has {samples.shape}; "
+            "give one frequency for each sample, and one row of iq for each chirp"
+        )
+    return Signal(np.broadcast_to(hertz, samples.shape).astype(float), samples.astype(complex))

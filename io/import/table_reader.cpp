@@ -1,0 +1,181 @@
+#include "io/import/table_reader.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "io/import/cells.hpp"
+#include "io/limits.hpp"
+
+namespace yeecho::importing {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+
+/// Whether there is nothing but separators, quotes or a ruled line.
+bool is_empty_row(std::string_view line) {
+  return content(line).find_first_not_of(";\t,| \"'-=_:+`") == std::string_view::npos;
+}
+
+std::optional<double> to_number_with_either_mark(std::string_view cell) {
+  if (const auto plain = to_number(cell)) return plain;
+  std::string spelled = spelled_out(cell.substr(0, 100));
+  std::ranges::replace(spelled, ',', '.');
+  return to_number(trimmed(spelled));
+}
+
+/// Reads numbers with a decimal point or a decimal comma, and refuses a file where either could
+/// be a thousands separator.
+class NumberReader {
+ public:
+  double read(std::string_view cell, const std::string& what, const Lines& lines) {
+    const auto value = to_number_with_either_mark(cell);
+    if (!value) return number_at(lines, cell, what);
+    const std::size_t comma = cell.find(',');
+    // A spreadsheet with decimal commas keeps 1.5e18 as it was typed, and it has one meaning.
+    const bool has_exponent = cell.find_first_of("eEdD") != std::string_view::npos;
+    if (cell.find('.') != std::string_view::npos && !has_exponent && !point_) {
+      point_ = Seen{lines, cell};
+    }
+    if (comma != std::string_view::npos) {
+      if (!comma_) comma_ = Seen{lines, cell};
+      const bool could_group = cell.size() == comma + 4 && to_count(cell.substr(comma + 1)) &&
+                               *value * *value >= 1 && *value * *value < 1e6;
+      comma_is_decimal_ = comma_is_decimal_ || !could_group;
+    }
+    if (point_ && comma_) {
+      throw lines.error(fmt::format(
+          "{} has a point but {} a comma; use one decimal mark and no thousands separators",
+          excerpt(point_->cell), excerpt(comma_->cell)));
+    }
+    return *value;
+  }
+
+  void check_commas_are_decimal() const {
+    if (!comma_ || comma_is_decimal_) return;
+    throw comma_->line.error(fmt::format(
+        "the comma in {} could mark decimals or thousands; write a decimal point, or no comma",
+        excerpt(comma_->cell)));
+  }
+
+ private:
+  struct Seen {
+    Lines line;
+    std::string_view cell;
+  };
+  std::optional<Seen> point_;
+  std::optional<Seen> comma_;
+  bool comma_is_decimal_ = false;
+};
+
+bool has_main_unit(const Header& header) {
+  return std::ranges::any_of(header.headings, [&](const Heading& heading) {
+    return heading.quantity == main_quantity(header.holds) && !heading.unit.empty();
+  });
+}
+
+/// A header may be typed with other separators than its rows: take the one that gives a number in
+/// each column that is used.
+char find_separator(std::string_view row, const Header& header, const std::vector<Column>& used) {
+  for (const char separator : header.separator + std::string(separators)) {
+    const Cells cells = split_cells(row, separator);
+    const auto is_number = [&](const Column& column) {
+      return column.index < cells.size() && to_number_with_either_mark(cells[column.index]);
+    };
+    if (cells.size() <= header.headings.size() && std::ranges::all_of(used, is_number)) {
+      return separator;
+    }
+  }
+  return header.separator;
+}
+
+Cells split_row(const Lines& lines, char separator, std::size_t columns) {
+  Cells cells = split_cells(content(lines.line()), separator);
+  // Between blanks, a missing cell would shift the others into the wrong columns.
+  if (cells.size() > columns || (separator == ' ' && cells.size() < columns)) {
+    throw lines.error(fmt::format(
+        "{} has {} cells but the header names {} columns; {}", excerpt(lines.line()), cells.size(),
+        columns,
+        separator == ',' ? "with decimal commas, separate the cells by semicolons"
+                         : "give each column a name and a value, or start a remark with #"));
+  }
+  cells.resize(columns);
+  return cells;
+}
+
+}  // namespace
+
+// The header is the last one above the numbers, since a title such as "ne against R" reads like one
+// too.
+TableReader::TableReader(const TextFile& file, Holds holds, std::string_view lacking)
+    : lines_(file) {
+  bool is_remark = true;
+  std::string_view last_text;
+  std::size_t bytes = 0;
+  while (lines_.next() && (bytes += lines_.line().size()) <= limits::import_title_bytes) {
+    const std::string_view line = lines_.line();
+    if (is_empty_row(uncommented(line))) continue;
+    const bool complete = has_main_unit(header_);
+    if (complete && !is_remark && is_comment(line)) continue;
+    if (auto found = to_header(line, holds)) {
+      header_ = std::move(*found);
+      place_ = lines_.place();
+      is_remark = is_comment(line);
+    } else if (!place_.empty() && !take_units(header_, line) && complete && !is_comment(line)) {
+      return;
+    }
+    if (line.find_first_not_of("0123456789.eEdD+-;\t,| \"") != std::string_view::npos)
+      last_text = line;
+  }
+  // With no rows to read, the header's own faults are still the first to report.
+  if (!place_.empty()) return;
+  throw InputError(file.name,
+                   fmt::format("{}{}", lacking,
+                               last_text.empty() ? "" : "; the nearest is " + excerpt(last_text)));
+}
+
+std::optional<Column> TableReader::find(Quantity quantity) const {
+  std::optional<Column> found;
+  for (std::size_t i = 0; i < header_.headings.size(); ++i) {
+    const Heading& heading = header_.headings[i];
+    if (heading.quantity != quantity) continue;
+    if (found) {
+      throw InputError(place_, fmt::format("{} and {} name the same quantity; keep one",
+                                           found->name, excerpt(heading.text)));
+    }
+    found = {i, excerpt(heading.text),
+             required_unit_factor(dimension_of(quantity), heading.unit, place_, heading.text)};
+  }
+  return found;
+}
+
+void TableReader::read(
+    const std::vector<Column>& used,
+    const std::function<void(std::span<const double>, const Lines&)>& take) const {
+  Lines lines = lines_;
+  const char separator = find_separator(content(lines.line()), header_, used);
+  NumberReader numbers;
+  std::vector<double> values(used.size());
+  do {
+    if (is_empty_row(lines.line())) continue;
+    const Cells cells = split_row(lines, separator, header_.headings.size());
+    for (std::size_t i = 0; i < used.size(); ++i)
+      values[i] = used[i].factor * numbers.read(cells[used[i].index], used[i].name, lines);
+    take(values, lines);
+  } while (lines.next());
+  // Only where the comma is the decimal mark do spreadsheets write semicolons.
+  if (separator != ';') numbers.check_commas_are_decimal();
+}
+
+Warnings TableReader::warnings() const {
+  std::vector<std::string> unused;
+  for (const Heading& heading : header_.headings) {
+    if (heading.quantity == Quantity::other && !heading.text.empty())
+      unused.push_back(excerpt(heading.text));
+  }
+  if (unused.empty()) return {};
+  return {{"unused_columns", "", fmt::format("columns not used: {}", fmt::join(unused, ", "))}};
+}
+
+}  // namespace yeecho::importing

@@ -1,0 +1,33 @@
+#pragma once
+// Fits the parameters of a plasma to measured delays.
+
+#include "solver/analysis/least_squares.hpp"
+#include "solver/analysis/observation.hpp"
+#include "solver/core/progress.hpp"
+
+namespace yeecho {
+
+/// The plasmas among which a fit looks.
+struct Family {
+  /// It throws InputError for values that give no valid plasma.
+  std::function<Experiment(const std::vector<double>&)> experiment;
+  std::vector<double> start;
+  /// Whether the values are ln n at evenly spaced knots, whose curvature is held near the start's.
+  bool is_free_form = false;
+};
+
+struct Fit {
+  std::vector<double> values;
+  Columns covariance;
+  std::vector<bool> is_determined;
+  std::vector<DelayPoints> measured;        ///< For each observation.
+  std::vector<std::vector<double>> fitted;  ///< The model's delays at those points.
+  double chi_squared = 0;                   ///< Of the delays, over their number.
+  bool converged = false;
+};
+
+/// Throws InputError if there are too few delays, and Stopped.
+Fit fit_delays(const Family& family, std::span<const Observation> observations,
+               const Progress& progress = Progress());
+
+}  // namespace yeecho

@@ -1,0 +1,117 @@
+#include "solver/analysis/free_form.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "solver/core/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+using Numbers = std::vector<double>;
+
+/// The knots begin where the peeled density has this share of its peak.
+constexpr double thinnest = 0.02;
+constexpr std::size_t rows_per_knot = 6;
+/// The table has this many rows in front of the knots, and behind them.
+constexpr std::size_t outer_rows = 100;
+
+struct Layer {
+  double x;
+  double logarithm;
+};
+
+/// The value at `x` of the straight line that best fits the layers near it.
+double local_line(const std::vector<Layer>& layers, double x, double reach) {
+  double count = 0;
+  double first = 0;
+  double second = 0;
+  double sum = 0;
+  double moment = 0;
+  for (const Layer& layer : layers) {
+    const double away = (layer.x - x) / reach;
+    const double weight = std::pow(1 + away * away, -4);
+    count += weight;
+    first += weight * away;
+    second += weight * (away * away + 1e-3);
+    sum += weight * layer.logarithm;
+    moment += weight * away * layer.logarithm;
+  }
+  return (sum * second - moment * first) / (count * second - first * first);
+}
+
+}  // namespace
+
+FreeForm::FreeForm(const Experiment& experiment, std::span<const Observation> observations,
+                   std::size_t knots) {
+  double peak = 0;
+  for (const Observation& one : observations) {
+    for (const double density : one.peeled.density) peak = std::max(peak, density);
+  }
+  std::vector<Layer> layers;
+  std::optional<double> edge;
+  for (const Observation& one : observations) {
+    for (std::size_t k = 0; k < one.peeled.x.size(); ++k) {
+      const double x = one.viewpoint.place(one.peeled.x[k]);
+      if (one.peeled.density[k] > thinnest * peak && x > 0 && x < experiment.length)
+        layers.push_back({x, std::log(one.peeled.density[k])});
+    }
+    if (one.edge && !one.viewpoint.reversed)
+      edge = std::min(edge.value_or(HUGE_VAL), one.viewpoint.place(*one.edge));
+  }
+  if (layers.size() < 2 * knots) {
+    throw InputError(
+        "--knots", fmt::format("{} knots need twice as many layers to start from, and the analyses "
+                               "have {} on the config's grid; use fewer knots, or --free",
+                               knots, layers.size()));
+  }
+  const auto [first, last] = std::ranges::minmax(layers, {}, &Layer::x);
+  knots_ = evenly_spaced(first.x, last.x, knots);
+  for (const double x : knots_) start_.push_back(local_line(layers, x, knots_[1] - knots_[0]));
+
+  const double begin = edge > 0 && edge < first.x ? *edge : 0;
+  x_ = evenly_spaced(begin, first.x, outer_rows);
+  front_ = sample(experiment.plasma.density, x_);
+  const double top = front_.back();
+  for (std::size_t i = 0; i < outer_rows; ++i)
+    front_[i] = edge || !(top > 0) ? (x_[i] - begin) / (first.x - begin) : front_[i] / top;
+  for (const Numbers& part : {evenly_spaced(first.x, last.x, rows_per_knot * (knots - 1) + 1),
+                              evenly_spaced(last.x, experiment.length, outer_rows)})
+    x_.insert(x_.end(), part.begin() + 1, part.end());
+}
+
+Table FreeForm::density(const Numbers& logarithms) const {
+  const std::size_t count = knots_.size();
+  const double spacing = knots_[1] - knots_[0];
+  // Beyond the ends, the logarithms go on along a straight line.
+  Numbers padded{2 * logarithms[0] - logarithms[1]};
+  padded.insert(padded.end(), logarithms.begin(), logarithms.end());
+  padded.push_back(2 * logarithms[count - 1] - logarithms[count - 2]);
+  Numbers values(x_.size());
+  for (std::size_t i = 0; i < x_.size(); ++i) {
+    const double place = (x_[i] - knots_.front()) / spacing;
+    if (i < front_.size()) {
+      values[i] = front_[i] * std::exp(logarithms.front());
+    } else if (x_[i] >= knots_.back()) {
+      // Nothing was seen here. The density keeps rising for a while, so that the last echo meets no
+      // corner.
+      const double slope = std::max(logarithms[count - 1] - logarithms[count - 2], 0.0);
+      constexpr double reach = 3;  // In knots.
+      values[i] = std::exp(logarithms.back()) *
+                  (1 + reach * slope * std::tanh((x_[i] - knots_.back()) / (reach * spacing)));
+    } else {
+      // The spline of Catmull and Rom.
+      const auto k = std::min(static_cast<std::size_t>(place), count - 2);
+      const double s = place - static_cast<double>(k);
+      const double* p = &padded[k];
+      values[i] = std::exp(p[1] + s / 2 *
+                                      (p[2] - p[0] +
+                                       s * (2 * p[0] - 5 * p[1] + 4 * p[2] - p[3] +
+                                            s * (3 * (p[1] - p[2]) + p[3] - p[0]))));
+    }
+  }
+  return {"plasma.density_m3", x_, std::move(values)};
+}
+
+}  // namespace yeecho

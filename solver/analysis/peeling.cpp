@@ -1,0 +1,92 @@
+#include "solver/analysis/peeling.hpp"
+
+#include <algorithm>
+
+namespace yeecho {
+namespace {
+
+/// A cutoff retreats if it does so by half a wavelength plus this many times its error.
+constexpr double noise_margin = 3;
+
+/// How far past its cutoff the wave feels a wall: 1.5 Airy lengths of the mean slope since `first`.
+double reach(const Knot& first, const Knot& knot) {
+  const double scale = (knot.x - first.x) / (2 * std::log(knot.frequency / first.frequency));
+  return std::fmax(1.5 * std::cbrt(scale * std::pow(knot.half_wavelength() / pi, 2)),
+                   knot.half_wavelength());
+}
+
+}  // namespace
+
+std::vector<Knot> knots_of(const std::vector<Sounding>& soundings, double band) {
+  std::vector<Knot> knots{{soundings.front().frequency, soundings.front().phase}};
+  const Sounding* a = &soundings.front();
+  for (const Sounding& b : std::span(soundings).subspan(1)) {
+    const double gap = b.frequency - a->frequency;
+    if (gap < band / 1000 && &b != &soundings.back()) continue;
+    const auto pieces = static_cast<int>(std::ceil(gap / band * 199));
+    const double rise = b.phase - a->phase;
+    for (int piece = 1; piece < pieces; ++piece) {
+      const double s = static_cast<double>(piece) / pieces;
+      const double bow = 2 * pi * gap * ((1 - s) * a->delay - s * b.delay) - (1 - 2 * s) * rise;
+      knots.push_back({a->frequency + s * gap, a->phase + s * rise + s * (1 - s) * bow});
+    }
+    knots.push_back({b.frequency, b.phase});
+    a = &b;
+  }
+  return knots;
+}
+
+void peel(Layers layers, std::vector<Knot>& knots) {
+  const auto wavenumber = [](const Knot& knot) { return 2 * pi * knot.frequency / speed_of_light; };
+  const double origin =
+      knots.front().phase - 2 * wavenumber(knots.front()) * layers.path(knots.front().frequency);
+  for (Knot& knot : knots) {
+    const double path = (knot.phase - origin) / (2 * wavenumber(knot));
+    if (layers.meets_other_cutoff(knot.frequency)) return;
+    if (&knot != &knots.front() && !layers.add(knot.frequency, path)) return;
+    knot.x = layers.x();
+    knot.density = layers.density();
+  }
+}
+
+Knot knot_at(const std::vector<Knot>& knots, double frequency) {
+  const auto above = std::ranges::lower_bound(knots, frequency, {}, &Knot::frequency);
+  if (above == knots.begin()) return knots.front();
+  if (above == knots.end()) return knots.back();
+  const Knot& a = above[-1];
+  const Knot& b = above[0];
+  const auto between = [&](double Knot::* part) {
+    return std::lerp(a.*part, b.*part, (frequency - a.frequency) / (b.frequency - a.frequency));
+  };
+  return {frequency, between(&Knot::phase), between(&Knot::x), between(&Knot::density),
+          between(&Knot::x_error)};
+}
+
+Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_end, bool echo_ends) {
+  const std::size_t count = knots.size();
+  Verdict verdict{count, count};
+  double deepest = 0;
+  for (std::size_t k = 0; k < count && verdict.sound == count; ++k) {
+    const double slack = knots[k].half_wavelength() + std::fmax(noise_margin * knots[k].x_error, 0);
+    if (far_end == FarEnd::wall && knots[k].x > length - reach(knots.front(), knots[k])) {
+      verdict = {k, count, Flag::no_cutoff};
+    } else if (!(knots[k].x <= length + knots[k].half_wavelength())) {
+      verdict = {k, k + 1};
+    } else if (knots[k].x < deepest - slack) {
+      std::size_t end = k + 1;
+      while (end < count && knots[end].x < knots[end - 1].x) ++end;
+      verdict = {1, end};
+      while (verdict.sound < k && knots[verdict.sound].x < knots[k].x) ++verdict.sound;
+    }
+    deepest = std::max(deepest, knots[k].x);
+  }
+  // The leap begins before the peak, as the wave tunnels.
+  while ((verdict.sound < count || echo_ends) && verdict.sound > 1) {
+    const Knot& last = knots[verdict.sound - 1];
+    if (last.x - knots[verdict.sound - 2].x < last.half_wavelength()) break;
+    --verdict.sound;
+  }
+  return verdict;
+}
+
+}  // namespace yeecho

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "solver/signal/signals.hpp"
+#include "solver/source/instrument.hpp"
+
+namespace yeecho {
+
+/// I + iQ, as an instrument records channel `index` of the ideal receiver. With a mixer's sign,
+/// I - iQ goes as exp(+2 pi i f delay). A single detector leaves Q at zero.
+std::vector<Complex> digitise(const Reception& reception, std::size_t index,
+                              const Instrument& instrument);
+
+}  // namespace yeecho
