@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/analyze/profile_analysis.hpp"
+#include "solver/analysis/blind_spots.hpp"
 #include "solver/analysis/reduction.hpp"
 #include "solver/optics/rays.hpp"
 #include "solver/source/polarization.hpp"
@@ -24,7 +25,7 @@ constexpr double start_slack = 0.05e-9;
 /// The delays as the file has them, which are NaN where there is no echo.
 Numbers where_heard(Numbers values, const Echoes& echoes) {
   for (std::size_t k = 0; k < values.size(); ++k) {
-    if (echoes.flag[k] != Flag::good) values[k] = NAN;
+    if (echoes.flag[k] == Flag::no_echo) values[k] = NAN;
   }
   return values;
 }
@@ -105,8 +106,9 @@ void add_measurement(std::span<const Chirps> bands, const Experiment& experiment
   const Mode mode = polarization_of(experiment, plasma).mode;
   const bool seeks_fringe =
       cutoff_met(plasma, mode, bands.back().frequency.high(), assumptions) == Cutoff::right;
-  const Reduction reduction =
+  Reduction reduction =
       reduce(bands, experiment.length, seeks_fringe ? fringe_search(plasma) : std::nullopt);
+  if (experiment.far_end == FarEnd::wall) flag_bare_wall(reduction.echoes, experiment.length);
   const Echoes& echoes = reduction.echoes;
   const double width = window_width(bands);
   report.findings.window.add(width);

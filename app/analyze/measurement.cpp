@@ -71,10 +71,16 @@ RawBand read_band(const MeasurementFiles& files, std::size_t index, const Experi
   if (!signal.simulated && (band.reference || !band.instrument)) remove_offsets(band.chirps);
 
   // The reference comes from the same mixer, and has less noise.
+  const bool is_negative =
+      band.chirps.has_q && has_negative_delays(band.reference ? *band.reference : band.chirps);
   const bool is_opposite =
-      files.q_sign
-          ? files.q_sign == QSign::opposite
-          : !has_mixers_sign && has_negative_delays(band.reference ? *band.reference : band.chirps);
+      files.q_sign ? files.q_sign == QSign::opposite : !has_mixers_sign && is_negative;
+  if (is_negative && has_mixers_sign && !files.q_sign && !signal.simulated) {
+    warnings.push_back(
+        {"negative_delays", band.chirps.name,
+         "with the sign + of Q, which /signal is taken to have, the raw delays are negative; give "
+         "--q-sign - unless the mixer's reference arm is that long, and --q-sign + if it is"});
+  }
   if (is_opposite) {
     conjugate(band.chirps);
     if (band.reference) conjugate(*band.reference);
@@ -111,9 +117,15 @@ Measurement read_measurement(const MeasurementFiles& files, const Experiment& ex
     Chirps& chirps = measurement.bands[index];
     const RawBand& band = raw[index];
     if (band.reference) {
-      apply(calibrate(chirps, *band.reference, band.distance, width), chirps);
+      const Calibration calibration = calibrate(chirps, *band.reference, band.distance, width);
+      apply(calibration, chirps);
+      measurement.notes[index] +=
+          fmt::format(", with {} fixed reflection{}", calibration.fixed_lines,
+                      calibration.fixed_lines == 1 ? "" : "s");
     } else if (band.instrument) {
       apply(calibrate(chirps, *band.instrument), chirps);
+    } else if (!chirps.has_q) {
+      remove_images(chirps);
     }
   }
   return measurement;

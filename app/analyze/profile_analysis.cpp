@@ -19,9 +19,11 @@ struct FlagAdvice {
   const char* text;
 };
 constexpr auto flag_advice = std::to_array<FlagAdvice>({
-    {Flag::hidden, "hidden", "they lie behind a layer that could not be seen"},
+    {Flag::hidden, "hidden",
+     "they lie behind a layer that could not be seen, such as a peak or a plateau of the density"},
     {Flag::inconsistent, "inconsistent",
-     "no density that rises inwards gives their phase, as behind a peak of the density"},
+     "no density that rises inwards gives their phase, as behind a peak of the density; for a "
+     "measurement, also check the polarization, the field and the calibration"},
     {Flag::other_cutoff, "other_cutoff",
      "the X mode is not reflected there at the cutoff that the inversion follows; move the band, "
      "or choose the other one with --cutoff"},
@@ -32,7 +34,7 @@ constexpr auto flag_advice = std::to_array<FlagAdvice>({
 
 /// Frequencies that pass through, or that a chirp's record misses, are no surprise.
 void warn_of_flags(const std::vector<std::int64_t>& flags, const Numbers& frequencies,
-                   const Assumptions& assumptions, CaseReport& report) {
+                   FarEnd far_end, const Assumptions& assumptions, CaseReport& report) {
   const auto count = [&](Flag flag) { return std::ranges::count(flags, static_cast<int>(flag)); };
   if (count(Flag::good) == 0 && assumptions.edge && count(Flag::inconsistent) > 0) {
     report.warnings.push_back(
@@ -51,8 +53,17 @@ void warn_of_flags(const std::vector<std::int64_t>& flags, const Numbers& freque
                      frequencies[first - flags.begin()] / 1e9, advice.text)});
   }
   if (count(Flag::no_echo) + count(Flag::no_cutoff) == std::ssize(flags)) {
+    report.warnings.push_back({"no_profile", "/profile",
+                               count(Flag::no_cutoff) == 0 || assumptions.edge
+                                   ? "no frequency came back from a cutoff; lower the band"
+                                   : "no frequency came back from a cutoff of the known density; "
+                                     "lower the band, or give an --edge if that density is wrong"});
+  } else if (far_end != FarEnd::wall && count(Flag::no_cutoff) > 0) {
     report.warnings.push_back(
-        {"no_profile", "/profile", "no frequency came back from a cutoff; lower the band"});
+        {"no_cutoff", "/profile",
+         fmt::format(
+             "{} of the cutoffs are NaN: they lie beyond the end of the grid; raise grid.length_m",
+             count(Flag::no_cutoff))});
   }
 }
 
@@ -100,7 +111,7 @@ void add_profile(const Inversion& found, const Numbers& frequency, const Experim
     findings.misplacement.add(distance_to_density(plasma, found.x[k], found.density[k]));
   }
   findings.cutoffs_met.insert(cutoff_names[static_cast<std::size_t>(found.cutoff)]);
-  warn_of_flags(flags, frequency, assumptions, report);
+  warn_of_flags(flags, frequency, experiment.far_end, assumptions, report);
 
   const std::vector<std::string> on{"frequency"};
   report.add_axis("/profile/frequency", "Hz", "frequency", frequency);

@@ -41,18 +41,21 @@ void describe_profile(const Findings& findings, const Console& console) {
     if (findings.first_fringe.count > 0)
       text += "; first fringe at " + range_of(findings.first_fringe, 1e9, " GHz", 4);
     console.summary("", text);
+  } else if (!findings.signals.empty()) {
+    console.summary("", "the O mode's cutoff, as source.polarization says");
   }
   if (findings.window.count > 0 && findings.error_bar.count > 0)
-    console.summary("", "error bars of " + range_of(findings.error_bar, 1e-3, " mm", 2));
+    console.summary("", "error bars of " + range_of(findings.error_bar, 1e-3, " mm"));
   if (findings.cutoff_error.count == 0) return;
   console.summary(findings.signals.empty() ? "error" : "vs config",
                   fmt::format("cutoffs: {:.2f} mm at most, {:.2f} mm rms",
                               1e3 * findings.cutoff_error.most, 1e3 * findings.cutoff_error.rms()));
+  if (findings.window.count > 0)
+    return;  // Next to a first fringe, a small shift is a large share of the density.
   text = fmt::format("densities: {:.2f}% at most", 100 * findings.density_error.most);
   if (findings.misplacement.count > 0) {
-    text += fmt::format(", and up to {:.2f} mm from where the {} has them",
-                        1e3 * findings.misplacement.most,
-                        findings.signals.empty() ? "true profile" : "config");
+    text += fmt::format(", and up to {:.2f} mm from where the true profile has them",
+                        1e3 * findings.misplacement.most);
   }
   console.summary("", text);
 }
@@ -88,8 +91,8 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
                                             range_of(findings.ensemble_phase_rms, 1, " rad")));
     describe_length(findings.ensemble_correlation_length, console);
     if (findings.profile_spread.count > 0)
-      console.summary("", "the recovered cutoffs spread by " +
-                              range_of(findings.profile_spread, 1e-3, " mm", 2));
+      console.summary(
+          "", "the recovered cutoffs spread by " + range_of(findings.profile_spread, 1e-3, " mm"));
   }
 }
 

@@ -22,6 +22,7 @@ using Numbers = std::vector<double>;
 using Overrides = std::vector<std::string>;
 
 constexpr int fewest_knots = 4;
+
 /// A fit is poor if χ² exceeds this many times the number of points.
 constexpr double poorest_fit = 3;
 /// The density's derivatives, for its error, are taken over this share of each parameter's error.
@@ -190,10 +191,12 @@ Warnings doubts_of(const Fit& fit, const FitSummary& summary) {
   if (fit.chi_squared > poorest_fit) {
     warnings.push_back(
         {"poor_fit", "",
-         fmt::format("chi^2 is {:.3g} times the number of points, so this plasma does not give the "
-                     "measured delays, and the errors are too small; free other parameters, change "
-                     "the shape, or check the field and the calibration",
-                     fit.chi_squared)});
+         fmt::format(
+             "chi^2 is {:.3g} times the number of points, so this plasma does not give the "
+             "measured delays, and the errors are too small; {}, --omit the frequencies where the "
+             "delay peaks, or check the field and the calibration",
+             fit.chi_squared,
+             summary.knots.empty() ? "change the shape or the start" : "use more --knots")});
   }
   std::vector<std::string> loose;
   for (std::size_t i = 0; i < summary.names.size(); ++i) {
@@ -234,12 +237,14 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
     summary.knots = form.emplace(start.experiment, observations, *request.knots).knots();
     for (int knot = 0; knot < *request.knots; ++knot)
       summary.names.push_back(fmt::format("density_{}", knot));
-    const auto experiment_of = [&](const Numbers& values) {
-      Experiment experiment = start.experiment;
-      experiment.plasma.density = form->density(values);
-      return experiment;
+    const auto steeper_by = [&](double share) {
+      return [&, share](const Numbers& values) {
+        Experiment experiment = start.experiment;
+        experiment.plasma.density = form->density(values, share);
+        return experiment;
+      };
     };
-    family = {experiment_of, form->start(), true};
+    family = {steeper_by(0), form->start(), true, steeper_by(1)};
   } else {
     family.experiment = [&](const Numbers& values) {
       Overrides overrides = overrides_of(request.free, values);

@@ -6,7 +6,6 @@
 
 #include "app/analyze/measured_analysis.hpp"
 #include "app/analyze/stored_cases.hpp"
-#include "solver/analysis/reduction.hpp"
 #include "solver/source/polarization.hpp"
 
 namespace yeecho {
@@ -16,6 +15,9 @@ using Numbers = std::vector<double>;
 
 /// The delays within this share of a window above the first fringe are blurred by it.
 constexpr double blurred_share = 0.75;
+/// Delays are averaged over this many Hz at least. A ripple, as from the foot of a ramp, would give
+/// false minima.
+constexpr double least_window = 2e9;
 /// Without a profile to tell, an echo counts from this amplitude on.
 constexpr double least_amplitude = 0.1;
 /// Antennas whose heights differ by more than this many metres see different plasmas.
@@ -95,8 +97,8 @@ Observation read_observation(const std::filesystem::path& path, const Experiment
     return values;
   };
   seen.delay = column("/delay/group_delay");
-  seen.window = file.number_attribute("/", "window_hz")
-                    .value_or(window_width({frequency.front(), frequency.back()}));
+  const double window = file.number_attribute("/", "window_hz").value_or(0);
+  seen.window = std::max(window, std::min(least_window, frequency.back() - frequency.front()));
   if (const std::string name = "/delay/group_delay_replicates"; file.has(name)) {
     const Numbers all = column(name);
     for (std::size_t first = 0; first < all.size(); first += count)
@@ -139,8 +141,7 @@ Observation read_observation(const std::filesystem::path& path, const Experiment
     const bool is_omitted = std::ranges::any_of(omitted, [&](const Band& band) {
       return frequency[k] >= band.low && frequency[k] <= band.high;
     });
-    if (!is_echo[k] || is_omitted ||
-        (fringe && frequency[k] < *fringe + blurred_share * seen.window))
+    if (!is_echo[k] || is_omitted || (fringe && frequency[k] < *fringe + blurred_share * window))
       seen.delay[k] = NAN;
   }
   return seen;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "io/import/table_reader.hpp"
@@ -10,10 +11,33 @@
 namespace yeecho::importing {
 namespace {
 
-/// Without a column of numbers, a new chirp starts where the frequency stops going its way.
-bool ends(const RecordedChirp& chirp, double next) {
-  const std::vector<double>& frequency = chirp.frequency;
-  return frequency.size() > 1 && (frequency[1] - frequency[0]) * (next - frequency.back()) <= 0;
+/// Without a column of numbers, a new chirp starts where the frequency turns or jumps back. A
+/// turning point that is stored once belongs to both chirps.
+std::vector<RecordedChirp> split(const RecordedChirp& all) {
+  constexpr double longest_turn = 3;  // In steps. More is a jump.
+  const std::vector<double>& frequency = all.frequency;
+  std::vector<RecordedChirp> chirps;
+  std::ptrdiff_t first = 0;
+  const auto cut = [&](std::ptrdiff_t end) {
+    chirps.push_back({{frequency.begin() + first, frequency.begin() + end},
+                      {all.iq.begin() + first, all.iq.begin() + end}});
+  };
+  double last_step = 0;
+  for (std::ptrdiff_t k = 1; k < std::ssize(frequency) && chirps.size() < limits::chirps; ++k) {
+    const double step = frequency[k] - frequency[k - 1];
+    if (step * last_step >= 0) {
+      if (step != 0) last_step = step;
+      continue;
+    }
+    const bool jumps =
+        std::abs(step) > std::min(longest_turn * std::abs(last_step),
+                                  (1 - 1e-3) * std::abs(frequency[k - 1] - frequency[first]));
+    cut(frequency[k - 2] == frequency[k - 1] ? k - 1 : k);
+    first = jumps ? k : k - 1;
+    last_step = jumps ? 0 : step;
+  }
+  cut(std::ssize(frequency));
+  return chirps;
 }
 
 }  // namespace
@@ -38,12 +62,8 @@ SignalTable parse_signal_table(const TextFile& file) {
   std::vector<RecordedChirp> chirps;
   std::map<double, std::size_t> places;
   table.read(used, [&](std::span<const double> row, const Lines& lines) {
-    std::size_t place = 0;
-    if (number) {
-      place = places.try_emplace(row.back(), chirps.size()).first->second;
-    } else if (!chirps.empty()) {
-      place = chirps.size() - (ends(chirps.back(), row[0]) ? 0 : 1);
-    }
+    const std::size_t place =
+        places.try_emplace(number ? row.back() : 0, chirps.size()).first->second;
     if (place == limits::chirps)
       throw lines.error(fmt::format(
           "more chirps than the limit of {}; each needs a row for every sample", place));
@@ -52,6 +72,7 @@ SignalTable parse_signal_table(const TextFile& file) {
     chirps[place].iq.emplace_back(row[1], quadrature ? row[2] : 0);
   });
   if (chirps.empty()) throw InputError(file.name, "has no rows of numbers below its header");
+  if (!number) chirps = split(chirps.front());
   Warnings warnings = table.warnings();
   for (Warning& warning : warnings) warning.key = file.name;
   return {{file.name, std::move(chirps)}, std::move(warnings)};

@@ -22,7 +22,9 @@ constexpr double band_mismatch = 0.002;
 constexpr double least_lit_share = 0.8;
 /// The search for its ridge takes no more delays than this.
 constexpr double most_delays = 4096;
-/// The wall is the last line that has this share of the strongest one's amplitude.
+/// A line is a fixed reflection if it has this much of its share of the power with the plasma too.
+constexpr double lasting_share = 0.15;
+/// If all lines last, the wall is the last that has this share of the strongest one's amplitude.
 constexpr double wall_share = 0.2;
 /// Other lines count from this share on,
 constexpr double line_share = 0.01;
@@ -31,6 +33,8 @@ constexpr double noise_margin = 5;
 constexpr std::size_t most_lines = 8;
 /// The knots of a line's envelope are this share of the window's width apart.
 constexpr double knot_spacing = 0.75;
+/// Behind a line with more than this delay in seconds, the window alone keeps an image away.
+constexpr double longest_short_line = 2e-9;
 
 /// The mean of the chirps, once each has been turned to the phase of the first.
 Row coherent_mean(const Chirps& chirps) {
@@ -131,6 +135,38 @@ std::vector<Row> separate(const Row& slow, const Axis& samples, const std::vecto
   return echoes;
 }
 
+/// The share of a chirp's power that goes as `echo` does.
+double share_in(const Row& row, const Row& carrier, const Row& echo) {
+  Complex overlap;
+  double own = 0;
+  double other = 0;
+  for (std::size_t k = 0; k < row.size(); ++k) {
+    overlap += row[k] * conj(carrier[k] * echo[k]);
+    own += norm(row[k]);
+    other += norm(echo[k]);
+  }
+  return own > 0 ? norm(overlap) / (own * other) : 0;
+}
+
+/// The wall is the strongest line that the plasma hides. That tells a faint wall from a second
+/// bounce.
+std::size_t wall_among(const std::vector<Line>& lines, const std::vector<Row>& echoes,
+                       const Row& carrier, const Row& reference, const Chirps& chirps) {
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    double with_plasma = 0;
+    for (const Row& row : chirps.rows)
+      with_plasma += share_in(row, carrier, echoes[line]) / static_cast<double>(chirps.rows.size());
+    if (with_plasma < lasting_share * share_in(reference, carrier, echoes[line])) return line;
+  }
+  std::size_t last = 0;
+  for (std::size_t k = 1; k < lines.size(); ++k) {
+    if (lines[k].amplitude > wall_share * lines.front().amplitude &&
+        lines[k].delay > lines[last].delay)
+      last = k;
+  }
+  return last;
+}
+
 void check_band(const Chirps& chirps, const Chirps& reference) {
   const Axis& own = chirps.frequency;
   const Axis& other = reference.frequency;
@@ -162,15 +198,12 @@ Calibration calibrate(const Chirps& chirps, const Chirps& reference, double dist
     earliest = -arg(carrier.back() * conj(carrier[carrier.size() - 2])) / (2 * pi * samples.step);
   const double spacing = knot_spacing * width;
   const std::vector<Line> lines = lines_of(slow, samples, std::min(earliest, 0.0), 1.5 / spacing);
-  std::size_t last = 0;
-  for (std::size_t k = 1; k < lines.size(); ++k) {
-    if (lines[k].amplitude > wall_share * lines.front().amplitude &&
-        lines[k].delay > lines[last].delay)
-      last = k;
-  }
   const std::vector<Row> echoes = separate(slow, samples, lines, spacing);
+  const std::size_t last = wall_among(lines, echoes, carrier, wall.rows.front(), chirps);
 
-  Calibration calibration{Row(samples.count), Row(samples.count)};
+  Calibration calibration{Row(samples.count), Row(samples.count), distance};
+  calibration.fixed_lines = std::ranges::count_if(
+      lines, [&](const Line& line) { return line.delay < lines[last].delay; });
   for (std::size_t k = 0; k < samples.count; ++k) {
     const Complex mirror = -std::polar(1.0, 4 * pi * samples.at(k) * distance / speed_of_light);
     calibration.line[k] = carrier[k] * echoes[last][k] / mirror;
@@ -201,6 +234,12 @@ Calibration calibrate(const Chirps& chirps, const Instrument& instrument) {
 
 void apply(const Calibration& calibration, Chirps& chirps) {
   const std::size_t count = chirps.frequency.count;
+  chirps.wall = calibration.wall;
+  const double line_delay =
+      arg(calibration.line[count / 2 + 1] * conj(calibration.line[count / 2])) /
+      (2 * pi * chirps.frequency.step);
+  if (!chirps.has_q && line_delay > -0.1 * longest_short_line && line_delay < longest_short_line)
+    remove_images(chirps);
   // Without a taper, a part of the plasma's echo would pass for a fixed reflection.
   const Numbers taper = hann_window(count);
   const auto terms_at = [&](std::size_t k, double weight) -> std::vector<LinearFit::Term> {

@@ -10,6 +10,8 @@ namespace yeecho {
 struct Calibration {
   std::vector<Complex> line;
   std::vector<Complex> fixed;
+  std::optional<double> wall = {};  ///< Its distance, for a reference.
+  std::size_t fixed_lines = 0;      ///< How many echoes that reference had in front of the wall.
 };
 
 /// From a chirp off a metal wall at this distance, without plasma. `width` is that of the

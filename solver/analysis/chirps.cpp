@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "solver/core/errors.hpp"
+#include "solver/core/fft.hpp"
 
 namespace yeecho {
 namespace {
@@ -201,6 +203,18 @@ bool has_negative_delays(const Chirps& chirps) {
     for (std::size_t k = 1; k < row.size(); ++k) sum += (row[k] * conj(row[k - 1])).imag();
   }
   return sum < 0;
+}
+
+void remove_images(Chirps& chirps) {
+  for (std::vector<Complex>& row : chirps.rows) {
+    const std::size_t size = std::bit_ceil(2 * row.size());
+    row.resize(size);
+    row = fft(row, Exponent::minus);
+    for (std::size_t bin = 0; bin < size; ++bin)
+      row[bin] *= (bin == 0 ? 0.5 : 2 * bin < size ? 1 : 0) / static_cast<double>(size);
+    row = fft(row, Exponent::plus);
+    row.resize(chirps.frequency.count);
+  }
 }
 
 void conjugate(Chirps& chirps) {

@@ -2,6 +2,7 @@
 // The chirps of one band, as they were recorded and on evenly spaced frequencies.
 
 #include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,7 @@ struct Chirps {
   std::vector<std::vector<Complex>> rows;
   bool has_q = true;  ///< Without Q, each echo has an image at the opposite delay.
   double rate = 0;
+  std::optional<double> wall = {};  ///< The distance of the wall that it was calibrated on.
 
   /// The longest delay that does not alias.
   [[nodiscard]] double longest_delay() const { return 0.5 / frequency.step; }
@@ -67,6 +69,9 @@ void remove_offsets(Chirps& chirps);
 
 /// Whether more power lies at negative delays than at positive ones.
 bool has_negative_delays(const Chirps& chirps);
+
+/// Removes the images of a single detector, by keeping only the positive delays.
+void remove_images(Chirps& chirps);
 
 /// Changes the sign of Q.
 void conjugate(Chirps& chirps);

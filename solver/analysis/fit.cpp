@@ -18,6 +18,9 @@ using Models = std::vector<EchoModel>;  ///< One for each observation.
 constexpr double nudge = 1e-4;
 /// A prior this wide keeps an unknown that nothing determines from running away.
 constexpr double prior_width = 30;
+/// A free form is held closer, since the delays hardly tell its first knots from the plasma in
+/// front of them.
+constexpr double free_form_width = 0.3;
 /// An unknown whose error is above this is not determined.
 constexpr double largest_error = 0.5;
 /// The second differences of a free-form ln n are held to this.
@@ -108,7 +111,8 @@ class Fitter {
     fit.chi_squared =
         sum_of_squares(std::span<const double>(residuals(minimum.unknowns)).first(delay_rows_)) /
         static_cast<double>(delay_rows_);
-    fit.covariance = covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0));
+    fit.covariance =
+        covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), doubt_of(fit));
     for (std::size_t i = 0; i < scales_.size(); ++i) {
       fit.is_determined.push_back(std::sqrt(fit.covariance[i][i]) < largest_error);
       for (std::size_t j = 0; j < scales_.size(); ++j)
@@ -138,7 +142,10 @@ class Fitter {
 
   [[nodiscard]] Models models_of(const Numbers& values) const {
     if (!progress_.goes_on(0)) throw Stopped();
-    const Experiment experiment = family_.experiment(values);
+    return models_in(family_.experiment(values));
+  }
+
+  [[nodiscard]] Models models_in(const Experiment& experiment) const {
     Models models;
     for (std::size_t k = 0; k < points_.size(); ++k)
       models.emplace_back(experiment, observations_[k].viewpoint, points_[k].nodes());
@@ -209,7 +216,8 @@ class Fitter {
     for (const Anchor& anchor : anchors_)
       rows.push_back((models[anchor.observation].mean_cutoff(anchor.frequencies) - anchor.x) /
                      anchor.error);
-    for (const double unknown : unknowns) rows.push_back((unknown - 1) / prior_width);
+    for (const double unknown : unknowns)
+      rows.push_back((unknown - 1) / (family_.is_free_form ? free_form_width : prior_width));
     for (std::size_t i = 2; i < unknowns.size() && family_.is_free_form; ++i)
       rows.push_back((unknowns[i] - 2 * unknowns[i - 1] + unknowns[i - 2]) / curvature_width);
   }
@@ -261,9 +269,23 @@ class Fitter {
     return columns;
   }
 
+  /// How the residuals of the delays change with the family's doubtful assumption.
+  [[nodiscard]] Numbers doubt_of(const Fit& fit) const {
+    Numbers rows;
+    if (!family_.doubted) return rows;
+    const Models models = models_in(family_.doubted(fit.values));
+    for (std::size_t index = 0; index < models.size(); ++index) {
+      const Numbers delays = points_[index].averaged(models[index].delays());
+      for (std::size_t k = 0; k < delays.size(); ++k)
+        rows.push_back((delays[k] - fit.fitted[index][k]) / points_[index].error[k]);
+    }
+    return rows;
+  }
+
   /// Each independent error of the residuals, r, moves the unknowns by (JᵀJ)⁻¹ Jᵀ r. The jackknife
   /// gives those of the delays, with their correlations. `misfit` multiplies their variance.
-  [[nodiscard]] Columns covariance(const Columns& jacobian, double misfit) const {
+  [[nodiscard]] Columns covariance(const Columns& jacobian, double misfit,
+                                   const Numbers& doubt) const {
     const Columns inverse = inverse_gram(jacobian);
     const std::size_t count = inverse.size();
     Columns sum(count, Numbers(count));
@@ -278,6 +300,7 @@ class Fitter {
         for (std::size_t j = 0; j < count; ++j) sum[i][j] += weight * shift[i] * shift[j];
       }
     };
+    add_error(0, doubt, 1);
     std::size_t row = 0;
     for (const DelayPoints& points : points_) {
       const auto parts = static_cast<double>(points.replicates.size());

@@ -13,6 +13,8 @@ using Numbers = std::vector<double>;
 
 /// The knots begin where the peeled density has this share of its peak.
 constexpr double thinnest = 0.02;
+/// With this share of the peak added, the logarithm is smooth at the foot of a straight ramp too.
+constexpr double floor_share = 0.2;
 constexpr std::size_t rows_per_knot = 6;
 /// The table has this many rows in front of the knots, and behind them.
 constexpr std::size_t outer_rows = 100;
@@ -49,13 +51,14 @@ FreeForm::FreeForm(const Experiment& experiment, std::span<const Observation> ob
   for (const Observation& one : observations) {
     for (const double density : one.peeled.density) peak = std::max(peak, density);
   }
+  floor_ = floor_share * peak;
   std::vector<Layer> layers;
   std::optional<double> edge;
   for (const Observation& one : observations) {
     for (std::size_t k = 0; k < one.peeled.x.size(); ++k) {
       const double x = one.viewpoint.place(one.peeled.x[k]);
       if (one.peeled.density[k] > thinnest * peak && x > 0 && x < experiment.length)
-        layers.push_back({x, std::log(one.peeled.density[k])});
+        layers.push_back({x, std::log(one.peeled.density[k] + floor_)});
     }
     if (one.edge && !one.viewpoint.reversed)
       edge = std::min(edge.value_or(HUGE_VAL), one.viewpoint.place(*one.edge));
@@ -68,7 +71,9 @@ FreeForm::FreeForm(const Experiment& experiment, std::span<const Observation> ob
   }
   const auto [first, last] = std::ranges::minmax(layers, {}, &Layer::x);
   knots_ = evenly_spaced(first.x, last.x, knots);
-  for (const double x : knots_) start_.push_back(local_line(layers, x, knots_[1] - knots_[0]));
+  for (const double x : knots_)
+    start_.push_back(std::log(std::max(
+        std::exp(local_line(layers, x, knots_[1] - knots_[0])) - floor_, thinnest * peak / 2)));
 
   const double begin = edge > 0 && edge < first.x ? *edge : 0;
   x_ = evenly_spaced(begin, first.x, outer_rows);
@@ -81,18 +86,22 @@ FreeForm::FreeForm(const Experiment& experiment, std::span<const Observation> ob
     x_.insert(x_.end(), part.begin() + 1, part.end());
 }
 
-Table FreeForm::density(const Numbers& logarithms) const {
+Table FreeForm::density(const Numbers& logarithms, double steeper) const {
   const std::size_t count = knots_.size();
   const double spacing = knots_[1] - knots_[0];
-  // Beyond the ends, the logarithms go on along a straight line.
-  Numbers padded{2 * logarithms[0] - logarithms[1]};
-  padded.insert(padded.end(), logarithms.begin(), logarithms.end());
-  padded.push_back(2 * logarithms[count - 1] - logarithms[count - 2]);
+  Numbers padded(count + 2);
+  for (std::size_t k = 0; k < count; ++k)
+    padded[k + 1] = std::log(std::exp(logarithms[k]) + floor_);
+  // Beyond the ends, the logarithms go on along a parabola.
+  padded.front() = 3 * (padded[1] - padded[2]) + padded[3];
+  padded.back() = 3 * (padded[count] - padded[count - 1]) + padded[count - 2];
   Numbers values(x_.size());
   for (std::size_t i = 0; i < x_.size(); ++i) {
     const double place = (x_[i] - knots_.front()) / spacing;
     if (i < front_.size()) {
-      values[i] = front_[i] * std::exp(logarithms.front());
+      values[i] = front_[i] *
+                  (i + 1 < front_.size() ? std::lerp(1.0, std::min(front_[i], 1.0), steeper) : 1) *
+                  std::exp(logarithms.front());
     } else if (x_[i] >= knots_.back()) {
       // Nothing was seen here. The density keeps rising for a while, so that the last echo meets no
       // corner.
@@ -108,7 +117,9 @@ Table FreeForm::density(const Numbers& logarithms) const {
       values[i] = std::exp(p[1] + s / 2 *
                                       (p[2] - p[0] +
                                        s * (2 * p[0] - 5 * p[1] + 4 * p[2] - p[3] +
-                                            s * (3 * (p[1] - p[2]) + p[3] - p[0]))));
+                                            s * (3 * (p[1] - p[2]) + p[3] - p[0])))) -
+                  floor_;
+      values[i] = std::max(values[i], 0.0);
     }
   }
   return {"plasma.density_m3", x_, std::move(values)};

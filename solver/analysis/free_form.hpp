@@ -4,7 +4,7 @@
 
 namespace yeecho {
 
-/// A density whose logarithm is a cubic spline through evenly spaced knots, which span the peeled
+/// A density that is a cubic spline through evenly spaced knots, which span the peeled
 /// layers.
 class FreeForm {
  public:
@@ -17,11 +17,14 @@ class FreeForm {
   /// ln n at the knots, from the peeled layers.
   [[nodiscard]] const std::vector<double>& start() const { return start_; }
 
-  [[nodiscard]] Table density(const std::vector<double>& logarithms) const;
+  /// No echo tells of the plasma in front of the first knot. With `steeper` at 1, its shape is
+  /// squared.
+  [[nodiscard]] Table density(const std::vector<double>& logarithms, double steeper = 0) const;
 
  private:
   std::vector<double> knots_;
   std::vector<double> start_;
+  double floor_ = 0;           ///< The spline is that of ln(n + floor).
   std::vector<double> x_;      ///< The rows of the table.
   std::vector<double> front_;  ///< The density in front of the first knot, over that at it.
 };

@@ -28,8 +28,14 @@ constexpr double fringe_behind = 0.04;
 constexpr double widest_gap = 0.1;
 /// and the delays at its ends differ by less than this share of their sum. A valley's differ more.
 constexpr double most_delay_step = 0.15;
+/// Nor may the delay climb by that much over this share of the frequency below it.
+constexpr double climb_width = 0.03;
 /// Inside it, the delay is taken to be off by this share, plus half of that difference.
 constexpr double gap_delay_error = 0.1;
+/// Between a first fringe and the first echo, it is off by this share.
+constexpr double fringe_delay_error = 0.3;
+/// The cutoffs are taken to move by at least this share of what the place of the first fringe does.
+constexpr double least_fringe_share = 0.3;
 /// So many faulty layers are cut out or skipped at the start, before the rest counts as hidden.
 constexpr int most_repairs = 8;
 
@@ -68,7 +74,13 @@ class Inverter {
     Inversion last = best;
     for (int repair = 0; repair < most_repairs && cut_out_fault(last, flags); ++repair) {
       last = attempt(flags);
-      if (found(last) > found(best)) best = last;
+      const std::size_t hidden = std::ranges::find(best.flag, Flag::hidden) - best.flag.begin();
+      // Next to a real peak, a cut can leave a few layers that only seem sound.
+      const auto regained = std::ranges::count(std::span(last.flag).subspan(hidden), Flag::good);
+      const bool is_mended = std::ranges::count(last.flag, Flag::hidden) == 0
+                                 ? regained > 0
+                                 : regained > std::ssize(flags) / 10;
+      if (is_mended && found(last) > found(best)) best = last;
     }
     return best;
   }
@@ -122,16 +134,28 @@ class Inverter {
     return flags.size();
   }
 
+  [[nodiscard]] bool can_bridge(std::size_t below, std::size_t above,
+                                const std::vector<Flag>& flags) const {
+    const Numbers& frequency = echoes_.frequency;
+    const Numbers& delay = echoes_.delay;
+    const auto differ = [&](std::size_t high, std::size_t low) {
+      return delay[high] - delay[low] > most_delay_step * (delay[high] + delay[low]);
+    };
+    if (frequency[above] > (1 + widest_gap) * frequency[below] || differ(above, below) ||
+        differ(below, above))
+      return false;
+    // Delays that climb towards the gap are those of a wave that nears a peak of the density.
+    for (std::size_t k = below; k-- > 0 && frequency[k] > (1 - climb_width) * frequency[below];) {
+      if (flags[k] == Flag::good && differ(below, k)) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] Path path_from(std::size_t first, const std::vector<Flag>& flags) const {
     Path path{{first}};
     for (std::size_t k = first + 1; k < flags.size(); ++k) {
       if (flags[k] != Flag::good) continue;
-      const std::size_t last = path.places.back();
-      const Numbers& delay = echoes_.delay;
-      if (k > last + 1 &&
-          (echoes_.frequency[k] > (1 + widest_gap) * echoes_.frequency[last] ||
-           std::abs(delay[k] - delay[last]) > most_delay_step * (delay[k] + delay[last])))
-        break;
+      if (k > path.places.back() + 1 && !can_bridge(path.places.back(), k, flags)) break;
       path.places.push_back(k);
     }
     const std::size_t next = path.places.back() + 1;
@@ -163,13 +187,16 @@ class Inverter {
 
   /// With a first fringe, the layers begin at that frequency.
   [[nodiscard]] std::vector<Knot> peeled(const Layers& layers, std::vector<Sounding> all,
-                                         std::optional<double> fringe) const {
+                                         std::optional<double> fringe,
+                                         double gap_errors = 0) const {
     const double band = echoes_.frequency.back() - echoes_.frequency.front();
     if (fringe) {
       const auto kept = std::ranges::upper_bound(all.begin(), all.end() - 1, *fringe + band / 1000,
                                                  {}, &Sounding::frequency);
-      const Sounding origin{
-          *fringe, kept->phase - 2 * pi * (kept->frequency - *fringe) * kept->delay, kept->delay};
+      const Sounding origin{*fringe,
+                            kept->phase - 2 * pi * (kept->frequency - *fringe) * kept->delay *
+                                              (1 + gap_errors * fringe_delay_error),
+                            kept->delay};
       all.insert(all.erase(all.begin(), kept), origin);
     }
     std::vector<Knot> knots = knots_of(all, band);
@@ -187,8 +214,12 @@ class Inverter {
     Layers moved(plasma_, cutoff_);
     if (fringe_) {
       const double later = fringe_->frequency + fringe_->error;
-      if (moved.start_at_fringe(later) == Layers::Start::done)
+      if (moved.start_at_fringe(later) == Layers::Start::done) {
         all.push_back(peeled(moved, own, later));
+        for (Knot& knot : all.emplace_back(peeled(layers, own, fringe_->frequency)))
+          knot.x += least_fringe_share * (moved.x() - layers.x());
+      }
+      all.push_back(peeled(layers, own, fringe_->frequency, 1));
     } else if (edge_) {
       const double other = *edge_ + (*edge_ < edge_error ? edge_error : -edge_error);
       if (moved.start_blind(other, own.front().frequency, own.front().delay) == Layers::Start::done)

@@ -15,6 +15,18 @@ double reach(const Knot& first, const Knot& knot) {
                    knot.half_wavelength());
 }
 
+/// Whether the layers in front of knot `end` are about as thick as those before them, and so are no
+/// leap.
+bool is_steady(const std::vector<Knot>& knots, std::size_t end) {
+  constexpr std::size_t last = 5;
+  constexpr std::size_t earlier = 20;
+  constexpr double most_growth = 1.5;
+  if (end <= last + earlier) return false;
+  const double between = knots[end - 1 - last].x;
+  return (knots[end - 1].x - between) / last <
+         most_growth * (between - knots[end - 1 - last - earlier].x) / earlier;
+}
+
 }  // namespace
 
 std::vector<Knot> knots_of(const std::vector<Sounding>& soundings, double band) {
@@ -71,6 +83,7 @@ Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_en
     if (far_end == FarEnd::wall && knots[k].x > length - reach(knots.front(), knots[k])) {
       verdict = {k, count, Flag::no_cutoff};
     } else if (!(knots[k].x <= length + knots[k].half_wavelength())) {
+      if (std::isfinite(knots[k].x) && is_steady(knots, k + 1)) return {k, count, Flag::no_cutoff};
       verdict = {k, k + 1};
     } else if (knots[k].x < deepest - slack) {
       std::size_t end = k + 1;
@@ -80,6 +93,7 @@ Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_en
     }
     deepest = std::max(deepest, knots[k].x);
   }
+  if (verdict.sound == count && is_steady(knots, count)) return verdict;
   // The leap begins before the peak, as the wave tunnels.
   while ((verdict.sound < count || echo_ends) && verdict.sound > 1) {
     const Knot& last = knots[verdict.sound - 1];

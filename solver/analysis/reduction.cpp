@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solver/analysis/blind_spots.hpp"
 #include "solver/analysis/demodulation.hpp"
 #include "solver/core/errors.hpp"
 
@@ -101,12 +102,8 @@ double window_width(std::span<const Chirps> bands) {
                                  own.low / 1e9, own.high() / 1e9, before.low / 1e9,
                                  before.high() / 1e9, bands[k - 1].name));
   }
-  return window_width({bands.front().frequency.low, bands.back().frequency.high()}, widest_step);
-}
-
-double window_width(const Band& band, double step) {
-  const double whole = band.high - band.low;
-  return std::clamp(std::max(usual_width, fewest_samples * step), whole / most_windows,
+  const double whole = bands.back().frequency.high() - bands.front().frequency.low;
+  return std::clamp(std::max(usual_width, fewest_samples * widest_step), whole / most_windows,
                     whole / fewest_windows);
 }
 
@@ -132,10 +129,12 @@ Reduction reduce(std::span<const Chirps> bands, double depth,
   if (static_cast<double>(clear) * column_step < shortest_echo) {
     throw InputError(
         bands.front().name,
-        fmt::format(
-            "shows no echo above its noise, at delays from 0 to {:.3g} ns; check the columns and "
-            "the sign of Q, and give a --reference if a waveguide adds its delay",
-            longest * 1e9));
+        fmt::format("shows no echo above its noise, at delays from 0 to {:.3g} ns; check the "
+                    "columns, --q-sign and {}",
+                    longest * 1e9,
+                    bands.front().wall
+                        ? "--reference-distance"
+                        : "whether a waveguide adds its delay, which needs a --reference"));
   }
 
   const Axis frequency = Axis::spanning(low, high, result_step * width);
@@ -167,6 +166,8 @@ Reduction reduce(std::span<const Chirps> bands, double depth,
     echoes.flag.push_back(is_echo[column] && std::isfinite(echoes.delay[k]) ? Flag::good
                                                                             : Flag::no_echo);
   }
+  flag_delay_peaks(echoes, width);
+  if (bands.front().wall) flag_bare_wall(echoes, *bands.front().wall);
   Numbers delay_error = steadied(jackknife_errors(other_delays, frequency.count));
   // At the first fringe the delay peaks, and the window blurs that peak.
   for (std::size_t k = 0;

@@ -10,9 +10,6 @@ namespace yeecho {
 /// first fringe. Throws InputError unless the bands rise.
 double window_width(std::span<const Chirps> bands);
 
-/// The same for samples that are this far apart.
-double window_width(const Band& band, double step = 0);
-
 struct Reduction {
   Echoes echoes;
   std::vector<std::vector<double>> delay_replicates;  ///< The slopes of the echoes' replicates.

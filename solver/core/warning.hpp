@@ -45,6 +45,7 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "mixed_modes",
     "no_profile",
     "static_plasma",
+    "negative_delays",
     "lone_fringe",
     "wrong_start",
     "missing_cases",

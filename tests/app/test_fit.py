@@ -80,6 +80,23 @@ def test_a_free_form_needs_no_shape(yeecho, bursts):
     yeecho("run", json.loads(fit["config"]))
 
 
+def test_a_free_form_allows_for_the_plasma_below_the_band(yeecho, bursts):
+    fit = fitted(yeecho, bursts["O"], "--config", plasma_config(width=0.022), "--knots", "16")
+    x, density = true_profile("O", np.linspace(12e9, 54e9, 1000))
+    off = abs(fit["parameters/value"] - np.interp(fit["parameters/x"], x, density))
+    assert np.all(off < 4 * fit["parameters/error"]), off / fit["parameters/error"]
+
+
+def test_the_ripple_in_a_narrow_band_gives_no_false_minimum(yeecho):
+    config = burst_config(band=[33e9, 35.2e9], snr_db=15, reflections=[])
+    config["parameters"] |= {"gradient": 1.5e20, "edge": 0.06}
+    config["plasma"]["density_m3"] = "gradient * max(x - edge, 0)"
+    path = analysed(yeecho, config, "a.h5")
+    config["parameters"] |= {"gradient": 1.3e20, "edge": 0.03}
+    fit = fitted(yeecho, path, "--config", config, "--free", "gradient,edge")
+    assert np.all(abs(fit["parameters/value"] - [1.5e20, 0.06]) < 4 * fit["parameters/error"])
+
+
 def clean(config, band):
     return config | {
         "source": config["source"] | {"type": "pulse", "band_hz": band, "sweep_time_s": None},

@@ -173,6 +173,49 @@ def test_an_edge_or_a_wrong_start_shows_in_the_error_bars(yeecho):
     assert np.all(abs(error[good]) < 2 * wrong["profile/x_error"][good])
 
 
+def test_the_wall_behind_a_plateau_is_no_cutoff(yeecho):
+    config = burst_config(band=[20e9, 60e9])
+    config["parameters"]["slope"] = 0
+    yeecho("run", config)
+    found = analysis(yeecho, "result.h5")
+    good = found["profile/flag"] == 0
+    assert good[found["profile/frequency"] < 45e9].all()  # 47.5 GHz passes the plateau.
+    assert_close(found["profile/x"][good], found["profile/x_true"][good], atol=2 * KNOWN_EDGE)
+    assert "[hidden]" in found["said"]
+
+
+def test_an_empty_vessel_has_no_profile(yeecho):
+    yeecho("run", wall_config(burst_config()))
+    assert "[no_profile]" in analysis(yeecho, "result.h5", "--edge", "0.05")["said"]
+
+
+def test_a_grid_that_is_too_short_is_named(yeecho):
+    yeecho("run", burst_config(band=[20e9, 52e9]))
+    short = ["--set", "grid.length_m=0.2", "--set", "grid.far_end=absorber"]
+    found = analysis(yeecho, "result.h5", "--config", plasma_config(), *short)
+    assert "raise grid.length_m" in found["said"]
+    assert np.nanmax(found["profile/x"]) > 0.195
+
+
+@pytest.mark.parametrize(
+    "in_reference",
+    [{"delay_s": 2e-10, "amplitude": 7}, {"delay_s": 4 * WALL / C, "amplitude": 0.3}],
+)
+def test_the_wall_is_told_from_a_strong_antenna_and_from_a_second_bounce(yeecho, in_reference):
+    is_antenna = in_reference["amplitude"] > 1
+    config = burst_config(reflections=[in_reference] * is_antenna)
+    yeecho("run", config)
+    yeecho("run", wall_config(burst_config(reflections=[in_reference])), "-o", "wall.h5")
+    assert_recovered(analysis(yeecho, "result.h5", "--reference", "wall.h5"), "O", KNOWN_EDGE)
+
+
+def test_a_single_detector_needs_no_waveguide(yeecho):
+    yeecho("run", burst_config(waveguide=None, reflections=[], detector="single"))
+    found = analysis(yeecho, "result.h5")
+    assert "warning" not in found["said"]
+    assert_recovered(found, "O", KNOWN_EDGE)
+
+
 def test_a_first_fringe_from_one_chirp_warns(yeecho):
     yeecho("run", burst_config("right", chirps=1))
     found = analysis(yeecho, "result.h5")
@@ -211,6 +254,10 @@ def test_arrays_and_hdf5_give_what_a_table_does(yeecho):
         file["signal/I"], file["signal/Q"] = burst[1].real, burst[1].imag
     stored = analysis(yeecho, "lab.h5", "--reference", "band_wall.csv", "--config", plasma_config())
     assert_close(stored["profile/x"][good], table["profile/x"][good], atol=1e-9)
+    with h5py.File(yeecho.folder / "lab.h5", "r+") as file:
+        file["signal/Q"][()] = -burst[1].imag
+    config = plasma_config() | {"instrument": {"reference_delay_s": 12e-9}}
+    assert "[negative_delays]" in analysis(yeecho, "lab.h5", "--config", config)["said"]
     with pytest.raises(api.InputError, match="unequal length"):
         api.signal(burst[0][0], [burst[1][0], burst[1][1, :-1]])
     with pytest.raises(api.InputError, match=r"^signal 1: .* unit"):

@@ -29,6 +29,11 @@ TEST(SignalTable, TakesASingleDetectorAndChirpsThatRiseAndFall) {
   const Recording recording = read("f [GHz], I\n50, 1\n51, 2\n52, 3\n52, 4\n51, 5\n50, 6\n");
   ASSERT_EQ(recording.chirps.size(), 2);
   EXPECT_EQ(recording.chirps[1].iq, (std::vector<Complex>{4, 5, 6}));
+  const Recording shared = read("f [GHz], I\n50, 1\n51, 2\n52, 3\n51, 5\n50, 6\n");
+  ASSERT_EQ(shared.chirps.size(), 2);
+  EXPECT_EQ(shared.chirps[0].iq, (std::vector<Complex>{1, 2, 3}));
+  EXPECT_EQ(shared.chirps[1].iq, (std::vector<Complex>{3, 5, 6}));
+  EXPECT_EQ(read("f [GHz], I\n50, 1\n51, 2\n51, 3\n52, 5\n").chirps.size(), 1);
 }
 
 TEST(SignalTable, NamesWhatIsWrong) {

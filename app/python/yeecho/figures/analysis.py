@@ -110,6 +110,8 @@ def spectrogram(axes: Axes, data: Data) -> None:
     # The record's two ends leak into every delay, so the range is that of the strong signal.
     delays = group["delay"].values / NS
     lit = delays[(level > -10).any(axis=1)]
+    if "window_hz" in data.attrs:  # The ridge of a measurement is NaN where it has no echo.
+        lit = np.sort([*lit, *ridge.dropna("frequency").values / NS])
     if lit.size > 1:
         margin = 0.5 * np.ptp(lit)
         axes.set_ylim(max(delays[0], lit[0] - margin), min(delays[-1], lit[-1] + margin))
@@ -117,7 +119,7 @@ def spectrogram(axes: Axes, data: Data) -> None:
         fringe = data.attrs["first_fringe_hz"] / GHZ
         axes.axvline(fringe, color="white", linewidth=1, linestyle=":", label="First fringe")
     axes.set(title="Spectrogram", xlabel=FREQUENCY_LABEL, ylabel=DELAY_LABEL)
-    axes.legend(loc="upper left", frameon=False, labelcolor="white")
+    axes.legend(loc="upper center", frameon=False, labelcolor="white")
 
 
 def _spectra(axes: Axes, data: Data, name: str) -> None:

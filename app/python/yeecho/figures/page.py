@@ -48,6 +48,8 @@ def panels_of(data: Data) -> list[Panel]:
         return [fit.profile, fit.delays, fit.residuals]
     if "ensemble" in data:
         mean = [ensemble.profile, ensemble.profile_spread] if "x_mean" in data.ensemble else []
+        if mean and not (data.ensemble.phase_rms > 0).any():  # Only the instrument's noise differs.
+            return [*mean]
         return [
             *mean,
             ensemble.coherent_power,
