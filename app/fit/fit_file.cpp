@@ -234,7 +234,7 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
   };
   std::optional<FreeForm> form;
   if (request.knots) {
-    summary.knots = form.emplace(start.experiment, observations, *request.knots).knots();
+    summary.knots = form.emplace(start.experiment.length, observations, *request.knots).knots();
     for (int knot = 0; knot < *request.knots; ++knot)
       summary.names.push_back(fmt::format("density_{}", knot));
     const auto steeper_by = [&](double share) {
@@ -244,7 +244,7 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
         return experiment;
       };
     };
-    family = {steeper_by(0), form->start(), true, steeper_by(1)};
+    family = {steeper_by(0), form->start(), true, form->first_error(), steeper_by(1)};
   } else {
     family.experiment = [&](const Numbers& values) {
       Overrides overrides = overrides_of(request.free, values);

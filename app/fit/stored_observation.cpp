@@ -107,6 +107,7 @@ Observation read_observation(const std::filesystem::path& path, const Experiment
 
   const PlasmaSamples plasma = known_plasma(own);
   const std::optional<double> fringe = file.number_attribute("/", "first_fringe_hz");
+  seen.known_density = Table("density", plasma.x, plasma.density, Interpolation::linear);
   seen.edge = file.number_attribute("/", "edge_m");
   seen.peeled.cutoff =
       cutoff_met(plasma, polarization_of(own, plasma).mode, frequency.back(), {seen.edge});

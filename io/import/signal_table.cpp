@@ -37,6 +37,15 @@ std::vector<RecordedChirp> split(const RecordedChirp& all) {
     last_step = jumps ? 0 : step;
   }
   cut(std::ssize(frequency));
+  // A triangle that ends just before its next turning point would leave the last chirp one sample
+  // short.
+  if (chirps.size() > 1 && chirps.back().iq.size() + 1 == chirps.front().iq.size() &&
+      chirps[1].frequency.front() == chirps[0].frequency.back()) {
+    for (RecordedChirp& chirp : std::span(chirps).first(chirps.size() - 1)) {
+      chirp.frequency.pop_back();
+      chirp.iq.pop_back();
+    }
+  }
   return chirps;
 }
 

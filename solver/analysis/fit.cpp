@@ -18,8 +18,7 @@ using Models = std::vector<EchoModel>;  ///< One for each observation.
 constexpr double nudge = 1e-4;
 /// A prior this wide keeps an unknown that nothing determines from running away.
 constexpr double prior_width = 30;
-/// A free form is held closer, since the delays hardly tell its first knots from the plasma in
-/// front of them.
+/// A free form is held closer to its start.
 constexpr double free_form_width = 0.3;
 /// An unknown whose error is above this is not determined.
 constexpr double largest_error = 0.5;
@@ -216,8 +215,12 @@ class Fitter {
     for (const Anchor& anchor : anchors_)
       rows.push_back((models[anchor.observation].mean_cutoff(anchor.frequencies) - anchor.x) /
                      anchor.error);
-    for (const double unknown : unknowns)
-      rows.push_back((unknown - 1) / (family_.is_free_form ? free_form_width : prior_width));
+    for (std::size_t i = 0; i < unknowns.size(); ++i) {
+      const double width = !family_.is_free_form ? prior_width
+                           : i == 0              ? family_.first_error
+                                                 : free_form_width;
+      rows.push_back((unknowns[i] - 1) / width);
+    }
     for (std::size_t i = 2; i < unknowns.size() && family_.is_free_form; ++i)
       rows.push_back((unknowns[i] - 2 * unknowns[i - 1] + unknowns[i - 2]) / curvature_width);
   }

@@ -22,6 +22,8 @@ constexpr std::size_t outer_rows = 100;
 struct Layer {
   double x;
   double logarithm;
+  double x_error;
+  const Observation* source;
 };
 
 /// The value at `x` of the straight line that best fits the layers near it.
@@ -45,8 +47,7 @@ double local_line(const std::vector<Layer>& layers, double x, double reach) {
 
 }  // namespace
 
-FreeForm::FreeForm(const Experiment& experiment, std::span<const Observation> observations,
-                   std::size_t knots) {
+FreeForm::FreeForm(double length, std::span<const Observation> observations, std::size_t knots) {
   double peak = 0;
   for (const Observation& one : observations) {
     for (const double density : one.peeled.density) peak = std::max(peak, density);
@@ -57,8 +58,9 @@ FreeForm::FreeForm(const Experiment& experiment, std::span<const Observation> ob
   for (const Observation& one : observations) {
     for (std::size_t k = 0; k < one.peeled.x.size(); ++k) {
       const double x = one.viewpoint.place(one.peeled.x[k]);
-      if (one.peeled.density[k] > thinnest * peak && x > 0 && x < experiment.length)
-        layers.push_back({x, std::log(one.peeled.density[k] + floor_)});
+      if (one.peeled.density[k] > thinnest * peak && x > 0 && x < length)
+        layers.push_back(
+            {x, std::log(one.peeled.density[k] + floor_), one.peeled.x_error[k], &one});
     }
     if (one.edge && !one.viewpoint.reversed)
       edge = std::min(edge.value_or(HUGE_VAL), one.viewpoint.place(*one.edge));
@@ -75,14 +77,22 @@ FreeForm::FreeForm(const Experiment& experiment, std::span<const Observation> ob
     start_.push_back(std::log(std::max(
         std::exp(local_line(layers, x, knots_[1] - knots_[0])) - floor_, thinnest * peak / 2)));
 
+  constexpr double least_error = 0.05;
+  first_error_ =
+      std::hypot(least_error, first.x_error * (start_[1] - start_[0]) / (knots_[1] - knots_[0]));
+
   const double begin = edge > 0 && edge < first.x ? *edge : 0;
   x_ = evenly_spaced(begin, first.x, outer_rows);
-  front_ = sample(experiment.plasma.density, x_);
+  const Viewpoint& viewpoint = first.source->viewpoint;
+  for (const double x : x_)
+    front_.push_back(sample(first.source->known_density,
+                            Numbers{viewpoint.reversed ? viewpoint.x - x : x - viewpoint.x})
+                         .front());
   const double top = front_.back();
   for (std::size_t i = 0; i < outer_rows; ++i)
     front_[i] = edge || !(top > 0) ? (x_[i] - begin) / (first.x - begin) : front_[i] / top;
   for (const Numbers& part : {evenly_spaced(first.x, last.x, rows_per_knot * (knots - 1) + 1),
-                              evenly_spaced(last.x, experiment.length, outer_rows)})
+                              evenly_spaced(last.x, length, outer_rows)})
     x_.insert(x_.end(), part.begin() + 1, part.end());
 }
 

@@ -19,6 +19,7 @@ struct Observation {
   std::vector<double> peeled_frequency = {};
   std::optional<double> edge =
       {};  ///< Where the inversion took the plasma to begin, unless it knew the density.
+  Profile known_density = 0.0;  ///< What it knew.
 };
 
 /// An observation's delays as a fit compares them: averaged over a window, and a quarter of one

@@ -80,8 +80,10 @@ def test_a_free_form_needs_no_shape(yeecho, bursts):
     yeecho("run", json.loads(fit["config"]))
 
 
-def test_a_free_form_allows_for_the_plasma_below_the_band(yeecho, bursts):
-    fit = fitted(yeecho, bursts["O"], "--config", plasma_config(width=0.022), "--knots", "16")
+def test_a_free_form_allows_for_the_plasma_below_the_band(yeecho):
+    yeecho("run", burst_config(band=[20e9, 52e9]))
+    yeecho("analyze", "result.h5", "--config", plasma_config(width=0.022), "-o", "a.h5")
+    fit = fitted(yeecho, "a.h5", "--config", plasma_config(), "--knots", "16")
     x, density = true_profile("O", np.linspace(12e9, 54e9, 1000))
     off = abs(fit["parameters/value"] - np.interp(fit["parameters/x"], x, density))
     assert np.all(off < 4 * fit["parameters/error"]), off / fit["parameters/error"]

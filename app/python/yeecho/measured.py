@@ -33,7 +33,7 @@ class Signal:
 
 def _numbers(name: str, values: ArrayLike, kinds: str) -> NDArray[Any]:
     try:
-        array = np.atleast_2d(np.ma.asarray(values))
+        array = np.atleast_2d(np.asanyarray(values))
     except ValueError:
         raise InputError(
             f"{name}: the chirps are of unequal length; remove those that are incomplete"
@@ -43,7 +43,7 @@ def _numbers(name: str, values: ArrayLike, kinds: str) -> NDArray[Any]:
             f"{name}: has the type {array.dtype} and the shape {array.shape}; "
             "give numbers, with one row for each chirp"
         )
-    return np.asarray(np.ma.filled(array.astype(np.result_type(array.dtype, float)), np.nan))
+    return np.where(getattr(array, "mask", False), np.nan, array)  # netCDF4 gives masked arrays.
 
 
 def signal(frequency: ArrayLike, iq: ArrayLike) -> Signal:

@@ -37,7 +37,7 @@ def around(x: Floats, places: Floats, share: float) -> NDArray[np.bool_]:
     """Which of `x` lie among the finite `places`, or within this share of their range."""
     if not np.isfinite(places).any():
         return np.ones(x.size, bool)
-    low, high = np.nanmin(places), np.nanmax(places)
+    low, high = float(np.nanmin(places)), float(np.nanmax(places))
     margin = max(share * (high - low), 2 * CM)
     return np.asarray((x >= low - margin) & (x <= high + margin))
 

@@ -64,7 +64,7 @@ def delays(axes: Axes, data: Data) -> None:
             along, points.measured / NS, points.measured_error / NS, fmt="o", ms=3, lw=1, **style
         )
         steps = np.diff(along)
-        gaps = np.flatnonzero(steps > 2 * np.median(steps)) + 1 if steps.size else []
+        gaps = np.flatnonzero(steps > 2 * steps.min(initial=np.inf)) + 1
         curve = [np.insert(values, gaps, np.nan) for values in (along, points.fitted.values / NS)]
         (line,) = axes.plot(*curve, color="0.25", linewidth=1.5, zorder=3)
     line.set_label("Fit")
