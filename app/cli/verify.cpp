@@ -104,6 +104,15 @@ Exit verify_command(const VerifyOptions& options, const Console& console) {
   }
   const double tolerance = options.tolerance.value_or(
       std::max(frequency::default_tolerance, config.fdtd.phase_tolerance));
+  const double stated = stored.file().number_attribute("/", "verified_error").value_or(0);
+  if (deviation.worst.error <= tolerance && !deviation.moments_left_out.empty() &&
+      stated > tolerance) {
+    console.error(
+        fmt::format("{}: some moments could not be compared, and the run's own check found an "
+                    "error of {:.2g}, above the tolerance of {:g}; heed the file's /warnings",
+                    name, stated, tolerance));
+    return Exit::failed;
+  }
   if (deviation.worst.error <= tolerance) {
     console.summary("passed",
                     fmt::format("within {:g} of the frequency-domain solution", tolerance));

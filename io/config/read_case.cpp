@@ -28,7 +28,8 @@ fdtd::Options read_grid_options(const Node& node, Solver solver) {
   grid.phase_tolerance = tolerance.otherwise(fmt::format("{}", usual.phase_tolerance)).positive();
   if (solver == Solver::fdtd && grid.cells && grid.phase_tolerance != usual.phase_tolerance) {
     tolerance.warn("unused_key",
-                   "has no effect, as the number of cells is given; set grid.cells to \"auto\"");
+                   "has no effect on the grid, as the number of cells is given, and only sets the "
+                   "error that is tolerated; set grid.cells to \"auto\"");
   }
 
   const double order = node["order"].otherwise(std::to_string(usual.order)).number();

@@ -28,9 +28,11 @@ constexpr double lead_factor = 2;
 /// Beyond this oversampling, what lies at the edge aliases less and less into the passband.
 constexpr double aliasing_knee = 4;
 
-/// Where a chirp in a static plasma aliases, it is solved again above the real axis of frequency.
-/// An echo that is late enough to alias is then weakened by the exponential of this.
+/// Where a chirp in a static or slow plasma aliases, it is solved again above the real axis of
+/// frequency. An echo that is late enough to alias is then weakened by the exponential of this.
 constexpr double alias_damping = 8;
+/// Undoing that takes a Doppler shift for a delay. It may change the echo by this share.
+constexpr double damping_error = 1e-3;
 
 /// A change of the plasma that keeps step with the moments is invisible in them. So once in this
 /// many samples, a probe solves between two moments.
@@ -62,7 +64,7 @@ class Block {
         margin_(setup.margin(oversampling) * oversampling),
         moments_((stretch.count - 1) * oversampling + 1 + 2 * margin_),
         size_(std::bit_ceil(moments_)),
-        damping_(setup.is_changing || oversampling == setup.first_oversampling
+        damping_(!setup.is_slow || oversampling == setup.first_oversampling
                      ? 0
                      : alias_damping * setup.slope /
                            (setup.rate * static_cast<double>(oversampling))) {
@@ -271,26 +273,37 @@ class Block {
       return fft(shaped, Exponent::plus);
     };
     if (setup_.is_changing) {
-      rest = fft(rest, Exponent::minus);
-      const auto left_by = [&](const Delay& line, std::size_t k) {
-        return -pi * bins_[k].offset * (rest[k] - Complex(0, line.at(bins_[k].offset)) * values[k]);
+      const auto left_by = [&](const Delay& line, std::vector<Complex> slopes) {
+        slopes = fft(slopes, Exponent::minus);
+        for (std::size_t k = 0; k < size_; ++k)
+          slopes[k] = -pi * bins_[k].offset *
+                      (slopes[k] - Complex(0, line.at(bins_[k].offset)) * values[k]);
+        return slopes;
       };
-      if (is_slow_chirp(channel)) {
-        // Echoes that interfere spoil the fitted line, and in a slow plasma the static one leaves
-        // less.
-        const Delay still{delay.mean, 0, 1 / setup_.tones[channel].rate};
-        const auto most_left_by = [&](const Delay& line) {
-          const std::vector<Complex> left = in_time([&](std::size_t k, const Bin& bin) {
-            return bin.kept * bin.gain * left_by(line, k);
-          });
-          double most = 0;
-          for (std::size_t sample = 0; sample < stretch_.count; ++sample)
-            most = std::max(most, norm(left[moment_of(sample)]));
-          return most;
-        };
-        if (most_left_by(still) < most_left_by(delay)) delay = still;
+      const auto most_of = [&](const std::vector<Complex>& left) {
+        const std::vector<Complex> heard =
+            in_time([&](std::size_t k, const Bin& bin) { return bin.kept * bin.gain * left[k]; });
+        double most = 0;
+        for (std::size_t sample = 0; sample < stretch_.count; ++sample)
+          most = std::max(most, norm(heard[moment_of(sample)]));
+        return most;
+      };
+      std::vector<Complex> with_fade = rest;
+      rest = left_by(delay, rest);
+      if (const double slope = setup_.tones[channel].rate; slope != 0) {
+        // Echoes that interfere spoil the fitted line. In a slow plasma the static one leaves less,
+        // and nothing at all once the chirp's fade counts as a taper in frequency.
+        const double step = (time(1) - time(0)) / 100;
+        for (std::size_t k = 0; k < moments_; ++k)
+          with_fade[k] += (envelope(time(k) + step) - envelope(time(k) - step)) /
+                          (4 * pi * slope * step) * ((answer(k, channel).*path).value.*component);
+        const Delay still{delay.mean, 0, 1 / slope};
+        if (std::vector<Complex> left = left_by(still, std::move(with_fade));
+            damping_ != 0 || most_of(left) < most_of(rest)) {
+          delay = still;
+          rest = std::move(left);
+        }
       }
-      for (std::size_t k = 0; k < size_; ++k) rest[k] = left_by(delay, k);
     }
 
     const std::vector<Complex> received = in_time([&](std::size_t k, const Bin& bin) {
@@ -429,12 +442,13 @@ class Block {
 
 }  // namespace
 
-ToneSetup::ToneSetup(const Solver& of, double sample_rate, std::size_t oversampling)
+ToneSetup::ToneSetup(const Solver& of, double sample_rate, double shift, std::size_t oversampling)
     : solver(of),
       rate(sample_rate),
       first_oversampling(oversampling),
       tones(of.experiment().waveform().tones()),
       is_changing(changes(of.experiment().plasma)),
+      is_slow(!is_changing || alias_damping * shift < damping_error * sample_rate),
       lead(is_changing
                ? longer_lead(tones.front(),
                              settling_time(of.experiment(), rate, of.preview().longest_delay,

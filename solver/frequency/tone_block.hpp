@@ -21,9 +21,10 @@ struct ToneSetup {
   std::vector<Tone> tones;
   double slope = 0;  ///< The fastest change of a tone's frequency.
   bool is_changing;
-  double lead;  ///< How long before t = 0 the tones are launched in full.
+  bool is_slow;  ///< Whether the plasma shifts the echo by next to nothing of the sample rate.
+  double lead;   ///< How long before t = 0 the tones are launched in full.
 
-  ToneSetup(const Solver& of, double sample_rate, std::size_t oversampling);
+  ToneSetup(const Solver& of, double sample_rate, double shift, std::size_t oversampling);
 
   /// The most samples by which delaying moves a part of the echo.
   [[nodiscard]] std::size_t lag() const;

@@ -105,7 +105,7 @@ std::size_t first_oversampling(const Waveform& waveform, double rate, double shi
 }
 
 ToneRecorder::ToneRecorder(const Solver& solver, double rate, double shift, double most_moments)
-    : setup_(solver, rate, first_oversampling(solver.experiment().waveform(), rate, shift)),
+    : setup_(solver, rate, shift, first_oversampling(solver.experiment().waveform(), rate, shift)),
       most_oversampling_(std::min(
           most_moments,
           static_cast<double>(setup_.slope == 0 ? most_oversampling : most_chirp_oversampling))) {}

@@ -170,6 +170,27 @@ def test_auto_holds_its_tolerance_while_the_plasma_grows(yeecho):
     assert re.search(r"at t = 1\.0\de-07 s.*\[shift_out_of_band\]", said)
     lost = abs(signal_of(narrow, "receiver") - signal_of(wide, "receiver")[:, ::4]).max()
     assert narrow["@verified_error"] == pytest.approx(lost, abs=TOLERANCE)
+    assert "own check" in yeecho("verify", "result.h5", status=1).stderr
+
+
+def test_the_absorber_serves_what_a_fast_chirp_launches_before_its_band(yeecho):
+    # The plateau's left-hand cutoff, 11 GHz, lies below the band. Its echo was 0.007.
+    config = random_case(79).config
+    del config["plasma"]["displacement_m"]
+    assert run(yeecho, config)[0]["@verified_error"] < 3e-3  # The grid's own error is 2e-3.
+
+
+def test_a_moving_step_that_is_right_does_not_warn(yeecho):
+    config = {
+        "grid": {"length_m": 0.1, "cells": "auto"},
+        "plasma": {
+            "density_m3": "(x > 0.0403) * (8e18 + 4e20 * (x - 0.04))",
+            "displacement_m": "1e-3 * sin(2 * pi * 2e7 * t)",
+        },
+        "source": {"type": "cw", "frequency_hz": 35e9},
+        "duration_s": 5e-8,
+    }
+    assert "warning" not in run(yeecho, config)[1]
 
 
 def test_auto_takes_the_duration_of_a_chirp_from_its_sweep(yeecho):

@@ -22,6 +22,8 @@ from static_truth import LIGHT, StaticPlasma
 
 # Cheap cases that among them have every shape, field, source and far end.
 QUICK_SEEDS = (0, 2, 4, *range(6, 14), 15, 16, 17, 19, 22, 24, 25, 27, 29, 32, 42, 58, 96, 112, 152)
+# These were once refused or misjudged.
+QUICK_SEEDS += (212, 244, 353)
 VIOLATIONS = ("refused", "understated", "overstated", "failed")
 
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/plan/grid_judge.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
@@ -51,8 +52,9 @@ std::string ErrorCause::ringing() const {
       "the plasma rings at that frequency for longer than the {:.3g} s that the source runs before "
       "t = 0; {}{}",
       -plan_.timeline.start,
-      waveform.duration() ? "lengthen source.sweep_time_s or move the start of source.band_hz"
-                          : "leave the first samples out",
+      waveform.duration()
+          ? "start source.band_hz well before that frequency and leave the first samples out"
+          : "set a duration_s many times that long and leave the first samples out",
       other_solver());
 }
 
@@ -77,6 +79,13 @@ std::optional<std::string> ErrorCause::hidden_detail(const Worst& of_grid) const
     return solver.solve({&target, 1}, frequency::Slopes::no, progress_).front().echo.value;
   };
   if (distance(echo(on_nodes), echo(solver_)) <= telling_share * of_grid.error) return std::nullopt;
+  if (plan_.problem.equations != Equations::o_mode &&
+      !CellAverages(plan_.experiment.plasma, plan_.plasma(), plan_.design).jumps().empty()) {
+    return fmt::format(
+        "the density jumps, and in a magnetic field more cells resolve a jump only slowly or not "
+        "at all; give it its real width, of at least a few cells of {:.3g} m{}",
+        plan_.dx(), other_solver());
+  }
   return fmt::format(
       "the profiles have detail between the nodes, which are {:.3g} m apart; smooth it or raise "
       "grid.cells from {} until it spans a few cells{}",
@@ -119,7 +128,12 @@ std::string ErrorCause::by_running(const SecondRun& second, const Refinement& al
   const auto explains = [&](const Refinement& one) {
     return second.change_with(one).value_or(Worst{}).error > telling_share * change.error;
   };
-  if (explains({.wait = all.wait})) return ringing();
+  // A signal that has not settled is worst at its start.
+  const bool is_early =
+      plan_.experiment.waveform().pulse() != nullptr || change.time < -plan_.timeline.start;
+  if (const Worst waited = second.change_with({.wait = all.wait}).value_or(Worst{});
+      waited.error > (is_early ? telling_share : 1 - telling_share / 2) * change.error)
+    return ringing();
   if (changes(plan_.experiment.plasma) && explains({.density_updates = all.density_updates})) {
     return fmt::format(
         "the plasma changes between two updates of its density; smooth any sudden change{}",

@@ -290,8 +290,13 @@ class SelfCheck::Work {
     result.verified_on = verdict.on;
     result.warnings =
         result.warnings + band_warnings(verdict.filtered_out, plan_.timeline.sample_rate);
-    if (worst.error <= tolerance()) return;
     const bool on_finer_grid = verdict.on == VerifiedOn::finer_grid;
+    // A second run updates the density twice as often, so it has measured what a sudden change
+    // does.
+    if (on_finer_grid && worst.error <= tolerance())
+      std::erase_if(result.warnings,
+                    [](const Warning& one) { return one.code == WarningCode("sudden_change"); });
+    if (worst.error <= tolerance()) return;
     const bool has_time = moves() && !(on_finer_grid && result.reflection);
     result.warnings.push_back(
         {"verified_error", "verified_error",
