@@ -145,7 +145,9 @@ class Inverter {
         differ(below, above))
       return false;
     // Delays that climb towards the gap are those of a wave that nears a peak of the density.
-    for (std::size_t k = below; k-- > 0 && frequency[k] > (1 - climb_width) * frequency[below];) {
+    for (std::size_t k = std::ranges::lower_bound(frequency, (1 - climb_width) * frequency[below]) -
+                         frequency.begin();
+         k < below; ++k) {
       if (flags[k] == Flag::good && differ(below, k)) return false;
     }
     return true;

@@ -78,7 +78,7 @@ std::vector<Complex> LinearFit::solve() const {
 }
 
 Minimum minimise(const std::function<Numbers(const Numbers&)>& residuals,
-                 const std::function<Columns(const Numbers&)>& jacobian, Numbers start) {
+                 const std::function<Columns(const Numbers&)>& jacobian, const Numbers& start) {
   Problem problem{residuals, jacobian, std::ssize(residuals(start))};
   Eigen::LevenbergMarquardt<Problem> search(problem);
   search.parameters.ftol = least_gain;

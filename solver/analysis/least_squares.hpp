@@ -41,7 +41,7 @@ struct Minimum {
 /// The residuals are in units of their errors, and a change of 1 in any unknown is a large one.
 Minimum minimise(const std::function<std::vector<double>(const std::vector<double>&)>& residuals,
                  const std::function<Columns(const std::vector<double>&)>& jacobian,
-                 std::vector<double> start);
+                 const std::vector<double>& start);
 
 /// (JᵀJ + ridge)⁻¹. The ridge gives a direction that nothing determines a huge, finite variance.
 Columns inverse_gram(const Columns& jacobian);

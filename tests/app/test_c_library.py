@@ -232,6 +232,7 @@ def test_bad_calls_are_refused_and_change_nothing(capfd):
             ),
             "source.chirps: is above 1",
         ),
+        ((cw(instrument={"snr_db": 10}),), "instrument: is given"),
         ((MIXED, "gpu"), "backend"),
         ((MIXED, "cpu", "half"), "precision"),
         ((MIXED, "cpu", None, -1), "threads"),
