@@ -52,9 +52,9 @@ std::string ErrorCause::ringing() const {
       "the plasma rings at that frequency for longer than the {:.3g} s that the source runs before "
       "t = 0; {}{}",
       -plan_.timeline.start,
-      waveform.duration()
-          ? "start source.band_hz well before that frequency and leave the first samples out"
-          : "set a duration_s many times that long and leave the first samples out",
+      waveform.duration() ? "start source.band_hz well before that frequency and leave the first "
+                            "samples out, or lengthen source.sweep_time_s a great deal"
+                          : "set a duration_s many times that long and leave the first samples out",
       other_solver());
 }
 
