@@ -80,6 +80,7 @@ class Fitter {
             observation.name,
             "has no stretch of delays to fit; give an analysis with an echo, and check --omit");
       delay_rows_ += count;
+      measured_.push_back(points_.back().delay);
     }
     if (delay_rows_ <= scales_.size()) {
       throw InputError(fmt::format(
@@ -104,14 +105,13 @@ class Fitter {
         minimise(residuals, [this](const Numbers& unknowns) { return jacobian(unknowns); }, start);
 
     Fit fit{values_of(minimum.unknowns), {}, {}, points_, {}, 0, minimum.converged};
-    const Models models = models_of(fit.values);
-    for (std::size_t k = 0; k < models.size(); ++k)
-      fit.fitted.push_back(points_[k].averaged(models[k].delays()));
+    fit.fitted = delays_in(models_of(fit.values));
     fit.chi_squared =
-        sum_of_squares(std::span<const double>(residuals(minimum.unknowns)).first(delay_rows_)) /
-        static_cast<double>(delay_rows_);
-    fit.covariance =
-        covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), doubt_of(fit));
+        sum_of_squares(in_errors(fit.fitted, measured_)) / static_cast<double>(delay_rows_);
+    const Numbers doubt =
+        family_.doubted ? in_errors(delays_in(models_in(family_.doubted(fit.values))), fit.fitted)
+                        : Numbers();
+    fit.covariance = covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), doubt);
     for (std::size_t i = 0; i < scales_.size(); ++i) {
       fit.is_determined.push_back(std::sqrt(fit.covariance[i][i]) < largest_error);
       for (std::size_t j = 0; j < scales_.size(); ++j)
@@ -225,15 +225,27 @@ class Fitter {
       rows.push_back((unknowns[i] - 2 * unknowns[i - 1] + unknowns[i - 2]) / curvature_width);
   }
 
+  /// The averaged delays of each model.
+  [[nodiscard]] Columns delays_in(const Models& models) const {
+    Columns delays(models.size());
+    for (std::size_t index = 0; index < models.size(); ++index)
+      delays[index] = points_[index].averaged(models[index].delays());
+    return delays;
+  }
+
+  /// How far `delays` lie above `others` at every point, in units of its error.
+  [[nodiscard]] Numbers in_errors(const Columns& delays, const Columns& others) const {
+    Numbers rows;
+    for (std::size_t index = 0; index < delays.size(); ++index) {
+      for (std::size_t k = 0; k < delays[index].size(); ++k)
+        rows.push_back((delays[index][k] - others[index][k]) / points_[index].error[k]);
+    }
+    return rows;
+  }
+
   [[nodiscard]] Numbers all_residuals(const Numbers& unknowns) const {
     const Models models = models_of(values_of(unknowns));
-    Numbers rows;
-    for (std::size_t index = 0; index < models.size(); ++index) {
-      const DelayPoints& points = points_[index];
-      const Numbers delays = points.averaged(models[index].delays());
-      for (std::size_t k = 0; k < delays.size(); ++k)
-        rows.push_back((delays[k] - points.delay[k]) / points.error[k]);
-    }
+    Numbers rows = in_errors(delays_in(models), measured_);
     add_constraints(unknowns, models, rows);
     return rows;
   }
@@ -272,21 +284,9 @@ class Fitter {
     return columns;
   }
 
-  /// How the residuals of the delays change with the family's doubtful assumption.
-  [[nodiscard]] Numbers doubt_of(const Fit& fit) const {
-    Numbers rows;
-    if (!family_.doubted) return rows;
-    const Models models = models_in(family_.doubted(fit.values));
-    for (std::size_t index = 0; index < models.size(); ++index) {
-      const Numbers delays = points_[index].averaged(models[index].delays());
-      for (std::size_t k = 0; k < delays.size(); ++k)
-        rows.push_back((delays[k] - fit.fitted[index][k]) / points_[index].error[k]);
-    }
-    return rows;
-  }
-
   /// Each independent error of the residuals, r, moves the unknowns by (JᵀJ)⁻¹ Jᵀ r. The jackknife
   /// gives those of the delays, with their correlations. `misfit` multiplies their variance.
+  /// `doubt` is their change with the family's doubtful assumption.
   [[nodiscard]] Columns covariance(const Columns& jacobian, double misfit,
                                    const Numbers& doubt) const {
     const Columns inverse = inverse_gram(jacobian);
@@ -329,6 +329,7 @@ class Fitter {
   std::vector<Anchor> anchors_;
   Numbers scales_;
   std::vector<DelayPoints> points_;
+  Columns measured_;  ///< The delays of those points.
   std::size_t delay_rows_ = 0;
 };
 

@@ -37,6 +37,10 @@ Experiment as_sampled(const Plan& plan, double time) {
 
 }  // namespace
 
+bool has_jumps(const Plan& plan) {
+  return !CellAverages(plan.experiment.plasma, plan.plasma(), plan.design).jumps().empty();
+}
+
 const char* ErrorCause::other_solver() const {
   return can_freeze_ ? R"(, or use "solver": "frequency")" : "";
 }
@@ -79,8 +83,7 @@ std::optional<std::string> ErrorCause::hidden_detail(const Worst& of_grid) const
     return solver.solve({&target, 1}, frequency::Slopes::no, progress_).front().echo.value;
   };
   if (distance(echo(on_nodes), echo(solver_)) <= telling_share * of_grid.error) return std::nullopt;
-  if (plan_.problem.equations != Equations::o_mode &&
-      !CellAverages(plan_.experiment.plasma, plan_.plasma(), plan_.design).jumps().empty()) {
+  if (plan_.problem.equations != Equations::o_mode && has_jumps(plan_)) {
     return fmt::format(
         "the density jumps, and in a magnetic field more cells resolve a jump only slowly or not "
         "at all; give it its real width, of at least a few cells of {:.3g} m{}",
@@ -125,14 +128,13 @@ std::string ErrorCause::in_both_runs(const Worst& worst) const {
 
 std::string ErrorCause::by_running(const SecondRun& second, const Refinement& all,
                                    const Worst& change) const {
-  const auto explains = [&](const Refinement& one) {
-    return second.change_with(one).value_or(Worst{}).error > telling_share * change.error;
+  const auto explains = [&](const Refinement& one, double share = telling_share) {
+    return second.change_with(one).value_or(Worst{}).error > share * change.error;
   };
   // A signal that has not settled is worst at its start.
   const bool is_early =
       plan_.experiment.waveform().pulse() != nullptr || change.time < -plan_.timeline.start;
-  if (const Worst waited = second.change_with({.wait = all.wait}).value_or(Worst{});
-      waited.error > (is_early ? telling_share : 1 - telling_share / 2) * change.error)
+  if (explains({.wait = all.wait}, is_early ? telling_share : 1 - telling_share / 2))
     return ringing();
   if (changes(plan_.experiment.plasma) && explains({.density_updates = all.density_updates})) {
     return fmt::format(

@@ -8,6 +8,9 @@
 
 namespace yeecho::fdtd {
 
+/// Whether the density jumps between two nodes.
+bool has_jumps(const Plan& plan);
+
 class ErrorCause {
  public:
   /// All four must outlive it. The solver solves the plan's experiment on the backend. It is

@@ -4,7 +4,6 @@
 
 #include <exception>
 
-#include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/plan/grid_judge.hpp"
 #include "solver/fdtd/run/error_cause.hpp"
 #include "solver/frequency/verify.hpp"
@@ -64,10 +63,6 @@ Worst typical_error(const std::vector<Worst>& errors) {
   Worst typical = moments[3 * (moments.size() - 1) / 4];
   typical.error = std::min(typical.error, 2.0);  // No two reflections lie further apart.
   return typical;
-}
-
-bool has_jumps(const Plan& plan) {
-  return !CellAverages(plan.experiment.plasma, plan.plasma(), plan.design).jumps().empty();
 }
 
 /// About what the solver takes for all tones at one moment.
