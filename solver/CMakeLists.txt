@@ -1,15 +1,6 @@
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_library(MUPARSER_LIBRARY muparser REQUIRED)
-find_path(MUPARSER_INCLUDE_DIR muParser.h REQUIRED)
-find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
-add_library(yeecho_core STATIC ${sources})
-target_include_directories(yeecho_core SYSTEM PRIVATE ${KISSFFT_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(yeecho_core PUBLIC yeecho_options fmt::fmt Threads::Threads)
+add_library(yeecho_core STATIC)
+yeecho_sources(yeecho_core core)
+target_link_libraries(yeecho_core PUBLIC yeecho_options fmt::fmt Threads::Threads PRIVATE Eigen3::Eigen)
 
 if(YEECHO_CUDA)
   add_library(yeecho_gpu STATIC gpu/device.cpp gpu/device_error.cpp)
@@ -19,10 +10,9 @@ endif()
 add_subdirectory(frequency/kernel)
 add_subdirectory(fdtd/backends)
 
-file(GLOB sources CONFIGURE_DEPENDS plasma/*.cpp source/*.cpp signal/*.cpp optics/*.cpp
-     frequency/*.cpp fdtd/grid/*.cpp fdtd/plan/*.cpp fdtd/segments/*.cpp fdtd/run/*.cpp
-     analysis/*.cpp)
-add_library(yeecho_solver STATIC ${sources})
+add_library(yeecho_solver STATIC)
+yeecho_sources(yeecho_solver analysis frequency plasma source signal optics
+               fdtd/grid fdtd/plan fdtd/segments fdtd/run)
 target_include_directories(yeecho_solver SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_options(yeecho_solver PRIVATE -fopenmp-simd) # Vector loops only: no runtime.
 target_link_libraries(yeecho_solver PUBLIC yeecho_backends

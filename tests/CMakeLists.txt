@@ -1,12 +1,11 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # yeecho_test(NAME LIBRARY...) makes the program NAME_tests from every .cpp file in the folder NAME.
 # Its tests have the label NAME.
 function(yeecho_test folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   get_filename_component(name ${folder} NAME)
-  add_executable(${name}_tests ${sources})
+  add_executable(${name}_tests)
+  yeecho_sources(${name}_tests ${folder})
   # This halves the time that they take to compile.
   target_compile_options(${name}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   target_compile_definitions(${name}_tests PRIVATE YEECHO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,3 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(yeecho_analyze STATIC ${sources})
+add_library(yeecho_analyze STATIC)
+yeecho_sources(yeecho_analyze .)
 target_link_libraries(yeecho_analyze PUBLIC yeecho_sweep PRIVATE yeecho_import)

@@ -200,7 +200,7 @@ Findings write_analysis(const MeasurementFiles& files, const ConfigFile& config,
   check_assumptions(assumptions, plasma, polarization_of(experiment, plasma).mode);
   Measurement measurement = read_measurement(files, experiment);
   add_measurement(measurement.bands, experiment, plasma, assumptions, report);
-  report.add_plasma(plasma, "electron density of the config", experiment.antenna);
+  report.add_plasma(plasma, "electron density of the config", experiment);
   findings.signals = std::move(measurement.notes);
   findings.warnings = measurement.warnings + report.warnings;
 

@@ -38,7 +38,7 @@ class CaseAnalysis {
       add_reception(std::move(*reception));
     }
     if (plasma_ && !report_.variables.empty())
-      report_.add_plasma(*plasma_, "true electron density at t = 0", experiment().antenna);
+      report_.add_plasma(*plasma_, "true electron density at t = 0", experiment());
     findings.case_warnings.add(index_, report_.warnings);
     if (!cases_.config().is_sweep()) findings.warnings = report_.warnings;
     return std::move(report_.variables);
@@ -81,6 +81,9 @@ class CaseAnalysis {
     check_assumptions(assumptions_, *plasma_, mode);
     add_profile(invert(plane, *plasma_, mode, experiment().far_end, assumptions_), plane.frequency,
                 experiment(), *plasma_, assumptions_, report_);
+    if (is_hot_and_magnetised(*plasma_))
+      add_cyclotron_loss({plane.frequency, cyclotron_loss(experiment(), *plasma_, plane.frequency)},
+                         report_);
   }
 
   void add_clean_chirp(const Reception& reception) {

@@ -18,7 +18,7 @@ void add_channels(const std::string& group, const Numbers& launched, CaseReport&
 }
 
 void add_correlation(const Reception& reception, bool has_phase, const Numbers& launched,
-                     const StoredCases& cases, std::size_t index, CaseReport& report) {
+                     StoredCases& cases, std::size_t index, CaseReport& report) {
   std::vector<std::size_t> all(launched.size());
   std::iota(all.begin(), all.end(), 0);
   Statistics statistics(all.size(), all);
@@ -51,8 +51,8 @@ void add_correlation(const Reception& reception, bool has_phase, const Numbers& 
 
 }  // namespace
 
-void add_comb(const Reception& reception, bool has_phase, const StoredCases& cases,
-              std::size_t index, CaseReport& report) {
+void add_comb(const Reception& reception, bool has_phase, StoredCases& cases, std::size_t index,
+              CaseReport& report) {
   const Numbers& time = reception.time;
   const double rate = static_cast<double>(time.size() - 1) / (time.back() - time.front());
   Numbers launched;
@@ -83,15 +83,14 @@ void add_comb(const Reception& reception, bool has_phase, const StoredCases& cas
   if (launched.size() > 1) add_correlation(reception, has_phase, launched, cases, index, report);
 }
 
-std::vector<double> cutoff_positions(const StoredCases& cases, std::size_t index,
+std::vector<double> cutoff_positions(StoredCases& cases, std::size_t index,
                                      std::span<const double> frequencies) {
   constexpr std::size_t most_nodes = 2001;  // They place a cutoff to some micrometres.
-  Config config = cases.config().at(index);
-  config.experiment.plasma.fluctuations.clear();
-  const PlasmaSamples plasma =
-      config.experiment.sample_plasma(std::min(config.fdtd.cells.value_or(most_nodes), most_nodes));
-  return true_cutoffs(plasma, polarization_of(config.experiment, plasma).mode, frequencies,
-                      config.experiment.source.direction)
+  const Experiment experiment = cases.background(index);
+  const PlasmaSamples plasma = experiment.sample_plasma(
+      std::min(cases.config().at(index).fdtd.cells.value_or(most_nodes), most_nodes));
+  return true_cutoffs(plasma, polarization_of(experiment, plasma).mode, frequencies,
+                      experiment.source.direction)
       .x;
 }
 

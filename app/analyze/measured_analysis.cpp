@@ -79,6 +79,27 @@ void check_start(const Reduction& reduction, double width, const PlasmaSamples& 
                    1e3 * distance)});
 }
 
+/// The known density of a measurement may be a mere guess, so the loss is taken in the one found.
+CyclotronLoss loss_on_the_way(const Inversion& found, const Numbers& frequency,
+                              PlasmaSamples plasma, Mode mode) {
+  std::size_t node = 0;
+  std::optional<std::size_t> before;
+  for (std::size_t k = 0; k < frequency.size(); ++k) {
+    if (found.flag[k] != Flag::good || (before && found.x[k] <= found.x[*before])) continue;
+    for (; node < plasma.x.size() && plasma.x[node] <= found.x[k]; ++node) {
+      plasma.density[node] =
+          before ? std::lerp(found.density[*before], found.density[k],
+                             (plasma.x[node] - found.x[*before]) / (found.x[k] - found.x[*before]))
+                 : std::min(plasma.density[node], found.density[k]);
+    }
+    before = k;
+  }
+  CyclotronLoss estimate{frequency, Numbers(frequency.size())};
+  for (std::size_t k = 0; k < frequency.size(); ++k)
+    estimate.loss[k] = cyclotron_loss(plasma, mode, frequency[k], found.x[k]);
+  return estimate;
+}
+
 }  // namespace
 
 Recording recording_of(const Reception& reception, const std::string& name) {
@@ -128,6 +149,8 @@ void add_measurement(std::span<const Chirps> bands, const Experiment& experiment
              echoes.fringe->frequency / 1e9)});
   }
   add_profile(found, echoes.frequency, experiment, plasma, assumptions, report);
+  if (is_hot_and_magnetised(plasma))
+    add_cyclotron_loss(loss_on_the_way(found, echoes.frequency, plasma, mode), report);
 }
 
 }  // namespace yeecho

@@ -37,7 +37,8 @@ double wall_distance(const MeasurementFiles& files, const Experiment& experiment
   if (experiment.far_end == FarEnd::wall) return experiment.length;
   throw InputError("--reference-distance",
                    "is missing, and the config's grid.far_end is not a \"wall\"; give the distance "
-                   "in m from the antenna to the wall that the reference met");
+                   "in m from the antenna to the wall that the reference met. A simulated "
+                   "reference needs --set grid.far_end=wall in its run");
 }
 
 /// One band's files, on even steps.

@@ -126,6 +126,17 @@ void add_profile(const Inversion& found, const Numbers& frequency, const Experim
                     found.x, experiment.antenna);
   report.add_radius("/profile/R_true", "frequency", "true major radius of the cutoff", truth.x,
                     experiment.antenna);
+  report.add_flux("/profile/psi_n", "frequency", found.x, experiment.plasma);
+}
+
+void add_cyclotron_loss(const CyclotronLoss& estimate, CaseReport& report) {
+  report.add("/profile/cyclotron_loss", {"frequency"}, "dB",
+             "estimated cyclotron loss there and back", estimate.loss);
+  report.warnings =
+      report.warnings +
+      cyclotron_warnings(
+          estimate, "/profile",
+          "those layers keep their positions, but an instrument would hardly see them");
 }
 
 }  // namespace yeecho

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/analyze/case_report.hpp"
+#include "solver/optics/cyclotron.hpp"
 
 namespace yeecho {
 
@@ -14,5 +15,8 @@ void check_assumptions(const Assumptions& assumptions, const PlasmaSamples& plas
 void add_profile(const Inversion& found, const std::vector<double>& frequency,
                  const Experiment& experiment, const PlasmaSamples& plasma,
                  const Assumptions& assumptions, CaseReport& report);
+
+/// Adds the loss at each frequency of that profile, and warns where it is large.
+void add_cyclotron_loss(const CyclotronLoss& estimate, CaseReport& report);
 
 }  // namespace yeecho

@@ -5,6 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "io/hdf5/frames.hpp"
+#include "solver/plasma/density_sampler.hpp"
+
 namespace yeecho {
 namespace {
 
@@ -29,6 +32,13 @@ bool names_frequency_solver(std::string config) {
   return config.find(R"("frequency")") != std::string::npos;
 }
 
+constexpr std::size_t background_nodes = 4001;
+
+bool is_absolute_replay(const Fluctuation& term) {
+  const auto* replay = std::get_if<Replay>(&term);
+  return replay != nullptr && replay->scale == Scale::absolute;
+}
+
 bool is_finite(double value) { return std::isfinite(value); }
 
 bool rises(const std::vector<double>& values) {
@@ -37,11 +47,12 @@ bool rises(const std::vector<double>& values) {
 
 }  // namespace
 
-ConfigFile stored_config(const Reader& file, FramesReader read_frames) {
+ConfigFile stored_config(const Reader& file, FramesReader read_frames,
+                         const std::vector<std::string>& overrides) {
   return {file.text("/config"),
           file.name() + ": /config",
           {},
-          {},
+          overrides,
           read_frames ? std::move(read_frames) : no_frames};
 }
 
@@ -58,9 +69,38 @@ InputError StoredCases::damaged(const std::string& path) const {
           "is damaged: " + path + " does not fit the rest of the file; make it again"};
 }
 
-Experiment StoredCases::background(std::size_t index) const {
+std::optional<PlasmaSamples> StoredCases::with_replays(std::size_t index) {
+  Experiment experiment;
+  try {
+    if (!with_frames_) with_frames_ = stored_config(file_, read_frames);
+    experiment = with_frames_->at(index).experiment;
+  } catch (const InputError&) {
+    return plasma(index);
+  }
+  std::erase_if(experiment.plasma.fluctuations, std::not_fn(is_absolute_replay));
+  experiment.plasma.displacement.reset();
+  PlasmaSamples mean = experiment.sample_plasma(background_nodes);
+  const std::optional<double> end = experiment.plasma_end_time();
+  if (!end) return mean;
+  constexpr int moments = 64;
+  DensitySampler sampler(experiment.plasma, mean.x);
+  std::ranges::fill(mean.density, 0.0);
+  for (const double time : probe_times(*end, moments)) {
+    std::ranges::transform(mean.density, sampler.at(time), mean.density.begin(),
+                           [](double sum, double value) { return sum + value / moments; });
+  }
+  return mean;
+}
+
+Experiment StoredCases::background(std::size_t index) {
   Experiment experiment = config_.at(index).experiment;
+  const bool may_be_total = std::ranges::any_of(experiment.plasma.fluctuations, is_absolute_replay);
   experiment.plasma.fluctuations.clear();
+  const std::optional<PlasmaSamples> whole = may_be_total ? with_replays(index) : std::nullopt;
+  // A dn that more than doubles the peak is the density itself.
+  if (whole && std::ranges::max(whole->density) >
+                   2 * std::ranges::max(sample(experiment.plasma.density, whole->x)))
+    experiment.plasma.density = Table("/plasma", whole->x, whole->density);
   return experiment;
 }
 

@@ -15,7 +15,8 @@ namespace yeecho {
 
 /// The config that a file of yeecho's holds. Without `read_frames`, replayed files need not exist
 /// any more, and count as zero.
-ConfigFile stored_config(const Reader& file, FramesReader read_frames = {});
+ConfigFile stored_config(const Reader& file, FramesReader read_frames = {},
+                         const std::vector<std::string>& overrides = {});
 
 /// A result or a sweep, read one case at a time. A result is one case. Throws InputError for a file
 /// that is neither, or is damaged.
@@ -30,8 +31,9 @@ class StoredCases {
   /// False only if every case is FDTD's. It reads no case's config, which is slow.
   [[nodiscard]] bool may_use_frequency_solver() const { return may_use_frequency_solver_; }
 
-  /// The experiment without its fluctuations.
-  [[nodiscard]] Experiment background(std::size_t index) const;
+  /// The experiment without its fluctuations. A replayed total density is no fluctuation, so its
+  /// mean stays.
+  [[nodiscard]] Experiment background(std::size_t index);
   [[nodiscard]] InputError damaged(const std::string& path) const;
 
   /// Each gives nothing if the case has no such group. The frequencies of a reflection rise.
@@ -63,10 +65,15 @@ class StoredCases {
   /// A case's own values of an axis, without padding; none if the file lacks it.
   std::vector<double> axis(const std::string& path, std::size_t index);
 
+  /// The mean density of the run with its absolute replays, or that at t = 0 if their files are
+  /// gone.
+  std::optional<PlasmaSamples> with_replays(std::size_t index);
+
   Reader file_;
   ConfigFile config_;
   std::vector<std::string> paths_;
   bool may_use_frequency_solver_;
+  std::optional<ConfigFile> with_frames_;  ///< The config once more, with its replayed files.
   std::map<std::string, Block> blocks_;
   std::map<std::string, std::vector<double>> shared_axes_;
 };

@@ -30,6 +30,15 @@ void VariableList::add_radius(const std::string& path, const char* axis, const c
   add(path, {axis}, "m", long_name, std::move(x));
 }
 
+void VariableList::add_flux(const std::string& path, const char* axis, Numbers x,
+                            const Plasma& plasma) {
+  if (!plasma.psi_n) return;
+  for (double& value : x) {
+    if (!std::isnan(value)) value = sample(*plasma.psi_n, {&value, 1}).front();
+  }
+  add(path, {axis}, "1", "normalised poloidal flux", std::move(x));
+}
+
 void VariableList::add_delays(const Numbers& frequency, const Numbers& phase, const Numbers& delay,
                               const Numbers& error, const Numbers& amplitude) {
   add_axis("/delay/frequency", "Hz", "frequency", frequency);
@@ -47,10 +56,11 @@ void VariableList::add_spectrogram(Numbers frequency, Numbers delay, Numbers pow
 }
 
 void VariableList::add_plasma(const PlasmaSamples& plasma, const char* long_name,
-                              const std::optional<Antenna>& antenna) {
+                              const Experiment& experiment) {
   add_axis("/plasma/x", "m", "distance from the antenna", plasma.x);
   add("/plasma/density", {"x"}, "m-3", long_name, plasma.density);
-  add_radius("/plasma/R", "x", "major radius", plasma.x, antenna);
+  add_radius("/plasma/R", "x", "major radius", plasma.x, experiment.antenna);
+  add_flux("/plasma/psi_n", "x", plasma.x, experiment.plasma);
 }
 
 }  // namespace yeecho

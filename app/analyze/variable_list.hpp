@@ -24,13 +24,16 @@ struct VariableList {
   void add_radius(const std::string& path, const char* axis, const char* long_name,
                   std::vector<double> x, const std::optional<Antenna>& antenna);
 
+  /// Adds the normalised flux at each x, if the plasma has one.
+  void add_flux(const std::string& path, const char* axis, std::vector<double> x,
+                const Plasma& plasma);
+
   void add_delays(const std::vector<double>& frequency, const std::vector<double>& phase,
                   const std::vector<double>& delay, const std::vector<double>& error,
                   const std::vector<double>& amplitude);
   void add_spectrogram(std::vector<double> frequency, std::vector<double> delay,
                        std::vector<double> power);
-  void add_plasma(const PlasmaSamples& plasma, const char* long_name,
-                  const std::optional<Antenna>& antenna);
+  void add_plasma(const PlasmaSamples& plasma, const char* long_name, const Experiment& experiment);
 };
 
 }  // namespace yeecho

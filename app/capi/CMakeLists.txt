@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(yeecho_library SHARED ${sources})
+add_library(yeecho_library SHARED)
+yeecho_sources(yeecho_library .)
 target_include_directories(yeecho_library INTERFACE .)
 target_link_libraries(yeecho_library PRIVATE yeecho_config yeecho_solver yeecho_variables)
 # A host such as IDL has its own copies of many libraries, so no other symbol may be seen.

@@ -14,7 +14,10 @@ using Datasets = std::map<std::string, std::vector<double>>;
 
 Datasets datasets_of(const fdtd::Plan& plan, const Result& result) {
   Datasets all;
-  for (Variable& variable : result_variables(plan.experiment, plan.plasma(), result, Groups::all)) {
+  std::vector<Variable> variables;
+  result_variables(plan.experiment, plan.plasma(), result, appending_to(variables), Groups::all);
+  cyclotron_variables(plan.cyclotron.get(), appending_to(variables));
+  for (Variable& variable : variables) {
     if (auto* values = std::get_if<std::vector<double>>(&variable.values))
       all[lower_case(variable.label.path.substr(1))] = std::move(*values);
   }

@@ -96,13 +96,14 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
   }
 }
 
-/// Whether the file stores a warning that is not ignored.
-bool has_warnings(const Reader& file, const std::vector<WarningCode>& ignored) {
+/// Says so if the file stores a warning that is not ignored.
+void mention_warnings(const Reader& file, const std::vector<WarningCode>& ignored,
+                      const Console& console) {
   std::istringstream lines(file.has("/warnings") ? file.text("/warnings") : "");
   for (std::string line; std::getline(lines, line);) {
-    if (!has_code(line, ignored)) return true;
+    if (!has_code(line, ignored))
+      return console.note(file.name() + " has /warnings of its own, which bear on this analysis");
   }
-  return false;
 }
 
 Exit analyze_stored(const AnalyzeOptions& options, Console console) {
@@ -126,9 +127,7 @@ Exit analyze_stored(const AnalyzeOptions& options, Console console) {
   output.commit();
 
   console.warn(findings.warnings);
-  if (has_warnings(cases.file(), ignored)) {
-    console.note(cases.file().name() + " has /warnings of its own, which bear on this analysis");
-  }
+  mention_warnings(cases.file(), ignored, console);
   describe(findings, cases.config().is_sweep(), console);
   console.summary("wrote", output.name().string());
   return Exit::done;
@@ -159,6 +158,10 @@ Exit analyze_measured(const AnalyzeOptions& options, Console console) {
   }
   output.commit();
   console.warn(findings.warnings);
+  for (const auto& path : options.files.signals) {
+    if (is_own_file(path))
+      mention_warnings(open_result(path), config.at(0).ignored_warnings, console);
+  }
   describe(findings, false, console);
   console.summary("wrote", output.name().string());
   return Exit::done;

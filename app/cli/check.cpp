@@ -83,6 +83,7 @@ void check_plan(const Plan& plan, const Config& config, const std::string& name,
   const double start_seconds = starting.seconds();
   describe_plan(plan, console);
   describe_rays(config, name, 5, console);
+  describe_cyclotron_loss(*plan.cyclotron, console);
   console.summary(
       "cost", fmt::format("{}, about {} on {}", describe_work(plan),
                           format_duration(start_seconds + work_seconds(plan, *backend, request)),

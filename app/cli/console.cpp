@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 #include "solver/core/warning_text.hpp"
 
@@ -17,6 +18,11 @@ constexpr const char* wipe_line = "\r\x1b[K";
 
 /// Unlike fmt::print it does not throw, so a closed pipe cannot end a run.
 void put(std::FILE* stream, const std::string& text) { std::fputs(text.c_str(), stream); }
+
+std::string_view progress_setting() {
+  const char* setting = std::getenv("YEECHO_PROGRESS");
+  return setting != nullptr ? setting : "";
+}
 
 }  // namespace
 
@@ -36,10 +42,12 @@ void Console::warn(const Warnings& warnings) const {
 void Console::error(std::string_view text) const { put(stderr, fmt::format("error: {}\n", text)); }
 
 ProgressBar::ProgressBar(const Console& console)
-    : visible_(!console.quiet() && ::isatty(STDERR_FILENO) == 1) {}
+    : as_lines_(progress_setting() == "lines"),
+      visible_(as_lines_ ||
+               (progress_setting() != "off" && !console.quiet() && ::isatty(STDERR_FILENO) == 1)) {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_ != start_) std::fputs(wipe_line, stderr);
+  if (!as_lines_ && drawn_ != start_) std::fputs(wipe_line, stderr);
 }
 
 void ProgressBar::show(double fraction, std::string_view detail) {
@@ -55,7 +63,7 @@ void ProgressBar::show(double fraction, std::string_view detail) {
     const double elapsed = std::chrono::duration<double>(now - start_).count();
     line += fmt::format("  {} left", format_duration(std::ceil(elapsed * (1 / fraction - 1))));
   }
-  put(stderr, wipe_line + line);
+  put(stderr, as_lines_ ? "progress: " + line + "\n" : wipe_line + line);
 }
 
 std::string format_si(double value, std::string_view unit) {

@@ -31,7 +31,8 @@ class Console {
   std::vector<WarningCode> ignored_;
 };
 
-/// A bar with the time left, drawn only on a terminal and wiped at the end.
+/// A bar with the time left, drawn on a terminal and wiped at the end. With YEECHO_PROGRESS=lines
+/// it is printed as lines for another program to read, even by a quiet console.
 class ProgressBar {
  public:
   explicit ProgressBar(const Console& console);
@@ -43,6 +44,7 @@ class ProgressBar {
 
  private:
   using Clock = std::chrono::steady_clock;
+  bool as_lines_;
   bool visible_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point drawn_ = start_;

@@ -5,6 +5,7 @@
 namespace yeecho {
 
 /// Prints, as CSV, where geometrical optics reflects each frequency and with what delay.
-Exit cutoffs_command(const CaseOptions& options);
+/// `is_long` adds which cutoff that is, its major radius and density, and the cyclotron loss.
+Exit cutoffs_command(const CaseOptions& options, bool is_long);
 
 }  // namespace yeecho

@@ -29,8 +29,12 @@ Exit fit_command(const FitOptions& options, Console console) {
   OutputFile output(options.output.path, options.output.existing());
   FitSummary summary;
   try {
-    summary = write_fit(options.request, config, output,
-                        Progress([](double) { return !stop_requested(); }));
+    ProgressBar bar(console);
+    const Progress progress([&](double) {
+      bar.show(0, "searching");  // The number of steps is not known in advance.
+      return !stop_requested();
+    });
+    summary = write_fit(options.request, config, output, progress);
   } catch (const Stopped&) {
     console.note("interrupted; nothing was written");
     return Exit::interrupted;

@@ -9,18 +9,28 @@
 namespace yeecho {
 namespace {
 
-void describe(const importing::Imported& imported, const fdtd::Plan& plan, double sol_decay,
-              const Console& console) {
+void describe(const importing::Imported& imported, const fdtd::Plan& plan,
+              const importing::Sight& sight, const Console& console) {
   const importing::Cut& cut = imported.cut;
+  if (!imported.times.empty()) console.summary("time", imported.times);
   if (cut.antenna) {
     console.summary("antenna",
                     fmt::format("R = {:.4f} m, Z = {:.4f} m, {}", cut.antenna->r, cut.antenna->z,
                                 cut.antenna->side == Side::outboard ? "outboard" : "inboard"));
   }
+  if (cut.wall_r && cut.antenna) {
+    const bool is_behind = cut.antenna->distance_to(*cut.wall_r) > 0;
+    console.summary(
+        "wall",
+        fmt::format("R = {:.4f} m{}", *cut.wall_r,
+                    !is_behind ? ""
+                    : sight.r  ? ", in front of the antenna"
+                               : "; the antenna is behind it, since the plasma leaves no room"));
+  }
   if (cut.separatrix) console.summary("separatrix", fmt::format("x = {:.4f} m", *cut.separatrix));
   if (cut.measured_from > 0) {
     console.summary("edge", fmt::format("outside x = {:.4f} m the profiles decay over {}",
-                                        cut.measured_from, format_si(sol_decay, "m")));
+                                        cut.measured_from, format_si(sight.sol_decay, "m")));
   }
   console.summary("grid", describe_grid(plan));
 }
@@ -29,8 +39,9 @@ void describe(const importing::Imported& imported, const fdtd::Plan& plan, doubl
 
 Exit import_command(const ImportOptions& options, const Console& console) {
   const importing::Request& request = options.request;
-  options.output.protect(request.profiles);
-  if (request.equilibrium) options.output.protect(*request.equilibrium);
+  for (const auto& path : {request.files.profiles, request.files.equilibrium, request.files.imas}) {
+    if (path) options.output.protect(*path);
+  }
   OutputFile output(options.output.path, options.output.existing());
 
   const importing::Imported imported = importing::import_case(request);
@@ -48,8 +59,9 @@ Exit import_command(const ImportOptions& options, const Console& console) {
   if (!stream) throw RunError(name + ": could not be written; is the disk full?");
   output.commit();
 
-  describe(imported, plan, request.sight.sol_decay, console);
+  describe(imported, plan, request.sight, console);
   describe_rays(config, name, 2, console);
+  describe_cyclotron_loss(*plan.cyclotron, console);
   console.summary("wrote", name);
   return Exit::done;
 }

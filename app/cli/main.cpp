@@ -12,6 +12,7 @@
 #include "app/cli/check.hpp"
 #include "app/cli/cutoffs.hpp"
 #include "app/cli/devices.hpp"
+#include "app/cli/export.hpp"
 #include "app/cli/fit.hpp"
 #include "app/cli/import.hpp"
 #include "app/cli/plot.hpp"
@@ -68,14 +69,25 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice
       ->type_name(fmt::format("{}", fmt::join(names, "|")));
 }
 
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const char* help) {
+  command.add_option("--set", overrides, help)
+      ->type_name("KEY.PATH=VALUE")
+      ->allow_extra_args(false);
+  const auto read = [&overrides](const std::string& path) {
+    const std::vector<std::string> lines = read_overrides(path);
+    overrides.insert(overrides.begin(), lines.begin(), lines.end());
+  };
+  command
+      .add_option_function<std::string>("--set-from", read,
+                                        "The same for each line of a file, before any --set")
+      ->type_name("FILE");
+}
+
 /// Returns the option CONFIG.
 CLI::Option* add_config_options(CLI::App& command, CaseOptions& options,
                                 const char* name = "CONFIG",
                                 const char* help = "A JSON config, or - for standard input") {
-  command
-      .add_option("--set", options.overrides, "Change a config key; null removes it. Repeatable")
-      ->type_name("KEY.PATH=VALUE")
-      ->allow_extra_args(false);
+  add_overrides(command, options.overrides, "Change a config key; null removes it. Repeatable");
   return add_path(command, name, options.config, help);
 }
 
@@ -107,14 +119,18 @@ CLI::Option* add_output_options(CLI::App& command, OutputOptions& options,
   return add_path(command, "-o,--output", options.path, help);
 }
 
+void add_shard(CLI::App& command, std::optional<std::string>& shard, const char* help) {
+  // CLI11 2.7 would take an empty text for no shard at all.
+  const auto store = [&shard](const std::string& text) { shard = text; };
+  command.add_option_function<std::string>("--shard", store, help)->type_name("K/N");
+}
+
 Action define_run(CLI::App& command) {
   auto options = std::make_shared<RunOptions>();
   add_case_options(command, options->input);
   add_output_options(command, options->output, "The result (default: result.h5)");
-  command
-      .add_option("--shard", options->shard,
-                  "Run share K of N of the time segments, from 0, and only leave its parts")
-      ->type_name("K/N");
+  add_shard(command, options->shard,
+            "Run share K of N of the time segments, from 0, and only leave its parts");
   return [options](const Console& console) { return run_command(*options, console); };
 }
 
@@ -141,9 +157,7 @@ Action define_sweep(CLI::App& command) {
   auto options = std::make_shared<SweepOptions>();
   add_case_options(command, options->input)->required();
   add_output_options(command, options->output, "The merged file")->required();
-  command
-      .add_option("--shard", options->shard, "Run share K of N, from 0, and only leave its parts")
-      ->type_name("K/N");
+  add_shard(command, options->shard, "Run share K of N, from 0, and only leave its parts");
   return [options](const Console& console) { return sweep_command(*options, console); };
 }
 
@@ -202,13 +216,19 @@ Action define_fit(CLI::App& command) {
 Action define_import(CLI::App& command) {
   auto options = std::make_shared<ImportOptions>();
   importing::Request& request = options->request;
-  add_path(command, "--equilibrium", request.equilibrium, "A G-EQDSK");
-  add_path(command, "--profiles", request.profiles, "A p-file, input.gacode or a table")
-      ->required();
+  importing::ShotFiles& files = request.files;
+  add_path(command, "--equilibrium", files.equilibrium, "A G-EQDSK");
+  add_path(command, "--profiles", files.profiles, "A p-file, input.gacode or a table");
+  add_path(
+      command, "--imas", files.imas,
+      "An IMAS entry, for the equilibrium and the profiles: an HDF5 folder, netCDF or OMAS JSON")
+      ->type_name("PATH");
+  command.add_option("--time", files.time, "In the IMAS entry; the nearest slice is taken")
+      ->type_name("S");
   add_output_options(command, options->output, "The config")->required();
 
   add_length(command, "--antenna-r", request.sight.r,
-             "The antenna's major radius (default: 0.1 m outside the plasma)");
+             "The antenna's major radius (default: at the wall, or 0.1 m outside the plasma)");
   add_length(command, "--antenna-z", request.sight.z,
              "The antenna's height (default: the magnetic axis's)");
   add_choice(command, "--side", request.sight.side,
@@ -216,6 +236,9 @@ Action define_import(CLI::App& command) {
              "Where the antenna is (default: outboard)");
   add_choice(command, "--polarization", request.mode, {{"O", Mode::o}, {"X", Mode::x}},
              "The mode launched (default: O)");
+  add_choice<std::optional<Cutoff>>(
+      command, "--cutoff", request.cutoff, {{"right", Cutoff::right}, {"left", Cutoff::left}},
+      "The X mode's cutoff, which picks the band (default: right from outboard)");
   const auto store_band = [&request](const std::pair<double, double>& band) {
     request.band = Band{band.first, band.second};
   };
@@ -228,16 +251,35 @@ Action define_import(CLI::App& command) {
   return [options](const Console& console) { return import_command(*options, console); };
 }
 
+Action define_export(CLI::App& command) {
+  auto options = std::make_shared<ExportOptions>();
+  add_path(command, "FILE", options->file, "A result, or the analysis of a pulse or of chirps")
+      ->required();
+  add_output_options(command, options->output, "An IMAS netCDF file, whose name ends in .nc")
+      ->required();
+  add_overrides(command, options->overrides,
+                "Place the antenna: antenna.r_m, .z_m or .side. Repeatable");
+  command
+      .add_option("--dd-version", options->dictionary,
+                  "Of the Data Dictionary (default: IMAS-Python's own)")
+      ->type_name("VERSION");
+  return [options](const Console& console) { return export_command(*options, console); };
+}
+
 Action define_cutoffs(CLI::App& command) {
   auto options = std::make_shared<CaseOptions>();
   add_config_options(command, *options)->required();
-  return [options](const Console&) { return cutoffs_command(*options); };
+  auto is_long = std::make_shared<bool>(false);
+  command.add_flag("--long", *is_long,
+                   "Add which cutoff it is, its major radius and density, and the cyclotron loss");
+  return [options, is_long](const Console&) { return cutoffs_command(*options, *is_long); };
 }
 
 Action define_plot(CLI::App& command) {
   auto options = std::make_shared<PlotOptions>();
   add_path(command, "FILE", options->file, "A result, a sweep, an analysis or a fit")->required();
-  add_output_options(command, options->output, "A .png, .pdf or .svg (default: figure.png)");
+  add_output_options(command, options->output,
+                     "A .png, .pdf or .svg, or a .gif of the wave (default: figure.png)");
   return [options](const Console& console) { return plot_command(*options, console); };
 }
 
@@ -263,6 +305,7 @@ Exit parse_and_act(int argc, char** argv) {
   add("analyze", "Find delays, spectra, the density profile and statistics", define_analyze);
   add("fit", "Fit a profile's parameters to the delays of one or more analyses", define_fit);
   add("import", "Make a config from a machine's files or a table", define_import);
+  add("export", "Write a result or an analysis as an IMAS reflectometer IDS", define_export);
   add("cutoffs", "List where each frequency is reflected, and its delay, as CSV", define_cutoffs);
   add("plot", "Draw the figure that suits a result, a sweep, an analysis or a fit", define_plot);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);

@@ -1,6 +1,10 @@
 #include "app/cli/options.hpp"
 
+#include <fmt/format.h>
+
 #include "io/hdf5/frames.hpp"
+#include "io/import/text.hpp"
+#include "io/limits.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho {
@@ -9,6 +13,26 @@ ConfigFile CaseOptions::read() const {
   if (config) return read_config_file(*config, overrides, read_frames);
   return {example_config(), "built-in example", std::filesystem::current_path(), overrides,
           read_frames};
+}
+
+std::vector<std::string> read_overrides(const std::string& path) {
+  using importing::trimmed;
+  const importing::TextFile file = importing::read_text_file(path);
+  if (file.text.size() > limits::config_bytes) {
+    throw InputError(path, fmt::format("is larger than the limit of {} MB; thin out its tables",
+                                       limits::config_bytes / 1'000'000));
+  }
+  std::vector<std::string> overrides;
+  for (importing::Lines lines(file); lines.next();) {
+    const std::string_view line = trimmed(lines.line());
+    if (line.starts_with('#') || line.starts_with("//")) continue;
+    const std::size_t equals = line.find('=');
+    if (equals == std::string_view::npos)
+      throw lines.error("has no value; write one KEY.PATH=VALUE on each line");
+    overrides.push_back(
+        fmt::format("{}={}", trimmed(line.substr(0, equals)), trimmed(line.substr(equals + 1))));
+  }
+  return overrides;
 }
 
 void OutputOptions::protect(const std::filesystem::path& input) const {

@@ -24,6 +24,9 @@ struct CaseOptions {
   [[nodiscard]] ConfigFile read() const;
 };
 
+/// The overrides in a file that has one on each line.
+std::vector<std::string> read_overrides(const std::string& path);
+
 struct OutputOptions {
   std::filesystem::path path;
   bool force = false;

@@ -1,6 +1,7 @@
 #include "app/cli/planning.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "solver/core/errors.hpp"
 #include "solver/core/threads.hpp"
@@ -9,15 +10,27 @@
 namespace yeecho {
 namespace {
 
-std::string describe_ray(const Ray& ray, const std::optional<Antenna>& antenna) {
+std::string describe_ray(const Ray& ray, const Preview& seen, const Experiment& experiment) {
+  const std::optional<Antenna>& antenna = experiment.antenna;
   const std::string frequency = format_si(ray.frequency, "Hz");
   if (ray.end == RayEnd::none) return frequency + " meets no cutoff and leaves the far end";
   std::string place = fmt::format("x = {:.4f} m", ray.position);
-  if (antenna) place += fmt::format(" (R = {:.4f} m)", antenna->major_radius(ray.position));
+  std::vector<std::string> labels;
+  if (antenna) labels.push_back(fmt::format("R = {:.4f} m", antenna->major_radius(ray.position)));
+  if (const auto& psi_n = experiment.plasma.psi_n)
+    labels.push_back(fmt::format("psi_n = {:.3f}", sample(*psi_n, {&ray.position, 1}).front()));
+  if (!labels.empty()) place += fmt::format(" ({})", fmt::join(labels, ", "));
   if (ray.end == RayEnd::resonance) return frequency + " is absorbed at a resonance at " + place;
-  return fmt::format("{} is reflected at {} at {}, delay {}", frequency,
-                     ray.end == RayEnd::wall ? "the wall" : "its cutoff", place,
-                     format_si(ray.delay, "s"));
+  const std::string delay = format_si(ray.delay, "s");
+  if (ray.end == RayEnd::wall)
+    return fmt::format("{} is reflected at the wall at {}, delay {}", frequency, place, delay);
+  const auto [cutoff, density] = turning_of(ray, seen.polarization.mode, seen.plasma);
+  return fmt::format("{} is reflected at its {}cutoff at {}, delay {}, density {:.3g} m^-3",
+                     frequency,
+                     cutoff == Cutoff::o       ? ""
+                     : cutoff == Cutoff::right ? "right-hand "
+                                               : "left-hand ",
+                     place, delay, density);
 }
 
 }  // namespace
@@ -85,8 +98,27 @@ void describe_rays(const Config& config, const std::string& name, std::size_t mo
   const std::size_t shown = std::min(seen.rays.size(), most);
   for (std::size_t i = 0; i < shown; ++i) {
     const Ray& ray = seen.rays[i == 0 ? 0 : i * (seen.rays.size() - 1) / (shown - 1)];
-    console.summary(i == 0 ? topic : "", describe_ray(ray, config.experiment.antenna));
+    console.summary(i == 0 ? topic : "", describe_ray(ray, seen, config.experiment));
   }
+  // A first fringe needs a band that starts below this.
+  const auto& [bx, by, bz] = seen.plasma.magnetic_field;
+  const double wc = local_plasma(0, 0, {bx.front(), by.front(), bz.front()}).wc_size();
+  if (seen.polarization.mode == Mode::x && wc > 0)
+    console.summary("",
+                    "the cyclotron frequency at the antenna is " + format_si(wc / (2 * pi), "Hz"));
+}
+
+void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console) {
+  if (estimate.loss.empty()) return;
+  const auto unknown =
+      std::ranges::count_if(estimate.loss, [](double loss) { return std::isnan(loss); });
+  if (unknown == std::ssize(estimate.loss))
+    return console.summary("cyclotron", "the loss cannot be estimated for this wave");
+  std::string text = "the estimated loss there and back is " + largest_loss(estimate);
+  if (const std::string where = absorbed_frequencies(estimate); !where.empty())
+    text += fmt::format("; it passes {:g} dB at {}", large_cyclotron_loss, where);
+  if (unknown > 0) text += "; for a part of the band it cannot be estimated";
+  console.summary("cyclotron", text);
 }
 
 std::string describe_backend(const fdtd::Backend& backend) {

@@ -54,6 +54,9 @@ Preview preview_config(const Config& config, const std::string& name);
 void describe_rays(const Config& config, const std::string& name, std::size_t most,
                    const Console& console);
 
+/// Nothing for a plasma that is cold or has no field.
+void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console);
+
 /// "cuda (NVIDIA H100), double precision"
 std::string describe_backend(const fdtd::Backend& backend);
 std::string describe_backend(const frequency::Backend& backend);

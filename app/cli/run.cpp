@@ -96,13 +96,14 @@ Exit run_into(OutputFile& output, const Plan& plan, const Backend& backend, cons
   console.warn(result.warnings);
 
   if (result.failure) console.error(fmt::format("{}: {}", job.file.name(), result.failure->what()));
-  CaseRecord record = make_record(plan, result, backend);
+  CaseRecord record =
+      make_record(plan, result, backend, [&](const Variable& variable) { writer.write(variable); });
   const bool can_resume = store != nullptr && result.status == Status::interrupted;
   if (can_resume) {
     store->write();
     record.attributes["fingerprint"] = store->fingerprint();
   }
-  for (const Variable& variable : record.variables) writer.write(variable);
+
   writer.set_attributes("/", record.attributes);
   writer.write_provenance(job.config.resolved, record.warnings);
   writer.close();

@@ -14,6 +14,7 @@
 #include "app/cli/resuming.hpp"
 #include "app/cli/signals.hpp"
 #include "app/sweep/exact_pulses.hpp"
+#include "app/sweep/file_lock.hpp"
 #include "app/sweep/merge.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/stopwatch.hpp"
@@ -169,7 +170,7 @@ void summarise(const Sweep& sweep, const Attributes& totals, const Console& cons
 /// Merges under the name asked for if `complete`, else under the partial name. False if stopped.
 bool publish(const Sweep& sweep, PartStore& store, const Failures& failures, bool complete,
              const OutputOptions& options, const Console& console) {
-  const FileLock one_merge_at_a_time(store.folder() / "merge.lock", FileLock::Kind::exclusive);
+  const FileLock one_merge_at_a_time(store.folder() / "merge.lock");
   if (!options.force && holds_sweep(options.path, sweep)) {
     console.summary("wrote", options.path.string() + " (another process merged it first)");
     store.discard();

@@ -106,7 +106,7 @@ Numbers density_error(const Family& family, const Fit& fit, const Numbers& densi
 void add_plasma(const Family& family, const Fit& fit, VariableList& report) {
   const Experiment experiment = family.experiment(fit.values);
   const PlasmaSamples plasma = known_plasma(experiment);
-  report.add_plasma(plasma, "fitted electron density", experiment.antenna);
+  report.add_plasma(plasma, "fitted electron density", experiment);
   report.add("/plasma/density_error", {"x"}, "m-3", "standard deviation of the fitted density",
              density_error(family, fit, plasma.density));
 }
@@ -200,13 +200,22 @@ Warnings doubts_of(const Fit& fit, const FitSummary& summary) {
   }
   std::vector<std::string> loose;
   for (std::size_t i = 0; i < summary.names.size(); ++i) {
-    if (!fit.is_determined[i]) loose.push_back(summary.names[i]);
+    if (!fit.is_determined[i])
+      loose.push_back(summary.knots.empty() ? summary.names[i]
+                                            : fmt::format("{:.4f}", summary.knots[i]));
   }
-  if (!loose.empty()) {
-    warnings.push_back({"undetermined", summary.knots.empty() ? "--free" : "--knots",
+  if (loose.empty()) return warnings;
+  if (summary.knots.empty()) {
+    warnings.push_back({"undetermined", "--free",
                         fmt::format("the delays do not determine {}; fit fewer parameters, or add "
                                     "a measurement that depends on them",
                                     fmt::join(loose, ", "))});
+  } else {
+    warnings.push_back(
+        {"undetermined", "--knots",
+         fmt::format("the delays do not determine the density at x = {} m; use fewer "
+                     "knots, or add a measurement that is reflected there",
+                     fmt::join(loose, ", "))});
   }
   return warnings;
 }
@@ -244,7 +253,8 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
         return experiment;
       };
     };
-    family = {steeper_by(0), form->start(), true, form->first_error(), steeper_by(1)};
+    family = {steeper_by(0),       form->start(), true, summary.knots[1] - summary.knots[0],
+              form->first_error(), steeper_by(1)};
   } else {
     family.experiment = [&](const Numbers& values) {
       Overrides overrides = overrides_of(request.free, values);

@@ -4,11 +4,16 @@
 # RPATH, unlike RUNPATH, also serves the bundled libraries' own needs.
 target_link_options(yeecho PRIVATE LINKER:--disable-new-dtags)
 target_link_options(yeecho_library PRIVATE LINKER:--disable-new-dtags)
-set_target_properties(yeecho yeecho_library PROPERTIES
+# The build has that RPATH too. CMake would otherwise fill it with empty entries, each of which stands
+# for the working folder.
+set_target_properties(yeecho yeecho_library PROPERTIES BUILD_WITH_INSTALL_RPATH ON
   INSTALL_RPATH "$ORIGIN/../lib/yeecho" INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS yeecho yeecho_library RUNTIME_DEPENDENCY_SET needed
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)
+endif()
 # Debian's muparser needs libgomp.
 install(RUNTIME_DEPENDENCY_SET needed
         PRE_INCLUDE_REGEXES "^lib(muparser|fmt|gomp)[.]" PRE_EXCLUDE_REGEXES "."
@@ -32,8 +37,7 @@ endif()
 
 # The notices of what is linked in or bundled, where Debian's packages supplied it.
 foreach(package libaec-dev libcli11-dev libeigen3-dev libfmt-dev libgomp1 libhdf5-dev
-                libkissfft-dev libmd-dev libmuparser-dev librandom123-dev nlohmann-json3-dev
-                zlib1g-dev)
+                libmd-dev libmuparser-dev nlohmann-json3-dev zlib1g-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/yeecho/licenses
           RENAME ${package}.txt OPTIONAL)
 endforeach()

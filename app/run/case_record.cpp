@@ -1,14 +1,12 @@
 #include "app/run/case_record.hpp"
 
-#include "io/hdf5/result_variables.hpp"
-
 namespace yeecho {
 
 CaseRecord case_record(Attributes attributes, const Experiment& experiment,
-                       const PlasmaSamples& plasma, const Warnings& warnings,
-                       const Result& result) {
-  CaseRecord record{std::move(attributes), warnings + result.warnings,
-                    result_variables(experiment, plasma, result)};
+                       const PlasmaSamples& plasma, const Warnings& warnings, const Result& result,
+                       const VariableSink& sink) {
+  result_variables(experiment, plasma, result, sink);
+  CaseRecord record{std::move(attributes), warnings + result.warnings, {}};
   record.attributes["status"] = result.status == Status::complete ? "complete" : "interrupted";
   record.attributes["solver_seconds"] = result.solver_seconds;
   if (result.verified_error) record.attributes["verified_error"] = *result.verified_error;

@@ -1,11 +1,11 @@
 #include "app/run/fdtd_record.hpp"
 
-#include "app/run/case_record.hpp"
 #include "io/hdf5/result_variables.hpp"
 
 namespace yeecho {
 
-CaseRecord make_record(const fdtd::Plan& plan, const Result& result, const fdtd::Backend& backend) {
+CaseRecord make_record(const fdtd::Plan& plan, const Result& result, const fdtd::Backend& backend,
+                       const VariableSink& sink) {
   Attributes attributes{{"solver", "fdtd"},
                         {"backend", backend.name()},
                         {"device", backend.device()},
@@ -16,7 +16,9 @@ CaseRecord make_record(const fdtd::Plan& plan, const Result& result, const fdtd:
                         {"stepped_updates", result.stepped_updates},
                         {"time_segments", result.time_segments}};
   if (result.verified_error) attributes["verified_on"] = name_of(result.verified_on);
-  return case_record(std::move(attributes), plan.experiment, plan.plasma(), plan.warnings, result);
+  cyclotron_variables(plan.cyclotron.get(), sink);
+  return case_record(std::move(attributes), plan.experiment, plan.plasma(), plan.warnings, result,
+                     sink);
 }
 
 double output_bytes(const fdtd::Plan& plan) {

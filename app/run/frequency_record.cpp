@@ -1,18 +1,18 @@
 #include "app/run/frequency_record.hpp"
 
-#include "app/run/case_record.hpp"
 #include "io/hdf5/result_variables.hpp"
 #include "solver/frequency/wave_field.hpp"
 
 namespace yeecho {
 
 CaseRecord make_record(const frequency::Plan& plan, const Result& result,
-                       const frequency::Backend& backend) {
+                       const frequency::Backend& backend, const VariableSink& sink) {
+  cyclotron_variables(plan.cyclotron.get(), sink);
   return case_record({{"solver", "frequency"},
                       {"backend", backend.name()},
                       {"device", backend.device()},
                       {"precision", name_of(Precision::double_precision)}},
-                     plan.experiment, plan.plasma, plan.warnings, result);
+                     plan.experiment, plan.plasma, plan.warnings, result, sink);
 }
 
 double output_bytes(const frequency::Plan& plan) {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <fstream>
 #include <optional>
 #include <sstream>
@@ -52,53 +52,52 @@ bool may_hold(const fs::path& part, CaseRange range) {
   return !(name >> first >> dash >> last) || (first < range.end && last >= range.first);
 }
 
-bool holds_parts(const fs::path& folder) {
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
   std::error_code error;
-  for (fs::directory_iterator file(folder, error), end; file != end; file.increment(error)) {
-    if (file->path().extension() == ".part") return true;
-  }
-  return false;
+  for (fs::directory_iterator file(folder, error), end; file != end; file.increment(error))
+    files.push_back(file->path());
+  return files;
 }
 
-/// A process that is alive keeps writing to its temporary file.
-void remove_if_abandoned(const fs::path& temporary) {
-  std::error_code gone;
-  const auto written = fs::last_write_time(temporary, gone);
-  if (!gone && written < fs::file_time_type::clock::now() - std::chrono::hours(1)) {
-    fs::remove(temporary, gone);
-  }
-}
+bool is_part(const fs::path& file) { return file.extension() == ".part"; }
 
 }  // namespace
 
 PartStore::PartStore(const fs::path& output, const std::string& fingerprint, std::size_t cases)
     : folder_((fs::weakly_canonical(output) += ".parts") / fingerprint.substr(0, 16)),
-      in_use_(folder_ / "in-use.lock", FileLock::Kind::shared),
+      presence_(folder_),
       salt_(checksum(fingerprint)),
       places_(cases) {}
 
 PartStore::~PartStore() {
-  if (!in_use_.try_exclusive() || (!discarded_ && holds_parts(folder_))) return;
+  presence_.leave();
+  const std::vector<fs::path> files = files_in(folder_);
+  if (std::ranges::any_of(files, Presence::is_alive) ||
+      (!discarded_ && std::ranges::any_of(files, is_part)))
+    return;
+  // A process that has come since keeps its files, and so the folder.
   std::error_code left_behind;
-  fs::remove_all(folder_, left_behind);
+  for (const fs::path& file : files) fs::remove(file, left_behind);
+  fs::remove(folder_, left_behind);
   fs::remove(folder_.parent_path(), left_behind);  // Only if no other sweep's parts are there.
 }
 
 Warnings PartStore::scan(CaseRange range) {
   Warnings warnings;
   for (const fs::path& other : fs::directory_iterator(folder_.parent_path())) {
-    if (other == folder_ || !holds_parts(other)) continue;
+    if (other == folder_ || std::ranges::none_of(files_in(other), is_part)) continue;
     warnings.push_back(
         {"foreign_parts", other.string(),
          "these parts are from another config, version, backend or precision, and are not used; "
          "run that command again to finish them, or delete the folder"});
   }
   for (const fs::path& file : fs::directory_iterator(folder_)) {
-    if (file.extension() == ".tmp") remove_if_abandoned(file);
-    if (file.extension() != ".part" || !may_hold(file, range) || take_in(file)) continue;
+    std::error_code left_behind;
+    if (file.extension() == ".tmp" && is_abandoned(file)) fs::remove(file, left_behind);
+    if (!is_part(file) || !may_hold(file, range) || take_in(file)) continue;
     warnings.push_back(
         {"damaged_part", file.string(), "this part is damaged; its work will be done again"});
-    std::error_code left_behind;
     fs::remove(file, left_behind);
   }
   return warnings;
@@ -130,6 +129,7 @@ void PartStore::remember(const fs::path& part,
 }
 
 OutputFile PartStore::late_output(const fs::path& name, Existing existing) const {
+  presence_.renew();
   try {
     return {name, existing, folder_};
   } catch (const InputError& error) {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "app/sweep/file_lock.hpp"
 #include "app/sweep/preflight.hpp"
+#include "app/sweep/presence.hpp"
 #include "io/hdf5/output_file.hpp"
 #include "io/record/record.hpp"
 
@@ -61,7 +61,7 @@ class PartStore {
                 const std::map<std::size_t, std::streamoff>& offsets);
 
   std::filesystem::path folder_;
-  FileLock in_use_;
+  Presence presence_;
   std::uint32_t salt_;  ///< Starts each checksum, so a part copied from another sweep fails it.
   std::mutex adding_;
   std::vector<std::filesystem::path> parts_;

@@ -56,15 +56,19 @@ CaseSize size_of(const fdtd::Plan& plan) {
           .problem = plan.problem.size(),
           .has_exact_pulse = plan.exact != nullptr,
           .shared_cells = plan.options.shared_cells,
-          .segments = count};
+          .segments = count,
+          .cyclotron = plan.cyclotron};
 }
 
 CaseSize size_of(const frequency::Plan& plan) {
   const double output = checked_output(plan);
   const double fields =
       plan.experiment.output.wave ? std::min(wave_memory, output_copies * 2 * output) : 0;
-  return {work_per_core_second * plan.core_seconds, output,
-          block_memory + fields + output_copies * output, std::nullopt};
+  return {.work = work_per_core_second * plan.core_seconds,
+          .output_bytes = output,
+          .memory_bytes = block_memory + fields + output_copies * output,
+          .problem = std::nullopt,
+          .cyclotron = plan.cyclotron};
 }
 
 }  // namespace
@@ -123,6 +127,7 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
     if (members[index] == 0) return;
     const auto [size, warnings] = index == 0 ? first_findings : plan_case(one, index);
     preflight.cases[index] = size;
+    if (members[index] == 1) preflight.cases[index].cyclotron.reset();
     const std::scoped_lock lock(findings);
     preflight.warnings.add(index, warnings, members[index]);
   };
@@ -158,7 +163,9 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
     if (index == leader) shares[index] = members[index] > 1 && config.seeds_only_turbulence(index);
     CaseSize& size = preflight.cases[index] = preflight.cases[leader];
     size.ensemble = shares[leader] ? leader : index;
-    if (size.ensemble != leader) size.shared_cells.reset();
+    if (size.ensemble == leader) continue;
+    size.shared_cells.reset();
+    size.cyclotron.reset();
   }
   const std::string_view every_case(reinterpret_cast<const char*>(checksums.data()),
                                     count * sizeof(std::uint32_t));

@@ -29,6 +29,7 @@ struct CaseSize {
   std::size_t ensemble = 0;
   std::optional<std::size_t> shared_cells = {};  ///< See fdtd::Options.
   std::size_t segments = 1;  ///< Its time segments, which are stepped side by side.
+  std::shared_ptr<const CyclotronLoss> cyclotron = {};  ///< If its ensemble shares one.
 };
 
 /// What checking every case of a sweep showed.

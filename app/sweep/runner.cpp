@@ -32,6 +32,7 @@ constexpr std::size_t spare_workers = 2;
 CasePlan plan_case(const Sweep& sweep, std::size_t index) {
   Config config = sweep.config.at(index);
   config.fdtd.shared_cells = sweep.preflight.cases[index].shared_cells;
+  config.cyclotron = sweep.preflight.cases[index].cyclotron;
   return plan_case(config, sweep.precision);
 }
 
@@ -172,7 +173,7 @@ class Worker {
       solver_seconds_ += results[i].solver_seconds;
       finish(cases_[i], results[i], [&] {
         return with_rows(
-            make_record(plans_[i], results[i], *sweep_.fdtd), std::move(snapshots[i]),
+            whole_record(plans_[i], results[i], *sweep_.fdtd), std::move(snapshots[i]),
             [&] { return snapshot_positions(plans_[i].experiment, plans_[i].plasma().x); });
       });
     }
@@ -186,7 +187,7 @@ class Worker {
     const Result result = frequency::simulate(plan, *sweep_.frequency, observer);
     observer.progress(1);
     finish(index, result, [&] {
-      return with_rows(make_record(plan, result, *sweep_.frequency), std::move(rows),
+      return with_rows(whole_record(plan, result, *sweep_.frequency), std::move(rows),
                        [&] { return wave_positions(plan.experiment, plan.nodes); });
     });
   }

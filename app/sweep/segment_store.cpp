@@ -9,7 +9,7 @@
 namespace yeecho {
 namespace {
 
-constexpr double part_seconds = 1;
+constexpr double segment_part_seconds = 1;
 /// Raised whenever a share's record changes, so that older parts are not read.
 constexpr int share_layout = 1;
 
@@ -134,7 +134,7 @@ void SegmentStore::keep(std::size_t key, const fdtd::Share& share) {
 }
 
 void SegmentStore::write_if_due() {
-  if (!unwritten_.empty() && written_.seconds() > part_seconds) write();
+  if (!unwritten_.empty() && written_.seconds() > segment_part_seconds) write();
 }
 
 void SegmentStore::write() {

@@ -3,6 +3,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example_file})
 file(READ ${example_file} example_text)
 configure_file(example.cpp.in example.cpp @ONLY)
 
-file(GLOB config_sources CONFIGURE_DEPENDS *.cpp)
-add_library(yeecho_config STATIC ${config_sources} ${CMAKE_CURRENT_BINARY_DIR}/example.cpp)
+add_library(yeecho_config STATIC ${CMAKE_CURRENT_BINARY_DIR}/example.cpp)
+yeecho_sources(yeecho_config .)
 target_link_libraries(yeecho_config PUBLIC yeecho_solver PRIVATE yeecho_variables nlohmann_json::nlohmann_json)

@@ -61,6 +61,22 @@ struct Parts {
   std::vector<KeyPath> overridden;
 };
 
+/// Whether the key takes free text, which may look like a number or a list.
+bool takes_text(const KeyPath& path) {
+  constexpr std::array names{"path", "sha256", "x_m", "r_m", "time_s"};
+  return path == KeyPath{"description"} ||
+         (path.size() == 4 && path[1] == "fluctuations" && std::ranges::count(names, path[3]) > 0);
+}
+
+Json override_value(const KeyPath& path, const std::string& text) {
+  if (takes_text(path) && text != "null" && !text.starts_with('"'))
+    return config::parse_json(config::compact(text));
+  // No formula has these brackets, so the mistake in such a text is one of JSON.
+  const bool bracketed = (text.starts_with('[') || text.starts_with('{')) &&
+                         (text.ends_with(']') || text.ends_with('}'));
+  return bracketed ? config::parse_json(text) : config::parse_json_or_string(text);
+}
+
 Parts read_parts(std::string_view text, const std::filesystem::path& folder,
                  const std::vector<std::string>& overrides, const config::Files& files) {
   Parts parts{config::parse_json(text), {}, {}};
@@ -73,7 +89,7 @@ Parts read_parts(std::string_view text, const std::filesystem::path& folder,
       const std::size_t equals = setting.find('=');
       if (equals == std::string::npos) throw InputError("has no value; write KEY.PATH=VALUE");
       const KeyPath path = config::split_key(setting.substr(0, equals));
-      Json value = config::parse_json_or_string(setting.substr(equals + 1));
+      Json value = override_value(path, setting.substr(equals + 1));
       files.pin(path, value, std::filesystem::current_path());
       if (path.size() > 1 && path[0] == "plasma") files.pin({}, root, folder);
       config::assign(root, path, std::move(value));

@@ -13,7 +13,7 @@
 #include "solver/core/warning.hpp"
 #include "solver/fdtd/plan/options.hpp"
 #include "solver/frequency/options.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/optics/cyclotron.hpp"
 
 namespace yeecho {
 
@@ -31,6 +31,8 @@ struct Config {
   /// The codes of the warnings not to print. All cases of a sweep have the same.
   std::vector<WarningCode> ignored_warnings = {};
   Parameters parameters = {};  ///< By their names in lower case.
+  /// That of another seed's plan, which saves this one the estimate.
+  std::shared_ptr<const CyclotronLoss> cyclotron = {};
 };
 
 /// Which datasets of which file a fluctuation replays.
@@ -39,7 +41,8 @@ struct ReplayRequest {
   std::string x_dataset;
   std::string time_dataset;
   std::string values_dataset;
-  std::string values_unit;  ///< "m-3", or "1" for dn/n.
+  std::string values_unit;              ///< "m-3", or "1" for dn/n.
+  std::optional<Antenna> antenna = {};  ///< If the positions are major radii.
 };
 
 struct ReplayFile {

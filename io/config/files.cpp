@@ -1,5 +1,7 @@
 #include "io/config/files.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "solver/core/errors.hpp"
@@ -60,9 +62,12 @@ ReplayFile Files::replay(const ReplayRequest& request) const {
   if (!read_frames_) {
     throw InputError("only the yeecho command can replay a file; use it, or another fluctuation");
   }
+  const auto& antenna = request.antenna;
+  const std::string origin =
+      antenna ? fmt::format("{} {}", antenna->r, antenna->side == Side::outboard) : "";
   const std::scoped_lock lock(mutex_);
   ReplayFile& known = replays_[{request.path.string(), request.x_dataset, request.time_dataset,
-                                request.values_dataset, request.values_unit}];
+                                request.values_dataset, request.values_unit, origin}];
   if (!known.frames) known = read_frames_(request);
   return known;
 }

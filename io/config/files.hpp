@@ -30,7 +30,7 @@ class Files {
   FramesReader read_frames_;
   mutable std::mutex mutex_;
   mutable std::map<std::filesystem::path, std::shared_ptr<const Json>> plasmas_;
-  mutable std::map<std::array<std::string, 5>, ReplayFile> replays_;
+  mutable std::map<std::array<std::string, 6>, ReplayFile> replays_;
 };
 
 }  // namespace yeecho::config

@@ -51,10 +51,12 @@ Extent extent_of(const Formula& formula, double length, double duration) {
 }
 
 /// Every case of a sweep is checked, so a large file is only sampled.
-Extent extent_of(const Frames& frames) {
+Extent extent_of(const Replay& replay) {
+  const Frames& frames = *replay.frames;
   Extent extent;
   const std::size_t stride = (frames.values.size() / 20'000) | 1;
-  for (std::size_t i = 0; i < frames.values.size(); i += stride) extent.add(frames.values[i]);
+  for (std::size_t i = 0; i < frames.values.size(); i += stride)
+    extent.add(replay.factor * frames.values[i]);
   return extent;
 }
 
@@ -122,7 +124,7 @@ void check_turbulence(const std::string& term, const Turbulence& turbulence, dou
 void check_replay(const std::string& term, const Replay& replay, const Experiment& experiment,
                   Warnings& warnings) {
   const Frames& frames = *replay.frames;
-  const Extent extent = extent_of(frames);
+  const Extent extent = extent_of(replay);
   check_size(term, replay.scale, extent, extent, warnings);
   warnings = warnings + check_extent(term + ".x_m", "file", frames.x.back(), experiment.length);
 
@@ -130,7 +132,7 @@ void check_replay(const std::string& term, const Replay& replay, const Experimen
   if (frames.time.size() < 2 || !experiment.waveform().is_steady()) return;
   const double step =
       (frames.time.back() - frames.time.front()) / static_cast<double>(frames.time.size() - 1);
-  if (step < 100 * rough_duration(experiment)) return;
+  if (step < 10 * rough_duration(experiment)) return;
   warnings.push_back(doubtful_unit(
       term + ".time_s",
       fmt::format("the frames are {:.3g} s apart, so the plasma stands still in a run of {:g} s; "

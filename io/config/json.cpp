@@ -189,8 +189,8 @@ std::string read_text(std::istream& stream) {
     check_size(text.size());
   }
   if (!stream.eof()) {
-    throw InputError(fmt::format("cannot be read: {}; give the path of a JSON file",
-                                 std::generic_category().message(errno)));
+    throw InputError(
+        fmt::format("cannot be read: {}; check the path", std::generic_category().message(errno)));
   }
   return text;
 }

@@ -61,7 +61,9 @@ void Node::set_text(std::string_view text) const { *value_ = text; }
 
 void Node::expect_keys(Names known) const {
   if (!given()) *value_ = Json::object();
-  if (!is_object()) fail_type(fmt::format("an object with the keys {}", fmt::join(known, ", ")));
+  if (!is_object())
+    fail_type(
+        fmt::format("an object with the keys {}", fmt::join(known.begin(), known.end(), ", ")));
   Json::object_t members;
   members.reserve(known.size());
   for (const std::string_view name : known) members.emplace_back(name, nullptr);
@@ -79,8 +81,9 @@ void Node::expect_keys(Names known) const {
 void Node::allow_only(Names allowed, std::string_view kind) const {
   for (const auto& [name, value] : value_->get_ref<const Json::object_t&>()) {
     if (value.is_null() || std::ranges::find(allowed, name) != allowed.end()) continue;
-    throw InputError(key_of(name), fmt::format("does not apply to {}, which takes {}; remove it",
-                                               kind, fmt::join(allowed, ", ")));
+    throw InputError(key_of(name),
+                     fmt::format("does not apply to {}, which takes {}; remove it", kind,
+                                 fmt::join(allowed.begin(), allowed.end(), ", ")));
   }
 }
 
@@ -125,7 +128,7 @@ std::string_view Node::word(Names words) const {
   for (const std::string_view word : words) {
     if (is_word(word)) return word;
   }
-  fail_type(fmt::format("\"{}\"", fmt::join(words, "\" or \"")));
+  fail_type(fmt::format("\"{}\"", fmt::join(words.begin(), words.end(), "\" or \"")));
 }
 
 double Node::number(std::string_view or_else) const {

@@ -20,6 +20,30 @@ void check_snapshots(const Experiment& experiment, std::size_t cells) {
           cells, bytes / 1e12, limits::output_bytes / 1e12));
 }
 
+/// Adds what a config gives to the plan of either solver. `warnings` come first.
+template <class Plan>
+Plan completed(Plan plan, const Config& config, const Warnings& warnings) {
+  plan.cyclotron =
+      config.cyclotron
+          ? config.cyclotron
+          : std::make_shared<const CyclotronLoss>(estimate_cyclotron_loss(config.experiment));
+  const char* key = config.experiment.waveform().band_key();
+  plan.warnings =
+      warnings + plan.warnings +
+      cyclotron_warnings(
+          *plan.cyclotron, key,
+          "the simulated echo leaves that out, so see /cyclotron/loss, or use other frequencies");
+  if (config.experiment.source.direction.is_tilted() && !plan.cyclotron->loss.empty()) {
+    Experiment straight = config.experiment;
+    straight.source.direction = {};
+    plan.warnings =
+        plan.warnings + cyclotron_warnings(estimate_cyclotron_loss(straight), key,
+                                           "that is without the tilt, for which there is no "
+                                           "estimate, and the simulated echo leaves it out");
+  }
+  return plan;
+}
+
 }  // namespace
 
 fdtd::Plan plan_fdtd(const Config& config, Precision precision, fdtd::Control control) {
@@ -34,9 +58,8 @@ fdtd::Plan plan_fdtd(const Config& config, Precision precision, fdtd::Control co
                                   fmt::format("give a number in place of \"auto\", at least {}",
                                               fdtd::fewest_cells(experiment)));
     }
-    fdtd::Plan plan = fdtd::make_plan(experiment, config.fdtd, precision, control);
-    plan.warnings = warnings + plan.warnings;
-    return plan;
+    return completed(fdtd::make_plan(experiment, config.fdtd, precision, control), config,
+                     warnings);
   } catch (const fdtd::ResolutionError& error) {
     // A grid that does not suit the wave is more often a length or a frequency in the wrong unit.
     if (!doubt) throw;
@@ -46,10 +69,7 @@ fdtd::Plan plan_fdtd(const Config& config, Precision precision, fdtd::Control co
 
 frequency::Plan plan_frequency(const Config& config) {
   const Warnings warnings = config.warnings + unit_warnings(config.experiment);
-  frequency::Plan plan = frequency::make_plan(config.experiment, config.frequency);
-  plan.warnings = warnings + plan.warnings;
-
-  return plan;
+  return completed(frequency::make_plan(config.experiment, config.frequency), config, warnings);
 }
 
 CasePlan plan_case(const Config& config, Precision precision) {

@@ -102,7 +102,8 @@ Config read_case(const Node& root, const Files& files, Defaults defaults) {
   grid.expect_keys({"length_m", "cells", "phase_tolerance_rad", "far_end", "order"});
   read_extent(grid, experiment);
   fdtd::Options options = read_grid_options(grid, solver);
-  experiment.plasma = read_plasma(root["plasma"], {experiment.length, &files, root["sha256"]});
+  experiment.plasma =
+      read_plasma(root["plasma"], {experiment.length, experiment.antenna, &files, root["sha256"]});
   read_source_and_output(root, defaults, experiment);
   experiment.instrument = read_instrument(root["instrument"], experiment.waveform());
   options.time_segments = read_time_segments(root["time_segments"], solver, experiment);

@@ -120,17 +120,30 @@ void check_digest(const Node& recorded, const std::string& path, const std::stri
 }
 
 Replay read_replay(const Node& term, const Surroundings& surroundings) {
-  term.allow_only({"type", "path", "x_m", "time_s", "relative", "absolute_m3", "sha256"},
+  term.allow_only({"type", "path", "x_m", "r_m", "time_s", "relative", "absolute_m3",
+                   "start_time_s", "scale", "sha256"},
                   "a fluctuation of type \"file\"");
   const Node path_node = term["path"].required("an HDF5 or netCDF-4 file");
   const std::string& path = path_node.text();
   const auto [values, scale] = read_scale(term, "the name of a dataset");
+  const bool by_radius = term["r_m"].given();
+  if (by_radius && term["x_m"].given())
+    term.fail(R"(has both "x_m" and "r_m"; keep the one that the file's positions are)");
+  if (by_radius && !surroundings.antenna)
+    term["r_m"].fail(
+        "a major radius can be placed only if the antenna's is known; give antenna.r_m");
+  const Node positions = term[by_radius ? "r_m" : "x_m"];
   const ReplayRequest request{
       .path = path,
-      .x_dataset = term["x_m"].required("the name of the dataset of positions").text(),
+      .x_dataset =
+          positions
+              .required(
+                  R"(the name of the dataset of positions, or "r_m" in its place for major radii)")
+              .text(),
       .time_dataset = term["time_s"].required("the name of the dataset of times").text(),
       .values_dataset = values.text(),
-      .values_unit = scale == Scale::relative ? "1" : "m-3"};
+      .values_unit = scale == Scale::relative ? "1" : "m-3",
+      .antenna = by_radius ? surroundings.antenna : std::nullopt};
   ReplayFile file;
   try {
     file = surroundings.files->replay(request);
@@ -147,15 +160,27 @@ Replay read_replay(const Node& term, const Surroundings& surroundings) {
   }
   term["sha256"].set_text(file.sha256);
 
-  check_on_grid(term["x_m"], "file", file.frames->x, surroundings.grid_length);
-  if (const std::vector<double>& time = file.frames->time; time.size() > 1 && time.front() > 0) {
+  const std::vector<double>& x = file.frames->x;
+  if (const auto& antenna = request.antenna;
+      antenna && (x.back() <= 0 || x.front() >= surroundings.grid_length)) {
+    positions.fail(
+        fmt::format("the file runs from R = {:g} to {:g} m, wholly off the grid, which runs from "
+                    "{:g} to {:g} m; check antenna.r_m, antenna.side and the unit",
+                    antenna->major_radius(x.front()), antenna->major_radius(x.back()), antenna->r,
+                    antenna->major_radius(surroundings.grid_length)));
+  }
+  check_on_grid(positions, "file", x, surroundings.grid_length);
+  const Replay replay{file.frames, scale, term["start_time_s"].otherwise("0").number(),
+                      term["scale"].otherwise("1").number()};
+  if (const std::vector<double>& time = file.frames->time;
+      time.size() > 1 && time.front() > replay.start_time) {
     term["time_s"].warn(
         "late_replay",
         fmt::format(
-            "the file starts at t = {:g} s and the run at 0; its first frame is used until then",
-            time.front()));
+            "the file starts at t = {:g} s and the run at {:g}; its first frame is used until then",
+            time.front(), replay.start_time));
   }
-  return {file.frames, scale};
+  return replay;
 }
 
 void warn_of_shared_seed(const Node& term, std::uint64_t seed,
@@ -180,9 +205,9 @@ std::vector<Fluctuation> read_fluctuations(const Node& node, const Surroundings&
   std::vector<Fluctuation> terms;
   for (std::size_t i = 0; i < node.size(); ++i) {
     const Node term = node.element(i);
-    term.expect_keys({"type", "path", "sha256", "x_m", "time_s", "relative", "absolute_m3", "rms",
-                      "rms_m3", "correlation_length_m", "seed", "correlation_time_s",
-                      "velocity_m_per_s", "spectral_index", "k_max_per_m"});
+    term.expect_keys({"type", "path", "sha256", "x_m", "r_m", "time_s", "start_time_s", "scale",
+                      "relative", "absolute_m3", "rms", "rms_m3", "correlation_length_m", "seed",
+                      "correlation_time_s", "velocity_m_per_s", "spectral_index", "k_max_per_m"});
     const std::string_view type = term["type"]
                                       .required(R"("formula", "turbulence" or "file")")
                                       .word({"formula", "turbulence", "file"});
@@ -207,7 +232,7 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
   }
   node.required(R"(an object such as {"density_m3": "6e19 * x"}, or the path of a JSON file)")
       .expect_keys({"density_m3", "temperature_eV", "magnetic_field_T", "collision_rate_per_s",
-                    "displacement_m", "max_density_m3", "fluctuations"});
+                    "displacement_m", "max_density_m3", "fluctuations", "psi_n"});
   const double length = surroundings.grid_length;
   Plasma plasma;
   plasma.density =
@@ -225,6 +250,7 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
     plasma.displacement = std::move(displacement);
   }
   if (node["max_density_m3"].given()) plasma.max_density = node["max_density_m3"].positive();
+  if (node["psi_n"].given()) plasma.psi_n = read_profile(node["psi_n"], length);
   plasma.fluctuations = read_fluctuations(node["fluctuations"], surroundings);
   return plasma;
 }

@@ -20,6 +20,7 @@ Config read_case(const Node& root, const Files& files, Defaults defaults);
 /// What the plasma's keys are checked against.
 struct Surroundings {
   double grid_length;
+  std::optional<Antenna> antenna;
   const Files* files;
   Node digests;  ///< The root's "sha256".
 };

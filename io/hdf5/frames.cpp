@@ -44,6 +44,13 @@ Shape require_dataset(const Reader& file, const std::string& path) {
                                               "keep only the times and places that the run needs",
                                               path, count, most_values));
   }
+  if (file.fill_value(path).value_or(0) == 0 && !file.is_written(path)) {
+    throw InputError(
+        file.name(),
+        fmt::format("a part of \"{}\" was never written, as when its writer was stopped; write it "
+                    "again, or cut it down to the frames that are whole",
+                    path));
+  }
   return shape;
 }
 
@@ -86,7 +93,9 @@ void require_unit(const Reader& file, const std::string& path, const std::string
       {"m-3", std::regex("m-3|m⁻³|1?/m(3|³)", std::regex::icase)},
       {"1", std::regex("1|-|none|dimensionless|dn/n", std::regex::icase)}};
   constexpr std::size_t longest = 80;
-  const std::string stated = file.text_attribute(path, "units").value_or("").substr(0, longest);
+  std::string stated;
+  for (const char* key : {"Unit", "unit", "UNITS", "Units", "units"})
+    stated = file.text_attribute(path, key).value_or(stated).substr(0, longest);
   std::string bare = stated;
   std::erase_if(
       bare, [](char c) { return std::string_view(" []{}()^*").find(c) != std::string_view::npos; });
@@ -142,6 +151,39 @@ void require_shape(const Reader& file, const ReplayRequest& request, const Shape
   }
 }
 
+/// The cubics take their slopes from neighbours. So two of them that nearly coincide, but do
+/// not fit each other, would make the field overshoot. `stride` leads to the next one's value.
+void refuse_jumps(const Reader& file, const std::string& path, const char* unit,
+                  const std::vector<double>& axis, const std::vector<double>& values,
+                  std::size_t stride) {
+  constexpr double close = 0.05;  // Of the intervals next to it.
+  // The slope between them may differ from their neighbours' by this share of the steepest.
+  constexpr double most_misfit = 0.75;
+  const auto width = [&](std::size_t k) { return std::abs(axis[k + 1] - axis[k]); };
+  for (std::size_t k = 0; axis.size() > 2 && k + 1 < axis.size(); ++k) {
+    const std::size_t before = k == 0 ? 1 : k - 1;
+    const std::size_t after = k + 2 == axis.size() ? before : k + 1;
+    if (width(k) >= close * std::min(width(before), width(after))) continue;
+    double steepest = 0;
+    double misfit = 0;
+    for (std::size_t first = 0; first < values.size(); first += axis.size() * stride) {
+      for (std::size_t i = first; i < first + stride; ++i) {
+        const auto slope = [&](std::size_t at) {
+          return (values[i + (at + 1) * stride] - values[i + at * stride]) / width(at);
+        };
+        steepest = std::max({steepest, std::abs(slope(before)), std::abs(slope(after))});
+        misfit = std::max(misfit, std::abs(slope(k) - (slope(before) + slope(after)) / 2));
+      }
+    }
+    if (misfit <= most_misfit * steepest) continue;
+    throw InputError(file.name(),
+                     fmt::format("\"{0}\" has {1:.9g} and {2:.9g} {3} at the indices {4} and {5}, "
+                                 "which are only {6:.3g} {3} apart, and the values do not run "
+                                 "smoothly through them, as after a restart; remove one of the two",
+                                 path, axis[k], axis[k + 1], unit, k, k + 1, width(k)));
+  }
+}
+
 void make_ascending(Frames& frames) {
   const bool falling_time = frames.time.front() > frames.time.back();
   const bool falling_x = frames.x.front() > frames.x.back();
@@ -174,6 +216,11 @@ ReplayFile read_frames(const ReplayRequest& request) {
                                  "replace such values, with 0 if nothing is known",
                                  request.values_dataset, frames.time[i / frames.x.size()],
                                  frames.x[i % frames.x.size()]));
+  }
+  refuse_jumps(file, request.time_dataset, "s", frames.time, frames.values, frames.x.size());
+  refuse_jumps(file, request.x_dataset, "m", frames.x, frames.values, 1);
+  if (const auto& antenna = request.antenna) {
+    for (double& place : frames.x) place = antenna->distance_to(place);
   }
   make_ascending(frames);
   return {std::make_shared<const Frames>(std::move(frames)), sha256_of_file(request.path)};

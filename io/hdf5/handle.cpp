@@ -31,6 +31,8 @@ Handle file_access() {
   H5dont_atexit();  // Its clean-up at exit crashes on a file whose write has failed.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // These are HDF5 1's defaults. HDF5 2 would hold 8 MB of each variable in memory.
+  check(H5Pset_cache(access, 0, 521, std::size_t{1} << 20, 0.75));
 #if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
   // No file changes once it has its name, and many cluster file systems have no locks.
   check(H5Pset_file_locking(access, false, true));

@@ -20,6 +20,31 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
+/// The way out, if the library has met a part of the file format that is newer than itself.
+std::optional<std::string> from_newer_hdf5(const hdf5::Failure& failure) {
+  if (std::string_view(failure.what()).find("version") == std::string_view::npos)
+    return std::nullopt;
+  return fmt::format(
+      "seems to come from a newer HDF5 than this program's {}.{}.{} ({}); write it in the oldest "
+      "format, which is h5py's libver=\"earliest\", or copy it with the newer h5repack --low=0 "
+      "--high=1",
+      H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, failure.what());
+}
+
+/// The name of a dataset's compression, if the library cannot undo it.
+std::optional<std::string> missing_filter(hid_t dataset) {
+  const Handle layout(H5Dget_create_plist(dataset));
+  for (int k = 0; k < H5Pget_nfilters(layout); ++k) {
+    std::array<char, 24> name{};
+    const H5Z_filter_t filter =
+        H5Pget_filter2(layout, k, nullptr, nullptr, nullptr, name.size() - 1, name.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    constexpr H5Z_filter_t zstd = 32015;  // Its writers give it long names, or none.
+    return fmt::format("{} (filter {})", filter == zstd ? "zstd" : name.data(), filter);
+  }
+  return std::nullopt;
+}
+
 Handle open_file(const std::filesystem::path& file) {
   const std::string name = file.string();
   std::ifstream stream(file, std::ios::binary);
@@ -35,8 +60,9 @@ Handle open_file(const std::filesystem::path& file) {
   try {
     return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
   } catch (const hdf5::Failure& failure) {
-    throw InputError(
-        name, fmt::format("is cut short or damaged ({}); copy or make it again", failure.what()));
+    throw InputError(name,
+                     from_newer_hdf5(failure).value_or(fmt::format(
+                         "is cut short or damaged ({}); copy or make it again", failure.what())));
   }
 }
 
@@ -82,6 +108,7 @@ struct Reader::File {
   auto with(const std::string& path, const Work& work) const {
     const hid_t object = H5Oopen(handle, path.c_str(), H5P_DEFAULT);
     if (object < 0) {
+      if (const auto advice = from_newer_hdf5({})) throw InputError(name, path + " " + *advice);
       const bool absent = path != "/" && H5LTpath_valid(handle, path.c_str(), false) == 0;
       throw InputError(name, absent
                                  ? fmt::format("has no {}; give the file as it was written", path)
@@ -172,6 +199,12 @@ std::vector<double> Reader::numbers(const std::string& path, const Slab& slab) c
     }
     std::vector<double> values(element_count(slab.count));
     if (values.empty()) return values;
+    if (const auto filter = missing_filter(dataset)) {
+      throw InputError(name(),
+                       fmt::format("{} is compressed with {}, which this program's HDF5 cannot "
+                                   "read; write it with gzip (zlib), or without compression",
+                                   path, *filter));
+    }
     check(H5Dread(dataset, H5T_NATIVE_DOUBLE, hdf5::make_space(slab.count),
                   hdf5::select(dataset, slab), H5P_DEFAULT, values.data()));
     return values;
@@ -201,6 +234,26 @@ std::optional<double> Reader::fill_value(const std::string& path) const {
     double value = 0;
     check(H5Pget_fill_value(layout, H5T_NATIVE_DOUBLE, &value));
     return value;
+  });
+}
+
+bool Reader::is_written(const std::string& path) const {
+  const Shape whole = shape(path);
+  if (element_count(whole) == 0) return true;
+  return file_->with(path, [&](hid_t dataset) {
+    const Handle layout(H5Dget_create_plist(dataset));
+    const H5D_layout_t kind = H5Pget_layout(layout);
+    if (kind != H5D_CHUNKED)
+      return kind != H5D_CONTIGUOUS || H5Pget_external_count(layout) > 0 ||
+             H5Dget_storage_size(dataset) > 0;
+    std::vector<hsize_t> chunk(whole.size());
+    check(H5Pget_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+    hsize_t needed = 1;
+    for (std::size_t axis = 0; axis < whole.size(); ++axis)
+      needed *= (whole[axis] + chunk[axis] - 1) / chunk[axis];
+    hsize_t stored = 0;
+    check(H5Dget_num_chunks(dataset, Handle(H5Dget_space(dataset)), &stored));
+    return stored >= needed;
   });
 }
 

@@ -44,6 +44,9 @@ class Reader {
   /// The value that the file's writer declared for elements never written, if any.
   [[nodiscard]] std::optional<double> fill_value(const std::string& path) const;
 
+  /// False if the file has no storage for some of the dataset, which would read as its fill value.
+  [[nodiscard]] bool is_written(const std::string& path) const;
+
   /// All of an attribute's values; none if it is missing or text.
   [[nodiscard]] std::vector<double> number_attributes(const std::string& path,
                                                       const std::string& attribute) const;

@@ -14,8 +14,7 @@ using Numbers = std::vector<double>;
 /// Adds the variables of one group, which share their axes.
 class Group {
  public:
-  Group(std::vector<Variable>& variables, std::string path)
-      : variables_(variables), path_(std::move(path)) {}
+  Group(VariableSink sink, std::string path) : sink_(std::move(sink)), path_(std::move(path)) {}
 
   /// The variables that follow lie on these axes.
   void on(const std::vector<std::string>& axes, Shape shape, std::string coordinates = {}) {
@@ -26,9 +25,9 @@ class Group {
   }
 
   void add(const std::string& name, const char* units, std::string long_name, Numbers values) {
-    variables_.push_back({{path_ + "/" + name, axes_, units, std::move(long_name), coordinates_},
-                          shape_,
-                          std::move(values)});
+    sink_({{path_ + "/" + name, axes_, units, std::move(long_name), coordinates_},
+           shape_,
+           std::move(values)});
   }
 
   /// Adds a scale, on which the variables that follow lie.
@@ -38,18 +37,18 @@ class Group {
   }
 
   /// netCDF has no complex numbers.
-  void add(const std::string& name, const std::string& long_name, std::span<const Complex> values,
-           const char* units = "1") {
-    Numbers real;
-    Numbers imaginary;
-    real.reserve(values.size());
-    imaginary.reserve(values.size());
-    for (const Complex& value : values) {
-      real.push_back(value.real());
-      imaginary.push_back(value.imag());
-    }
-    add(name + "_re", units, long_name + ", real part", std::move(real));
-    add(name + "_im", units, long_name + ", imaginary part", std::move(imaginary));
+  void add(const std::string& name, const std::string& long_name,
+           const std::vector<std::span<const Complex>>& rows, const char* units = "1") {
+    const auto part = [&](double (*of)(const Complex&)) {
+      Numbers all;
+      all.reserve(rows.empty() ? 0 : rows.size() * rows.front().size());
+      for (const auto& row : rows) std::ranges::transform(row, std::back_inserter(all), of);
+      return all;
+    };
+    add(name + "_re", units, long_name + ", real part",
+        part([](const Complex& value) { return value.real(); }));
+    add(name + "_im", units, long_name + ", imaginary part",
+        part([](const Complex& value) { return value.imag(); }));
   }
 
   /// The scale x, and the major radius beside it where the antenna's place is known.
@@ -65,7 +64,7 @@ class Group {
   }
 
  private:
-  std::vector<Variable>& variables_;
+  VariableSink sink_;
   std::string path_;
   std::vector<std::string> axes_;
   Shape shape_;
@@ -84,6 +83,8 @@ void add_plasma(Group group, const Experiment& experiment, const PlasmaSamples& 
               fmt::format("static magnetic field along {}", directions[i]),
               plasma.magnetic_field[i]);
   }
+  if (const auto& psi_n = experiment.plasma.psi_n)
+    group.add("psi_n", "1", "normalised poloidal flux", sample(*psi_n, plasma.x));
 }
 
 void add_echo(Group group, const Echo& echo) {
@@ -98,8 +99,8 @@ void add_spectrum(Group group, const std::string& what, const Reflection& spectr
   Numbers amplitude;
   for (const Complex& value : spectrum.co) amplitude.push_back(std::abs(value));
   group.axis("frequency", "Hz", "frequency", spectrum.frequency);
-  group.add("co", "co-polarized " + what, spectrum.co);
-  group.add("cross", "cross-polarized " + what, spectrum.cross);
+  group.add("co", "co-polarized " + what, {spectrum.co});
+  group.add("cross", "cross-polarized " + what, {spectrum.cross});
   group.add("amplitude", "1", "amplitude of the co-polarized " + what, std::move(amplitude));
   group.add("phase", "rad", "phase of the co-polarized " + what, spectrum.phase);
   group.add("group_delay", "s", "group delay", spectrum.group_delay);
@@ -110,40 +111,40 @@ void add_spectrum(Group group, const std::string& what, const Reflection& spectr
             spectrum.absorbed_power);
 }
 
-template <class T>
-std::vector<T> joined(const Reception& reception, std::vector<T> Channel::* part) {
-  std::vector<T> all;
-  all.reserve(reception.channels.size() * reception.time.size());
-  for (const Channel& channel : reception.channels)
-    all.insert(all.end(), (channel.*part).begin(), (channel.*part).end());
-  return all;
+std::vector<std::span<const Complex>> rows_of(const Reception& reception,
+                                              std::vector<Complex> Channel::* part) {
+  std::vector<std::span<const Complex>> rows;
+  rows.reserve(reception.channels.size());
+  for (const Channel& channel : reception.channels) rows.emplace_back(channel.*part);
+  return rows;
 }
 
 /// Adds a record's axes and its frequency. The variables that follow lie on those axes.
-Group record_group(std::vector<Variable>& variables, const std::string& path,
-                   const Reception& reception) {
-  variables.push_back(
-      index_scale(path + "/channel", "receiver channel", reception.channels.size()));
-  Group group(variables, path);
+Group record_group(const VariableSink& sink, const std::string& path, const Reception& reception) {
+  sink(index_scale(path + "/channel", "receiver channel", reception.channels.size()));
+  Group group(sink, path);
   if (!reception.start_times.empty()) {
     group.on({"channel"}, {reception.channels.size()});
     group.add("start_time", "s", "time at which the chirp starts", reception.start_times);
   }
   group.axis("time", "s", "time", reception.time);
   group.on({"channel", "time"}, {reception.channels.size(), reception.time.size()});
-  group.add("frequency", "Hz", "frequency being launched", joined(reception, &Channel::frequency));
+  Numbers frequencies;
+  frequencies.reserve(reception.channels.size() * reception.time.size());
+  for (const Channel& channel : reception.channels)
+    frequencies.insert(frequencies.end(), channel.frequency.begin(), channel.frequency.end());
+  group.add("frequency", "Hz", "frequency being launched", std::move(frequencies));
   return group;
 }
 
-void add_receiver(std::vector<Variable>& variables, const std::string& path,
-                  const Reception& reception) {
-  Group group = record_group(variables, path, reception);
-  group.add("co", "co-polarized signal over the launched one", joined(reception, &Channel::co));
+void add_receiver(const VariableSink& sink, const std::string& path, const Reception& reception) {
+  Group group = record_group(sink, path, reception);
+  group.add("co", "co-polarized signal over the launched one", rows_of(reception, &Channel::co));
   group.add("cross", "cross-polarized signal over the launched one",
-            joined(reception, &Channel::cross));
+            rows_of(reception, &Channel::cross));
 }
 
-void add_signal(std::vector<Variable>& variables, const Reception& reception,
+void add_signal(const VariableSink& sink, const Reception& reception,
                 const Instrument& instrument) {
   Numbers in_phase;
   Numbers quadrature;
@@ -153,38 +154,46 @@ void add_signal(std::vector<Variable>& variables, const Reception& reception,
       quadrature.push_back(value.imag());
     }
   }
-  Group group = record_group(variables, "/signal", reception);
+  Group group = record_group(sink, "/signal", reception);
   group.add("I", "1", "in-phase signal at the digitiser", std::move(in_phase));
   group.add("Q", "1", "quadrature signal at the digitiser", std::move(quadrature));
 }
 
 }  // namespace
 
-std::vector<Variable> result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
-                                       const Signals& signals, Groups groups) {
+VariableSink appending_to(std::vector<Variable>& variables) {
+  return [&variables](Variable variable) { variables.push_back(std::move(variable)); };
+}
+
+void result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
+                      const Signals& signals, const VariableSink& sink, Groups groups) {
   const bool all = groups == Groups::all;
-  std::vector<Variable> variables;
-  if (all || experiment.output.plasma) add_plasma({variables, "/plasma"}, experiment, plasma);
+  if (all || experiment.output.plasma) add_plasma({sink, "/plasma"}, experiment, plasma);
   if (signals.echo && (all || !signals.echo->time.empty()))
-    add_echo({variables, "/echo"}, *signals.echo);
-  if (signals.reflection)
-    add_spectrum({variables, "/reflection"}, "reflection", *signals.reflection);
+    add_echo({sink, "/echo"}, *signals.echo);
+  if (signals.reflection) add_spectrum({sink, "/reflection"}, "reflection", *signals.reflection);
   if (signals.reception && (all || !signals.reception->time.empty())) {
-    add_receiver(variables, "/receiver", *signals.reception);
-    if (experiment.instrument) add_signal(variables, *signals.reception, *experiment.instrument);
+    add_receiver(sink, "/receiver", *signals.reception);
+    if (experiment.instrument) add_signal(sink, *signals.reception, *experiment.instrument);
   }
   if (const auto* spectrum = std::get_if<Reflection>(&signals.transmission))
-    add_spectrum({variables, "/transmission"}, "transmission", *spectrum);
+    add_spectrum({sink, "/transmission"}, "transmission", *spectrum);
   if (const auto* record = std::get_if<Reception>(&signals.transmission))
-    add_receiver(variables, "/transmission", *record);
-  return variables;
+    add_receiver(sink, "/transmission", *record);
+}
+
+void cyclotron_variables(const CyclotronLoss* estimate, const VariableSink& sink) {
+  if (estimate == nullptr || estimate->frequency.empty()) return;
+  Group group(sink, "/cyclotron");
+  group.axis("frequency", "Hz", "frequency", estimate->frequency);
+  group.add("loss", "dB", "estimated cyclotron loss there and back", estimate->loss);
 }
 
 std::vector<Variable> snapshot_positions(const Experiment& experiment, const Numbers& x) {
   Numbers between(x.size() - 1);
   for (std::size_t i = 0; i < between.size(); ++i) between[i] = (x[i] + x[i + 1]) / 2;
   std::vector<Variable> variables;
-  Group group(variables, "/snapshots");
+  Group group(appending_to(variables), "/snapshots");
   group.positions(experiment.antenna, "", x);
   group.positions(experiment.antenna, "_half", std::move(between));
   return variables;
@@ -193,7 +202,7 @@ std::vector<Variable> snapshot_positions(const Experiment& experiment, const Num
 std::vector<Variable> snapshot_rows(const Experiment& experiment, const Snapshot& snapshot) {
   const bool radius = experiment.antenna.has_value();
   std::vector<Variable> variables;
-  Group group(variables, "/snapshots");
+  Group group(appending_to(variables), "/snapshots");
   group.axis("time", "s", "time", {snapshot.time});
   group.on({"time", "x"}, {1, snapshot.e[0].size()}, radius ? "R" : "");
   for (std::size_t i = 0; i < 3; ++i) {
@@ -209,21 +218,21 @@ std::vector<Variable> snapshot_rows(const Experiment& experiment, const Snapshot
 
 std::vector<Variable> wave_positions(const Experiment& experiment, std::size_t nodes) {
   std::vector<Variable> variables;
-  Group(variables, "/wave")
+  Group(appending_to(variables), "/wave")
       .positions(experiment.antenna, "", evenly_spaced(0, experiment.length, nodes));
   return variables;
 }
 
 std::vector<Variable> wave_rows(const Experiment& experiment, const WaveField& field) {
   std::vector<Variable> variables;
-  Group group(variables, "/wave");
+  Group group(appending_to(variables), "/wave");
   group.axis("frequency", "Hz", "frequency", {field.frequency});
   group.on({"frequency", "x"}, {1, field.sensitivity.size()}, experiment.antenna ? "R" : "");
   for (std::size_t i = 0; i < 3; ++i) {
     group.add(fmt::format("E{}", directions[i]),
-              fmt::format("wave electric field along {}", directions[i]), field.e[i], "V m-1");
+              fmt::format("wave electric field along {}", directions[i]), {field.e[i]}, "V m-1");
   }
-  group.add("sensitivity", "change of co for each electron per square metre", field.sensitivity,
+  group.add("sensitivity", "change of co for each electron per square metre", {field.sensitivity},
             "m2");
   return variables;
 }
@@ -235,7 +244,8 @@ double wave_bytes(std::size_t nodes, std::size_t frequencies) {
 double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t samples) {
   const Output& output = experiment.output;
   const std::size_t channels = experiment.waveform().channels();
-  const std::size_t per_node = !output.plasma ? 0 : experiment.antenna ? 8 : 7;
+  const std::size_t per_node =
+      !output.plasma ? 0 : (experiment.antenna ? 8 : 7) + (experiment.plasma.psi_n ? 1 : 0);
   const std::size_t digitised = experiment.instrument ? 1 + 3 * channels : 0;
   const std::size_t per_sample = channels > 0 ? 1 + 5 * channels + digitised : output.echo ? 4 : 0;
   return static_cast<double>(

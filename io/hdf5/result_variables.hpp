@@ -2,9 +2,11 @@
 // The variables of a result. A run writes them as they are, a sweep stacks them, and the C library
 // hands them out. Nothing here calls HDF5.
 
+#include <functional>
 #include <vector>
 
 #include "io/hdf5/variable.hpp"
+#include "solver/optics/cyclotron.hpp"
 #include "solver/signal/result.hpp"
 #include "solver/source/experiment.hpp"
 
@@ -13,10 +15,20 @@ namespace yeecho {
 /// A file leaves out a group that is still empty, and /plasma unless the config asks for it.
 enum class Groups { stored, all };
 
-/// The groups /plasma, /echo, /reflection, /receiver, /signal and /transmission, as far as the
-/// signals have them.
-std::vector<Variable> result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
-                                       const Signals& signals, Groups groups = Groups::stored);
+using VariableSink = std::function<void(Variable)>;
+
+/// The list must outlive the sink.
+VariableSink appending_to(std::vector<Variable>& variables);
+
+/// Makes the groups /plasma, /echo, /reflection, /receiver, /signal and /transmission, as far as
+/// the signals have them. It hands over one variable at a time, so a long record need not be held
+/// twice.
+void result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
+                      const Signals& signals, const VariableSink& sink,
+                      Groups groups = Groups::stored);
+
+/// The group /cyclotron, unless the estimate is null or empty.
+void cyclotron_variables(const CyclotronLoss* estimate, const VariableSink& sink);
 
 /// The positions of /snapshots, for the nodes `x`.
 std::vector<Variable> snapshot_positions(const Experiment& experiment,

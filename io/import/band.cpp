@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "solver/core/constants.hpp"
-#include "solver/optics/rays.hpp"
+#include "solver/optics/cyclotron.hpp"
 
 namespace yeecho::importing {
 namespace {
@@ -18,6 +18,18 @@ constexpr double step_ratio = 1.004;  ///< Between the frequencies that are trie
 /// The band stops this many steps, about 2%, short of a frequency that will not do: a pulse's
 /// spectrum does not end sharply.
 constexpr std::size_t margin = 5;
+
+/// In dB. It is well below a warning's, since the estimate runs low where the line meets a cutoff.
+constexpr double most_loss = 1;
+
+/// A frequency that is tried.
+struct Trial {
+  Ray ray;
+  Cutoff cutoff;
+  double loss;
+};
+
+enum class UnknownLoss { avoided, accepted };
 
 /// No cutoff lies above fp + fce.
 double above_every_cutoff(const PlasmaSamples& plasma) {
@@ -44,14 +56,18 @@ bool is_clean(const Ray& ray, const Ray& next, const Cut& cut, double from) {
 }
 
 /// The longest run of clean rays, in Hz, less the margin at each end.
-std::optional<Band> widest_band(const std::vector<Ray>& rays, const Cut& cut, double from) {
+std::optional<Band> widest_band(const std::vector<Trial>& trials, const Cut& cut, double from,
+                                std::optional<Cutoff> cutoff, UnknownLoss unknown) {
   std::optional<Band> widest;
   std::size_t first = 0;
-  for (std::size_t i = 0; i + 1 < rays.size(); ++i) {
-    if (!is_clean(rays[i], rays[i + 1], cut, from)) {
+  for (std::size_t i = 0; i + 1 < trials.size(); ++i) {
+    const Trial& trial = trials[i];
+    if (!is_clean(trial.ray, trials[i + 1].ray, cut, from) || trial.loss > most_loss ||
+        (std::isnan(trial.loss) && unknown == UnknownLoss::avoided) ||
+        trial.cutoff != cutoff.value_or(trial.cutoff)) {
       first = i + 1;
     } else if (i >= first + 3 * margin) {
-      const Band band{rays[first + margin].frequency, rays[i - margin].frequency};
+      const Band band{trials[first + margin].ray.frequency, trials[i - margin].ray.frequency};
       if (!widest || band.high - band.low > widest->high - widest->low) widest = band;
     }
   }
@@ -67,14 +83,16 @@ Band tidied(Band band) {
 
 }  // namespace
 
-Band choose_band(const Cut& cut, Mode mode) {
+ChosenBand choose_band(const Cut& cut, Mode mode, std::optional<Cutoff> wanted) {
   const PlasmaSamples plasma = sample(cut.plasma, evenly_spaced(0, cut.length, 3001));
   const RayTracer tracer(plasma, FarEnd::absorber);
-  std::vector<Ray> rays;
+  std::vector<Trial> trials;
   const double top = above_every_cutoff(plasma);
   double frequency = std::max(lowest_frequency, top / 100);
   while (frequency < top) {
-    rays.push_back(tracer.trace(mode, frequency));
+    const Ray ray = tracer.trace(mode, frequency);
+    trials.push_back({ray, turning_of(ray, mode, plasma).cutoff,
+                      cyclotron_loss(plasma, mode, frequency, ray.position)});
     frequency *= step_ratio;
   }
 
@@ -82,9 +100,30 @@ Band choose_band(const Cut& cut, Mode mode) {
   const double peak = std::ranges::max(plasma.density);
   const auto dense = std::ranges::find_if(plasma.density, [&](double n) { return n >= peak / 20; });
   const double foot = plasma.x[dense - plasma.density.begin()];
-  // Only a profile that offers nothing else has its cutoffs in the scrape-off layer.
-  for (const double from : {std::max(foot, cut.measured_from), foot}) {
-    if (const auto band = widest_band(rays, cut, from)) return tidied(*band);
+  const auto band_at = [&](std::optional<Cutoff> cutoff) -> std::optional<Band> {
+    // Only a profile that offers nothing else has its cutoffs in the scrape-off layer.
+    for (const double from : {std::max(foot, cut.measured_from), foot}) {
+      for (const UnknownLoss unknown : {UnknownLoss::avoided, UnknownLoss::accepted}) {
+        if (const auto band = widest_band(trials, cut, from, cutoff, unknown)) return band;
+      }
+    }
+    return std::nullopt;
+  };
+  const bool prefers_right =
+      mode == Mode::x && !wanted && (!cut.antenna || cut.antenna->side == Side::outboard);
+  if (const auto band = band_at(prefers_right ? Cutoff::right : wanted)) return {tidied(*band), {}};
+  if (const auto band = prefers_right ? band_at(Cutoff::left) : std::nullopt) {
+    return {tidied(*band),
+            {{"left_cutoff", "--cutoff",
+              "no band gives a clean echo from the right-hand cutoff, so the left-hand one is "
+              "taken; give --cutoff left to accept that, or --band LOW HIGH"}}};
+  }
+  if (wanted && band_at(std::nullopt)) {
+    throw InputError(
+        "--cutoff",
+        fmt::format("from this side, no band gives a clean echo from the {}-hand cutoff; take the "
+                    "other one, change --side, or give --band LOW HIGH",
+                    cutoff_names[static_cast<std::size_t>(*wanted)]));
   }
   throw InputError("--band",
                    fmt::format("no band from 1 GHz to 2 THz gives a clean {}-mode echo of "

@@ -46,6 +46,7 @@ std::string plasma_text(const Plasma& plasma) {
     members.push_back(
         fmt::format("    \"magnetic_field_T\": {{\n{}\n    }}", fmt::join(field, ",\n")));
   }
+  if (plasma.psi_n) add_profile(members, "psi_n", *plasma.psi_n, "    ");
   return fmt::format("  \"plasma\": {{\n{}\n  }}\n", fmt::join(members, ",\n"));
 }
 

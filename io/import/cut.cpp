@@ -59,7 +59,7 @@ void check_choices(const Profiles& profiles, bool has_equilibrium, const Sight& 
   check("--sol-decay", sight.sol_decay, 1e-5, 0.5);
   if (is_flux(profiles.coordinate) && !has_equilibrium) {
     throw InputError("--profiles", fmt::format("this {} is against {}, so it needs --equilibrium "
-                                               "GFILE to place it",
+                                               "GFILE or --imas to place it",
                                                profiles.format, name_of(profiles.coordinate)));
   }
   if (profiles.coordinate == Coordinate::distance && !sight.r && (has_equilibrium || sight.z)) {
@@ -81,6 +81,24 @@ double default_antenna_r(const Line& line, const Curve& density, double sol_deca
   if (line.chord) edge = std::min(edge, line.x_at(line.separatrix_r()));
   const double r = line.r_at(edge - std::max(0.1, 10 * sol_decay));
   return std::max({rounded(r, 1e3), rounded(line.r_at(edge) / 2, 1e3), 1e-3});
+}
+
+/// The same, but not behind the wall if the density has faded enough there.
+double antenna_inside(double wall_r, const Line& line, const Curve& density, double sol_decay) {
+  // The band starts at a twentieth of the peak density, and there this share reflects 0.5%.
+  constexpr double faded = 1e-3;
+  const double usual = default_antenna_r(line, density, sol_decay);
+  const double sign = outwards(line.side);
+  const double at_wall = sign * std::floor(sign * wall_r * 1e3 - 1e-6) / 1e3;
+  if (sign * (usual - at_wall) <= 0) return usual;
+  const double x = line.x_at(at_wall);
+  const double edge = line.span_of(density).first;
+  const double there =
+      Table("", density.position, density.values).at(line.position_at(std::max(x, edge))) *
+      std::exp(std::min(x - edge, 0.0) / sol_decay);
+  const bool has_room =
+      x < line.x_at(line.separatrix_r()) && there <= faded * std::ranges::max(density.values);
+  return has_room ? at_wall : usual;
 }
 
 /// The axis's R; but near the top or bottom of a shaped plasma, where that lies well up the far
@@ -134,7 +152,7 @@ void check_overlap(const Cut& cut, const Profiles& profiles, const Line& line) {
   if (cut.measured_from >= cut.measured_to || cut.measured_to < 1e-4) {
     const auto [low, high] = std::ranges::minmax(profiles.density.position);
     throw InputError(
-        "--profiles",
+        profiles.flag,
         fmt::format("its rows, at a {} of {:g} to {:g}, are all off the line of sight, "
                     "which runs from {:.4g} to {:.4g}",
                     name_of(profiles.coordinate), low, high, line.position_at(0),
@@ -144,7 +162,7 @@ void check_overlap(const Cut& cut, const Profiles& profiles, const Line& line) {
 
 void add_warnings(Cut& cut, const Profiles& profiles) {
   const auto warn = [&](WarningCode code, const std::string& text) {
-    cut.warnings.push_back({code, "--profiles", text});
+    cut.warnings.push_back({code, profiles.flag, text});
   };
   if (profiles.temperature.values.empty())
     warn("no_temperature", "there is no temperature, so the plasma is cold");
@@ -174,8 +192,11 @@ Cut cut_through(const Profiles& profiles, const std::optional<Equilibrium>& equi
 
   Cut cut;
   if (sight.r || profiles.coordinate != Coordinate::distance) {
-    line.antenna_r =
-        sight.r ? *sight.r : default_antenna_r(line, profiles.density, sight.sol_decay);
+    if (equilibrium) cut.wall_r = equilibrium->wall_r(z, sight.side);
+    line.antenna_r = sight.r ? *sight.r
+                     : cut.wall_r
+                         ? antenna_inside(*cut.wall_r, line, profiles.density, sight.sol_decay)
+                         : default_antenna_r(line, profiles.density, sight.sol_decay);
     cut.antenna = Antenna{line.antenna_r, z, sight.side};
   }
   const auto [first, last] = line.span_of(profiles.density);
@@ -191,6 +212,8 @@ Cut cut_through(const Profiles& profiles, const std::optional<Equilibrium>& equi
   }
   if (line.chord) {
     cut.plasma.magnetic_field = field_along(line, cut.length);
+    cut.plasma.psi_n = tabulate([&](double x) { return line.chord->psi_n(line.r_at(x)); },
+                                cut.length, {}, {1e-5, 1});
     cut.separatrix = line.x_at(line.separatrix_r());
     cut.field_known_from =
         line.x_at(sight.side == Side::outboard ? line.chord->known_to : line.chord->known_from);

@@ -28,11 +28,13 @@ struct Cut {
   double measured_from = 0;  ///< Before this, the density is the scrape-off layer's rule.
   double measured_to = 0;    ///< Past this, it holds its last value.
   std::optional<double> separatrix;
+  std::optional<double> wall_r;
   double field_known_from = 0;  ///< Before this, the poloidal field is held.
   Warnings warnings;
 };
 
-/// Throws InputError, naming the flag, if the line cannot be placed.
+/// Throws InputError, naming the flag, if the line cannot be placed. Profiles against rho_tor must
+/// first be put against psi_n.
 Cut cut_through(const Profiles& profiles, const std::optional<Equilibrium>& equilibrium,
                 const Sight& sight);
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "solver/core/constants.hpp"
+#include "solver/core/errors.hpp"
 #include "solver/plasma/profile.hpp"
 
 namespace yeecho::importing {
@@ -33,42 +33,6 @@ double walk(const Axis& r, double start, double direction, Predicate holds) {
   }
 }
 
-/// Fixed-boundary codes write one constant outside the plasma. A spline would ring at that kink,
-/// so this continues psi outwards, by cubics, for as far as the ringing would reach.
-bool continue_past_fixed_boundary(Geqdsk& file) {
-  std::vector<double>& psi = file.psi;
-  const double outside = psi.front();
-  const auto size = std::ssize(psi);
-  const auto width = static_cast<std::ptrdiff_t>(file.r.count);
-  if (psi.back() != outside || psi[width - 1] != outside ||
-      std::ranges::count(psi, outside) < size / 20) {
-    return false;
-  }
-  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
-  std::ranges::replace(psi, outside, unknown);
-  for (int layer = 0; layer < 10; ++layer) {
-    const std::vector<double> known = psi;
-    for (std::ptrdiff_t i = 0; i < size; ++i) {
-      if (!std::isnan(known[i])) continue;
-      double sum = 0;
-      int count = 0;
-      for (const std::ptrdiff_t step : {-width, std::ptrdiff_t{-1}, std::ptrdiff_t{1}, width}) {
-        const std::ptrdiff_t far = i + 4 * step;
-        if (far < 0 || far >= size || (std::abs(step) == 1 && far / width != i / width)) continue;
-        const double value =
-            4 * known[i + step] - 6 * known[i + 2 * step] + 4 * known[i + 3 * step] - known[far];
-        if (std::isnan(value)) continue;
-        sum += value;
-        ++count;
-      }
-      if (count > 0) psi[i] = sum / count;
-    }
-  }
-  const double well_outside = 2 * file.psi_boundary - file.psi_axis;
-  std::ranges::replace_if(psi, [](double value) { return std::isnan(value); }, well_outside);
-  return true;
-}
-
 }  // namespace
 
 double FluxLine::reach(double level, Side side) const {
@@ -88,8 +52,17 @@ Field Chord::field(double r) const {
           .z = -flux_range * flux.psi_n.at(held).slope / held};
 }
 
-Equilibrium::Equilibrium(Geqdsk file, const std::string& name) : file_(std::move(file)) {
-  fixed_boundary_ = continue_past_fixed_boundary(file_);
+double Chord::psi_n(double r) const {
+  const double held = std::clamp(r, known_from, known_to);
+  const auto [value, slope] = flux.psi_n.at(held);
+  return value + slope * (r - held);
+}
+
+Equilibrium::Equilibrium(EquilibriumData file, std::string name)
+    : file_(std::move(file)), name_(std::move(name)) {
+  for (const double value : file_.psi) is_known_.push_back(!std::isnan(value));
+  fixed_boundary_ = mark_fixed_boundary(file_);
+  continue_psi(file_);
   const double range = file_.psi_boundary - file_.psi_axis;
   flux_range_ = std::copysign(range, file_.current);
   for (std::size_t i = 0; i < file_.r.count; ++i) {
@@ -100,28 +73,123 @@ Equilibrium::Equilibrium(Geqdsk file, const std::string& name) : file_(std::move
     columns_.emplace_back(file_.z, std::move(column));
   }
 
-  const double on_axis = line(axis_z(), axis_r()).psi_n.at(axis_r()).value;
   trace_valley();
+  check_well();
+  check_known_inside();
+  check_boundary();
+  check_axis();
+  check_toroidal_field();
+  settle_unit();
+}
+
+void Equilibrium::check_well() const {
+  const FluxLine flux = line(axis_z(), axis_r());
+  const double on_axis = flux.psi_n.at(axis_r()).value;
+  const double beside =
+      flux.psi_n.at(axis_r() - file_.r.step).value + flux.psi_n.at(axis_r() + file_.r.step).value;
+  if (std::abs(on_axis) <= 0.02 && beside < 2 * on_axis) {
+    throw InputError(
+        name_, fmt::format("psi is stated to {} from {:g} on the axis to {:g} on the boundary, but "
+                           "on the grid it goes the other way; correct the sign of one of them",
+                           file_.psi_boundary > file_.psi_axis ? "rise" : "fall", file_.psi_axis,
+                           file_.psi_boundary));
+  }
   if (std::abs(on_axis) > 0.02 || valley_.size() < 3) {
-    throw InputError(name,
+    throw InputError(name_,
                      fmt::format("psi has no well at the stated magnetic axis, where psi_n is "
-                                 "{:.3g}; are numbers missing, or the grid sizes swapped?",
+                                 "{:.3g}; are numbers missing, or R and Z swapped?",
                                  on_axis));
   }
+}
 
-  // Some writers give the whole flux and not the flux per radian. Ampère's law tells which.
+// Without boundary points, this is what shows a transposed psi.
+void Equilibrium::check_axis() {
+  const Chord midplane = chord(axis_z());
+  const double step = file_.z.step / 2;
+  const auto slope = [&](double z) { return line(z, axis_r()).psi_n_by_z.at(axis_r()).value; };
+  const double height =
+      2 * step * slope(axis_z()) / (slope(axis_z() + step) - slope(axis_z() - step));
+  const double off = std::hypot(midplane.flux.deepest - axis_r(), height);
+  if (!(off > 0.02 * (midplane.outer - midplane.inner))) return;
+  file_.warnings.push_back(
+      {"contradiction", name_,
+       fmt::format("the extremum of psi lies {:.3g} m from the stated magnetic axis; check that "
+                   "psi is not transposed, and is of the same time",
+                   off)});
+}
+
+void Equilibrium::check_known_inside() const {
+  constexpr double inside = 0.95;
+  for (std::size_t j = 0; j < file_.z.count; ++j) {
+    const double z = file_.z.first + static_cast<double>(j) * file_.z.step;
+    const auto row = is_known_.begin() + static_cast<std::ptrdiff_t>(j * file_.r.count);
+    if (z <= valley_.front().z || z >= valley_.back().z ||
+        std::all_of(row, row + static_cast<std::ptrdiff_t>(file_.r.count), std::identity()))
+      continue;
+    const FluxLine flux = chord(z).flux;
+    const double inner = flux.reach(inside, Side::inboard);
+    const double outer = flux.reach(inside, Side::outboard);
+    for (std::size_t i = 0; i < file_.r.count; ++i) {
+      const double r = file_.r.first + static_cast<double>(i) * file_.r.step;
+      if (is_known_[j * file_.r.count + i] || r <= inner || r >= outer) continue;
+      throw InputError(name_, fmt::format("psi is not a number at R = {:.4g} m and Z = {:.4g} m, "
+                                          "inside the plasma; take another time slice",
+                                          r, z));
+    }
+  }
+}
+
+void Equilibrium::check_boundary() {
+  // Some codes trace the boundary at 0.99, and the points next to an X-point are rough.
+  constexpr double doubtful = 0.012;
+  constexpr double wrong = 0.1;
+  std::vector<double> levels = file_.psi_at(file_.usable_boundary());
+  if (levels.empty()) return;
+  for (double& level : levels)
+    level = (level - file_.psi_axis) / (file_.psi_boundary - file_.psi_axis);
+  std::ranges::sort(levels);
+  const double low = levels[levels.size() / 4];
+  const double high = levels[3 * levels.size() / 4];
+  const double miss = std::max(1 - low, high - 1);
+  if (miss <= doubtful) return;
+  const std::string found = fmt::format(
+      "psi_n should be 1 on the file's own boundary points, but is mostly {:.3f} to {:.3f} there",
+      low, high);
+  if (miss > wrong)
+    throw InputError(name_, found +
+                                "; is psi transposed, or from another time? Write the file again, "
+                                "or take another time slice");
+  file_.warnings.push_back({"contradiction", name_,
+                            found + "; the separatrix is taken from psi, so check where it lies"});
+}
+
+void Equilibrium::check_toroidal_field() {
+  const auto [least, most] = std::ranges::minmax(file_.f);
+  if (least > 0 || most < 0) return;
+  file_.warnings.push_back(
+      {"no_toroidal_field", name_,
+       fmt::format("F = R B_phi runs from {:g} to {:g} T m, so the toroidal field vanishes in the "
+                   "plasma; unless the machine has none, fill in F",
+                   least, most)});
+}
+
+// Writers differ on whether psi is the whole flux or the flux per radian. Ampère's law tells which.
+void Equilibrium::settle_unit() {
+  if (file_.is_whole_flux) flux_range_ /= 2 * pi;
   const double ratio = enclosed_current() / std::abs(file_.current);
   const auto is_near = [&](double expected) { return std::abs(ratio / expected - 1) < 0.25; };
-  if (is_near(2 * pi)) {
-    flux_range_ /= 2 * pi;
-    warnings_.push_back(
-        {"psi_unit", name,
-         "psi is taken in Wb, not Wb/rad, since only that gives the stated plasma current"});
+  if (const double other = file_.is_whole_flux ? 1 / (2 * pi) : 2 * pi; is_near(other)) {
+    flux_range_ /= other;
+    file_.warnings.push_back(
+        {"psi_unit", name_,
+         fmt::format("psi is taken in {}, since only that gives the stated plasma current",
+                     file_.is_whole_flux ? "Wb/rad, not Wb" : "Wb, not Wb/rad")});
   } else if (!is_near(1)) {
-    warnings_.push_back({"psi_unit", name,
-                         fmt::format("psi encloses {:.3g} times the stated current of {:g} A, so "
-                                     "the poloidal field may be wrong",
-                                     ratio, file_.current)});
+    file_.warnings.push_back(
+        {"psi_unit", name_,
+         fmt::format("psi encloses {:.3g} times the stated current of {:g} A, so "
+                     "the poloidal field may be wrong",
+                     ratio, file_.current)});
   }
 }
 
@@ -178,6 +246,62 @@ double Equilibrium::enclosed_current() const {
          speed_of_light;
 }
 
+double Equilibrium::known_up_to(double z, double start, Side side) const {
+  if (fixed_boundary_) return start;
+  const auto nearest = [](const Axis& axis, double place) {
+    return static_cast<std::size_t>(std::lround((place - axis.first) / axis.step));
+  };
+  return walk(file_.r, start, outwards(side), [&](double r) {
+    return is_known_[nearest(file_.z, z) * file_.r.count + nearest(file_.r, r)];
+  });
+}
+
+std::optional<double> Equilibrium::wall_r(double z, Side side) const {
+  const double deepest = chord(z).flux.deepest;
+  std::optional<double> nearest;
+  for (const Outline& outline : file_.wall) {
+    for (std::size_t k = 0; k < outline.size(); ++k) {
+      const Point& a = outline[k];
+      const Point& b = outline[(k + 1) % outline.size()];
+      if ((a.z <= z) == (b.z <= z) || a.r <= 0 || b.r <= 0) continue;
+      const double r = std::lerp(a.r, b.r, (z - a.z) / (b.z - a.z));
+      if (outwards(side) * (r - deepest) > 0 && (!nearest || outwards(side) * (r - *nearest) < 0))
+        nearest = r;
+    }
+  }
+  return nearest;
+}
+
+std::vector<double> Equilibrium::outermost_r(const std::vector<double>& psi_n) const {
+  std::vector<double> radii(psi_n.size(), axis_r());
+  for (const Valley& valley : valley_) {
+    const FluxLine flux = line(valley.z, valley.r);
+    for (std::size_t k = 0; k < psi_n.size(); ++k)
+      radii[k] = std::max(radii[k], flux.reach(psi_n[k], Side::outboard));
+  }
+  return radii;
+}
+
+// The integral of F / R, strip by strip.
+std::vector<double> Equilibrium::toroidal_flux(const std::vector<double>& psi_n) const {
+  constexpr int pieces = 16;
+  const Table f("F", file_.surfaces, file_.f);
+  std::vector<double> fluxes(psi_n.size());
+  for (std::size_t row = 1; row + 1 < valley_.size(); ++row) {
+    const FluxLine flux = line(valley_[row].z, valley_[row].r);
+    const double height = (valley_[row + 1].z - valley_[row - 1].z) / 2;
+    for (std::size_t k = 0; k < psi_n.size(); ++k) {
+      if (flux.psi_n.at(flux.deepest).value >= psi_n[k]) continue;
+      const double inner = std::max(flux.reach(psi_n[k], Side::inboard), file_.r.step);
+      const double step = std::log(flux.reach(psi_n[k], Side::outboard) / inner) / pieces;
+      for (int piece = 0; piece < pieces; ++piece)
+        fluxes[k] +=
+            height * step * f.at(flux.psi_n.at(inner * std::exp((piece + 0.5) * step)).value);
+    }
+  }
+  return fluxes;
+}
+
 Chord Equilibrium::chord(double z) const {
   if (!(z > valley_.front().z && z < valley_.back().z)) {
     throw InputError("--antenna-z", fmt::format("the line at Z = {:g} m misses the plasma, which "
@@ -190,9 +314,9 @@ Chord Equilibrium::chord(double z) const {
   return {.flux = std::move(flux),
           .inner = inner,
           .outer = outer,
-          .known_from = fixed_boundary_ ? inner : file_.r.first,
-          .known_to = fixed_boundary_ ? outer : file_.r.last(),
-          .f = Table("F", evenly_spaced(0, 1, file_.f.size()), file_.f),
+          .known_from = known_up_to(z, inner, Side::inboard),
+          .known_to = known_up_to(z, outer, Side::outboard),
+          .f = Table("F", file_.surfaces, file_.f),
           .flux_range = flux_range_};
 }
 

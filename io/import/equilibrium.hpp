@@ -1,10 +1,11 @@
 #pragma once
 // An equilibrium's flux and field along horizontal lines, in right-handed (R, phi, Z).
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "io/import/geqdsk.hpp"
+#include "io/import/equilibrium_data.hpp"
 #include "io/import/spline.hpp"
 #include "solver/core/warning.hpp"
 #include "solver/plasma/table.hpp"
@@ -44,24 +45,46 @@ struct Chord {
   double flux_range = 0;  ///< From axis to boundary in Wb/rad, with the sign of the current.
 
   [[nodiscard]] Field field(double r) const;
+  /// Where psi is not known, it goes on as a straight line.
+  [[nodiscard]] double psi_n(double r) const;
 };
 
 class Equilibrium {
  public:
-  /// Throws InputError, naming the file, if psi has no closed surfaces round the stated axis.
-  Equilibrium(Geqdsk file, const std::string& name);
+  /// Throws InputError, naming the file, if psi has no closed surfaces round the stated axis, or
+  /// is not constant on the stated boundary.
+  Equilibrium(EquilibriumData file, std::string name);
 
   [[nodiscard]] double axis_r() const { return file_.axis_r; }
   [[nodiscard]] double axis_z() const { return file_.axis_z; }
-  [[nodiscard]] const Warnings& warnings() const { return warnings_; }
+  [[nodiscard]] const Warnings& warnings() const { return file_.warnings; }
+  [[nodiscard]] const EquilibriumData& data() const { return file_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
 
   /// Throws InputError if the line at this height misses the plasma.
   [[nodiscard]] Chord chord(double z) const;
+
+  /// The R of the first wall outside the plasma, on one side at this height.
+  [[nodiscard]] std::optional<double> wall_r(double z, Side side) const;
+
+  /// The largest R of the flux surface at each psi_n up to 1.
+  [[nodiscard]] std::vector<double> outermost_r(const std::vector<double>& psi_n) const;
+
+  /// The toroidal flux inside the surface at each psi_n up to 1, from F and psi alone.
+  [[nodiscard]] std::vector<double> toroidal_flux(const std::vector<double>& psi_n) const;
 
  private:
   /// The line at `z`, with the minimum of psi_n that lies downhill from `near_r`.
   [[nodiscard]] FluxLine line(double z, double near_r) const;
   void trace_valley();
+  void check_well() const;
+  void check_axis();
+  void check_boundary();
+  void check_known_inside() const;
+  void check_toroidal_field();
+  void settle_unit();
+  /// The R up to which psi is given at this height, from `start` outwards.
+  [[nodiscard]] double known_up_to(double z, double start, Side side) const;
   [[nodiscard]] double enclosed_current() const;
 
   /// Where psi_n is least at one height.
@@ -70,12 +93,13 @@ class Equilibrium {
     double r;
   };
 
-  Geqdsk file_;
+  EquilibriumData file_;
+  std::string name_;
+  std::vector<bool> is_known_;   ///< At each node of psi.
   std::vector<Spline> columns_;  ///< psi_n against Z, at each R of the grid.
   std::vector<Valley> valley_;   ///< From the bottom of the plasma to its top.
   double flux_range_ = 0;
   bool fixed_boundary_ = false;
-  Warnings warnings_;
 };
 
 }  // namespace yeecho::importing

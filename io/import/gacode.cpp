@@ -1,13 +1,17 @@
 // input.gacode is a series of blocks on one grid: a heading such as "# ne | 10^19/m^3", then rows
 // of an index and a value. Its rho is toroidal flux, so psi_n comes from polflux.
+// rho, rmin and rmaj only serve to check that.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "io/import/profiles.hpp"
 #include "io/import/units.hpp"
 #include "io/limits.hpp"
+#include "solver/plasma/table.hpp"
 
 namespace yeecho::importing {
 namespace {
@@ -24,7 +28,9 @@ std::optional<Block> to_block(const Lines& lines) {
   if (!line.starts_with('#')) return std::nullopt;
   const std::size_t bar = std::min(line.find('|'), line.size());
   std::string name = lower_case(trimmed(line.substr(1, bar - 1)));
-  if (name != "nexp" && name != "polflux" && name != "ne" && name != "te") return std::nullopt;
+  constexpr auto used =
+      std::to_array<std::string_view>({"nexp", "polflux", "ne", "te", "rho", "rmin", "rmaj"});
+  if (std::ranges::find(used, name) == used.end()) return std::nullopt;
   return Block{std::move(name), trimmed(line.substr(std::min(bar + 1, line.size()))), lines};
 }
 
@@ -62,6 +68,40 @@ std::vector<double> normalised_flux(const Block& polflux) {
     add_row(checked, (value - flux.front()) / (flux.back() - flux.front()), 0, Sign::any, line);
   });
   return checked.position;
+}
+
+/// The values of a block that only serves as a check; none if it is absent or has a fault.
+std::vector<double> optional_values(const Block* block, std::size_t rows) {
+  try {
+    std::vector<double> values = block != nullptr ? values_of(*block) : std::vector<double>();
+    if (values.size() == rows) return values;
+  } catch (const InputError&) {
+    return {};
+  }
+  return {};
+}
+
+/// The separatrix is at rho = 1, which need not be the last row.
+void normalise_at_separatrix(std::vector<double>& psi_n, std::vector<double> rho,
+                             Warnings& warnings) {
+  if (rho.size() < 2 || rho.front() < 0 || std::abs(rho.back() - 1) < 1e-4 ||
+      std::ranges::adjacent_find(rho, [](double a, double b) { return !(b - a > 1e-9); }) !=
+          rho.end() ||
+      rho.back() > 10)
+    return;
+  const double last = rho.back();
+  for (double& value : rho) value *= value;
+  const std::size_t n = rho.size() - 1;
+  const double edge =
+      last > 1 ? Table("rho", rho, psi_n).at(1)
+               : std::lerp(psi_n[n - 1], psi_n[n], (1 - rho[n - 1]) / (rho[n] - rho[n - 1]));
+  if (!(edge > 0.1)) return;
+  for (double& value : psi_n) value /= edge;
+  if (last > 1) return;
+  warnings.push_back({"short_profile", "",
+                      fmt::format("rho ends at {:.4g} and not at 1, so polflux is extrapolated to "
+                                  "the separatrix, which puts the last row at psi_n = {:.4f}",
+                                  last, psi_n.back())});
 }
 
 Curve to_curve(const Block& block, const std::vector<double>& psi_n, Dimension dimension,
@@ -106,7 +146,8 @@ Profiles parse_gacode(const TextFile& file) {
   for (Lines lines(file); lines.next();) {
     auto block = to_block(lines);
     if (!block) continue;
-    if (find(block->name)) throw lines.error("a second " + block->name + " block; keep only one");
+    if (find(block->name) && !block->name.starts_with('r'))
+      throw lines.error("a second " + block->name + " block; keep only one");
     blocks.push_back(std::move(*block));
   }
 
@@ -116,7 +157,7 @@ Profiles parse_gacode(const TextFile& file) {
                      "this input.gacode has no polflux block, and its rho is toroidal flux, which "
                      "cannot stand in for it");
   }
-  const std::vector<double> psi_n = normalised_flux(*polflux);
+  std::vector<double> psi_n = normalised_flux(*polflux);
   if (const Block* nexp = find("nexp")) {
     Lines count = nexp->heading;
     if (count.next() && to_count(trimmed(count.line())) != psi_n.size()) {
@@ -127,6 +168,12 @@ Profiles parse_gacode(const TextFile& file) {
 
   Profiles profiles;
   profiles.format = "input.gacode";
+  normalise_at_separatrix(psi_n, optional_values(find("rho"), psi_n.size()), profiles.warnings);
+  const std::vector<double> minor = optional_values(find("rmin"), psi_n.size());
+  if (std::vector<double> radius = optional_values(find("rmaj"), minor.size()); !radius.empty()) {
+    std::ranges::transform(radius, minor, radius.begin(), std::plus());
+    profiles.own_radius = {psi_n, std::move(radius)};
+  }
   if (const Block* ne = find("ne")) {
     profiles.density = to_curve(*ne, psi_n, Dimension::density, "10^19/m^3");
   }

@@ -20,7 +20,8 @@ struct Names {
 
 constexpr auto known = std::to_array<Names>({
     {Quantity::psi_n, " psin psinorm normalisedpsi normalizedpsi ", 0},
-    {Quantity::sqrt_psi_n, " sqrtpsin sqrtpsinorm rhopol rhop rhopoloidal rhopsi ", 0},
+    {Quantity::sqrt_psi_n, " sqrtpsin sqrtpsinorm rhopol rhopolnorm rhop rhopoloidal rhopsi ", 0},
+    {Quantity::rho_tor, " rhotornorm rhotorn sqrtphin sqrtphinorm ", 0},
     {Quantity::major_radius, " r rmaj rmajor rmid majorradius ", 0},
     {Quantity::distance, " x distance dist ", 'd'},
     {Quantity::unclear_coordinate, " rho rhon rhotor rhot psi sqrtpsi radius rmin minorradius ra ",

@@ -16,6 +16,7 @@ enum class Holds { profiles, signal };
 enum class Quantity {
   psi_n,
   sqrt_psi_n,
+  rho_tor,
   major_radius,
   distance,
   unclear_coordinate,  ///< "rho", "psi" or "radius": each has more than one meaning.

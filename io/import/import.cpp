@@ -27,12 +27,12 @@ void check_band(const Band& band) {
   }
 }
 
-std::string describe(const Request& request, const Profiles& profiles) {
-  std::string text = fmt::format("Imported from {} ({}, against {})", request.profiles,
-                                 profiles.format, name_of(profiles.coordinate));
-  if (request.equilibrium) text += fmt::format(" and {} (G-EQDSK)", *request.equilibrium);
-  return text + fmt::format(". Outside the profiles, density and temperature decay over {:g} m.",
-                            request.sight.sol_decay);
+void check_choices(const Request& request) {
+  if (request.band) check_band(*request.band);
+  if (request.cutoff && request.mode == Mode::o)
+    throw InputError("--cutoff", "is for the X mode; add --polarization X, or leave it out");
+  if (request.cutoff && request.band)
+    throw InputError("--cutoff", "picks a band, and so does --band; give one of them");
 }
 
 /// The default number of cells, or more if the grid's own error would pass 0.004. That leaves most
@@ -40,21 +40,21 @@ std::string describe(const Request& request, const Profiles& profiles) {
 std::size_t enough_cells(const Experiment& experiment) {
   const std::size_t usual = *fdtd::Options().cells;
   const Config automatic{experiment, {.cells = std::nullopt, .phase_tolerance = 0.004}};
-  const std::size_t needed = plan_fdtd(automatic, Precision::double_precision).cells();
-  return needed <= usual ? usual : (needed + 999) / 1000 * 1000;
+  try {
+    const std::size_t needed = plan_fdtd(automatic, Precision::double_precision).cells();
+    return needed <= usual ? usual : (needed + 999) / 1000 * 1000;
+  } catch (const InputError& error) {
+    if (error.place() != "grid.phase_tolerance_rad") throw;
+    return usual;  // Import has no flag for that key, and a run states its own error.
+  }
 }
 
 }  // namespace
 
 Imported import_case(const Request& request) {
-  if (request.band) check_band(*request.band);
-  const Profiles profiles = parse_profiles(read_text_file(request.profiles),
-                                           request.equilibrium ? Prefer::flux : Prefer::space);
-  std::optional<Equilibrium> equilibrium;
-  if (request.equilibrium) {
-    equilibrium.emplace(parse_geqdsk(read_text_file(*request.equilibrium)), *request.equilibrium);
-  }
-  Imported imported{cut_through(profiles, equilibrium, request.sight), {}, 0, {}};
+  check_choices(request);
+  const auto [equilibrium, profiles, description, times, warnings] = read_shot(request.files);
+  Imported imported{cut_through(profiles, equilibrium, request.sight), {}, 0, {}, times};
   const Cut& cut = imported.cut;
   if (request.mode == Mode::x && !equilibrium && profiles.toroidal_field.values.empty()) {
     throw InputError("--polarization",
@@ -62,18 +62,19 @@ Imported import_case(const Request& request) {
                      "such as \"Bt [T]\"");
   }
 
-  if (equilibrium) imported.warnings = equilibrium->warnings();
-  for (const Warning& warning : profiles.warnings)
-    imported.warnings.push_back({warning.code, request.profiles, warning.text});
-  imported.warnings = imported.warnings + cut.warnings;
+  imported.warnings = warnings + cut.warnings;
 
   Experiment& experiment = imported.experiment;
-  experiment.description = describe(request, profiles);
+  experiment.description =
+      fmt::format("{}. Outside the profiles, density and temperature decay over {:g} m.",
+                  description, request.sight.sol_decay);
   experiment.antenna = cut.antenna;
   experiment.length = cut.length;
   experiment.plasma = cut.plasma;
-  experiment.source.waveform =
-      std::make_shared<Pulse>(request.band ? *request.band : choose_band(cut, request.mode));
+  const ChosenBand chosen =
+      request.band ? ChosenBand{*request.band, {}} : choose_band(cut, request.mode, request.cutoff);
+  imported.warnings = imported.warnings + chosen.warnings;
+  experiment.source.waveform = std::make_shared<Pulse>(chosen.band);
   experiment.source.polarization = request.mode;
   experiment.source.aligned_at =
       std::clamp(rounded(cut.separatrix.value_or(cut.measured_from), 1e4), 0.0, cut.length);

@@ -6,16 +6,17 @@
 #include <vector>
 
 #include "io/import/cut.hpp"
-#include "solver/core/warning.hpp"
+#include "io/import/shot.hpp"
+#include "solver/optics/rays.hpp"
 
 namespace yeecho::importing {
 
 struct Request {
-  std::optional<std::string> equilibrium;  ///< Paths.
-  std::string profiles;
+  ShotFiles files;
   Sight sight;
   Mode mode = Mode::o;
   std::optional<Band> band;
+  std::optional<Cutoff> cutoff;  ///< The X mode's, for the band that import chooses.
 };
 
 struct Imported {
@@ -23,6 +24,7 @@ struct Imported {
   Experiment experiment;  ///< Its description says where it came from.
   std::size_t cells = 0;
   Warnings warnings;
+  std::string times;  ///< See Shot.
 };
 
 /// Throws InputError, naming the file and line or the flag.

@@ -9,24 +9,24 @@
 namespace yeecho::importing {
 namespace {
 
-struct Block {
+struct PfileBlock {
   std::size_t rows = 0;
   std::string name;
   std::string_view unit;
 };
 
-std::optional<Block> to_block(std::string_view line) {
+std::optional<PfileBlock> to_block(std::string_view line) {
   const auto rows = to_count(take_word(line));
   if (!rows || lower_case(take_word(line)) != "psinorm") return std::nullopt;
   line = trimmed(line);
-  Block block{*rows, lower_case(line.substr(0, line.find_first_of("( \t"))), {}};
+  PfileBlock block{*rows, lower_case(line.substr(0, line.find_first_of("( \t"))), {}};
   line = trimmed(line.substr(block.name.size()));
   if (line.starts_with('(')) block.unit = line.substr(1, line.find(')') - 1);
   return block;
 }
 
 /// Reads the block whose heading `lines` stands on.
-void read_block(Lines& lines, const Block& block, Dimension dimension, Curve& curve) {
+void read_block(Lines& lines, const PfileBlock& block, Dimension dimension, Curve& curve) {
   if (!curve.values.empty()) {
     throw lines.error(fmt::format("a second {} block; keep only one", block.name));
   }

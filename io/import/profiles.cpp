@@ -15,6 +15,8 @@ std::string_view name_of(Coordinate coordinate) {
       return "psi_n";
     case Coordinate::sqrt_psi_n:
       return "sqrt(psi_n)";
+    case Coordinate::rho_tor:
+      return "rho_tor_norm";
     case Coordinate::major_radius:
       return "major radius";
     case Coordinate::distance:
@@ -23,25 +25,32 @@ std::string_view name_of(Coordinate coordinate) {
   return "distance";
 }
 
-void add_row(Curve& curve, double position, double value, Sign sign, const Lines& lines) {
+void add_row(Curve& curve, double position, double value, Sign sign,
+             const std::function<std::string()>& place) {
   const std::vector<double>& before = curve.position;
   if (before.size() == limits::table_rows) {
-    throw lines.error(fmt::format("more rows than the limit of {}; thin them", before.size()));
+    throw InputError(place(),
+                     fmt::format("more rows than the limit of {}; thin them", before.size()));
   }
   if (!(std::abs(position) < 1e6 && std::abs(value) < 1e30)) {
-    throw lines.error(fmt::format(
-        "{:g} at {:g}, in SI units, is beyond any plasma; check the units", value, position));
+    throw InputError(place(),
+                     fmt::format("{:g} at {:g}, in SI units, is beyond any plasma; check the units",
+                                 value, position));
   }
   if (sign == Sign::not_negative && value < 0) {
-    throw lines.error(fmt::format(
-        "a density or temperature of {:g} is negative; correct the row or remove it", value));
+    throw InputError(
+        place(),
+        fmt::format("a density or temperature of {:g} is negative; correct the row or remove it",
+                    value));
   }
   if (!before.empty() && std::abs(position - before.back()) < 1e-9) {
-    throw lines.error(fmt::format("the position {:g} repeats; keep one of the two rows", position));
+    throw InputError(place(),
+                     fmt::format("the position {:g} repeats; keep one of the two rows", position));
   }
   if (before.size() >= 2 && (position > before.back()) != (before[1] > before[0])) {
-    throw lines.error(fmt::format("the position turns back, from {:g} to {:g}; sort the rows",
-                                  before.back(), position));
+    throw InputError(place(),
+                     fmt::format("the position turns back, from {:g} to {:g}; sort the rows",
+                                 before.back(), position));
   }
   curve.position.push_back(position);
   curve.values.push_back(value);

@@ -1,6 +1,7 @@
 #pragma once
 // What a profile file holds, whatever its format.
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,12 +12,11 @@
 
 namespace yeecho::importing {
 
-/// What the profiles are given against. psi_n is the normalised poloidal flux.
-enum class Coordinate { psi_n, sqrt_psi_n, major_radius, distance };
+/// What the profiles are given against. psi_n is the normalised poloidal flux, and rho_tor the
+/// square root of the normalised toroidal flux.
+enum class Coordinate { psi_n, sqrt_psi_n, rho_tor, major_radius, distance };
 
-inline bool is_flux(Coordinate coordinate) {
-  return coordinate == Coordinate::psi_n || coordinate == Coordinate::sqrt_psi_n;
-}
+inline bool is_flux(Coordinate coordinate) { return coordinate <= Coordinate::rho_tor; }
 
 std::string_view name_of(Coordinate coordinate);
 
@@ -34,12 +34,20 @@ struct Profiles {
   Curve temperature;
   Curve toroidal_field;
   Warnings warnings;
+  Curve own_radius = {};  ///< The major radius that the file itself gives to its flux surfaces.
+  const char* flag = "--profiles";  ///< For messages.
 };
 
 enum class Sign { any, not_negative };
 
-/// Appends the row that `lines` stands on, or throws InputError if it does not fit the curve.
-void add_row(Curve& curve, double position, double value, Sign sign, const Lines& lines);
+/// Appends a row, or throws InputError with `place()` if it does not fit the curve.
+void add_row(Curve& curve, double position, double value, Sign sign,
+             const std::function<std::string()>& place);
+
+/// The same for the row that `lines` stands on.
+inline void add_row(Curve& curve, double position, double value, Sign sign, const Lines& lines) {
+  add_row(curve, position, value, sign, [&] { return lines.place(); });
+}
 
 /// Throws InputError unless every curve is long enough and the density is there.
 void check_complete(const Profiles& profiles, const TextFile& file);

@@ -1,4 +1,2 @@
-find_package(ZLIB REQUIRED)
-
 add_library(yeecho_record STATIC record.cpp)
 target_link_libraries(yeecho_record PUBLIC yeecho_core PRIVATE ZLIB::ZLIB)

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t frequency_count = 201;
 /// The receiver's own error is a few times smaller.
-constexpr double faintest = 1e-3;
+constexpr double faintest_beat = 1e-3;
 
 /// The echo that one sample holds.
 struct Arrival {
@@ -55,7 +55,7 @@ Reflection Beat::reflection(double full_echo) const {
     const double delay =
         ((after + before) / 2 + offset * (after - before)) / (2 * pi * rate_ * span * interval_);
     const double frequency = channel_.frequency[k] - rate_ * delay;
-    if (std::abs(channel_.co[k]) < faintest * full_echo) continue;
+    if (std::abs(channel_.co[k]) < faintest_beat * full_echo) continue;
     if (!arrivals.empty() && (frequency - arrivals.back().frequency) * rate_ <= 0) continue;
     arrivals.push_back({k, frequency, delay, psi[k] - pi * rate_ * delay * delay});
   }

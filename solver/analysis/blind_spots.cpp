@@ -13,7 +13,7 @@ constexpr double least_height = 3;
 /// each within this many windows.
 constexpr double peak_reach = 2;
 /// The delays within this share of a window from the peak are blurred.
-constexpr double blurred_share = 0.75;
+constexpr double blurred_window_share = 0.75;
 /// The delay has returned if it is within this share of what it was.
 constexpr double returned_share = 0.2;
 
@@ -21,7 +21,7 @@ constexpr double returned_share = 0.2;
 constexpr double earliest_wall = 0.98;
 constexpr double latest_wall = 1.1;
 /// at this share of the frequencies.
-constexpr double wall_share = 0.9;
+constexpr double wall_frequencies_share = 0.9;
 
 }  // namespace
 
@@ -49,8 +49,8 @@ void flag_delay_peaks(Echoes& echoes, double width) {
           std::min(delay - before, delay - after) > least_height / width) ||
         std::isnan(before + after))
       continue;
-    const std::size_t end = place_of(frequency[k] + blurred_share * width);
-    for (std::size_t i = place_of(frequency[k] - blurred_share * width); i < end; ++i)
+    const std::size_t end = place_of(frequency[k] + blurred_window_share * width);
+    for (std::size_t i = place_of(frequency[k] - blurred_window_share * width); i < end; ++i)
       echoes.flag[i] = Flag::no_echo;
     if (after < (1 + returned_share) * before) continue;
     std::ranges::replace(std::span(echoes.flag).subspan(end), Flag::good, Flag::hidden);
@@ -66,7 +66,8 @@ void flag_bare_wall(Echoes& echoes, double distance) {
     ++heard;
     if (share > earliest_wall && share < latest_wall) ++at_wall;
   }
-  if (at_wall > wall_share * heard) std::ranges::replace(echoes.flag, Flag::good, Flag::no_cutoff);
+  if (at_wall > wall_frequencies_share * heard)
+    std::ranges::replace(echoes.flag, Flag::good, Flag::no_cutoff);
 }
 
 }  // namespace yeecho

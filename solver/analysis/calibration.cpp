@@ -17,7 +17,7 @@ using Numbers = std::vector<double>;
 using Row = std::vector<Complex>;
 
 /// The reference may fall short of its band by this share at each end.
-constexpr double band_mismatch = 0.002;
+constexpr double reference_shortfall = 0.002;
 /// It has an echo over at least this share of its band.
 constexpr double least_lit_share = 0.8;
 /// The search for its ridge takes no more delays than this.
@@ -170,7 +170,7 @@ std::size_t wall_among(const std::vector<Line>& lines, const std::vector<Row>& e
 void check_band(const Chirps& chirps, const Chirps& reference) {
   const Axis& own = chirps.frequency;
   const Axis& other = reference.frequency;
-  const double slack = band_mismatch * (own.high() - own.low);
+  const double slack = reference_shortfall * (own.high() - own.low);
   if (other.low <= own.low + slack && other.high() >= own.high() - slack) return;
   throw InputError(reference.name,
                    fmt::format("covers another band, {:.5g} to {:.5g} GHz, than {}, {:.5g} to "

@@ -28,7 +28,7 @@ constexpr double highest_frequency = 2e12;
 /// Squares and sums of larger values could overflow.
 constexpr double largest_value = 1e30;
 /// The resampling filter reaches this many steps either way.
-constexpr double reach = 8;
+constexpr double resampling_reach = 8;
 
 bool lies_on(const Numbers& frequency, const Axis& axis) {
   if (frequency.size() != axis.count) return false;
@@ -53,13 +53,13 @@ std::vector<Complex> interpolated(const Numbers& frequency, const std::vector<Co
   const double step = std::max(axis.step, old_step);
   std::vector<Complex> even(axis.count);
   for (std::size_t j = 0; j < axis.count; ++j) {
-    std::size_t k =
-        std::ranges::upper_bound(frequency, axis.at(j) - reach * step) - frequency.begin();
-    for (; k < frequency.size() && frequency[k] < axis.at(j) + reach * step; ++k) {
+    std::size_t k = std::ranges::upper_bound(frequency, axis.at(j) - resampling_reach * step) -
+                    frequency.begin();
+    for (; k < frequency.size() && frequency[k] < axis.at(j) + resampling_reach * step; ++k) {
       const double away = pi * (frequency[k] - axis.at(j)) / step;
       const double sinc = away == 0 ? 1 : std::sin(away) / away;
-      even[j] +=
-          values[k] * (sinc * (1 + std::cos(away / reach)) / 2 * share_of(frequency, k) / step);
+      even[j] += values[k] * (sinc * (1 + std::cos(away / resampling_reach)) / 2 *
+                              share_of(frequency, k) / step);
     }
   }
   return even;

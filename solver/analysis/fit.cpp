@@ -112,6 +112,7 @@ class Fitter {
         family_.doubted ? in_errors(delays_in(models_in(family_.doubted(fit.values))), fit.fitted)
                         : Numbers();
     fit.covariance = covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), doubt);
+    if (family_.is_free_form && !anchors_.empty()) add_error_of_place(fit);
     for (std::size_t i = 0; i < scales_.size(); ++i) {
       fit.is_determined.push_back(std::sqrt(fit.covariance[i][i]) < largest_error);
       for (std::size_t j = 0; j < scales_.size(); ++j)
@@ -321,6 +322,23 @@ class Fitter {
     }
     for (; row < jacobian.front().size(); ++row) add_error(row, {1}, 1);
     return sum;
+  }
+
+  /// The front of a free form is tied to the peeled layers. With the right-hand cutoff alone, the
+  /// whole profile is therefore as uncertain in x as they are.
+  void add_error_of_place(Fit& fit) const {
+    const double error = std::ranges::min(anchors_, {}, &Anchor::error).error;
+    const std::size_t count = fit.values.size();
+    Numbers shift(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t before = i - std::min<std::size_t>(i, 1);
+      const std::size_t after = std::min(i + 1, count - 1);
+      shift[i] = error * (fit.values[after] - fit.values[before]) /
+                 (family_.knot_spacing * static_cast<double>(after - before));
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t j = 0; j < count; ++j) fit.covariance[i][j] += shift[i] * shift[j];
+    }
   }
 
   const Family& family_;

@@ -14,9 +14,10 @@ struct Family {
   std::vector<double> start;
   /// Whether the values are ln n at evenly spaced knots, whose curvature is held near the start's.
   bool is_free_form = false;
-  double first_error =
-      0;  ///< Of the first of those, which the delays hardly tell from the plasma in front of it.
-          /// The same plasmas with an assumption moved by its error. It may be empty.
+  double knot_spacing = 0;
+  /// Of the first of those, which the delays hardly tell from the plasma in front of it.
+  double first_error = 0;
+  /// The same plasmas with an assumption moved by its error. It may be empty.
   std::function<Experiment(const std::vector<double>&)> doubted = {};
 };
 

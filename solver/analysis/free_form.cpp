@@ -45,6 +45,22 @@ double local_line(const std::vector<Layer>& layers, double x, double reach) {
   return (sum * second - moment * first) / (count * second - first * first);
 }
 
+/// The density from `begin` to the first knot, over that at the knot. It runs straight through the
+/// thin layers that the inversion found there. The X mode's delays depend much on them.
+Table foot_of(const Observation& source, double begin, double end, double top) {
+  Numbers x{begin};
+  Numbers shares{0};
+  for (std::size_t k = 0; k < source.peeled.x.size(); ++k) {
+    const double place = source.viewpoint.place(source.peeled.x[k]);
+    if (place <= x.back() || place >= end) continue;
+    x.push_back(place);
+    shares.push_back(source.peeled.density[k] / top);
+  }
+  x.push_back(end);
+  shares.push_back(1);
+  return {"plasma.density_m3", std::move(x), std::move(shares), Interpolation::linear};
+}
+
 }  // namespace
 
 FreeForm::FreeForm(double length, std::span<const Observation> observations, std::size_t knots) {
@@ -89,8 +105,10 @@ FreeForm::FreeForm(double length, std::span<const Observation> observations, std
                             Numbers{viewpoint.reversed ? viewpoint.x - x : x - viewpoint.x})
                          .front());
   const double top = front_.back();
+  const Table foot = foot_of(*first.source, begin, first.x, std::exp(first.logarithm) - floor_);
   for (std::size_t i = 0; i < outer_rows; ++i)
-    front_[i] = edge || !(top > 0) ? (x_[i] - begin) / (first.x - begin) : front_[i] / top;
+    front_[i] = edge || !(top > 0) ? foot.at(x_[i]) : front_[i] / top;
+  if (edge) unseen_top_ = std::max(foot.values()[1], thinnest * thinnest);
   for (const Numbers& part : {evenly_spaced(first.x, last.x, rows_per_knot * (knots - 1) + 1),
                               evenly_spaced(last.x, length, outer_rows)})
     x_.insert(x_.end(), part.begin() + 1, part.end());
@@ -109,9 +127,11 @@ Table FreeForm::density(const Numbers& logarithms, double steeper) const {
   for (std::size_t i = 0; i < x_.size(); ++i) {
     const double place = (x_[i] - knots_.front()) / spacing;
     if (i < front_.size()) {
-      values[i] = front_[i] *
-                  (i + 1 < front_.size() ? std::lerp(1.0, std::min(front_[i], 1.0), steeper) : 1) *
-                  std::exp(logarithms.front());
+      values[i] =
+          front_[i] *
+          (i + 1 < front_.size() ? std::lerp(1.0, std::min(front_[i] / unseen_top_, 1.0), steeper)
+                                 : 1) *
+          std::exp(logarithms.front());
     } else if (x_[i] >= knots_.back()) {
       // Nothing was seen here. The density keeps rising for a while, so that the last echo meets no
       // corner.

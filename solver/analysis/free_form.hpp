@@ -8,8 +8,8 @@ namespace yeecho {
 /// layers.
 class FreeForm {
  public:
-  /// In front of the first knot it has the shape that the inversion assumed. Throws InputError if
-  /// too few layers were found on a grid of this length.
+  /// In front of the first knot it has the shape that the inversion found or assumed. Throws
+  /// InputError if too few layers were found on a grid of this length.
   FreeForm(double length, std::span<const Observation> observations, std::size_t knots);
 
   [[nodiscard]] const std::vector<double>& knots() const { return knots_; }
@@ -18,7 +18,7 @@ class FreeForm {
   /// The error of the first of those, from the error bar of the first layer.
   [[nodiscard]] double first_error() const { return first_error_; }
 
-  /// No echo tells of the plasma in front of the first knot. With `steeper` at 1, its shape is
+  /// No echo tells of the plasma in front of the first layer. With `steeper` at 1, its shape is
   /// squared.
   [[nodiscard]] Table density(const std::vector<double>& logarithms, double steeper = 0) const;
 
@@ -29,6 +29,7 @@ class FreeForm {
   double floor_ = 0;           ///< The spline is that of ln(n + floor).
   std::vector<double> x_;      ///< The rows of the table.
   std::vector<double> front_;  ///< The density in front of the first knot, over that at it.
+  double unseen_top_ = 1;      ///< That share at the first layer.
 };
 
 }  // namespace yeecho

@@ -332,15 +332,13 @@ Inversion invert(const Reflection& reflection, const PlasmaSamples& plasma, Mode
 Cutoffs true_cutoffs(const PlasmaSamples& plasma, Mode mode, std::span<const double> frequencies,
                      Direction direction) {
   const RayTracer tracer(plasma, FarEnd::absorber, optics_stride(plasma), direction);
-  const std::vector<double>& x = plasma.x;
   Cutoffs cutoffs;
   for (const double frequency : frequencies) {
     const Ray ray = tracer.trace(mode, frequency);
-    const std::size_t i = std::upper_bound(x.begin() + 1, x.end() - 1, ray.position) - x.begin();
-    const double density = std::lerp(plasma.density[i - 1], plasma.density[i],
-                                     (ray.position - x[i - 1]) / (x[i] - x[i - 1]));
+
     cutoffs.x.push_back(ray.end == RayEnd::cutoff ? ray.position : NAN);
-    cutoffs.density.push_back(ray.end == RayEnd::cutoff ? density : NAN);
+    cutoffs.density.push_back(ray.end == RayEnd::cutoff ? turning_of(ray, mode, plasma).density
+                                                        : NAN);
   }
   return cutoffs;
 }

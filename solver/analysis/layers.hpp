@@ -3,13 +3,9 @@
 #include <array>
 #include <vector>
 
-#include "solver/source/experiment.hpp"
+#include "solver/optics/rays.hpp"
 
 namespace yeecho {
-
-/// The O mode's cutoff, or one of the X mode's two.
-enum class Cutoff { o, right, left };
-inline constexpr std::array cutoff_names{"O", "right", "left"};
 
 /// A density profile that grows inwards from the antenna, one cutoff at a time, in a known field
 /// and temperature. N² is linear within a layer. For the O mode that is Abel's inversion by product

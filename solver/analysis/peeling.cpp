@@ -6,7 +6,7 @@ namespace yeecho {
 namespace {
 
 /// A cutoff retreats if it does so by half a wavelength plus this many times its error.
-constexpr double noise_margin = 3;
+constexpr double retreat_margin = 3;
 
 /// How far past its cutoff the wave feels a wall: 1.5 Airy lengths of the mean slope since `first`.
 double reach(const Knot& first, const Knot& knot) {
@@ -79,7 +79,8 @@ Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_en
   Verdict verdict{count, count};
   double deepest = 0;
   for (std::size_t k = 0; k < count && verdict.sound == count; ++k) {
-    const double slack = knots[k].half_wavelength() + std::fmax(noise_margin * knots[k].x_error, 0);
+    const double slack =
+        knots[k].half_wavelength() + std::fmax(retreat_margin * knots[k].x_error, 0);
     if (far_end == FarEnd::wall && knots[k].x > length - reach(knots.front(), knots[k])) {
       verdict = {k, count, Flag::no_cutoff};
     } else if (!(knots[k].x <= length + knots[k].half_wavelength())) {

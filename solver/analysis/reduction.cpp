@@ -18,7 +18,7 @@ constexpr double usual_width = 2e9;
 constexpr double fewest_windows = 5;
 constexpr double most_windows = 100;
 /// A window holds at least this many samples.
-constexpr double fewest_samples = 24;
+constexpr double fewest_window_samples = 24;
 
 // As multiples of the window's width:
 /// the step of the results,
@@ -103,8 +103,8 @@ double window_width(std::span<const Chirps> bands) {
                                  before.high() / 1e9, bands[k - 1].name));
   }
   const double whole = bands.back().frequency.high() - bands.front().frequency.low;
-  return std::clamp(std::max(usual_width, fewest_samples * widest_step), whole / most_windows,
-                    whole / fewest_windows);
+  return std::clamp(std::max(usual_width, fewest_window_samples * widest_step),
+                    whole / most_windows, whole / fewest_windows);
 }
 
 Reduction reduce(std::span<const Chirps> bands, double depth,

@@ -18,9 +18,9 @@ constexpr double longest_jump = 8;
 constexpr double noise_reach = 16;
 
 /// An echo exceeds the noise by this many times its scatter,
-constexpr double noise_margin = 8;
+constexpr double echo_margin = 8;
 /// and has at least this share of the strongest echo's power.
-constexpr double faintest = 3e-4;
+constexpr double faintest_ridge = 3e-4;
 
 void add_column(const Chirps& band, const Window& window, double width, const Axis& delay,
                 std::span<double> column) {
@@ -136,8 +136,8 @@ Ridge follow_ridge(const Spectrogram& spectrogram, double width, std::size_t fir
     const std::span<const double> column = spectrogram.column(k);
     ridge.delay[k] += spectrogram.delay.step * peak_offset(column, path[k]);
     const double noise =
-        median_near(column, path[k], reach) * (1 + noise_margin / std::sqrt(spectrogram.chirps[k]));
-    ridge.is_echo[k] = column[path[k]] > std::max(noise, faintest * strongest);
+        median_near(column, path[k], reach) * (1 + echo_margin / std::sqrt(spectrogram.chirps[k]));
+    ridge.is_echo[k] = column[path[k]] > std::max(noise, faintest_ridge * strongest);
   }
   return ridge;
 }

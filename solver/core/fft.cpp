@@ -1,18 +1,20 @@
 #include "solver/core/fft.hpp"
 
-#include <kissfft/kissfft.hh>
-#include <map>
+#include <unsupported/Eigen/FFT>
 
 namespace yeecho {
 
 std::vector<Complex> fft(std::span<const Complex> x, Exponent sign) {
-  // Making a plan costs more than using it, and a sweep asks for the same few sizes again and
-  // again.
-  thread_local std::map<std::pair<std::size_t, Exponent>, kissfft<double>> plans;
-  const auto& plan =
-      plans.try_emplace({x.size(), sign}, x.size(), sign == Exponent::plus).first->second;
+  if (x.size() < 2) return {x.begin(), x.end()};
+  // It keeps the plan of each size. Making one costs more than using it, and a sweep asks for the
+  // same few sizes again and again.
+  thread_local Eigen::FFT<double> transform({}, Eigen::FFT<double>::Unscaled);
   std::vector<Complex> spectrum(x.size());
-  plan.transform(x.data(), spectrum.data());
+  if (sign == Exponent::plus) {
+    transform.inv(spectrum.data(), x.data(), std::ssize(x));
+  } else {
+    transform.fwd(spectrum.data(), x.data(), std::ssize(x));
+  }
   return spectrum;
 }
 

@@ -24,6 +24,7 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "wall_echo",
     "resonance",
     "antenna_in_plasma",
+    "cyclotron_loss",
     // The run.
     "late_echo",
     "unfinished_echo",
@@ -58,6 +59,11 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "no_temperature",
     "short_profile",
     "psi_unit",
+    "contradiction",
+    "no_toroidal_field",
+    "other_time",
+    "failed_slice",
+    "left_cutoff",
 });
 
 /// One of `warning_codes`. Any other literal does not compile.

@@ -13,7 +13,7 @@ namespace yeecho::frequency {
 namespace {
 
 /// The vacuum phase across an interval of the first mesh, at the highest frequency.
-constexpr double first_phase = 1.5;
+constexpr double first_interval_phase = 1.5;
 /// A line of few wavelengths still has a profile to follow.
 constexpr double fewest_intervals = 256;
 /// The phase of the finest turbulence across an interval.
@@ -216,7 +216,7 @@ std::vector<double> points_between(std::span<const double> edges) {
 }
 
 double first_intervals(const Experiment& experiment) {
-  double per_metre = wavenumber(experiment.band().high) / first_phase;
+  double per_metre = wavenumber(experiment.band().high) / first_interval_phase;
   for (const Fluctuation& term : experiment.plasma.fluctuations) {
     if (const auto* turbulence = std::get_if<Turbulence>(&term))
       per_metre = std::max(per_metre, highest_wavenumber(*turbulence) / eddy_phase);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/frequency/options.hpp"
+#include "solver/optics/cyclotron.hpp"
 #include "solver/optics/preview.hpp"
 
 namespace yeecho::frequency {
@@ -18,6 +19,7 @@ struct Plan {
   double solutions = 0;     ///< About how many frequencies and moments it takes.
   double core_seconds = 0;  ///< A rough cost on one core, which depends on the experiment alone.
   Warnings warnings;
+  std::shared_ptr<const CyclotronLoss> cyclotron = {};  ///< Only for the result. It may be null.
 };
 
 /// Makes every physical check, and throws InputError, naming the key, for a case that cannot run.

@@ -12,7 +12,7 @@ constexpr double fewest_chirps = 4;
 /// The margins of a shorter stretch would cost more than its samples.
 constexpr std::size_t shortest_stretch = 64;
 /// The receiver's filter spreads an error over about this many samples either way.
-constexpr std::size_t spread = 3;
+constexpr std::size_t filter_reach = 3;
 
 void take(const Worst& found, double doubt, Worst& least, Worst& most) {
   most.take({found.error + doubt, found.frequency, found.time});
@@ -58,6 +58,23 @@ std::vector<Stretch> stretches_of(std::size_t samples, std::size_t longest, doub
   return stretches;
 }
 
+std::vector<std::complex<float>> values_of(const ToneRecord& record) {
+  const Reception& echo = record.reception;
+  std::vector<std::complex<float>> values;
+  values.reserve((record.transmission ? 4 : 2) * echo.channels.size() * echo.time.size());
+  const auto add = [&](const Reception& reception) {
+    for (const Channel& channel : reception.channels) {
+      for (std::size_t k = 0; k < channel.co.size(); ++k) {
+        values.emplace_back(channel.co[k]);
+        values.emplace_back(channel.cross[k]);
+      }
+    }
+  };
+  add(echo);
+  if (record.transmission) add(*record.transmission);
+  return values;
+}
+
 /// Hands over one stretch after another, so that a long record need not be held twice.
 void for_each_stretch(const Solver& solver, double rate, std::size_t samples,
                       const Coverage& coverage, const Progress& progress,
@@ -89,56 +106,61 @@ void for_each_stretch(const Solver& solver, double rate, std::size_t samples,
     stretch.start = starts[chirp];
     const std::size_t count = stretch.count;
     std::vector<Errors> errors;
-    SolvedStretch solved{
-        stretch,
-        chirp,
-        !moves,
-        recorder.record(stretch, progress.part(fraction(index), fraction(index + 1)), &errors),
-        std::vector<double>(count),
-        std::vector<bool>(count)};
+    const ToneRecord exact =
+        recorder.record(stretch, progress.part(fraction(index), fraction(index + 1)), &errors);
+    SolvedStretch solved{stretch,
+                         chirp,
+                         !moves,
+                         exact.reception.channels.size(),
+                         values_of(exact),
+                         exact.filtered_out,
+                         std::vector<float>(count),
+                         std::vector<bool>(count)};
     for (std::size_t k = 0; k < count; ++k) {
-      const std::size_t from = k - std::min(k, spread);
-      const auto near = std::span(errors).subspan(from, std::min(k + spread + 1, count) - from);
+      const std::size_t from = k - std::min(k, filter_reach);
+      const auto near =
+          std::span(errors).subspan(from, std::min(k + filter_reach + 1, count) - from);
       solved.left_out[k] = std::ranges::any_of(near, fails);
-      solved.doubts[k] = solved.left_out[k] ? std::ranges::max(near, {}, &Errors::total).total()
-                                            : errors[k].solution.error;
+      solved.doubts[k] =
+          static_cast<float>(solved.left_out[k] ? std::ranges::max(near, {}, &Errors::total).total()
+                                                : errors[k].solution.error);
     }
     use(std::move(solved));
   }
 }
 
-/// The largest distance of one sample, over the channels of one chirp.
-Worst distance_at(const Reception& found, std::size_t chirp, const Reception& exact,
-                  const Stretch& stretch, std::size_t sample) {
+/// The largest distance of one sample, over the channels of one chirp. `first_row` is where they
+/// start among the stretch's tones.
+Worst distance_at(const Reception& found, std::size_t chirp, const SolvedStretch& exact,
+                  std::size_t first_row, std::size_t sample) {
   Worst worst;
-  const std::size_t at = stretch.first + sample;
-  for (std::size_t index = 0; index < exact.channels.size(); ++index) {
-    const Channel& a = found.channels.at(chirp * exact.channels.size() + index);
-    const Channel& b = exact.channels[index];
-    const double error = distance({a.co[at], a.cross[at]}, {b.co[sample], b.cross[sample]});
+  const std::size_t at = exact.samples.first + sample;
+  for (std::size_t tone = 0; tone < exact.tones; ++tone) {
+    const Channel& channel = found.channels.at(chirp * exact.tones + tone);
+    const std::size_t place = 2 * ((first_row + tone) * exact.samples.count + sample);
+    const double error = distance({channel.co[at], channel.cross[at]},
+                                  {exact.values.at(place), exact.values.at(place + 1)});
     if (error >= worst.error)
-      worst = {error, b.frequency[sample], stretch.start + exact.time[sample]};
+      worst = {error, channel.frequency[at], exact.samples.start + found.time[at]};
   }
   return worst;
 }
 
 void compare_stretch(const SolvedStretch& stretch, const Signals& signals, Deviation& deviation) {
-  const ToneRecord& exact = stretch.exact;
   const Reception& reception = signals.reception.value();
   const auto* transmission = std::get_if<Reception>(&signals.transmission);
-  const std::size_t tones = exact.reception.channels.size();
+  const std::size_t tones = stretch.tones;
   const std::size_t end =
       stretch.serves_all ? reception.channels.size() / tones : stretch.chirp + 1;
-  deviation.filtered_out.take(exact.filtered_out);
-  deviation.worst.take(exact.filtered_out);
+  deviation.filtered_out.take(stretch.filtered_out);
+  deviation.worst.take(stretch.filtered_out);
   for (std::size_t chirp = stretch.chirp; chirp < end; ++chirp) {
     for (std::size_t k = 0; k < stretch.samples.count; ++k) {
-      Worst found = distance_at(reception, chirp, exact.reception, stretch.samples, k);
-      if (transmission != nullptr)
-        found.take(
-            distance_at(*transmission, chirp, exact.transmission.value(), stretch.samples, k));
+      Worst found = distance_at(reception, chirp, stretch, 0, k);
+      if (transmission != nullptr) found.take(distance_at(*transmission, chirp, stretch, tones, k));
       if (stretch.left_out[k]) {
-        deviation.moments_left_out.push_back(stretch.samples.start + exact.reception.time[k]);
+        deviation.moments_left_out.push_back(stretch.samples.start +
+                                             reception.time[stretch.samples.first + k]);
         take(found, stretch.doubts[k], deviation.least_left_out, deviation.most_left_out);
       } else {
         deviation.values_checked += tones;

@@ -35,13 +35,17 @@ struct Coverage {
 Deviation verify(const Solver& solver, const Signals& signals, const Coverage& coverage = {},
                  const Progress& progress = Progress());
 
-/// A part of what the receiver of tones should record.
+/// A part of what the receiver of tones should record. It waits in memory while a run steps, so it
+/// is kept in single precision.
 struct SolvedStretch {
   Stretch samples;
   std::size_t chirp = 0;    ///< Of a burst.
   bool serves_all = false;  ///< Whether the later chirps are the same.
-  ToneRecord exact;
-  std::vector<double> doubts;  ///< The solution's own error at each sample.
+  std::size_t tones = 0;
+  /// [tone][sample][co, cross], first of the echo and then of any transmission.
+  std::vector<std::complex<float>> values;
+  Worst filtered_out;          ///< As in a ToneRecord.
+  std::vector<float> doubts;   ///< The solution's own error at each sample.
   std::vector<bool> left_out;  ///< Where the plasma changes too much during one echo.
 };
 

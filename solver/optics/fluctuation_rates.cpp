@@ -34,16 +34,21 @@ void check_replays(const Plasma& plasma, double duration) {
     if (replay == nullptr) continue;
     const std::vector<double>& time = replay->frames->time;
     const std::string key = fmt::format("plasma.fluctuations.{}.time_s", index);
-    if (time.front() > rounding * duration) {
-      throw InputError(key, fmt::format("the file starts at {:.9g} s, and the run at 0; subtract "
-                                        "that from its times, so that it covers the run",
-                                        time.front()));
+    const double start = replay->start_time;
+    const double slack = rounding * duration + std::min(1e-7 * std::abs(start), duration / 100);
+    if (time.front() > start + slack) {
+      throw InputError(
+          key, fmt::format("the file starts at {0:.9g} s, and the run at {1:.9g}; set "
+                           "start_time_s to {0:.9g} or later, so that the file covers the run",
+                           time.front(), start));
     }
-    if (time.back() >= duration * (1 - rounding)) continue;
-    throw InputError(key,
-                     fmt::format("the file runs from {:g} to {:g} s, and the run from 0 to {:g} s; "
-                                 "set a shorter duration_s, or give a file that covers the run",
-                                 time.front(), time.back(), duration));
+    if (time.back() >= start + duration - slack) continue;
+    throw InputError(
+        key,
+        fmt::format("the file runs from {:.9g} to {:.9g} s, and the run from {:.9g} to {:.9g} s; "
+                    "set a shorter duration_s{}, or give a file that covers the run",
+                    time.front(), time.back(), start, start + duration,
+                    start > time.front() ? " or an earlier start_time_s" : ""));
   }
 }
 

@@ -55,6 +55,16 @@ double refractive_index_squared(Mode mode, double x, double y_along_squared,
                          : 1 - x * (1 - x) / (1 - x - half - root);
 }
 
+Turning turning_of(const Ray& ray, Mode mode, const PlasmaSamples& plasma) {
+  const std::vector<double>& x = plasma.x;
+  const std::size_t i = std::upper_bound(x.begin() + 1, x.end() - 1, ray.position) - x.begin();
+  const double density = std::lerp(plasma.density[i - 1], plasma.density[i],
+                                   (ray.position - x[i - 1]) / (x[i] - x[i - 1]));
+  // The right-hand cutoff is at X = 1 - Y, and the left-hand one at X = 1 + Y.
+  const bool is_thin = density < cutoff_density(ray.frequency, plasma.temperature[i]);
+  return {mode == Mode::o ? Cutoff::o : is_thin ? Cutoff::right : Cutoff::left, density};
+}
+
 RayTracer::RayTracer(const PlasmaSamples& plasma, FarEnd far_end, std::size_t stride,
                      Direction direction)
     : far_end_(far_end), direction_(direction) {

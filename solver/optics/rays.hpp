@@ -2,6 +2,7 @@
 // Geometrical optics: where a wave is reflected, and the phase and delay that it gathers on the
 // way.
 
+#include <array>
 #include <vector>
 
 #include "solver/source/experiment.hpp"
@@ -12,6 +13,10 @@ namespace yeecho {
 /// of Y = wc/w along and across the line of sight. Each mode is continuous through X = 1.
 double refractive_index_squared(Mode mode, double x, double y_along_squared,
                                 double y_across_squared);
+
+/// The O mode's cutoff, or one of the X mode's two.
+enum class Cutoff { o, right, left };
+inline constexpr std::array cutoff_names{"O", "right", "left"};
 
 /// What stops a wave.
 enum class RayEnd { cutoff, resonance, wall, none };
@@ -29,6 +34,14 @@ struct Ray {
 
   [[nodiscard]] bool is_reflected() const { return end == RayEnd::cutoff || end == RayEnd::wall; }
 };
+
+/// The plasma where a ray ends at a cutoff.
+struct Turning {
+  Cutoff cutoff;
+  double density;
+};
+
+Turning turning_of(const Ray& ray, Mode mode, const PlasmaSamples& plasma);
 
 /// Follows waves through one plasma by geometrical optics.
 class RayTracer {

@@ -26,7 +26,7 @@ class Term {
   Term(const Fluctuation& given, std::size_t place)
       : given_(&given), key_(fmt::format("plasma.fluctuations.{}", place)) {
     if (const auto* replay = std::get_if<Replay>(given_)) {
-      replay_.emplace(replay->frames);
+      replay_.emplace(replay->frames, replay->start_time);
       scale_ = replay->scale;
     } else if (const auto* term = std::get_if<FormulaFluctuation>(given_)) {
       scale_ = term->scale;
@@ -54,6 +54,8 @@ class Term {
     if (!values_.empty() && !changes(*given_)) return;
     if (replay_) {
       values_ = replay_->at(x, time);
+      const double factor = std::get<Replay>(*given_).factor;
+      for (double& value : values_) value *= factor;
     } else if (const auto* term = std::get_if<FormulaFluctuation>(given_)) {
       values_ = term->formula.sample(x, time);
     } else {

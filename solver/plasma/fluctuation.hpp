@@ -47,6 +47,8 @@ struct Frames {
 struct Replay {
   std::shared_ptr<const Frames> frames;
   Scale scale = Scale::relative;
+  double start_time = 0;  ///< The frames' time at t = 0.
+  double factor = 1;
 };
 
 using Fluctuation = std::variant<FormulaFluctuation, Turbulence, Replay>;

@@ -8,10 +8,11 @@
 
 namespace yeecho {
 
+inline constexpr double rest_energy_ev =
+    electron_mass * speed_of_light * speed_of_light / elementary_charge;
+
 /// The mass that a wave sees in a hot plasma, m sqrt(1 + 5 Te / (m c²)) (Mazzucato 1992).
 inline double effective_mass(double temperature_ev) {
-  constexpr double rest_energy_ev =
-      electron_mass * speed_of_light * speed_of_light / elementary_charge;
   return electron_mass * std::sqrt(1 + temperature_ev * (5 / rest_energy_ev));
 }
 

@@ -19,6 +19,7 @@ struct Plasma {
   std::optional<Formula> displacement;
   std::optional<double> max_density;
   std::vector<Fluctuation> fluctuations;
+  std::optional<Profile> psi_n = {};  ///< The normalised poloidal flux. It only labels results.
 };
 
 /// Whether the density depends on time.

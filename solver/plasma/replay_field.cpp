@@ -11,16 +11,19 @@ struct Hermite {
   double left, right, left_slope, right_slope;
 };
 
-Hermite hermite(const std::vector<double>& axis, std::size_t interval, double position) {
+/// `position` counts from `origin`. Their sum would lose the femtoseconds of a shot's seconds.
+Hermite hermite(const std::vector<double>& axis, std::size_t interval, double position,
+                double origin = 0) {
   const double width = axis[interval + 1] - axis[interval];
-  const double s = std::clamp((position - axis[interval]) / width, 0.0, 1.0);
+  const double s = std::clamp((position - (axis[interval] - origin)) / width, 0.0, 1.0);
   const double right = s * s * (3 - 2 * s);
   return {1 - right, right, width * s * (1 - s) * (1 - s), width * s * s * (s - 1)};
 }
 
 }  // namespace
 
-ReplayField::ReplayField(std::shared_ptr<const Frames> frames) : frames_(std::move(frames)) {
+ReplayField::ReplayField(std::shared_ptr<const Frames> frames, double start_time)
+    : frames_(std::move(frames)), start_time_(start_time) {
   for (std::size_t i = 0; i < frames_->x.size(); ++i) {
     x_stencils_.push_back(slope_stencil(frames_->x, i));
   }
@@ -59,9 +62,12 @@ std::vector<double> ReplayField::frame_at(double time) const {
       add(stencil.first + i, weight * stencil.weights[i]);
     }
   };
-  const std::size_t before =
-      std::upper_bound(times.begin() + 1, times.end() - 1, time) - times.begin() - 1;
-  const Hermite weights = hermite(times, before, time);
+  const std::size_t before = std::upper_bound(times.begin() + 1, times.end() - 1, time,
+                                              [&](double now, double frame_time) {
+                                                return now < frame_time - start_time_;
+                                              }) -
+                             times.begin() - 1;
+  const Hermite weights = hermite(times, before, time, start_time_);
   add(before, weights.left);
   add(before + 1, weights.right);
   add_slope(before, weights.left_slope);

@@ -13,7 +13,8 @@ namespace yeecho {
 /// smooth and accurate to fourth order on uneven axes too.
 class ReplayField {
  public:
-  explicit ReplayField(std::shared_ptr<const Frames> frames);
+  /// t = 0 is the frames' `start_time`.
+  explicit ReplayField(std::shared_ptr<const Frames> frames, double start_time = 0);
 
   /// The values at ascending `x`: 0 outside the frames' range, and held beyond their times.
   [[nodiscard]] std::vector<double> at(std::span<const double> x, double time) const;
@@ -30,6 +31,7 @@ class ReplayField {
   [[nodiscard]] std::vector<double> frame_at(double time) const;
 
   std::shared_ptr<const Frames> frames_;
+  double start_time_;
   std::vector<Stencil> x_stencils_;
 };
 

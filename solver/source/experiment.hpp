@@ -61,6 +61,10 @@ struct Antenna {
   [[nodiscard]] double major_radius(double x) const {
     return side == Side::inboard ? r + x : r - x;
   }
+  /// The x of a major radius.
+  [[nodiscard]] double distance_to(double radius) const {
+    return side == Side::inboard ? radius - r : r - radius;
+  }
 };
 
 /// A plasma, a source and what to record, in SI units. It says nothing of how to solve for them.

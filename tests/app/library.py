@@ -2,6 +2,8 @@
 
 import ctypes
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,3 +93,10 @@ def assert_fields_match(e, b, result, tolerance=ROUNDING):
         assert (
             axis == 0 or abs(b[:, axis] - result[f"snapshots/B{name}"][0]).max() < tolerance / 3e8
         )
+
+
+# As docs/c_and_idl.md says for a library that was built in a conda environment.
+_CONDA = Path(os.environ.get("CONDA_PREFIX", "/no/conda"))
+GDL = ["gdl", "-quiet"]
+if (_CONDA / "include/muParser.h").exists():
+    GDL = ["env", f"LD_PRELOAD={_CONDA}/lib/libstdc++.so.6", *GDL]

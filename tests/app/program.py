@@ -79,10 +79,15 @@ class Program:
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done
 
-    def start(self, *arguments):
+    def start(self, *arguments, **options):
         pipe = subprocess.PIPE
         return subprocess.Popen(
-            self.command(*arguments), cwd=self.folder, stdout=pipe, stderr=pipe, text=True
+            self.command(*arguments),
+            cwd=self.folder,
+            stdout=pipe,
+            stderr=pipe,
+            text=True,
+            **options,
         )
 
     def refuses(self, *arguments, saying):

@@ -36,7 +36,7 @@ def test_check_prints_the_delays_of_cutoffs(yeecho, cells):
     table = io.StringIO(cutoffs(yeecho, 21203))
     frequency, _, delay = np.loadtxt(table, delimiter=",", skiprows=1).T
     report = yeecho("check", NEAR_CYCLOTRON, f"--set=grid.cells={cells}").stdout
-    lines = re.findall(r"(\S+) GHz .* its cutoff at .*, delay (\S+) ([pn]s)", report)
+    lines = re.findall(r"(\S+) GHz .* its \S+-hand cutoff at .*, delay (\S+) ([pn]s)", report)
     assert len(lines) == 4  # The lowest of the five frequencies meets no cutoff.
     for gigahertz, value, unit in lines:
         row = np.abs(frequency - 1e9 * float(gigahertz)).argmin()

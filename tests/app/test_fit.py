@@ -80,6 +80,17 @@ def test_a_free_form_needs_no_shape(yeecho, bursts):
     yeecho("run", json.loads(fit["config"]))
 
 
+def test_a_free_form_after_a_first_fringe_keeps_the_fringes_error(yeecho, bursts):
+    fit = fitted(yeecho, bursts["right"], "--config", plasma_config(), "--knots", "24")
+    x, density = true_profile("right", np.linspace(58e9, 92e9, 1000))
+    knots, values, errors = (fit[f"parameters/{name}"] for name in ("x", "value", "error"))
+    assert np.all(abs(values - np.interp(knots, x, density)) < 3 * errors)
+    # On the steepest part, the error in density is at least the layers' error in position.
+    slope = np.gradient(values, knots)
+    least = np.nanmin(yeecho.read(bursts["right"])["profile/x_error"])
+    assert errors[slope.argmax()] / slope.max() > 0.8 * least  # The slope is of a coarse table.
+
+
 def test_a_free_form_allows_for_the_plasma_below_the_band(yeecho):
     yeecho("run", burst_config(band=[20e9, 52e9]))
     yeecho("analyze", "result.h5", "--config", plasma_config(width=0.022), "-o", "a.h5")

@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from library import LIBRARY, MIXED, PREFIX, ROUNDING, assert_fields_match, needs_library
+from library import GDL, LIBRARY, MIXED, PREFIX, ROUNDING, assert_fields_match, needs_library
 from program import ROOT, assert_close, cw
 
 pytestmark = [
@@ -20,7 +20,7 @@ def gdl(folder, body, typed=""):
     """Types lines at the prompt, then runs the body as a procedure, which must reach its end."""
     (folder / "trial.pro").write_text(f"pro trial\n{body}\nprint, 'reached the end'\nend\n")
     done = subprocess.run(
-        ["gdl", "-quiet"],
+        GDL,
         input=f"!path = '{PREFIX}/share/yeecho/idl:' + !path\n{typed}\ntrial\nexit\n",
         cwd=folder,
         stdout=subprocess.PIPE,

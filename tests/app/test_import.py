@@ -1,14 +1,10 @@
 """From a machine's files, or a table, to an echo."""
 
-import json
-import re
-
 import numpy as np
 import pytest
-from program import SHARED, assert_close
-from scipy.interpolate import PchipInterpolator
+from program import assert_close
+from shots import DATA, assert_midplane, load, needs_data
 
-DATA = SHARED / "data"
 SHOTS = {
     "d3d-158115": ("g158115.04701_590", "p158115.04701_590"),
     "nstx-139034": ("g139034.00610", "p139034.00610"),
@@ -16,13 +12,8 @@ SHOTS = {
     "cmod-1101014030": ("example.gfile", "example.input.gacode"),
     "sparc-prd": ("2 - SPARC_DN_PRD_freegs_20221013", "5 - transp_20221013.txt"),
 }
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"there is no {DATA}")
 LARGEST_ERROR = 0.01  # Above this error in the reflection, yeecho itself warns.
 RAMP = "x [cm];ne [1e19 m^-3]\n5;0\n25;1,0\n"
-
-
-def load(yeecho):
-    return json.loads(re.sub(r"(?m)^ *//.*$", "", (yeecho.folder / "c.json").read_text()))
 
 
 def from_table(yeecho, text, name="table.csv"):
@@ -129,26 +120,8 @@ def test_bad_input_is_refused_and_nothing_is_lost(yeecho):
 @needs_data
 @pytest.mark.parametrize("shot", SHOTS)
 def test_real_shots_match_their_midplane(yeecho, shot):
-    yeecho(*from_shot(shot))
-    config = load(yeecho)
-    expected = json.loads((DATA / shot / "midplane.expected.json").read_text())
-    antenna, plasma = config["antenna"], config["plasma"]
-
-    def at(table):
-        x = antenna["r_m"] - np.array(expected["R_m"])
-        return PchipInterpolator(table["x_m"], table["values"])(x)
-
-    # Both copy the axis from the file, and round it to a micrometre.
-    assert antenna["z_m"] == pytest.approx(expected["Z_axis_m"], abs=1e-6)
-    separatrix = antenna["r_m"] - config["source"]["aligned_at_m"]
-    # The rest come from another program's splines through the same data. Two interpolants may
-    # differ by 0.2 mm in the separatrix, by 1% on a steep pedestal, and by 0.2% in the field.
-    assert separatrix == pytest.approx(expected["R_separatrix_m"], abs=2e-4)
-    assert_close(at(plasma["density_m3"]), expected["ne_m3"], rtol=0.01)
-    assert_close(at(plasma["temperature_eV"]), expected["Te_eV"], rtol=0.01)
-    field = np.array([at(plasma["magnetic_field_T"][axis]) for axis in "xyz"])
-    wanted = np.array([-np.array(expected["B_R_T"]), expected["B_Z_T"], expected["B_phi_T"]])
-    assert (np.linalg.norm(field - wanted, axis=0) < 0.002 * np.linalg.norm(wanted, axis=0)).all()
+    assert "warning" not in yeecho(*from_shot(shot)).stderr
+    assert_midplane(load(yeecho), shot)
 
 
 @needs_data

@@ -10,9 +10,9 @@ SOLVER = ["core", "gpu", "plasma", "source", "signal", "optics", "frequency"]
 SOLVER += [f"fdtd/{part}" for part in ("scheme", "grid", "plan", "backends", "segments", "run")]
 SOLVER += ["analysis"]
 HOMES = {
-    r"nlohmann/": ("io/config/", "io/record/"),
+    r"nlohmann/": ("io/config/", "io/record/", "io/import/imas_json.cpp"),
     r"hdf5(_hl)?\.h|H5|io/hdf5/handle": "io/hdf5/",
-    r"(unsupported/)?Eigen/": "solver/analysis/least_squares.cpp",
+    r"(unsupported/)?Eigen/": ("solver/analysis/least_squares.cpp", "solver/core/fft.cpp"),
     r"CLI/": "app/cli/main.cpp",
     r"cuda[_./]|cooperative_groups|.*\.cuh": (
         "solver/gpu/",

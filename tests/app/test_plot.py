@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from package import CPU, api
-from program import SEED, TURBULENCE, assert_close, assert_same, cw, ensemble, pulse
+from program import ROOT, SEED, TURBULENCE, assert_close, assert_same, cw, ensemble, pulse
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning:yeecho")
 MOVING = {"fluctuations": [{**TURBULENCE, "correlation_time_s": 5e-9}]}
@@ -131,3 +131,45 @@ def test_refusals_leave_no_file(yeecho):
         assert "pip install" in done.stderr
         assert "Traceback" not in done.stderr
     assert yeecho.files() == before
+
+
+def test_the_cyclotron_loss_is_drawn_where_it_counts(tmp_path):
+    title = "Cyclotron loss, not in the echo"
+    data = api.run(
+        ROOT / "tests/reference/accuracy/second_harmonic.json",
+        overrides={"source.band_hz": [70e9, 82e9], "solver": "frequency"},
+    )
+    for shown in (data, api.analyze(data)):
+        _, loss = panels(shown, tmp_path)[title].lines[0].get_data()
+        assert_close(loss, data.cyclotron.loss.clip(max=40), rtol=0.01, atol=1e-3)  # Other nodes.
+
+
+def test_control_characters_leave_an_svg_valid(tmp_path):
+    figure = api.plot(
+        api.run(pulse(description="a\x01b\x1b\uffff"), **CPU), tmp_path / "figure.svg"
+    )
+    assert figure.texts[0].get_text() == "a b \ufffd"
+    assert ElementTree.parse(tmp_path / "figure.svg").getroot().tag.endswith("svg")
+
+
+@pytest.mark.parametrize(
+    ("config", "frames"),
+    [(pulse(output={"snapshots": 12}), 12), (pulse(solver="frequency", output={"wave": True}), 24)],
+)
+def test_a_film_of_the_wave(yeecho, config, frames):
+    yeecho("run", config)
+    yeecho("plot", "result.h5", "-o", "wave.gif")
+    with pytest.importorskip("PIL.Image").open(yeecho.folder / "wave.gif") as film:
+        assert film.n_frames == frames
+    figure = api.plot(yeecho.folder / "result.h5", yeecho.folder / "again.GIF")
+    data, (line,) = api.open(yeecho.folder / "result.h5"), figure.axes[0].lines
+    if "wave" in data:  # The time factor is exp(-i w t), and the last frame is at -1/24 period.
+        last = (data.wave.Ez.values[5] * np.exp(2j * np.pi / 24)).real
+    else:
+        last = data.snapshots.Ez.values[-1]
+    np.testing.assert_allclose(line.get_ydata(), last[: len(line.get_xdata())], atol=1e-12)
+
+
+def test_a_film_needs_a_wave(yeecho):
+    yeecho("run", pulse(output={"snapshots": 0}))
+    yeecho.refuses("plot", "result.h5", "-o", "wave.gif", saying=["output.snapshots=100"])

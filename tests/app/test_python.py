@@ -3,15 +3,18 @@
 import copy
 import gc
 import os
+import re
 import shutil
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import h5py
 import numpy as np
 import pytest
 from package import CPU, FOLDER, api
 from program import SEED, assert_same, cw, ensemble, pulse, signal_of
+from shots import Circles
 
 
 def test_a_run_equals_the_programs(yeecho):
@@ -129,3 +132,61 @@ def test_the_package_finds_its_own_program():
         [sys.executable, "-B", "-c", script], env={**environment, "PYTHONPATH": FOLDER}, text=True
     )
     assert found.strip() == str(FOLDER.parents[2] / "bin/yeecho")
+
+
+def test_import_shot_and_long_cutoffs(tmp_path):
+    machine = Circles()
+    (tmp_path / "g").write_text(machine.geqdsk(f=np.zeros_like))
+    (tmp_path / "p").write_text(machine.table())
+    files = {"equilibrium": tmp_path / "g", "profiles": tmp_path / "p"}
+    with pytest.warns(api.YeechoWarning, match="no_toroidal_field"):
+        api.import_shot(tmp_path / "c.json", **files, band=(30e9, 40e9))
+    assert api.cutoffs(tmp_path / "c.json").frequency[-1] == 40e9
+    (tmp_path / "g").write_text(machine.geqdsk())
+    config = api.import_shot(**files, polarization="X", cutoff="left", antenna_r=2.4)
+    machine.check(config)
+    found = api.cutoffs(config, long=True)
+    assert set(found.cutoff.values) == {"left"}
+    assert (found.R == 2.4 - found.x).all()
+    with pytest.raises(api.InputError, match="is HDF5"):
+        api.import_shot(imas=api.run(pulse(), tmp_path / "r.h5", **CPU).path)
+
+
+def test_every_command_has_its_function(yeecho):
+    listed = yeecho("--help").stdout.lower().split("subcommands:")[1]
+    commands = re.findall(r"^  (\w+) ", listed, re.MULTILINE)
+    assert len(commands) >= 11
+    assert {name.replace("import", "import_shot") for name in commands} <= set(api.__all__)
+
+
+def test_check_verify_and_devices(yeecho):
+    summary = api.check(pulse(), **CPU)
+    assert summary["grid"].startswith("751 cells")
+    assert str(summary).splitlines()[0] == yeecho("check", pulse()).stdout.splitlines()[0]
+    assert api.devices() == yeecho("devices").stdout.splitlines()
+    data = api.run(pulse(), **CPU)
+    # The two checks differ by the run's own frequency-domain solution, and verify has two digits.
+    assert api.verify(data) == pytest.approx(data.attrs["verified_error"], rel=0.2)
+    with pytest.raises(api.RunError, match="above the tolerance"):
+        api.verify(data, tolerance=1e-9)
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_a_long_call_shows_its_progress(monkeypatch, capsys, terminal):
+    monkeypatch.setattr("yeecho.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    api.sweep(ensemble(400), **CPU)
+    said = capsys.readouterr().err
+    assert re.search(r"yeecho sweep \[[# ]+\] +\d+%", said)
+    assert said.endswith("\r" if terminal else "\n")
+    monkeypatch.setenv("YEECHO_PROGRESS", "off")
+    api.sweep(ensemble(400), **CPU)
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["back\\slash.h5", os.fsdecode("größe.h5".encode("latin-1"))])
+def test_any_file_name_opens_and_draws(tmp_path, name):
+    data = api.run(pulse(), tmp_path / name, **CPU)
+    assert api.open(tmp_path / name).reflection.identical(data.reflection)
+    api.plot(tmp_path / name, tmp_path / "figure.svg")
+    assert ElementTree.parse(tmp_path / "figure.svg").getroot().tag.endswith("svg")

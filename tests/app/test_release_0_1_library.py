@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from library import LIBRARY, PREFIX, needs_library
+from library import GDL, LIBRARY, PREFIX, needs_library
 from program import ROOT
 from release import FROZEN
 
@@ -54,4 +54,4 @@ def test_the_idl_procedure_runs(tmp_path, wrapper):
     shutil.copy(FROZEN / "every_method.pro", tmp_path)
     shutil.copy(wrapper / "yeecho__define.pro", tmp_path)
     typed = f"every_method, '{LIBRARY}'\nexit\n"
-    assert "all is well" in output_of("gdl", "-quiet", input=typed, cwd=tmp_path)
+    assert "all is well" in output_of(*GDL, input=typed, cwd=tmp_path)

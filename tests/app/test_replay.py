@@ -5,7 +5,7 @@ import hashlib
 import h5py
 import numpy as np
 import pytest
-from program import assert_close, cw, signal_of
+from program import ROOT, assert_close, cw, signal_of
 
 MODE = "0.05 * sin(150 * x - 2 * pi * 1e8 * t)"
 X = np.linspace(0, 0.15, 301)
@@ -79,6 +79,13 @@ def marked(value, **attributes):
     return {"dn": with_hole(value).astype("f4"), "attributes": {"fields/dn": attributes}}
 
 
+def near_duplicate(axis, jump):
+    """A second row, a hundredth of a step after row 10, as a restarted code writes it."""
+    places, along = (TIME, 0) if axis == "t" else (X, 1)
+    row = DN.take(10, along) + jump
+    return {axis: np.insert(places, 11, 10.01 * places[1]), "dn": np.insert(DN, 11, row, along)}
+
+
 HOLE = "t = 1e-09 s, x = 0.1 m"
 
 
@@ -98,6 +105,10 @@ HOLE = "t = 1e-09 s, x = 0.1 m"
         ({"t": 0.0}, ['"t"', "at least two"]),
         ({"x": X * 100, "attributes": {"x": {"units": "cm"}}}, ['"x" is in cm']),
         ({"attributes": {"x": {"units": "[CM]"}}}, ['"x" is in [CM]']),
+        ({"attributes": {"t": {"Units": "ms"}}}, ['"t" is in ms']),
+        (near_duplicate("t", 1e-3), ['"t"', "indices 10 and 11", "1e-12 s apart"]),
+        (near_duplicate("t", 0), ['"t"', "indices 10 and 11"]),
+        (near_duplicate("x", 1e-3), ['"x"', "indices 10 and 11"]),
         ({"attributes": {"t": {"units": "minutes"}}}, ['"t" is in minutes']),
         ({"attributes": {"fields/dn": {"units": "%"}}}, ['"fields/dn" is in %']),
         ({"attributes": {"fields/dn": {"_Unsigned": "true"}}}, ["_Unsigned"]),
@@ -119,7 +130,9 @@ def test_a_file_that_ends_before_the_run(yeecho):
 
 def test_a_file_that_starts_after_the_run(yeecho):
     write(yeecho, t=1.5 + TIME)
-    yeecho.refuses("run", REPLAY, saying=["fluctuations.0.time_s", "starts at 1.5 s", "subtract"])
+    yeecho.refuses(
+        "run", REPLAY, saying=["fluctuations.0.time_s", "starts at 1.5 s", "start_time_s"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -127,10 +140,11 @@ def test_a_file_that_starts_after_the_run(yeecho):
     [
         ({"x": X * 1e3}, 0, "0.x_m: the file runs to x = 150 m"),
         ({"t": TIME * 1e6}, 0, "0.time_s: the frames are 0.0001 s apart"),
+        ({"t": TIME * 5e3}, 0, "0.time_s: the frames are 5e-07 s apart"),
         ({"dn": DN * 22}, 0, "percent"),
         ({"dn": DN * 1e19}, 2, '"absolute_m3"'),
     ],
-    ids=["mm", "microseconds", "percent", "dn for dn/n"],
+    ids=["mm", "microseconds", "a fiftieth of a frame", "percent", "dn for dn/n"],
 )
 def test_a_file_in_other_units_that_it_does_not_state(yeecho, datasets, status, saying):
     write(yeecho, **datasets)
@@ -155,3 +169,70 @@ def test_netcdf_dimensions_show_that_a_square_is_transposed(yeecho):
     yeecho.refuses(*arguments, saying=["nccopy"])
     data.to_netcdf(yeecho.folder / "dn.h5", encoding={"dn": {"zlib": True}})
     yeecho(*arguments)
+
+
+@pytest.mark.parametrize(("side", "sign"), [("outboard", -1), ("inboard", 1)])
+def test_major_radius_start_time_and_scale(yeecho, side, sign):
+    expected = replayed(yeecho)
+    write(yeecho, x=2 + sign * X, t=1e-3 + TIME, dn=-4 * DN)
+    term = {"type": "file", "path": "dn.h5", "r_m": "x", "time_s": "t", "relative": "fields/dn"}
+    config = config_with(term | {"start_time_s": 1e-3, "scale": -0.25})
+    yeecho.refuses("run", config, "--force", saying=["0.r_m", "antenna.r_m"])
+    yeecho.refuses("run", config | {"antenna": {"r_m": 3}}, "--force", saying=["off the grid"])
+    config["antenna"] = {"r_m": 2, "side": side}
+    yeecho("run", config, "--force")
+    # The times are rounded to 1e-19 s, or 1e-10 of the mode's phase.
+    assert_close(signal_of(yeecho.read(), "receiver"), expected, atol=1e-8)
+    late = "--set", "plasma.fluctuations.0.start_time_s=1.000005e-3"
+    yeecho.refuses("run", config, "--force", *late, saying=["an earlier start_time_s"])
+
+
+def test_close_frames_that_fit_each_other_are_kept(yeecho):
+    time = np.insert(TIME, 11, 1.001e-9)
+    found = replayed(yeecho, t=time, dn=0.05 * np.sin(150 * X - 2 * np.pi * 1e8 * time[:, None]))
+    assert_close(found, replayed(yeecho), atol=1e-6)  # Both are of fourth order in 0.06 rad.
+
+
+@pytest.mark.parametrize(
+    ("options", "frames", "saying"),
+    [
+        ({"chunks": (8, 100), "compression": "gzip"}, 60, "never written"),
+        ({}, 0, "never written"),
+        ({"compression": "lzf"}, 121, "compressed with lzf"),
+    ],
+)
+def test_a_dataset_that_cannot_be_read_whole(yeecho, options, frames, saying):
+    write(yeecho, dn=None)
+    with h5py.File(yeecho.folder / "dn.h5", "r+") as file:
+        dataset = file.create_dataset("fields/dn", DN.shape, "f8", **options)
+        if frames:
+            dataset[:frames] = DN[:frames]
+    yeecho.refuses("run", REPLAY, saying=[saying])
+
+
+def test_a_file_from_a_newer_hdf5(yeecho):
+    path = str(ROOT / "tests/reference/newer_hdf5.h5")
+    term = {"type": "file", "path": path, "x_m": "x", "time_s": "t", "relative": "dn"}
+    done = yeecho("check", config_with(term), status=None)
+    assert done.returncode == 0 or "newer HDF5" in done.stderr  # HDF5 2 reads it.
+
+
+def test_a_replayed_total_density_has_cutoffs(yeecho):
+    ramp = 2e20 * np.maximum(X - 0.03, 0)
+    write(yeecho, dn=ramp * (1 + 0.02 * np.cos(2 * np.pi * TIME / 1e-8)[:, None]))
+    term = {"type": "file", "path": "dn.h5", "x_m": "x", "time_s": "t", "absolute_m3": "fields/dn"}
+    yeecho("run", config_with(term), "--set", "plasma.density_m3=0")
+    depth = (np.array([22e9, 28e9]) / 8.97866) ** 2 / 2e20
+    # Without the file there is only the density at t = 0, which is 2% above the mean. The 64
+    # moments of that mean leave a tenth of that, or 0.1 mm.
+    for mean in (1, 1.02):
+        yeecho("analyze", "result.h5", "-o", "a.h5", "--force")
+        assert_close(yeecho.read("a.h5")["correlation/x_cutoff"], 0.03 + depth / mean, atol=1e-4)
+        (yeecho.folder / "dn.h5").unlink(missing_ok=True)
+
+
+def test_a_start_time_of_minutes_keeps_its_precision(yeecho):
+    write(yeecho, t=300 + 1e3 * TIME)
+    slow = "--set", "duration_s=1e-5", "--set", "output.sample_rate_hz=2e7"
+    start = "--set", "plasma.fluctuations.0.start_time_s=300"
+    assert "warning" not in yeecho("check", REPLAY, *slow, *start).stderr

@@ -1,13 +1,15 @@
 """However a sweep is stopped, split or repeated, it ends in the same file."""
 
 import glob
+import os
 import random
 import shutil
 import signal
+import subprocess
 import time
 
 import pytest
-from program import Program, assert_identical, ensemble, wait_until
+from program import BINARY, Program, assert_identical, ensemble, wait_until
 from slurm import submit_three_shards
 
 CASES = 400
@@ -150,3 +152,48 @@ def test_the_slurm_script_passes_names_as_text(yeecho):
     assert yeecho.files() == sorted([config.name, output, "sbatch", "submitted"])
     (yeecho.folder / output).rename(yeecho.folder / "s.h5")
     assert_equals_a_fresh_sweep(yeecho)
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "Welcome; 3 jobs wait.\n2026\n41;cluster\n*** Quota: 80 ***",
+        "41\nHours left:\n5000",
+        "Submitted batch job 41",
+    ],
+)
+def test_the_slurm_script_finds_the_job_beside_a_banner(yeecho, printed):
+    yeecho.command(ensemble(6))
+    done = submit_three_shards(yeecho, "case.json", "s.h5", printed)
+    assert "--dependency=afterany:41" in (yeecho.folder / "submitted").read_text().split()
+    assert done.stdout == "submitted 3 shards as job 41, and their merge as job 41\n"
+
+
+def test_the_slurm_script_stops_without_a_job_number(yeecho):
+    yeecho.command(ensemble(6))
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        submit_three_shards(yeecho, "case.json", "s.h5", "Down for maintenance")
+    assert (
+        "Down for maintenance\nyeecho-slurm: sbatch printed no job number" in failure.value.stderr
+    )
+
+
+@pytest.mark.parametrize("node", ["first", "second"])
+@pytest.mark.parametrize("other", [("--shard", "0/1000"), ()], ids=["empty shard", "merge"])
+def test_no_process_deletes_the_folder_under_another(yeecho, unbroken, other, node):
+    library = BINARY.parents[1] / "lib/liblocal_locks.so"
+    if not library.exists():
+        pytest.skip(f"there is no {library}")
+    local = {**os.environ, "LD_PRELOAD": str(library)}
+    shard = yeecho.start(*SWEEP, "--shard", "1/2", env={**local, "NODE": "first"})
+    wait_until(lambda: glob.glob("s.h5.parts/*/*", root_dir=yeecho.folder), shard)
+    shard.send_signal(signal.SIGSTOP)
+    try:
+        yeecho(*SWEEP, *other, env={**local, "NODE": node})
+        assert (yeecho.folder / "s.h5.parts").exists()
+    finally:
+        shard.send_signal(signal.SIGCONT)
+    assert shard.wait() == 0, shard.communicate()
+    assert "resuming" in yeecho(*SWEEP, "--force").stderr
+    assert_identical(unbroken, yeecho.read("s.h5"))
+    assert yeecho.files() == ["case.json", "s.h5"]

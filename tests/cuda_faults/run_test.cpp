@@ -53,6 +53,28 @@ class FailingCall : public testing::Test {
     EXPECT_EQ(fs::file_size(output()), std::string("older").size());
   }
 
+  /// Fails every `stride`th call in turn, and then lets the command end well. Returns about how
+  /// many calls it makes.
+  template <class Command>
+  [[nodiscard]] int fail_in_turn(int stride, const Command& command) const {
+    int call = 1;
+    for (; !HasFailure(); call += stride) {
+      failing_cuda = {.failing_call = call};
+      std::string message;
+      try {
+        EXPECT_EQ(command(), Exit::done) << call;
+      } catch (const RunError& error) {
+        message = error.what();
+      }
+      EXPECT_EQ(failing_cuda.held, 0) << call;
+      if (failing_cuda.calls < call) break;
+      EXPECT_SAYS(message, "cudaErrorUnknown") << call;
+      EXPECT_EQ(fs::file_size(output()), std::string("older").size()) << call;
+    }
+    EXPECT_GT(fs::file_size(output()), 10000U);
+    return call;
+  }
+
   [[nodiscard]] fs::path output() const { return folder_ / "result.h5"; }
 
  private:
@@ -94,22 +116,14 @@ TEST_F(FailingCall, NeverLetsTheFrequencyDomainSolverEndWell) {
   RunOptions options{{output().parent_path() / "case.json", {"solver=frequency"}, {}},
                      {output(), true}};
   options.input.backend = {BackendKind::cuda, Precision::double_precision, 1, {}};
-  int call = 1;
-  for (;; ++call) {
-    failing_cuda = {.failing_call = call};
-    Exit exit = Exit::failed;
-    try {
-      exit = run_command(options, Console(true));
-    } catch (const RunError& error) {
-      EXPECT_SAYS(error.what(), "cudaErrorUnknown");
-    }
-    ASSERT_EQ(failing_cuda.held, 0) << call;
-    if (failing_cuda.calls < call) break;
-    ASSERT_EQ(exit, Exit::failed) << call;
-    ASSERT_EQ(fs::file_size(output()), std::string("older").size()) << call;
-  }
-  EXPECT_GT(call, 50);
-  EXPECT_GT(fs::file_size(output()), 10000U);
+  const auto run = [&] {
+    const Exit exit = run_command(options, Console(true));
+    // Once it has begun, this solver keeps a partial result, with the reason.
+    if (exit == Exit::failed)
+      throw RunError(Reader(partial_name(output())).text_attribute("/", "failure").value_or(""));
+    return exit;
+  };
+  EXPECT_GT(fail_in_turn(1, run), 50);
 }
 
 TEST_F(FailingCall, NeverLetsARunInTimeSegmentsEndWell) {
@@ -118,24 +132,11 @@ TEST_F(FailingCall, NeverLetsARunInTimeSegmentsEndWell) {
                        "duration_s=1e-9", "output.sample_rate_hz=5e9", "grid.cells=201"},
                       {BackendKind::cuda, Precision::double_precision, 1, {}}},
                      {output(), true}};
-  int call = 1;
-  for (;; ++call) {
+  const auto run_afresh = [&] {
     fs::remove_all(output().string() + ".parts");  // A resumed run would leave calls out.
-    failing_cuda = {.failing_call = call};
-    std::string message;
-    try {
-      EXPECT_EQ(run_command(options, Console(true)), Exit::done);
-    } catch (const RunError& error) {
-      message = error.what();
-    }
-    ASSERT_EQ(failing_cuda.held, 0) << call;
-    if (failing_cuda.calls < call) break;
-    EXPECT_SAYS(message, "cudaErrorUnknown") << call;
-    ASSERT_EQ(fs::file_size(output()), std::string("older").size()) << call;
-  }
-  std::printf("%d calls failed in turn\n", call - 1);
-  EXPECT_GT(call, 100);
-  EXPECT_GT(fs::file_size(output()), 10000U);
+    return run_command(options, Console(true));
+  };
+  EXPECT_GT(fail_in_turn(1, run_afresh), 100);
 }
 
 TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
@@ -148,23 +149,7 @@ TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
       {BackendKind::cuda, Precision::double_precision, 1, {}}};
   options.output = {output(), true};
   // Most calls are those of a lone run again, once for each case, so only some fail in turn.
-  constexpr int stride = 3;
-  int call = 1;
-  for (;; call += stride) {
-    failing_cuda = {.failing_call = call};
-    std::string message;
-    try {
-      EXPECT_EQ(sweep_command(options, Console(true)), Exit::done);
-    } catch (const RunError& error) {
-      message = error.what();
-    }
-    ASSERT_EQ(failing_cuda.held, 0) << call;
-    if (failing_cuda.calls < call) break;
-    EXPECT_SAYS(message, "cudaErrorUnknown") << call;
-    ASSERT_EQ(fs::file_size(output()), std::string("older").size()) << call;
-  }
-  EXPECT_GT(call, 500);
-  EXPECT_GT(fs::file_size(output()), 10000U);
+  EXPECT_GT(fail_in_turn(3, [&] { return sweep_command(options, Console(true)); }), 500);
 }
 
 TEST_F(FailingCall, NamesItsCause) {

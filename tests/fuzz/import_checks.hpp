@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "io/import/cut.hpp"
+#include "io/import/geqdsk.hpp"
 
 namespace yeecho::importing {
 

@@ -73,7 +73,7 @@ TEST(Properties, GeqdskSurvivesAnyGridAndFormat) {
     machine.r_count = static_cast<int>(5 + random() % 30);
     machine.z_count = static_cast<int>(5 + random() % 30);
     machine.number_format = std::array{"{:16.9E}", "{:17.9e}", " {}"}[random() % 3];
-    const Geqdsk file = parse_geqdsk({"g", machine.geqdsk()});
+    const EquilibriumData file = parse_geqdsk({"g", machine.geqdsk()});
     ASSERT_EQ(std::ssize(file.psi), machine.r_count * machine.z_count);
     const double corner = Solovev::flux * (Solovev::psi_n(2.4, -1.2) - 0.25);
     EXPECT_NEAR(file.psi[machine.r_count - 1], corner, 1e-8);  // Ten digits are written.

@@ -60,7 +60,7 @@ TEST(Geqdsk, ReadsEveryWritersNumbers) {
   Solovev machine;
   machine.psi_sign = -1;
   const std::string clean = machine.geqdsk();
-  const Geqdsk expected = parse_geqdsk({"g", clean});
+  const EquilibriumData expected = parse_geqdsk({"g", clean});
   EXPECT_EQ(expected.r.count, 41U);
   EXPECT_DOUBLE_EQ(expected.z.last(), 1.4);
   const std::string wide = replaced(replaced(clean, "E+", "E+0"), "E-", "E-0");
@@ -73,7 +73,7 @@ TEST(Geqdsk, ReadsEveryWritersNumbers) {
            "41 57" + replaced(wide.substr(body), " ", ""),
            replaced(wide, "E", ""),
        }) {
-    const Geqdsk found = parse_geqdsk({"g", text});
+    const EquilibriumData found = parse_geqdsk({"g", text});
     EXPECT_EQ(found.psi, expected.psi);
     EXPECT_EQ(found.f, expected.f);
     EXPECT_EQ(found.current, expected.current);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "io/import/equilibrium.hpp"
+#include "io/import/geqdsk.hpp"
 
 namespace yeecho::importing {
 

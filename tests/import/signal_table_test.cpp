@@ -5,7 +5,7 @@
 namespace yeecho::importing {
 namespace {
 
-Recording read(const std::string& text) {
+Recording recording_of(const std::string& text) {
   return parse_signal_table({"chirps.csv", text}).recording;
 }
 
@@ -17,7 +17,7 @@ TEST(SignalTable, ReadsTablesAsPeopleSaveThem) {
         "# Q I freq\n# mV mV MHz\n-1000 500 50000\n3000 2000 51000\n5000 4000 50000\n7000 6000 "
         "51000\n",
         "Sweep\tfrequency_GHz\tRe\tIm\n7\t50\t0.5\t-1\n3\t50\t4\t5\n7\t51\t2\t3\n3\t51\t6\t7\n"}) {
-    const Recording recording = read(text);
+    const Recording recording = recording_of(text);
     ASSERT_EQ(recording.chirps.size(), 2) << text;
     EXPECT_EQ(recording.chirps[1].frequency, (std::vector{50e9, 51e9})) << text;
     EXPECT_EQ(recording.chirps[0].iq, (std::vector<Complex>{{0.5, -1}, {2, 3}})) << text;
@@ -26,14 +26,15 @@ TEST(SignalTable, ReadsTablesAsPeopleSaveThem) {
 }
 
 TEST(SignalTable, TakesASingleDetectorAndChirpsThatRiseAndFall) {
-  const Recording recording = read("f [GHz], I\n50, 1\n51, 2\n52, 3\n52, 4\n51, 5\n50, 6\n");
+  const Recording recording =
+      recording_of("f [GHz], I\n50, 1\n51, 2\n52, 3\n52, 4\n51, 5\n50, 6\n");
   ASSERT_EQ(recording.chirps.size(), 2);
   EXPECT_EQ(recording.chirps[1].iq, (std::vector<Complex>{4, 5, 6}));
-  const Recording shared = read("f [GHz], I\n50, 1\n51, 2\n52, 3\n51, 5\n50, 6\n");
+  const Recording shared = recording_of("f [GHz], I\n50, 1\n51, 2\n52, 3\n51, 5\n50, 6\n");
   ASSERT_EQ(shared.chirps.size(), 2);
   EXPECT_EQ(shared.chirps[0].iq, (std::vector<Complex>{1, 2, 3}));
   EXPECT_EQ(shared.chirps[1].iq, (std::vector<Complex>{3, 5, 6}));
-  EXPECT_EQ(read("f [GHz], I\n50, 1\n51, 2\n51, 3\n52, 5\n").chirps.size(), 1);
+  EXPECT_EQ(recording_of("f [GHz], I\n50, 1\n51, 2\n51, 3\n52, 5\n").chirps.size(), 1);
 }
 
 TEST(SignalTable, NamesWhatIsWrong) {
@@ -45,7 +46,7 @@ TEST(SignalTable, NamesWhatIsWrong) {
            {"f [GHz], amplitude\n50, 1\n", "no header"}}) {
     std::string message;
     try {
-      std::ignore = read(text);
+      std::ignore = recording_of(text);
     } catch (const InputError& error) {
       message = error.what();
     }

@@ -5,7 +5,7 @@
 namespace yeecho::importing {
 namespace {
 
-Profiles read(const std::string& text, Prefer prefer = Prefer::space) {
+Profiles table_of(const std::string& text, Prefer prefer = Prefer::space) {
   return parse_profiles({"file", text}, prefer);
 }
 
@@ -32,7 +32,7 @@ TEST(PlainTable, ReadsFilesAsPeopleSaveThem) {
            "R [m]\t\tne [m^-3]\tTe [eV]\n2.25\t\t1.5e18\t50\n1.75\t\t4e19\t2500\n",
        }) {
     SCOPED_TRACE(text);
-    const Profiles profiles = read(text);
+    const Profiles profiles = table_of(text);
     EXPECT_EQ(profiles.coordinate, Coordinate::major_radius);
     ASSERT_EQ(profiles.temperature.values.size(), 2U);
     for (std::size_t i = 0; i < 2; ++i) {
@@ -45,7 +45,7 @@ TEST(PlainTable, ReadsFilesAsPeopleSaveThem) {
 
 TEST(PlainTable, KnowsItsCoordinates) {
   const auto coordinate = [](const std::string& name) {
-    return read(name + ",ne [m^-3]\n0,1\n1,2\n").coordinate;
+    return table_of(name + ",ne [m^-3]\n0,1\n1,2\n").coordinate;
   };
   for (const char* name : {"psi_n", "PsiN [-]", "ψ_N"})
     EXPECT_EQ(coordinate(name), Coordinate::psi_n);
@@ -55,12 +55,12 @@ TEST(PlainTable, KnowsItsCoordinates) {
   for (const char* name : {"x_m", "Distance [mm]"})
     EXPECT_EQ(coordinate(name), Coordinate::distance);
   const std::string both = "R [m],psi_n,ne [m^-3]\n2,1,1\n1,0,2\n";
-  EXPECT_EQ(read(both, Prefer::flux).coordinate, Coordinate::psi_n);
-  EXPECT_EQ(read(both, Prefer::space).coordinate, Coordinate::major_radius);
+  EXPECT_EQ(table_of(both, Prefer::flux).coordinate, Coordinate::psi_n);
+  EXPECT_EQ(table_of(both, Prefer::space).coordinate, Coordinate::major_radius);
 }
 
 TEST(PlainTable, SaysWhichColumnsItLeaves) {
-  const Profiles profiles = read("x [m],ne [m^-3],Ti [eV],Bt [kG]\n0,1,1,-20\n1,2,1,-20\n");
+  const Profiles profiles = table_of("x [m],ne [m^-3],Ti [eV],Bt [kG]\n0,1,1,-20\n1,2,1,-20\n");
   EXPECT_EQ(lines_of(profiles.warnings), "columns not used: \"Ti [eV]\"");
   EXPECT_DOUBLE_EQ(profiles.toroidal_field.values.at(0), -2);
 }
@@ -93,15 +93,15 @@ TEST(PlainTable, NamesTheCauseAndNeverGuesses) {
       {std::string("\xFF\xFEx\0 \0", 6), "UTF-16"},
   };
   for (const auto& entry : cases) {
-    EXPECT_TRUE(refuses([&] { read(entry.first); }, entry.second)) << entry.first;
+    EXPECT_TRUE(refuses([&] { table_of(entry.first); }, entry.second)) << entry.first;
   }
 }
 
 TEST(PlainTable, StopsAtTheLimitOnRows) {
   std::string text = "x [m],ne [m^-3]\n";
   for (std::size_t i = 0; i < limits::table_rows; ++i) text += std::to_string(i) + ",1\n";
-  EXPECT_EQ(read(text).density.values.size(), limits::table_rows);
-  EXPECT_TRUE(refuses([&] { read(text + "999999,1\n"); }, "more rows than the limit"));
+  EXPECT_EQ(table_of(text).density.values.size(), limits::table_rows);
+  EXPECT_TRUE(refuses([&] { table_of(text + "999999,1\n"); }, "more rows than the limit"));
 }
 
 }  // namespace

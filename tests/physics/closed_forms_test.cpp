@@ -6,22 +6,18 @@
 #include "solver/core/constants.hpp"
 #include "solver/fdtd/grid/grid_response.hpp"
 #include "tests/support/runs.hpp"
+#include "tests/support/wave_numbers.hpp"
 
 namespace yeecho::tests {
 namespace {
 
-constexpr Complex i{0, 1};
+constexpr Complex imaginary{0, 1};
 
 // 6 cm at 50 µm: the default spacing, on a grid short enough for plain loops.
 const std::string slab = R"({"grid": {"length_m": 0.06, "cells": 1201}, "plasma": {"density_m3": 0},
   "source": {"type": "pulse", "band_hz": [45e9, 60e9]},
   "output": {"frequencies_hz": [45e9, 52e9, 60e9], "snapshots": 0}})";
 
-double wavenumber(double frequency) { return 2 * pi * frequency / speed_of_light; }
-double x_of(double density, double frequency) { return density / cutoff_density(frequency); }
-double y_of(double field, double frequency) {
-  return elementary_charge * field / electron_mass / (2 * pi * frequency);
-}
 Complex fresnel(Complex permittivity) {
   return (1.0 - std::sqrt(permittivity)) / (1.0 + std::sqrt(permittivity));
 }
@@ -59,7 +55,7 @@ INSTANTIATE_TEST_SUITE_P(On, ClosedForm,
 // (k dx)² / 8 is 5e-4 at 60 GHz.
 constexpr double smooth = 1e-4;
 constexpr double at_a_jump = 5e-4;
-constexpr double absorber_echo = 1e-4;  // What docs/physics.md promises.
+constexpr double absorber_limit = 1e-4;  // What docs/physics.md promises.
 
 TEST_P(ClosedForm, AiryRamp) {
   expect({"plasma.density_m3=2e21*x"}, smooth, [](double frequency) {
@@ -74,18 +70,18 @@ TEST_P(ClosedForm, AiryRamp) {
     };
     const double field = std::sqrt(z) / 3 * bessel(1.0 / 3, 1);
     const double slope = scale * z / 3 * bessel(2.0 / 3, -1);
-    return Response{(i * k * field - slope) / (i * k * field + slope), 0};
+    return Response{(imaginary * k * field - slope) / (imaginary * k * field + slope), 0};
   });
 }
 
 TEST_P(ClosedForm, EpsteinLayer) {
   expect({"plasma.density_m3=3.3e19/cosh((x-0.03)/0.002)^2"}, smooth, [](double frequency) {
-    const Complex ika = i * wavenumber(frequency) * 0.002;
+    const Complex ika = imaginary * wavenumber(frequency) * 0.002;
     const Complex s = -0.5 + std::sqrt(0.25 + ika * ika * x_of(3.3e19, frequency));
     const Complex at_centre =
         std::exp(log_gamma(ika) + log_gamma(-ika - s) + log_gamma(1.0 + s - ika) - log_gamma(-ika) -
                  log_gamma(-s) - log_gamma(1.0 + s));
-    return Response{at_centre * std::exp(2.0 * i * wavenumber(frequency) * 0.03), 0};
+    return Response{at_centre * std::exp(2.0 * imaginary * wavenumber(frequency) * 0.03), 0};
   });
 }
 
@@ -114,7 +110,7 @@ TEST_P(ClosedForm, RightAndLeftWavesTurnTheRightWay) {
              const Complex right =
                  fresnel(1 - x_of(8e18, frequency) / (1 - y_of(field, frequency)));
              const Complex left = fresnel(1 - x_of(8e18, frequency) / (1 + y_of(field, frequency)));
-             return Response{(right + left) / 2.0, -(right - left) / (2.0 * i)};
+             return Response{(right + left) / 2.0, -(right - left) / (2.0 * imaginary)};
            });
   }
 }
@@ -122,8 +118,9 @@ TEST_P(ClosedForm, RightAndLeftWavesTurnTheRightWay) {
 TEST_P(ClosedForm, Collisions) {
   expect({"plasma.density_m3=3e19", "plasma.collision_rate_per_s=5e10"}, at_a_jump,
          [](double frequency) {
-           return Response{
-               fresnel(1.0 - x_of(3e19, frequency) / (1.0 + i * 5e10 / (2 * pi * frequency))), 0};
+           return Response{fresnel(1.0 - x_of(3e19, frequency) /
+                                             (1.0 + imaginary * 5e10 / (2 * pi * frequency))),
+                           0};
          });
 }
 
@@ -137,18 +134,18 @@ TEST_P(ClosedForm, HotElectronsAreHeavier) {
 
 TEST_P(ClosedForm, MetalWall) {
   expect({"grid.far_end=wall"}, smooth, [](double frequency) {
-    return Response{-std::exp(2.0 * i * wavenumber(frequency) * 0.06), 0};
+    return Response{-std::exp(2.0 * imaginary * wavenumber(frequency) * 0.06), 0};
   });
 }
 
 TEST_P(ClosedForm, AbsorberReturnsAlmostNothing) {
-  expect({}, absorber_echo, [](double) { return Response{}; });
+  expect({}, absorber_limit, [](double) { return Response{}; });
   // A plasma that fills it. Its edge is so gentle that it reflects exp(-2 pi k N 0.004), under
   // 1e-7.
   expect(
       {"grid.length_m=0.12", "grid.cells=2401", "plasma.density_m3=5e18*(1+tanh((x-0.06)/0.008))",
        "plasma.magnetic_field_T.z=0.3", "source.polarization=45"},
-      absorber_echo, [](double) { return Response{}; });
+      absorber_limit, [](double) { return Response{}; });
 }
 
 TEST(Absorber, IsLongOnlyIfASlowWaveReachesIt) {

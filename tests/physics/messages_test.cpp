@@ -9,24 +9,24 @@
 namespace yeecho::tests {
 namespace {
 
-const std::string ramp = R"j({"grid": {"length_m": 0.3, "cells": 1501},
+const std::string plain_ramp = R"j({"grid": {"length_m": 0.3, "cells": 1501},
   "plasma": {"density_m3": "2.5e20 * max(x - 0.05, 0)"},
   "source": {"type": "pulse", "band_hz": [40e9, 56e9]}, "output": {"snapshots": 0}})j";
 
 std::string warnings_of(const std::vector<std::string>& overrides) {
-  return lines_of(plan_of(ramp, overrides).warnings);
+  return lines_of(plan_of(plain_ramp, overrides).warnings);
 }
 
 TEST(Messages, AGoodCaseHasNoWarnings) {
   EXPECT_EQ(warnings_of({}), "");
-  EXPECT_EQ(lines_of(run_on_cpu(ramp).warnings), "");
+  EXPECT_EQ(lines_of(run_on_cpu(plain_ramp).warnings), "");
 }
 
 TEST(Messages, RaysOfALinearRampHaveTheirClosedForm) {
   // Linear N² is integrated exactly, but for the one step that holds the ramp's foot. The
   // position is then right to rounding, the delay to the 1e-7 of its finite difference and that
   // step, and the phase to the k dx × (the step's 1 - N) that the foot can cost.
-  for (const Ray& ray : plan_of(ramp).preview.rays) {
+  for (const Ray& ray : plan_of(plain_ramp).preview.rays) {
     const double depth = cutoff_density(ray.frequency) / 2.5e20;
     EXPECT_NEAR(ray.position, 0.05 + depth, 1e-9);
     EXPECT_NEAR(ray.delay, (0.1 + 4 * depth) / speed_of_light, 1e-14);
@@ -46,8 +46,8 @@ TEST(Messages, NamesTheFrequenciesThatAreNotBackInTime) {
   // A cavity rings on after geometrical optics has its echo back.
   // Its bursts come at 2.0, 3.7, 5.3 ns and so on.
   const auto ringing = [](const std::string& duration) {
-    return lines_of(run_on_cpu(ramp, {"duration_s=" + duration, "grid.far_end=wall",
-                                      "plasma.density_m3=1e20*exp(-((x-0.05)/0.0006)^2)"})
+    return lines_of(run_on_cpu(plain_ramp, {"duration_s=" + duration, "grid.far_end=wall",
+                                            "plasma.density_m3=1e20*exp(-((x-0.05)/0.0006)^2)"})
                         .warnings);
   };
   EXPECT_SAYS(ringing("4e-9"), "is not all back");
@@ -55,22 +55,23 @@ TEST(Messages, NamesTheFrequenciesThatAreNotBackInTime) {
 }
 
 TEST(Messages, WaitsForEveryBounceInACavity) {
-  const Result result = run_on_cpu(ramp, {"grid.cells=3001", "grid.far_end=wall",
-                                          "plasma.density_m3=1e19*exp(-((x-0.05)/0.0006)^2)"});
+  const Result result = run_on_cpu(
+      plain_ramp,
+      {"grid.cells=3001", "grid.far_end=wall", "plasma.density_m3=1e19*exp(-((x-0.05)/0.0006)^2)"});
   EXPECT_LT(result.verified_error.value(), milliradian);
 }
 
 TEST(Messages, BlamesAChirpThatStartsNextToASlowEcho) {
   // Before t = 0 it passes the edge's cyclotron frequency, 40 GHz, whose echo takes over 10 ns.
   const Result result = run_on_cpu(
-      ramp,
+      plain_ramp,
       {"plasma.density_m3=2e19*(1+tanh((x-0.15)/0.02))", "plasma.magnetic_field_T.z=3.4/(2.4-x)",
        R"(source={"type": "fmcw", "band_hz": [43e9, 50e9], "sweep_time_s": 4e-8, "polarization": "X"})"});
   EXPECT_SAYS(lines_of(result.warnings), "lengthen source.sweep_time_s");
 }
 
 TEST(Messages, ALooseToleranceThatIsMetGivesNoWarning) {
-  const Result result = run_on_cpu(ramp, {"grid.cells=auto", "grid.phase_tolerance_rad=0.1"});
+  const Result result = run_on_cpu(plain_ramp, {"grid.cells=auto", "grid.phase_tolerance_rad=0.1"});
   EXPECT_GT(result.verified_error.value(), 0.01);
   EXPECT_EQ(lines_of(result.warnings), "");
 }
@@ -90,9 +91,10 @@ TEST(Messages, NotesAnAntennaInPlasma) {
 /// upper-hybrid resonance follows it after X / 2.5 metres.
 Plan budden_layer(double x_at_30_ghz, int cells) {
   return plan_of(
-      ramp, {"grid.cells=" + std::to_string(cells), "source.band_hz=[29e9, 30e9]",
-             "source.polarization=X", "plasma.magnetic_field_T.z=1.0717160273*sqrt(1+2.5*(x-0.25))",
-             "plasma.density_m3=" + std::to_string(x_at_30_ghz * cutoff_density(30e9))});
+      plain_ramp,
+      {"grid.cells=" + std::to_string(cells), "source.band_hz=[29e9, 30e9]",
+       "source.polarization=X", "plasma.magnetic_field_T.z=1.0717160273*sqrt(1+2.5*(x-0.25))",
+       "plasma.density_m3=" + std::to_string(x_at_30_ghz * cutoff_density(30e9))});
 }
 
 TEST(Messages, FindsACutoffWhoseEvanescentLayerLiesBetweenTwoPoints) {
@@ -114,9 +116,9 @@ TEST(Messages, ALayerThatReflectsNothingIsNoCutoff) {
 }
 
 TEST(Messages, SaysHowManyCellsWouldDo) {
-  EXPECT_SAYS(refusal_of(ramp, {"grid.cells=100"}), "use at least 450");
-  EXPECT_EQ(refusal_of(ramp, {"grid.cells=450"}), "");
-  EXPECT_SAYS(lines_of(run_on_cpu(ramp, {"grid.cells=450"}).warnings), "raise grid.cells");
+  EXPECT_SAYS(refusal_of(plain_ramp, {"grid.cells=100"}), "use at least 450");
+  EXPECT_EQ(refusal_of(plain_ramp, {"grid.cells=450"}), "");
+  EXPECT_SAYS(lines_of(run_on_cpu(plain_ramp, {"grid.cells=450"}).warnings), "raise grid.cells");
 }
 
 /// A tone in a plasma that shakes by 5% at this frequency.
@@ -158,15 +160,17 @@ TEST(SelfCheck, EitherPartCanBeStoppedAndTheFirstNeedsNoResult) {
 
 TEST(Messages, BlamesAWrongUnitBeforeTheResolution) {
   for (const std::string cells : {"1501", "auto"}) {
-    const std::string millimetres = refusal_of(ramp, {"grid.length_m=300", "grid.cells=" + cells});
+    const std::string millimetres =
+        refusal_of(plain_ramp, {"grid.length_m=300", "grid.cells=" + cells});
     EXPECT_TRUE(millimetres.starts_with("grid.length_m: 300 m")) << millimetres;
     EXPECT_SAYS(millimetres, "if in mm, 0.3");
     EXPECT_SAYS(millimetres, "at least 448312");
-    EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e12, 56e12]", "grid.cells=" + cells}),
+    EXPECT_SAYS(refusal_of(plain_ramp, {"source.band_hz=[40e12, 56e12]", "grid.cells=" + cells}),
                 "write 56e9");
   }
-  EXPECT_SAYS(refusal_of(ramp, {"grid.length_m=30"}), "if it is in cm, write 0.3");
-  EXPECT_SAYS(refusal_of(ramp, {"source.band_hz=[40e6, 56e6]", "grid.cells=21203"}), "write 40e9");
+  EXPECT_SAYS(refusal_of(plain_ramp, {"grid.length_m=30"}), "if it is in cm, write 0.3");
+  EXPECT_SAYS(refusal_of(plain_ramp, {"source.band_hz=[40e6, 56e6]", "grid.cells=21203"}),
+              "write 40e9");
   EXPECT_SAYS(warnings_of({"source.band_hz=[40e6, 56e6]", "grid.cells=101"}), "write 40e9");
   EXPECT_SAYS(warnings_of({R"(plasma.temperature_eV={"x_m": [0, 300], "values": [50, 900]})"}),
               "plasma.temperature_eV: the table runs to x = 300 m");
@@ -176,13 +180,13 @@ TEST(Messages, NamesAFluctuationInTheWrongUnit) {
   const auto term = [](const std::string& key, const std::string& formula) {
     return R"(plasma.fluctuations=[{"type": "formula", ")" + key + R"(": ")" + formula + "\"}]";
   };
-  EXPECT_SAYS(refusal_of(ramp, {term("relative", "1e18*sin(99*x)")}), "as \"absolute_m3\"");
+  EXPECT_SAYS(refusal_of(plain_ramp, {term("relative", "1e18*sin(99*x)")}), "as \"absolute_m3\"");
   EXPECT_SAYS(warnings_of({term("relative", "2*sin(99*x)")}), "percent");
   EXPECT_SAYS(warnings_of({term("absolute_m3", "0.02*sin(99*x)")}), "as \"relative\"");
   EXPECT_SAYS(warnings_of({term("absolute_m3", "1e11*sin(99*x)")}), "cm^-3");
   EXPECT_EQ(warnings_of({term("absolute_m3", "1e17*sin(99*x)")}), "");
   EXPECT_EQ(warnings_of({term("relative", "3*exp(-((x-0.06)/0.005)^2)")}), "");  // A blob.
-  EXPECT_SAYS(refusal_of(ramp, {R"(plasma.fluctuations=[{"type": "turbulence", "rms": 1e17,
+  EXPECT_SAYS(refusal_of(plain_ramp, {R"(plasma.fluctuations=[{"type": "turbulence", "rms": 1e17,
                                    "correlation_length_m": 0.01}])"}),
               "plasma.fluctuations.0.rms: reaches 1e+17");
   EXPECT_SAYS(warnings_of({"plasma.displacement_m=5"}), "plasma.displacement_m: reaches about 5 m");
@@ -200,7 +204,7 @@ TEST(Messages, TheAdviceOnASnapshotOutsideTheRunWorks) {
   const auto refusal = [](const std::string& time, std::vector<std::string> more) {
     more.insert(more.begin(), {"source.type=fmcw", "source.sweep_time_s=1e-7",
                                "output.snapshots=[" + time + "]"});
-    return refusal_of(ramp, more);
+    return refusal_of(plain_ramp, more);
   };
   EXPECT_SAYS(refusal("-1e-6", {}), "give a later time");
   EXPECT_SAYS(refusal("2e-7", {}), "raise source.sweep_time_s");
@@ -211,29 +215,31 @@ TEST(Messages, TheAdviceOnASnapshotOutsideTheRunWorks) {
 }
 
 TEST(Messages, FindsAFineFluctuationThatStartsLate) {
-  EXPECT_SAYS(refusal_of(ramp, {"duration_s=1e-8", R"j(plasma.fluctuations=[{"type": "formula",
+  EXPECT_SAYS(
+      refusal_of(plain_ramp, {"duration_s=1e-8", R"j(plasma.fluctuations=[{"type": "formula",
                                    "relative": "0.01 * sin(3e4 * x) * (t > 9.99e-9)"}])j"}),
-              "too fine");
+      "too fine");
 }
 
 TEST(Messages, FindsALimitBeforeItProbesTheFluctuations) {
   // Probing would refuse this term as too fine.
-  EXPECT_SAYS(refusal_of(ramp, {"duration_s=1", R"j(plasma.fluctuations=[{"type": "formula",
+  EXPECT_SAYS(refusal_of(plain_ramp, {"duration_s=1", R"j(plasma.fluctuations=[{"type": "formula",
                                    "relative": "0.01 * sin(3e4 * x - t)"}])j"}),
               "steps, and the limit is");
 }
 
 TEST(Messages, TheSweepTimeAdvisedIsLongEnough) {
-  const std::string refusal = refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=1e-10"});
+  const std::string refusal =
+      refusal_of(plain_ramp, {"source.type=fmcw", "source.sweep_time_s=1e-10"});
   ASSERT_TRUE(refusal.starts_with("source.sweep_time_s")) << refusal;
   const std::string advised = refusal.substr(refusal.rfind(' ') + 1);
-  EXPECT_EQ(refusal_of(ramp, {"source.type=fmcw", "source.sweep_time_s=" + advised}), "");
+  EXPECT_EQ(refusal_of(plain_ramp, {"source.type=fmcw", "source.sweep_time_s=" + advised}), "");
 }
 
 TEST(Messages, TheAutomaticSampleRateOfAChirpPassesItsBeats) {
   const auto chirp = [](const std::string& sweep_time, std::vector<std::string> more) {
     more.insert(more.begin(), {"source.type=fmcw", "source.sweep_time_s=" + sweep_time});
-    return plan_of(ramp, more);
+    return plan_of(plain_ramp, more);
   };
   // Four round trips of 5 ns beat at 0.32 GHz, and that rate needs no raising.
   EXPECT_EQ(chirp("1e-6", {}).timeline.sample_rate, 2e9);
@@ -253,7 +259,7 @@ TEST(Polarization, LaunchesTheModeNamedInAReversedOrPitchedField) {
   for (const std::string mode : {"O", "X"}) {
     const auto reflection_in = [&](const std::string& field) {
       const Plan plan =
-          plan_of(ramp, {"plasma.magnetic_field_T=" + field, "source.polarization=" + mode});
+          plan_of(plain_ramp, {"plasma.magnetic_field_T=" + field, "source.polarization=" + mode});
       EXPECT_EQ(plan.problem.equations, mode == "O" ? Equations::o_mode : Equations::x_mode);
       return run(plan, *backend_of(BackendKind::cpu)).reflection->co.back();
     };

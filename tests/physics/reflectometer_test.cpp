@@ -9,7 +9,7 @@ namespace yeecho::tests {
 namespace {
 
 // A ramp whose 50 GHz cutoff is at 7.2 cm. 60 cells a wavelength keep the grid's error under 1e-4.
-const std::string ramp = R"j({"grid": {"length_m": 0.11, "cells": 1101},
+const std::string probed_ramp = R"j({"grid": {"length_m": 0.11, "cells": 1101},
   "plasma": {"density_m3": "6e20 * max(x - 0.02, 0)"},
   "source": {"type": "cw", "frequency_hz": 50e9}, "duration_s": 10e-9, "output": {"snapshots": 0}})j";
 
@@ -25,8 +25,8 @@ YEECHO_TEST_ON(Reflectometer, BackendKind::cpu, BackendKind::cuda);
 
 TEST_P(Reflectometer, CombReadsTheReflectionFromItsFirstSample) {
   const Plan plan = plan_of(
-      ramp, {"source.frequency_hz=[48e9, 47e9, 52.5e9]",
-             R"(plasma.magnetic_field_T={"y": "2*x", "z": 1.1})", "source.polarization=30"});
+      probed_ramp, {"source.frequency_hz=[48e9, 47e9, 52.5e9]",
+                    R"(plasma.magnetic_field_T={"y": "2*x", "z": 1.1})", "source.polarization=30"});
   const Reception reception = run(plan, *backend_of(GetParam())).reception.value();
   ASSERT_EQ(reception.time.size(), 11U);
   for (std::size_t k = 0; k < reception.time.size(); ++k)
@@ -43,7 +43,7 @@ TEST_P(Reflectometer, ChirpBeatsAtTheRateTimesTheDelay) {
   // A ramp without a kink at its foot, whose own echo would ripple the beat.
   for (const double rate : {1e17, -1e17}) {
     const Plan plan = plan_of(
-        ramp,
+        probed_ramp,
         {"duration_s=null", "plasma.density_m3=4e19*(1+tanh((x-0.075)/0.012))",
          rate > 0 ? R"(source={"type": "fmcw", "band_hz": [45e9, 55e9], "sweep_time_s": 1e-7})"
                   : R"(source={"type": "fmcw", "band_hz": [55e9, 45e9], "sweep_time_s": 1e-7})"});
@@ -65,9 +65,10 @@ TEST_P(Reflectometer, ChirpBeatsAtTheRateTimesTheDelay) {
 
 TEST_P(Reflectometer, MovingPlasmaShiftsTheFrequency) {
   for (const double velocity : {2e4, -2e4}) {
-    const Reception reception = run_config(ramp, {"duration_s=40e-9", "plasma.displacement_m=t*" +
-                                                                          std::to_string(velocity)})
-                                    .reception.value();
+    const Reception reception =
+        run_config(probed_ramp,
+                   {"duration_s=40e-9", "plasma.displacement_m=t*" + std::to_string(velocity)})
+            .reception.value();
     // A plasma that recedes lowers the frequency. The first samples still see it start.
     // The project promises a Doppler shift to 0.5%.
     for (std::size_t k = 10; k + 1 < reception.time.size(); ++k) {
@@ -81,7 +82,8 @@ TEST_P(Reflectometer, SlowModeGivesThePhaseOfTheFrozenProfile) {
     return R"(plasma.fluctuations=[{"type": "formula", "relative": "0.01*sin(2*pi*4e6*)" + time +
            R"j()*cos(40*x)"}])j";
   };
-  const Plan plan = plan_of(ramp, {"duration_s=290e-9", "output.sample_rate_hz=2e9", mode("t")});
+  const Plan plan =
+      plan_of(probed_ramp, {"duration_s=290e-9", "output.sample_rate_hz=2e9", mode("t")});
   const Result result = run(plan, *backend_of(GetParam()));
   EXPECT_EQ(lines_of(result.warnings), "");
   const std::vector<Complex>& co = result.reception->channels[0].co;
@@ -89,7 +91,7 @@ TEST_P(Reflectometer, SlowModeGivesThePhaseOfTheFrozenProfile) {
   // The wave meets the mode half its delay before it is received.
   for (std::size_t k = 40; k < co.size(); k += 45) {
     const double time = result.reception->time[k] - plan.preview.rays[0].delay / 2;
-    const Plan frozen = plan_of(ramp, {mode(std::to_string(time * 1e9) + "e-9")});
+    const Plan frozen = plan_of(probed_ramp, {mode(std::to_string(time * 1e9) + "e-9")});
     EXPECT_LT(std::abs(co[k] - Exact(frozen.experiment).reflection(50e9).co), two_milliradians)
         << k;
   }
@@ -114,7 +116,8 @@ TEST_P(Reflectometer, BraggScatteringShiftsThePhase) {
         "plasma.density_m3=3.1011065e19*(max(x-0.05,0)/0.2+1e-4*sin(pi/2*min(max(x-0.05,0)/"
         "0.04,1))^2*" +
         ripple + ")";
-    return run_config(ramp, {"grid.length_m=0.4", "grid.cells=4001", "duration_s=1e-9", density})
+    return run_config(probed_ramp,
+                      {"grid.length_m=0.4", "grid.cells=4001", "duration_s=1e-9", density})
         .reception->channels[0]
         .co[0];
   };
@@ -134,7 +137,7 @@ TEST_P(Reflectometer, BraggScatteringShiftsThePhase) {
 
 TEST_P(Reflectometer, EqualsTheReferenceBackendWhileThePlasmaMoves) {
   const Plan plan = plan_of(
-      ramp,
+      probed_ramp,
       {"grid.cells=401", "duration_s=3e-9", "output.sample_rate_hz=5e9", "output.snapshots=3",
        R"(plasma.magnetic_field_T={"x": 0.1, "y": "2*x", "z": 0.4})", "plasma.displacement_m=3e4*t",
        R"(plasma.fluctuations=[{"type": "turbulence", "rms": 0.02, "correlation_length_m": 0.01, "seed": 3}])"});
@@ -162,11 +165,12 @@ TEST_P(Reflectometer, EqualsTheReferenceBackendWhileThePlasmaMoves) {
 TEST_P(Reflectometer, EachCaseOfAMixedBatchEqualsItsLoneRun) {
   const std::string pulse = R"(source={"type": "pulse", "band_hz": [45e9, 55e9]})";
   const std::vector<Plan> plans{
-      plan_of(ramp, {"plasma.displacement_m=1e4*t"}), plan_of(ramp, {pulse, "duration_s=null"}),
-      plan_of(ramp, {pulse, "duration_s=null", "grid.cells=777", "plasma.magnetic_field_T.z=0.5",
-                     "source.polarization=X"}),
-      plan_of(ramp, {"grid.cells=523", "plasma.magnetic_field_T.x=0.2", "duration_s=3e-9"}),
-      plan_of(ramp, {pulse, "duration_s=null", "plasma.density_m3=2e18+5e20*x"})};
+      plan_of(probed_ramp, {"plasma.displacement_m=1e4*t"}),
+      plan_of(probed_ramp, {pulse, "duration_s=null"}),
+      plan_of(probed_ramp, {pulse, "duration_s=null", "grid.cells=777",
+                            "plasma.magnetic_field_T.z=0.5", "source.polarization=X"}),
+      plan_of(probed_ramp, {"grid.cells=523", "plasma.magnetic_field_T.x=0.2", "duration_s=3e-9"}),
+      plan_of(probed_ramp, {pulse, "duration_s=null", "plasma.density_m3=2e18+5e20*x"})};
   const auto backend = backend_of(GetParam());
   const std::vector<Result> together = simulate(plans, *backend);
   for (std::size_t k = 0; k < plans.size(); ++k) {
@@ -182,9 +186,10 @@ TEST_P(Reflectometer, EachCaseOfAMixedBatchEqualsItsLoneRun) {
 TEST(ChangingPlasma, AFaultStopsTheRunAndKeepsWhatItHad) {
   for (const auto& [formula, key] : {std::pair{"t > 20e-9 ? sqrt(-1) : 0", "plasma.fluctuations.0"},
                                      {"t / 20e-9 * 0.1", "plasma.max_density_m3"}}) {
-    const Plan plan = plan_of(ramp, {"duration_s=40e-9", "plasma.max_density_m3=5.94e19",
-                                     R"(plasma.fluctuations=[{"type": "formula", "relative": ")" +
-                                         std::string(formula) + "\"}]"});
+    const Plan plan =
+        plan_of(probed_ramp, {"duration_s=40e-9", "plasma.max_density_m3=5.94e19",
+                              R"(plasma.fluctuations=[{"type": "formula", "relative": ")" +
+                                  std::string(formula) + "\"}]"});
     const Result result = simulate({&plan, 1}, *backend_of(BackendKind::cpu)).front();
     EXPECT_EQ(result.status, Status::failed);
     EXPECT_SAYS(failure_of(result), key);
@@ -199,24 +204,27 @@ TEST(ChangingPlasma, WhatTheGridCannotFollowGetsAMessage) {
     return std::vector{R"(plasma.fluctuations=[{"type": "formula", "relative": ")" + formula +
                        "\"}]"};
   };
-  EXPECT_SAYS(refusal_of(ramp, with("0.01*sin(2*pi*x/1e-4)")), "too fine");  // Zero on every node.
-  EXPECT_SAYS(refusal_of(ramp, with("0.01*sin(2*pi*3e12*t)")), "too fast");
-  EXPECT_SAYS(lines_of(plan_of(ramp, with("0.01*sin(2*pi*3e9*t)")).warnings), "too fast");
-  EXPECT_SAYS(lines_of(run_on_cpu(ramp, with("t > 5e-9 ? 0.01 : 0")).warnings), "too fast");
+  EXPECT_SAYS(refusal_of(probed_ramp, with("0.01*sin(2*pi*x/1e-4)")),
+              "too fine");  // Zero on every node.
+  EXPECT_SAYS(refusal_of(probed_ramp, with("0.01*sin(2*pi*3e12*t)")), "too fast");
+  EXPECT_SAYS(lines_of(plan_of(probed_ramp, with("0.01*sin(2*pi*3e9*t)")).warnings), "too fast");
+  EXPECT_SAYS(lines_of(run_on_cpu(probed_ramp, with("t > 5e-9 ? 0.01 : 0")).warnings), "too fast");
   EXPECT_SAYS(
       refusal_of(
-          ramp,
+          probed_ramp,
           {R"(plasma.fluctuations=[{"type": "turbulence", "rms": 0.01, "correlation_length_m": 1e-4, "seed": 1}])"}),
       "too fine");
-  EXPECT_EQ(lines_of(plan_of(ramp, with("0.01*sin(2*pi*3e5*t + 2000*x)")).warnings), "");
+  EXPECT_EQ(lines_of(plan_of(probed_ramp, with("0.01*sin(2*pi*3e5*t + 2000*x)")).warnings), "");
 }
 
 TEST(Receiver, RefusesWhatItCannotSeparateOrPass) {
-  EXPECT_SAYS(refusal_of(ramp, {"source.frequency_hz=[50e9, 50.1e9]", "output.sample_rate_hz=1e9"}),
-              "cannot be separated");
   EXPECT_SAYS(
-      refusal_of(ramp, {R"(source={"type": "fmcw", "band_hz": [45e9, 55e9], "sweep_time_s": 1e-7})",
-                        "output.sample_rate_hz=1e8"}),
+      refusal_of(probed_ramp, {"source.frequency_hz=[50e9, 50.1e9]", "output.sample_rate_hz=1e9"}),
+      "cannot be separated");
+  EXPECT_SAYS(
+      refusal_of(probed_ramp,
+                 {R"(source={"type": "fmcw", "band_hz": [45e9, 55e9], "sweep_time_s": 1e-7})",
+                  "output.sample_rate_hz=1e8"}),
       "passes beats up to");
 }
 

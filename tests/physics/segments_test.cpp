@@ -13,7 +13,7 @@ YEECHO_TEST_ON(TimeSegments, BackendKind::cpu, BackendKind::cuda);
 /// The promise in docs/physics.md.
 constexpr double promised = 3e-4;
 
-constexpr const char* ramp = R"json({
+constexpr const char* long_ramp = R"json({
   "grid": {"length_m": 0.12, "cells": 401}, "duration_s": 2e-7,
   "plasma": {"density_m3": "2e20 * max(x - 0.02, 0)"},
   "source": {"type": "cw", "frequency_hz": [24e9, 27e9, 30e9]}, "output": {"snapshots": 0}})json";
@@ -59,16 +59,19 @@ void expect_as_unbroken(BackendKind kind, const std::string& config, const Overr
   EXPECT_LT(largest_distance(whole, cut), promised);
 }
 
-TEST_P(TimeSegments, StaticComb) { expect_as_unbroken(GetParam(), ramp, {}); }
+TEST_P(TimeSegments, StaticComb) { expect_as_unbroken(GetParam(), long_ramp, {}); }
 
-TEST_P(TimeSegments, StaticChirp) { expect_as_unbroken(GetParam(), ramp, {chirp}); }
+TEST_P(TimeSegments, StaticChirp) { expect_as_unbroken(GetParam(), long_ramp, {chirp}); }
 
-TEST_P(TimeSegments, MovingComb) { expect_as_unbroken(GetParam(), ramp, {turbulence(0.01)}); }
+TEST_P(TimeSegments, MovingComb) { expect_as_unbroken(GetParam(), long_ramp, {turbulence(0.01)}); }
 
-TEST_P(TimeSegments, StrongTurbulence) { expect_as_unbroken(GetParam(), ramp, {turbulence(0.15)}); }
+TEST_P(TimeSegments, StrongTurbulence) {
+  expect_as_unbroken(GetParam(), long_ramp, {turbulence(0.15)});
+}
 
 TEST_P(TimeSegments, MovingChirpInAShearedField) {
-  expect_as_unbroken(GetParam(), ramp, {chirp, "source.polarization=X", sheared, turbulence(0.01)});
+  expect_as_unbroken(GetParam(), long_ramp,
+                     {chirp, "source.polarization=X", sheared, turbulence(0.01)});
 }
 
 TEST_P(TimeSegments, AChirpInATokamakStepsOnlyTheNodesThatItReaches) {
@@ -83,7 +86,7 @@ TEST_P(TimeSegments, AChirpInATokamakStepsOnlyTheNodesThatItReaches) {
 }
 
 TEST_P(TimeSegments, XModeCombWithCollisions) {
-  expect_as_unbroken(GetParam(), ramp,
+  expect_as_unbroken(GetParam(), long_ramp,
                      {"source.polarization=X", R"(plasma.magnetic_field_T={"z": 0.5})",
                       "plasma.collision_rate_per_s=1e8", "plasma.displacement_m=1e3 * t"});
 }
@@ -106,7 +109,8 @@ TEST_P(TimeSegments, GiveTheSnapshotsOfTheUnbrokenRun) {
   const auto snapshots_with = [](const char* segments) {
     std::vector<Snapshot> snapshots;
     run_unchecked(
-        plan_of(ramp, {"output.snapshots=9", turbulence(0.01), segments}), *backend_of(GetParam()),
+        plan_of(long_ramp, {"output.snapshots=9", turbulence(0.01), segments}),
+        *backend_of(GetParam()),
         {[&](std::size_t, const Snapshot& snapshot) { snapshots.push_back(snapshot); }, {}});
     return snapshots;
   };
@@ -123,7 +127,8 @@ TEST_P(TimeSegments, GiveTheSnapshotsOfTheUnbrokenRun) {
 
 TEST_P(TimeSegments, DoNotDependOnThreadsOrOnOtherCases) {
   const Overrides overrides{sheared, turbulence(0.02), "time_segments=5"};
-  const std::vector plans{plan_of(ramp, {chirp, "time_segments=3"}), plan_of(ramp, overrides)};
+  const std::vector plans{plan_of(long_ramp, {chirp, "time_segments=3"}),
+                          plan_of(long_ramp, overrides)};
   const Result alone = run_unchecked(plans[1], *backend_of(GetParam()));
   const auto backend =
       choose_backend({GetParam(), Precision::double_precision, 2, std::nullopt}).backend;
@@ -131,7 +136,7 @@ TEST_P(TimeSegments, DoNotDependOnThreadsOrOnOtherCases) {
 }
 
 TEST_P(TimeSegments, CountTheUpdatesThatTheyStep) {
-  const Plan plan = plan_of(ramp, {"time_segments=4", "output.snapshots=1"});
+  const Plan plan = plan_of(long_ramp, {"time_segments=4", "output.snapshots=1"});
   const Result result = run_unchecked(plan, *backend_of(GetParam()));
   const auto unbroken = static_cast<std::int64_t>(plan.cells()) * result.steps;
   EXPECT_GT(result.stepped_updates, unbroken);  // Each segment has a tail.
@@ -141,7 +146,7 @@ TEST_P(TimeSegments, CountTheUpdatesThatTheyStep) {
 TEST(TimeSegmentsThatFail, KeepTheSamplesUpToTheGap) {
   const std::string broken = "plasma.displacement_m=1e3 * t + 0 * sqrt(abs(t - 1.21e-7) - 5e-10)";
   const auto backend = backend_of(BackendKind::cpu);
-  const Plan plan = plan_of(ramp, {broken, "time_segments=8"});
+  const Plan plan = plan_of(long_ramp, {broken, "time_segments=8"});
   const Result partial = step({&plan, 1}, *backend).front();
   ASSERT_EQ(partial.status, Status::failed);
   const std::vector<double>& time = partial.reception.value().time;
@@ -149,13 +154,14 @@ TEST(TimeSegmentsThatFail, KeepTheSamplesUpToTheGap) {
   EXPECT_EQ(time.front(), 0);
   EXPECT_GT(time.back(), 0.7e-7);  // The last block is lost, and what the filter needs of it.
   EXPECT_LT(time.back(), 1.21e-7);
-  const Result whole = run_unchecked(plan_of(ramp, {"plasma.displacement_m=1e3 * t"}), *backend);
+  const Result whole =
+      run_unchecked(plan_of(long_ramp, {"plasma.displacement_m=1e3 * t"}), *backend);
   EXPECT_LT(largest_distance(partial, whole), promised);
 }
 
 TEST(TimeSegmentsOfTheReference, AgreeWithThoseOfTheCpu) {
   const Plan plan =
-      plan_of(ramp, {"duration_s=2e-8", sheared, turbulence(0.02), "time_segments=3"});
+      plan_of(long_ramp, {"duration_s=2e-8", sheared, turbulence(0.02), "time_segments=3"});
   // The backends differ only in their rounding.
   EXPECT_LT(largest_distance(run_unchecked(plan, *backend_of(BackendKind::reference)),
                              run_unchecked(plan, *backend_of(BackendKind::cpu))),

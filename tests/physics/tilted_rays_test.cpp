@@ -6,17 +6,18 @@
 #include "solver/optics/booker.hpp"
 #include "solver/optics/fluctuation_rates.hpp"
 #include "tests/support/runs.hpp"
+#include "tests/support/wave_numbers.hpp"
 
 namespace yeecho::tests {
 namespace {
 
 using Triple = std::array<double, 3>;
 
-constexpr double frequency = 50e9;
+constexpr double launched_hz = 50e9;
 constexpr double gradient = 2e20;
 constexpr double degree = pi / 180;
 
-Experiment ramp(const std::vector<std::string>& overrides) {
+Experiment tilted_ramp(const std::vector<std::string>& overrides) {
   return ConfigFile(R"({"solver": "frequency", "grid": {"length_m": 0.2},
     "plasma": {"density_m3": "2e20 * x"}, "duration_s": 1e-6,
     "source": {"type": "cw", "frequency_hz": 50e9}})",
@@ -26,14 +27,10 @@ Experiment ramp(const std::vector<std::string>& overrides) {
 }
 
 Ray ray_of(const std::vector<std::string>& overrides) {
-  return fine_preview(ramp(overrides)).rays.front();
+  return fine_preview(tilted_ramp(overrides)).rays.front();
 }
 
-double wavenumber(double f) { return 2 * pi * f / speed_of_light; }
 double depth_at(double f) { return cutoff_density(f) / gradient; }  // Of X = 1.
-double y_of(double field, double f) {
-  return elementary_charge * field / electron_mass / (2 * pi * f);
-}
 
 /// det(N N - N² + eps), with eps = 1 - X (1 - Y Y + i Y ×) / (1 - Y²). It is real.
 double wave_determinant(double x, const Triple& y, const Triple& n) {
@@ -97,16 +94,16 @@ TEST(TiltedRays, ALinearRampHasItsClosedForm) {
   // its finite difference, and half a step's error in the step that holds the turning point.
   const double cosine = std::cos(20 * degree) * std::cos(35 * degree);
   const Ray ray = ray_of({"source.elevation_deg=20", "source.azimuth_deg=-35"});
-  const double path = depth_at(frequency) * std::pow(cosine, 3);
+  const double path = depth_at(launched_hz) * std::pow(cosine, 3);
   EXPECT_EQ(ray.end, RayEnd::cutoff);
-  EXPECT_NEAR(ray.position, depth_at(frequency) * cosine * cosine, 1e-12);
-  EXPECT_NEAR(ray.phase, 4 * wavenumber(frequency) * path / 3 - pi / 2, 1e-8);
+  EXPECT_NEAR(ray.position, depth_at(launched_hz) * cosine * cosine, 1e-12);
+  EXPECT_NEAR(ray.phase, 4 * wavenumber(launched_hz) * path / 3 - pi / 2, 1e-8);
   EXPECT_NEAR(ray.delay * speed_of_light / (4 * path), 1, 1e-6);
 }
 
 TEST(TiltedRays, AWallInVacuumIsNearerByTheCosine) {
   const Ray ray = ray_of({"source.elevation_deg=60", "plasma.density_m3=0", "grid.far_end=wall"});
-  EXPECT_NEAR(ray.phase, wavenumber(frequency) * 0.2 + pi, 1e-8);  // Rounding of the sum.
+  EXPECT_NEAR(ray.phase, wavenumber(launched_hz) * 0.2 + pi, 1e-8);  // Rounding of the sum.
   EXPECT_NEAR(ray.delay * speed_of_light, 0.2, 1e-9);
 }
 
@@ -125,20 +122,21 @@ TEST(TiltedRays, AcrossTheFieldEachModeKeepsItsIndex) {
     return integrate(q, f, (1 + c2) / 2 - std::sqrt(std::pow(1 - c2, 2) / 4 + c2 * y2));
   };
   const Ray ray = ray_of({tilted[0], tilted[1], "source.polarization=X"});
-  EXPECT_NEAR(ray.position, x_mode(frequency).position, 1e-9);  // (1 µm)² over the ramp's length.
-  EXPECT_NEAR(ray.phase, x_mode(frequency).phase, 1e-4);        // The 40 points of the integral.
+  EXPECT_NEAR(ray.position, x_mode(launched_hz).position, 1e-9);  // (1 µm)² over the ramp's length.
+  EXPECT_NEAR(ray.phase, x_mode(launched_hz).phase, 1e-4);        // The 40 points of the integral.
   EXPECT_NEAR(ray.delay,
-              (x_mode(frequency + 1e6).phase - x_mode(frequency - 1e6).phase) / (4e6 * pi), 1e-14);
+              (x_mode(launched_hz + 1e6).phase - x_mode(launched_hz - 1e6).phase) / (4e6 * pi),
+              1e-14);
 }
 
 TEST(TiltedRays, AlongTheFieldTheOModeTurnsEarlyBeyondTheBestAngle) {
   // Up to Nz² = Y / (1 + Y) it turns at X = 1, and beyond at X = (1 + Y) (1 - Nz²).
-  const double y = y_of(0.9, frequency);
+  const double y = y_of(0.9, launched_hz);
   for (const double angle : {10, 30, 40, 60}) {
     const Ray ray =
         ray_of({"source.azimuth_deg=" + std::to_string(angle), "plasma.magnetic_field_T.z=0.9"});
     const double x = std::min(1.0, (1 + y) * std::pow(std::cos(angle * degree), 2));
-    EXPECT_NEAR(ray.position, x * depth_at(frequency), 1e-8) << angle;  // A hundredth of a step.
+    EXPECT_NEAR(ray.position, x * depth_at(launched_hz), 1e-8) << angle;  // A hundredth of a step.
   }
 }
 
@@ -191,10 +189,10 @@ TEST(TiltedRays, AGeneralFieldMatchesRootsFoundNumerically) {
                               std::string("source.polarization=") + name_of(mode)});
       // The extrapolation is good to (2e-5)² of the depth times a curvature, and the 40 points of
       // the integral to a milliradian, which changes little with frequency.
-      EXPECT_NEAR(ray.position, exact(frequency).position, 1e-8) << name_of(mode) << bx;
-      EXPECT_NEAR(ray.phase, exact(frequency).phase, milliradian) << name_of(mode) << bx;
+      EXPECT_NEAR(ray.position, exact(launched_hz).position, 1e-8) << name_of(mode) << bx;
+      EXPECT_NEAR(ray.phase, exact(launched_hz).phase, milliradian) << name_of(mode) << bx;
       EXPECT_NEAR(ray.delay,
-                  (exact(frequency + 1e7).phase - exact(frequency - 1e7).phase) / (4e7 * pi),
+                  (exact(launched_hz + 1e7).phase - exact(launched_hz - 1e7).phase) / (4e7 * pi),
                   1e-13);
     }
   }
@@ -214,22 +212,24 @@ TEST(TiltedRays, ASmallTiltChangesLittle) {
 
 TEST(TiltedRays, TheLongestDelayIsOfEitherMode) {
   const std::vector<std::string> tilted{"source.azimuth_deg=20", "plasma.magnetic_field_T.z=0.9"};
-  EXPECT_GE(fine_preview(ramp({tilted[0], tilted[1], "source.polarization=X"})).longest_delay,
-            ray_of(tilted).delay);
+  EXPECT_GE(
+      fine_preview(tilted_ramp({tilted[0], tilted[1], "source.polarization=X"})).longest_delay,
+      ray_of(tilted).delay);
 }
 
 TEST(TiltedRays, AMovingPlasmaShiftsTheEchoByTheCosine) {
-  const Experiment moving = ramp({"source.elevation_deg=60", "plasma.density_m3=2e20*max(x-0.02,0)",
-                                  "plasma.displacement_m=1000*t"});
+  const Experiment moving =
+      tilted_ramp({"source.elevation_deg=60", "plasma.density_m3=2e20*max(x-0.02,0)",
+                   "plasma.displacement_m=1000*t"});
   // The foot of the ramp lies between nodes, which costs under a percent.
   EXPECT_NEAR(probe_fluctuations(moving, preview(moving, 2001), 1e-6).phase_rate /
-                  (1000 * wavenumber(frequency)),
+                  (1000 * wavenumber(launched_hz)),
               1, 0.01);
 }
 
 TEST(OpticsWarnings, AnInterferometerNeedsNoCutoff) {
   const auto warnings = [](const std::string& far_end, Recorded recorded) {
-    const Experiment thin = ramp({"plasma.density_m3=1e19*x", "grid.far_end=" + far_end});
+    const Experiment thin = tilted_ramp({"plasma.density_m3=1e19*x", "grid.far_end=" + far_end});
     return lines_of(optics_warnings(thin, preview(thin, 1001), recorded));
   };
   EXPECT_EQ(warnings("vacuum", Recorded::echo_and_transmission), "");

@@ -13,7 +13,7 @@ constexpr double density = 1.2e19;
 constexpr double field = 0.8;
 
 // 50 µm, which is the default spacing.
-const std::string slab = R"({"grid": {"length_m": 0.01, "cells": 201, "far_end": "vacuum"},
+const std::string open_slab = R"({"grid": {"length_m": 0.01, "cells": 201, "far_end": "vacuum"},
   "plasma": {"density_m3": 1.2e19}, "source": {"type": "pulse", "band_hz": [50e9, 60e9]},
   "output": {"frequencies_hz": {"from": 50e9, "to": 60e9, "count": 7}, "snapshots": 0}})";
 
@@ -50,7 +50,7 @@ YEECHO_TEST_ON(VacuumEnd, BackendKind::reference, BackendKind::cpu, BackendKind:
 
 TEST_P(VacuumEnd, ASlabIsAnEtalon) {
   for (const double tesla : {0.0, field}) {
-    const Plan plan = plan_of(slab, settings(tesla, "201"));
+    const Plan plan = plan_of(open_slab, settings(tesla, "201"));
     const Result result = run(plan, *backend_of(GetParam()));
     EXPECT_LT(slab_error(result, tesla), at_two_jumps) << tesla;
     // The frequency-domain solver is good to 1e-5, so it must find the same error.
@@ -67,10 +67,11 @@ TEST_P(VacuumEnd, AChangingPlasmaEndsThereToo) {
         {R"(source={"type": "cw", "frequency_hz": 55e9, "polarization": 90})",
          "output.frequencies_hz=null", "duration_s=5e-9",
          R"j(plasma.fluctuations=[{"type": "formula", "relative": "-exp(-(t/8e-10)^2)/3"}])j"});
-    const std::vector<Complex> co = run_unchecked(plan_of(slab, overrides), *backend_of(GetParam()))
-                                        .reception.value()
-                                        .channels[0]
-                                        .co;
+    const std::vector<Complex> co =
+        run_unchecked(plan_of(open_slab, overrides), *backend_of(GetParam()))
+            .reception.value()
+            .channels[0]
+            .co;
     EXPECT_GT(std::abs(co.front() - co.back()), 0.01);
     EXPECT_LT(std::abs(co.back() - fabry_perot(55e9, tesla)), at_two_jumps) << tesla;
   }
@@ -80,8 +81,8 @@ TEST(VacuumEndGrid, ConvergesAtSecondOrderOrBetter) {
   // Halving dx divides a second-order error by 4. The next term moves that by under 10%.
   for (const double tesla : {0.0, field}) {
     for (const int order : {2, 4}) {
-      const double coarse = slab_error(run_on_cpu(slab, settings(tesla, "41", order)), tesla);
-      const double fine = slab_error(run_on_cpu(slab, settings(tesla, "81", order)), tesla);
+      const double coarse = slab_error(run_on_cpu(open_slab, settings(tesla, "41", order)), tesla);
+      const double fine = slab_error(run_on_cpu(open_slab, settings(tesla, "81", order)), tesla);
       EXPECT_GT(coarse / fine, 3.6) << tesla << " T, order " << order;
     }
   }
@@ -91,17 +92,17 @@ TEST(VacuumEndGrid, AutomaticCellsMeetTheTolerance) {
   for (const double tesla : {0.0, field}) {
     std::vector<std::string> overrides = settings(tesla, "auto");
     overrides.emplace_back("grid.phase_tolerance_rad=3e-4");
-    EXPECT_LT(slab_error(run_on_cpu(slab, overrides), tesla), 3e-4) << tesla;
+    EXPECT_LT(slab_error(run_on_cpu(open_slab, overrides), tesla), 3e-4) << tesla;
   }
 }
 
 TEST(VacuumEndGrid, TheLastNodeMovesOnlyInDenseMagnetisedPlasma) {
-  EXPECT_DOUBLE_EQ(plan_of(slab).plasma().x.back(), thickness);
+  EXPECT_DOUBLE_EQ(plan_of(open_slab).plasma().x.back(), thickness);
   std::vector<std::string> overrides = settings(field, "201");
-  const Plan dense = plan_of(slab, overrides);
+  const Plan dense = plan_of(open_slab, overrides);
   EXPECT_DOUBLE_EQ(dense.plasma().x.back() + dense.dx() / 2, thickness);
   overrides.emplace_back("plasma.density_m3=1e21*(0.01-x)+1e16");
-  EXPECT_DOUBLE_EQ(plan_of(slab, overrides).plasma().x.back(), thickness);
+  EXPECT_DOUBLE_EQ(plan_of(open_slab, overrides).plasma().x.back(), thickness);
 }
 
 }  // namespace

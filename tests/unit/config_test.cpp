@@ -11,7 +11,7 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-const char* const turbulence =
+const char* const turbulence_term =
     R"(plasma.fluctuations.0={"type": "turbulence", "rms": 0.01, "correlation_length_m": "width"})";
 const char* const replay = R"(plasma.fluctuations=[{"type": "file", "path": "a.h5", "x_m": "x",
                                                    "time_s": "t", "relative": "dn"}])";
@@ -54,7 +54,7 @@ TEST(Config, TakesOverridesAndFormulasForNumbers) {
   const ConfigFile file =
       example({"parameters.a=2*B", "parameters.b=30e9", "SOURCE.band_hz.1=A", "grid.cells=Auto",
                "plasma.temperature_ev=null", "description=\xC2\xB5=1", "source.polarization=90/2",
-               turbulence, "plasma.fluctuations.0.spectral_index=3", "parameters.n00=1",
+               turbulence_term, "plasma.fluctuations.0.spectral_index=3", "parameters.n00=1",
                "plasma.fluctuations.0.seed=18446744073709551615"});
   const Config config = file.single();
   const Experiment& experiment = config.experiment;
@@ -144,7 +144,7 @@ TEST(Config, ReadsAPlasmaFileAndChecksAReplayedOne) {
 
 TEST(ConfigSweep, MakesEveryCombinationWithTheLastKeyFastest) {
   const ConfigFile file =
-      example({turbulence, "output=null", R"(sweep.Parameters.N0={"from": 1e18, "to": 1e20,
+      example({turbulence_term, "output=null", R"(sweep.Parameters.N0={"from": 1e18, "to": 1e20,
                "count": 3, "spacing": "log"})",
                R"(sweep.parameters.width={"from": 0.01, "to": 0.05,
                "count": 5})",
@@ -162,7 +162,7 @@ TEST(ConfigSweep, MakesEveryCombinationWithTheLastKeyFastest) {
 
 TEST(ConfigSweep, CasesThatDifferInSeedsAloneAreAnEnsemble) {
   const ConfigFile file =
-      example({turbulence, "parameters.seed=0", "sweep.parameters.seed=[1, 2]",
+      example({turbulence_term, "parameters.seed=0", "sweep.parameters.seed=[1, 2]",
                "sweep.parameters.n0=[5e19, 6e19]", "sweep.plasma.fluctuations.0.seed=[3, 4]"});
   EXPECT_EQ(file.ensemble_leaders(), (std::vector<std::size_t>{0, 0, 2, 2, 0, 0, 2, 2}));
   EXPECT_TRUE(file.seeds_only_turbulence(0));
@@ -198,14 +198,15 @@ TEST(ConfigProperty, AResolvedSweepGivesTheSameCases) {
       if (chosen[0] == settings[0] && chosen[1] == settings[1]) chosen[0] = settings[2];
       sweep += (listed == 0 ? "sweep=[{" : "}, {") + chosen[0] + ", " + chosen[1];
     }
-    expect_resolved_repeats(example({turbulence, R"(plasma.fluctuations.1={"type": "turbulence",
+    expect_resolved_repeats(
+        example({turbulence_term, R"(plasma.fluctuations.1={"type": "turbulence",
         "rms": 0.1, "correlation_length_m": 0.01, "spectral_index": 2})",
-                                     sweep + "}]"}));
+                 sweep + "}]"}));
   }
 }
 
 TEST(ConfigProperty, DamagedTextIsReadOrRefusedByName) {
-  const std::string whole = example({turbulence}).resolved();
+  const std::string whole = example({turbulence_term}).resolved();
   const std::string letters = "{}[]\",:-.e019xt*(\\ ";
   std::mt19937 random(2);
   int accepted = 0;

@@ -10,12 +10,12 @@
 namespace yeecho {
 namespace {
 
-constexpr double length = 0.01;
+constexpr double line_length = 0.01;
 
 Turbulence eddies(std::uint64_t seed = 1) {
   Turbulence turbulence;
   turbulence.rms = 0.02;
-  turbulence.correlation_length = length;
+  turbulence.correlation_length = line_length;
   turbulence.seed = seed;
   return turbulence;
 }
@@ -82,13 +82,13 @@ TEST(Turbulence, FlowsAlongXAndIsTheSameOnAnyGrid) {
 
 TEST(Turbulence, HasThePowerLawAskedFor) {
   constexpr std::size_t size = 8192;
-  constexpr double dx = length / 20;
+  constexpr double dx = line_length / 20;
   for (const double index : {5.0 / 3, 4.0}) {
     std::vector<double> power(size);
     double variance = 0;
     for (std::uint64_t seed = 0; seed < 50; ++seed) {
       Turbulence turbulence = eddies(seed);
-      turbulence.power_law = {index, 30 / length};
+      turbulence.power_law = {index, 30 / line_length};
       const auto field = TurbulenceField(turbulence).at(evenly_spaced(0, dx * (size - 1), size), 0);
       variance += mean_product(field, field) / 50;
       std::vector<Complex> tapered(size);
@@ -103,7 +103,7 @@ TEST(Turbulence, HasThePowerLawAskedFor) {
       double sum = 0;
       double count = 0;
       for (std::size_t i = 0; i < size / 2; ++i) {
-        const double k = 2 * pi * double(i) / (size * dx) * length;
+        const double k = 2 * pi * double(i) / (size * dx) * line_length;
         if (k < from || k > to) continue;
         sum += power[i] * std::pow(std::max(k, 1.0), index);
         ++count;
@@ -114,8 +114,9 @@ TEST(Turbulence, HasThePowerLawAskedFor) {
     EXPECT_NEAR(level(0, 0.7) / level(14, 28), 1, 0.12);
     EXPECT_NEAR(level(2, 4) / level(14, 28), 1, 0.12);
     EXPECT_LT(level(33, 45) / level(14, 28),
-              1e-4);                        // The B-splines' images have 4e-6 of the power.
-    EXPECT_NEAR(variance, 1, 2 * scatter);  // Half the length, and a correlation twice as long.
+              1e-4);  // The B-splines' images have 4e-6 of the power.
+    EXPECT_NEAR(variance, 1,
+                2 * scatter);  // Half the line_length, and a correlation twice as long.
   }
 }
 

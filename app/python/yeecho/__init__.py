@@ -1,6 +1,6 @@
 """Runs the yeecho program, and reads and draws its files."""
 
-from .commands import analyze, cutoffs, fit, run, sweep
+from .commands import analyze, check, cutoffs, devices, export, fit, import_shot, run, sweep, verify
 from .errors import InputError, RunError, YeechoError, YeechoWarning
 from .figures import plot
 from .files import Data, open
@@ -14,11 +14,16 @@ __all__ = [
     "YeechoError",
     "YeechoWarning",
     "analyze",
+    "check",
     "cutoffs",
+    "devices",
+    "export",
     "fit",
+    "import_shot",
     "open",
     "plot",
     "run",
     "signal",
     "sweep",
+    "verify",
 ]

@@ -1,5 +1,6 @@
 """The program's commands as functions."""
 
+import csv
 import json
 import os
 import shutil
@@ -13,17 +14,27 @@ from typing import Any, Literal, cast
 import numpy as np
 import xarray as xr
 
-from . import files
+from . import arguments, files
+from .arguments import Config, case, flags, operand
 from .errors import InputError, YeechoWarning
 from .files import Data, PathLike
 from .measured import Signal
 from .program import call
+from .summary import Summary
 
-Config = Mapping[str, Any] | PathLike
 Stored = Data | PathLike
 Bands = Signal | Stored | Sequence[Signal | Stored]
 Backend = Literal["auto", "cuda", "cpu", "reference"]
 Precision = Literal["double", "single"]
+CUTOFF_COLUMNS = {
+    "frequency_hz": ("frequency", "Hz"),
+    "x_m": ("x", "m"),
+    "group_delay_s": ("group_delay", "s"),
+    "cutoff": ("cutoff", ""),
+    "r_m": ("R", "m"),
+    "density_m3": ("density", "m-3"),
+    "cyclotron_loss_db": ("cyclotron_loss", "dB"),
+}
 
 
 def run(
@@ -38,9 +49,9 @@ def run(
     force: bool = False,
 ) -> Data:
     """Runs one case, by default the built-in example. `overrides` maps KEY.PATH to a value."""
-    words, text = _case(config, overrides)
-    flags = _flags(backend=backend, precision=precision, threads=threads, device=device)
-    return _produce(["run", *words, *flags], text, output, force)
+    words, text = case(config, overrides)
+    words += flags(backend=backend, precision=precision, threads=threads, device=device)
+    return _produce(["run", *words], text, output, force)
 
 
 def sweep(
@@ -55,9 +66,35 @@ def sweep(
     force: bool = False,
 ) -> Data:
     """Runs many cases. With an `output`, calling it again resumes an interrupted sweep."""
-    words, text = _case(config, overrides)
-    flags = _flags(backend=backend, precision=precision, threads=threads, device=device)
-    return _produce(["sweep", *words, *flags], text, output, force)
+    words, text = case(config, overrides)
+    words += flags(backend=backend, precision=precision, threads=threads, device=device)
+    return _produce(["sweep", *words], text, output, force)
+
+
+def check(
+    config: Config,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    backend: Backend | None = None,
+    precision: Precision | None = None,
+    threads: int | None = None,
+    device: int | None = None,
+) -> Summary:
+    """Checks a config without running it, and tells its grid, cutoffs, cost and output size."""
+    words, text = case(config, overrides)
+    words += flags(backend=backend, precision=precision, threads=threads, device=device)
+    return Summary(call(["check", *words], text, warn=True))
+
+
+def verify(result: Stored, tolerance: float | None = None) -> float:
+    """The result's error, by a more exact solution. Raises RunError if it exceeds `tolerance`."""
+    summary = Summary(call(["verify", _stored(result), *flags(tolerance=tolerance)], warn=True))
+    return float(summary["error"].split()[0])
+
+
+def devices() -> list[str]:
+    """One line for each GPU and for the CPU."""
+    return call(["devices"]).splitlines()
 
 
 def analyze(
@@ -78,8 +115,9 @@ def analyze(
 
     A measurement needs a `config`. `edge` and `reference_distance` are in metres.
     """
-    words, text = _case(config, overrides, "--config=")
-    words += _flags(reference_distance=reference_distance, cutoff=cutoff, q_sign=q_sign, edge=edge)
+    words, text = case(config, overrides, "--config=")
+    words += flags("m", reference_distance=reference_distance, edge=edge)
+    words += flags(cutoff=cutoff, q_sign=q_sign)
     with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
         words += _paths(result, folder, "signal")
         words += [f"--reference={path}" for path in _paths(reference, folder, "reference")]
@@ -104,41 +142,68 @@ def fit(
 
     `omit` lists bands to leave out, each as its lowest and highest frequency in Hz.
     """
-    words, text = _case(config, overrides, "--config=")
-    words += _flags(free=(free if isinstance(free, str) else ",".join(free)) or None, knots=knots)
-    words += [word for low, high in omit for word in ("--omit", str(low), str(high))]
+    words, text = case(config, overrides, "--config=")
+    words += flags(free=(free if isinstance(free, str) else ",".join(free)) or None, knots=knots)
+    words += [word for ends in omit for word in arguments.band("omit", ends)]
     return _produce(["fit", *map(_stored, _listed(analyses)), *words], text, output, force)
 
 
-def cutoffs(config: Config, *, overrides: Mapping[str, Any] | None = None) -> xr.Dataset:
-    """The cutoff and the delay of each frequency, by geometrical optics. NaN if it has none."""
-    words, text = _case(config, overrides)
-    lines = call(["cutoffs", *words], text).splitlines()
-    frequency, x, delay = np.loadtxt(lines, delimiter=",", skiprows=1, ndmin=2).T
-    return xr.Dataset(
-        {
-            "x": ("frequency", x, {"units": "m"}),
-            "group_delay": ("frequency", delay, {"units": "s"}),
-        },
-        {"frequency": ("frequency", frequency, {"units": "Hz"})},
-    )
+def cutoffs(
+    config: Config, *, overrides: Mapping[str, Any] | None = None, long: bool = False
+) -> xr.Dataset:
+    """The cutoff and the delay of each frequency, by geometrical optics. NaN if it has none.
+
+    `long` adds which cutoff it is, its major radius and density, and the cyclotron loss.
+    """
+    words, text = case(config, overrides)
+    rows = csv.reader(call(["cutoffs", *words, *["--long"] * long], text, warn=True).splitlines())
+    found = xr.Dataset()
+    for heading, *values in zip(*rows, strict=True):
+        name, unit = CUTOFF_COLUMNS[heading]
+        column = np.array(values, float if unit else str)
+        found[name] = ("frequency", column, {"units": unit} if unit else {})
+    return found
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, Mapping):
-        return dict(value)
-    array = np.asanyarray(value)
-    if array.dtype.kind not in "biufU":
-        raise TypeError(f"a config cannot hold {value!r}; give numbers, texts, lists or dicts")
-    return array.tolist()
+def import_shot(
+    output: PathLike | None = None,
+    *,
+    equilibrium: PathLike | None = None,
+    profiles: PathLike | None = None,
+    imas: PathLike | None = None,
+    time: float | None = None,
+    side: Literal["outboard", "inboard"] | None = None,
+    antenna_r: float | None = None,
+    antenna_z: float | None = None,
+    polarization: Literal["O", "X"] | None = None,
+    cutoff: Literal["right", "left"] | None = None,
+    band: tuple[float, float] | None = None,
+    sol_decay: float | None = None,
+    force: bool = False,
+) -> dict[str, Any]:
+    """The config for a machine's files, in SI units. It is also saved if there is an `output`."""
+    words = flags(equilibrium=equilibrium, profiles=profiles, imas=imas) + flags("s", time=time)
+    words += flags("m", antenna_r=antenna_r, antenna_z=antenna_z, sol_decay=sol_decay)
+    words += flags(side=side, polarization=polarization, cutoff=cutoff)
+    words += [] if band is None else arguments.band("band", band)
+    with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
+        path = Path(folder, "config.json") if output is None else Path(output)
+        call(["import", *words, *arguments.output(path, force)], warn=True)
+        lines = path.read_text().splitlines()
+    return dict(json.loads("".join(line for line in lines if not line.lstrip().startswith("//"))))
 
 
-def _operand(path: PathLike) -> str:
-    """Writes a path so that the program cannot take it for a flag."""
-    name = os.fspath(path)
-    return f"./{name}" if name.startswith("-") else name
+def export(
+    source: Stored,
+    output: PathLike,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    dd_version: str | None = None,
+    force: bool = False,
+) -> None:
+    """Writes a result or an analysis as IMAS netCDF. `overrides` may place the antenna."""
+    words = case(None, overrides)[0] + flags(dd_version=dd_version)
+    call(["export", _stored(source), *words, *arguments.output(output, force)], warn=True)
 
 
 def _listed(sources: Bands) -> list[Any]:
@@ -147,7 +212,7 @@ def _listed(sources: Bands) -> list[Any]:
 
 
 def _stored(source: Stored) -> str:
-    return _operand(source.path if isinstance(source, Data) else source)
+    return operand(source.path if isinstance(source, Data) else source)
 
 
 def _paths(sources: Bands, folder: str, name: str) -> list[str]:
@@ -160,32 +225,11 @@ def _paths(sources: Bands, folder: str, name: str) -> list[str]:
     return [_stored(path) for path in paths]
 
 
-def _case(
-    config: Config | None, overrides: Mapping[str, Any] | None, flag: str = ""
-) -> tuple[list[str], str]:
-    """The arguments and the standard input that describe a config."""
-    words = [
-        f"--set={key}={json.dumps(value, default=_plain)}"
-        for key, value in (overrides or {}).items()
-    ]
-    if isinstance(config, Mapping):
-        return [f"{flag}-", *words], json.dumps(config, default=_plain, indent=1)
-    return words if config is None else [flag + _operand(config), *words], ""
-
-
-def _flags(**options: object) -> list[str]:
-    return [
-        f"--{name.replace('_', '-')}={value}"
-        for name, value in options.items()
-        if value is not None
-    ]
-
-
 def _produce(words: list[str], text: str, output: PathLike | None, force: bool) -> Data:
     """Runs a command and opens its file. A temporary file is deleted together with its data."""
 
     def write(path: PathLike) -> Data:
-        call([*words, "--quiet", "-o", _operand(path), *["--force"] * force], text)
+        call([*words, *arguments.output(path, force)], text)
         return files.open(path)
 
     if output is not None:

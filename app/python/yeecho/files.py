@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import tempfile
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -62,21 +64,32 @@ def open(path: PathLike, groups: Collection[str] | None = None) -> Data:
             raise InputError(
                 f"{path}: is damaged: its checksum does not fit its contents; copy or make it again"
             )
-        with netCDF4.Dataset(file) as root:
-            attrs = {name: root.getncattr(name) for name in root.ncattrs()}
-            _check_format(path, attrs)
-            config, notes = (str(root[name][...]) for name in ("config", "warnings"))
-            names = [name for name in root.groups if groups is None or name in groups]
-            cases = root["case"][:].data if "case" in root.variables else None
-        datasets = {name: _read_group(file, name, cases) for name in names}
+        with _plainly_named(file) as link:
+            with netCDF4.Dataset(link) as root:
+                attrs = {name: root.getncattr(name) for name in root.ncattrs()}
+                _check_format(path, attrs)
+                config, notes = (str(root[name][...]) for name in ("config", "warnings"))
+                names = [name for name in root.groups if groups is None or name in groups]
+                cases = root["case"][:].data if "case" in root.variables else None
+            datasets = {name: _read_group(link, name, cases) for name in names}
     except (FileNotFoundError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (OSError, RuntimeError, IndexError) as error:
-        raise InputError(f"{path}: is not a yeecho file, or is cut short ({error})") from None
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: is not a yeecho file, or is cut short ({reason})") from None
     if attrs.get("status") != "complete":
         warnings.warn(f"{path}: holds an interrupted run [stopped]", YeechoWarning, stacklevel=2)
     kind = attrs.get("kind", "result" if cases is None else "sweep")
     return Data(file, kind, attrs, json.loads(config), _unescape(notes).splitlines(), datasets)
+
+
+@contextmanager
+def _plainly_named(file: Path) -> Iterator[Path]:
+    """A link to the file, since netCDF reads a backslash as a slash, and takes only UTF-8 names."""
+    with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
+        link = Path(folder, "file.h5")
+        link.symlink_to(file)
+        yield link
 
 
 def _check_format(path: PathLike, attrs: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .errors import InputError
+from .units import magnitude, require_unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Signal:
 
 def _numbers(name: str, values: ArrayLike, kinds: str) -> NDArray[Any]:
     try:
-        array = np.atleast_2d(np.asanyarray(values))
+        array = np.atleast_2d(np.asanyarray(magnitude(values)))
     except ValueError:
         raise InputError(
             f"{name}: the chirps are of unequal length; remove those that are incomplete"
@@ -43,7 +44,8 @@ def _numbers(name: str, values: ArrayLike, kinds: str) -> NDArray[Any]:
             f"{name}: has the type {array.dtype} and the shape {array.shape}; "
             "give numbers, with one row for each chirp"
         )
-    return np.where(getattr(array, "mask", False), np.nan, array)  # netCDF4 gives masked arrays.
+    # netCDF4 gives masked arrays.
+    return np.where(getattr(array, "mask", False), np.nan, np.asarray(array))
 
 
 def signal(frequency: ArrayLike, iq: ArrayLike) -> Signal:
@@ -51,6 +53,8 @@ def signal(frequency: ArrayLike, iq: ArrayLike) -> Signal:
 
     `frequency` is in Hz. It is one row for all chirps, or one row for each.
     """
+    for row in [frequency, *(frequency if isinstance(frequency, list | tuple) else ())]:
+        require_unit("frequency", row, "Hz")
     hertz, samples = _numbers("frequency", frequency, "iuf"), _numbers("iq", iq, "iufc")
     if hertz.shape not in (samples.shape, (1, samples.shape[1])):
         raise InputError(

@@ -1,7 +1,5 @@
-add_library(yeecho_backends STATIC
-  choose.cpp host_segments.cpp self_test.cpp reference/reference_backend.cpp cuda/tiling.cpp
-  cpu/cpu_backend.cpp cpu/cpu_grid.cpp cpu/strip_layout.cpp cpu/strip_store.cpp cpu/thread_team.cpp
-  cpu/kernel_portable.cpp)
+add_library(yeecho_backends STATIC cpu/kernel_portable.cpp reference/reference_backend.cpp cuda/tiling.cpp)
+yeecho_sources(yeecho_backends . cpu EXCEPT cpu/kernel_portable.cpp cpu/kernel_avx2.cpp cpu/kernel_avx512.cpp)
 target_link_libraries(yeecho_backends PUBLIC yeecho_core)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

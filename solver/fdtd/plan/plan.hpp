@@ -5,6 +5,7 @@
 #include "solver/fdtd/grid/discretise.hpp"
 #include "solver/fdtd/plan/options.hpp"
 #include "solver/fdtd/plan/schedule.hpp"
+#include "solver/optics/cyclotron.hpp"
 
 namespace yeecho::fdtd {
 
@@ -24,6 +25,7 @@ struct Plan {
   Warnings warnings;
   /// Only for a pulse in a static plasma. Copies of a plan share it.
   std::shared_ptr<ExactPulse> exact = {};
+  std::shared_ptr<const CyclotronLoss> cyclotron = {};  ///< Only for the result. It may be null.
 
   [[nodiscard]] const PlasmaSamples& plasma() const { return preview.plasma; }
   [[nodiscard]] std::size_t cells() const { return problem.cells; }

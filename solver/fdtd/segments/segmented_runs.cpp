@@ -29,7 +29,11 @@ class Runner {
   }
 
   std::vector<Result> run(const Progress& progress) {
-    const std::size_t most = group_fillings * runs_.front().segments->filling;
+    // The host keeps density frames for each segment that has begun or is about to. So a record
+    // with several fillings takes them one by one, and needs no more memory than a record with one.
+    const Segments& first_run = *runs_.front().segments;
+    const bool is_long = first_run.zones.empty() && first_run.per_start > first_run.filling;
+    const std::size_t most = (is_long ? 1 : group_fillings) * first_run.filling;
     const std::size_t groups = (items_.size() + most - 1) / most;
     for (std::size_t group = 0; group < groups && going_; ++group) {
       const auto share = [&](std::size_t k) {

@@ -55,11 +55,15 @@ int power_of_two_below(double value) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(value, 1.0, 1e9))));
 }
 
+std::size_t rounded_up(std::size_t count, std::size_t unit) {
+  return (count + unit - 1) / unit * unit;
+}
+
 std::size_t filling_count(const Problem& problem) {
   const std::size_t nodes = problem.equations == Equations::o_mode   ? resident_nodes[0]
                             : problem.equations == Equations::x_mode ? resident_nodes[1]
                                                                      : resident_nodes[2];
-  return std::clamp(nodes / problem.nodes(), many_cores, 4 * many_cores);
+  return rounded_up(std::clamp(nodes / problem.nodes(), many_cores, 4 * many_cores), round_count);
 }
 
 std::size_t automatic_count(const Segments& segments, double tail) {
@@ -76,7 +80,7 @@ std::size_t automatic_count(const Segments& segments, double tail) {
   const std::size_t wanted = std::max((segments.filling + starts - 1) / starts,
                                       static_cast<std::size_t>(steps / (longest_segment * tail)));
   const std::size_t count =
-      std::min(room, starts > 1 ? wanted : (wanted + round_count - 1) / round_count * round_count);
+      std::min(room, starts > 1 ? wanted : rounded_up(wanted, segments.filling));
   if (starts > 1) return count;
   return count < round_count ? std::bit_floor(count) : count / round_count * round_count;
 }

@@ -9,7 +9,10 @@ if TYPE_CHECKING:
 
 
 def plot(source: Data | PathLike, output: PathLike | None = None) -> "Figure":
-    """The figure that suits a file of any kind. It is saved if there is an `output`."""
+    """The figure that suits a file of any kind. It is saved if there is an `output`.
+
+    An `output` that ends in .gif gets a film of the wave instead.
+    """
     from .page import draw  # Matplotlib takes a second to import.
 
     return draw(source, output)

@@ -24,8 +24,12 @@ Style = dict[str, Any]
 
 
 def verbatim(text: str) -> str:
-    """Escapes a user's text, so that Matplotlib does not read it as mathematics."""
-    return text.replace("$", r"\$")
+    """Escapes a user's text, so that Matplotlib does not read it as mathematics.
+
+    SVG cannot hold control characters, nor the bytes of a file name that are not UTF-8.
+    """
+    spaced = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+    return re.sub(r"[\ud800-\udfff\ufffe\uffff]", "\ufffd", spaced).replace("$", r"\$")
 
 
 def spread(count: int, most: int) -> list[int]:

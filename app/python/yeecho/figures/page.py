@@ -4,6 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -14,7 +15,7 @@ from matplotlib.ticker import AutoLocator
 from .. import files
 from ..errors import InputError
 from ..files import Data, PathLike
-from . import analysis, ensemble, fit, plasma, signals, transmission, wave
+from . import analysis, animation, ensemble, fit, plasma, signals, transmission, wave
 from .curves import verbatim
 
 Panel = Callable[[Axes, Data], None]
@@ -79,6 +80,7 @@ def panels_of(data: Data) -> list[Panel]:
         (record, [signals.beat] if chirp else [signals.phase, signals.plane]),
         (passes, [transmission.amplitude, transmission.phase, transmission.polarization]),
         (transmission.loses_power(data), [transmission.power]),
+        (signals.is_absorbed(data), [signals.cyclotron_loss]),
         ("profile" in data, [analysis.profile]),
         ("spectrogram" in data and "cases" not in data, [analysis.spectrogram]),
         ("delay" in data and ("cases" in data or "spectrogram" not in data), [signals.delay]),
@@ -95,7 +97,7 @@ def read(path: PathLike) -> Data:
     outline = files.open(path, ["cases", "ensemble"])
     if "ensemble" in outline:
         return outline
-    groups = ["cases", "reflection", "receiver", "transmission"]
+    groups = ["cases", "reflection", "receiver", "transmission", "cyclotron"]
     groups += ["delay", "profile", "spectrum", "correlation"]
     if "cases" not in outline:
         groups += ["plasma", "snapshots", "echo", "wave", "spectrogram", "signal"]
@@ -141,10 +143,20 @@ def mosaic_of(count: int) -> list[list[int]]:
     return [cells[row * columns : (row + 1) * columns] for row in range(rows)]
 
 
+def animated(data: Data, output: PathLike) -> Figure:
+    with matplotlib.rc_context(STYLE):
+        figure = Figure(figsize=(12.8, 5.4), dpi=100, constrained_layout=True)
+        figure.suptitle(title_of(data), fontsize=16)
+        animation.animate(figure, data, output)
+    return figure
+
+
 def draw(
     source: Data | PathLike, output: PathLike | None, file_format: str | None = None
 ) -> Figure:
     data = source if isinstance(source, Data) else read(source)
+    if output is not None and (file_format or Path(output).suffix[1:].lower()) == "gif":
+        return animated(data, output)
     panels = panels_of(data)
     if not panels:
         raise InputError(f"{data.path}: holds nothing to draw; finish the run first")
@@ -163,3 +175,8 @@ def draw(
         if output is not None:
             figure.savefig(output, format=file_format)
     return figure
+
+
+def main(source: str, output: str, file_format: str) -> None:
+    """What `yeecho plot` runs."""
+    draw(source, output, file_format)

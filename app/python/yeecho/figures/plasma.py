@@ -44,7 +44,9 @@ def depth(data: Data) -> float:
 
 def found_cutoffs(data: Data) -> xr.Dataset | None:
     try:
-        return cutoffs(data.config).sortby("frequency")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", YeechoWarning)  # The run has given them already.
+            return cutoffs(data.config).sortby("frequency")
     except YeechoError as error:  # Such as a replayed file that has moved since.
         warnings.warn(f"the cutoffs are not drawn: {error} [failed]", YeechoWarning, stacklevel=3)
         return None

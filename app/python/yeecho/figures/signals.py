@@ -25,6 +25,7 @@ from .curves import (
 
 LAUNCHED_LABEL = "Launched frequency (GHz)"
 MOST_BEATS = 12
+FAINT_LOSS, LARGE_LOSS, HIDDEN_LOSS = 0.1, 3, 20  # In dB.
 
 
 def echo(axes: Axes, data: Data) -> None:
@@ -54,6 +55,27 @@ def delay(axes: Axes, data: Data) -> None:
 def amplitude(axes: Axes, data: Data) -> None:
     over_frequency(axes, data["delay" if "delay" in data else "reflection"], "amplitude")
     axes.set(title="Reflection", ylabel="Amplitude", ylim=(0, max(1.1, axes.get_ylim()[1])))
+
+
+def _losses(data: Data) -> xr.Dataset | None:
+    if "cyclotron" in data:
+        return data.cyclotron
+    if "profile" in data and "cyclotron_loss" in data.profile:
+        return data.profile.assign(loss=data.profile.cyclotron_loss)
+    return None
+
+
+def is_absorbed(data: Data) -> bool:
+    group = _losses(data)
+    return group is not None and bool((group.loss > FAINT_LOSS).any())
+
+
+def cyclotron_loss(axes: Axes, data: Data) -> None:
+    if (group := _losses(data)) is not None:
+        over_frequency(axes, group.assign(loss=group.loss.clip(max=2 * HIDDEN_LOSS)), "loss")
+    axes.axhline(LARGE_LOSS, color=GREY, linewidth=1, linestyle="--")
+    axes.set(title="Cyclotron loss, not in the echo", ylabel="Estimate, there and back (dB)")
+    axes.set_ylim(0, min(max(axes.get_ylim()[1], 1.2 * LARGE_LOSS), HIDDEN_LOSS))
 
 
 def is_chirp(data: Data) -> bool:

@@ -1,18 +1,18 @@
-"""What `yeecho plot` runs: FILE, the file to write, and its format. Exits as the program does."""
+"""Runs a part of the package for the program, as for `yeecho plot`, and exits as that does."""
 
 import sys
 import warnings
+from collections.abc import Callable
 
-from ..errors import InputError, YeechoWarning
-from .page import draw
+from .errors import InputError, YeechoError, YeechoWarning
 
 
-def main(source: str, output: str, file_format: str) -> int:
+def report(main: Callable[..., object], *arguments: str) -> int:
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", YeechoWarning)
-            draw(source, output, file_format)
-    except (InputError, OSError) as error:
+            main(*arguments)
+    except (YeechoError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
@@ -20,7 +20,3 @@ def main(source: str, output: str, file_format: str) -> int:
     for text in dict.fromkeys(str(each.message) for each in caught):
         print(f"warning: {text}", file=sys.stderr)
     return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

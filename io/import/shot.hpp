@@ -1,0 +1,28 @@
+#pragma once
+// Reads the files that the user named.
+
+#include "io/import/equilibrium.hpp"
+#include "io/import/profiles.hpp"
+
+namespace yeecho::importing {
+
+/// Paths. A G-EQDSK or a profile file takes the place of that part of the IMAS entry.
+struct ShotFiles {
+  std::optional<std::string> equilibrium;
+  std::optional<std::string> profiles;
+  std::optional<std::string> imas;
+  std::optional<double> time;  ///< In the IMAS entry.
+};
+
+struct Shot {
+  std::optional<Equilibrium> equilibrium;
+  Profiles profiles;        ///< With an equilibrium, they are not against rho_tor.
+  std::string description;  ///< Where both came from.
+  std::string times;        ///< Those taken from IMAS, in words; empty if there are none.
+  Warnings warnings;
+};
+
+/// Throws InputError, naming the file and line or the flag.
+Shot read_shot(const ShotFiles& files);
+
+}  // namespace yeecho::importing

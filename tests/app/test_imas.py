@@ -1,0 +1,284 @@
+"""IMAS entries that IMAS-Python writes are imported, and exports read back in it."""
+
+import json
+import os
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from program import assert_close, assert_same, cw, pulse, signal_of
+from shots import DATA, Circles, assert_midplane, load, needs_data
+
+try:
+    import imas
+except ImportError:
+    imas = None
+needs_imas = pytest.mark.skipif(imas is None, reason="IMAS-Python is not installed")
+
+# The slices differ in every length, so all but the longest are padded.
+SLICES = {
+    1.0: {"minor": 0.4, "peak": 4e19, "nodes": (25, 17), "rows": 33},
+    2.0: {"minor": 0.5, "peak": 5e19, "nodes": (21, 29), "rows": 31},
+    4.0: {"minor": 0.45, "peak": 6e19, "nodes": (33, 35), "rows": 41},
+}
+SETS = {
+    "step-echd": ["--imas", DATA / "step-echd"],
+    "d3d-lmode": ["--imas", DATA / "d3d-lmode/D3D_standard_Lmode.json"],
+    "iter-hybrid": [
+        *("--imas", DATA / "iter-hybrid/ITERhybrid_COCOS17_IDS_ddv4.nc"),
+        *("--profiles", DATA / "iter-hybrid/made_up_profiles.csv"),
+    ],
+}
+OUT = "-o", "c.json", "--force"
+
+
+def equilibrium_of(machine):
+    def weber(psi_n):
+        return 2 * np.pi * machine.psi(psi_n)
+
+    psi_n = machine.surfaces
+    rectangle = {
+        "grid_type": {"index": 1},
+        "grid": {"dim1": machine.r, "dim2": machine.z},
+        "psi": weber(machine.psi_n(machine.r[:, None], machine.z)),
+    }
+    return {
+        "global_quantities": {"ip": machine.current, "magnetic_axis": {"r": 1.7, "z": 0.0}},
+        "boundary": {"outline": dict(zip("rz", machine.boundary, strict=True))},
+        "profiles_1d": {
+            "psi": weber(psi_n),
+            "f": machine.f(psi_n),
+            "rho_tor_norm": machine.rho(psi_n),
+        },
+        "profiles_2d": [{"grid_type": {"index": 11}}, rectangle],
+    }
+
+
+def profiles_of(machine):
+    psi_n = np.r_[0, machine.surfaces]
+    electrons = {
+        "density_thermal": machine.density(psi_n),
+        "temperature": machine.temperature(psi_n),
+    }
+    return {"grid": {"rho_tor_norm": np.r_[-0.01, machine.rho(psi_n[1:])]}, "electrons": electrons}
+
+
+def entry_of(slices=SLICES, sign=1, homogeneous=1):
+    machines = [Circles(**shape, psi_sign=sign) for shape in slices.values()]
+
+    def ids(name, fill):
+        parts = [fill(machine) for machine in machines]
+        if homogeneous:
+            return {"time": np.array(list(slices)), name: parts}
+        return {name: [part | {"time": time} for part, time in zip(parts, slices, strict=True)]}
+
+    wall = {"r": np.array([1.1, 2.2705, 2.2705, 1.1]), "z": np.array([-0.7, -0.7, 0.7, 0.7])}
+    entry = {
+        "equilibrium": ids("time_slice", equilibrium_of),
+        "core_profiles": ids("profiles_1d", profiles_of),
+        "wall": {"description_2d": [{"limiter": {"unit": [{"outline": wall}]}}]},
+    }
+    for name, one in entry.items():
+        one["ids_properties"] = {"homogeneous_time": 2 if name == "wall" else homogeneous}
+    return entry
+
+
+def fill(node, values):
+    for name, value in values.items():
+        if isinstance(value, dict):
+            fill(node[name], value)
+        elif isinstance(value, list):
+            node[name].resize(len(value))
+            for element, one in zip(node[name], value, strict=True):
+                fill(element, one)
+        else:
+            node[name] = value
+
+
+def write(yeecho, entry, container="json", version="4.0.0"):
+    path = yeecho.folder / f"entry.{container}"
+    if container == "json":
+        path.write_text(
+            json.dumps({"summary": ['"]\\', np.nan]} | entry, default=np.ndarray.tolist)
+        )
+    else:
+        uri = str(path) if container == "nc" else f"imas:hdf5?path={path}"
+        with imas.DBEntry(uri, "w", dd_version=version) as file:
+            for name, values in entry.items():
+                ids = file.factory.new(name)
+                fill(ids, values)
+                file.put(ids)
+    return "import", "--imas", path.name, *OUT
+
+
+CONTAINERS = ["json", *(pytest.param(kind, marks=needs_imas) for kind in ("nc", "hdf5"))]
+
+
+@pytest.mark.parametrize(("version", "sign", "homogeneous"), [("3.39.0", 1, 1), ("4.0.0", -1, 0)])
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_each_slice_of_each_container(yeecho, container, version, sign, homogeneous):
+    words = write(yeecho, entry_of(SLICES, sign, homogeneous), container, version)
+    for time, shape in SLICES.items():
+        done = yeecho(*words, "--time", time + 0.2)
+        assert done.stderr == ""
+        assert f"equilibrium at {time:g} s, profiles at {time:g} s" in done.stdout
+        Circles(**shape).check(load(yeecho))
+        assert load(yeecho)["antenna"]["r_m"] == min(2.27, round(1.8 + shape["minor"], 3))
+    yeecho.refuses(*words, saying=["--time", "3 slices, from 1 to 4 s"])
+    assert "[other_time]" in yeecho(*words, "--time", 2000).stderr
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_a_missing_quantity_is_named_with_its_time(yeecho, container):
+    entry = entry_of()
+    slices = entry["equilibrium"]["time_slice"]
+    del slices[0]["profiles_1d"]["f"], slices[1]["profiles_2d"][1]["psi"]
+    del entry["core_profiles"]["profiles_1d"][2]["electrons"]["density_thermal"]
+    words = write(yeecho, entry, container)
+    for time, path in [
+        (1, "equilibrium/time_slice(0)/profiles_1d/f"),
+        (2, "equilibrium/time_slice(1)/profiles_2d(1)/psi"),
+        (4, "core_profiles/profiles_1d(2)/electrons/density"),
+    ]:
+        yeecho.refuses(*words, "--time", time, saying=[f"at {time} s", f"{path} is missing"])
+
+
+@needs_imas
+def test_any_file_of_an_hdf5_entry_will_do(yeecho):
+    write(yeecho, entry_of({2.0: SLICES[2.0]}), "hdf5")
+    (yeecho.folder / "entry.hdf5/wall.h5").unlink()  # master.h5 still links to it.
+    for name in ("master.h5", "equilibrium.h5", "core_profiles.h5"):
+        yeecho("import", "--imas", f"entry.hdf5/{name}", *OUT)
+        Circles().check(load(yeecho))
+
+
+def test_either_part_can_come_from_another_file(yeecho):
+    entry = entry_of()
+    entry["core_profiles"]["time"] = np.array([1, 2.5, 4])
+    entry["equilibrium"]["code"] = {"output_flag": np.array([0, 0, -1])}
+    assert "[failed_slice]" in yeecho(*write(yeecho, entry), "--time", 4).stderr
+    words = *write(yeecho, entry), "--time", 2
+    assert "the equilibrium is at 2 s and the profiles at 2.5 s" in yeecho(*words).stderr
+    (yeecho.folder / "g").write_text(Circles(minor=0.45).geqdsk())
+    yeecho(*words, "--equilibrium", "g")
+    Circles(minor=0.45).check(load(yeecho))
+    (yeecho.folder / "p").write_text(Circles(peak=3e19).table("rho_tor_norm"))
+    yeecho(*words, "--profiles", "p")
+    Circles(peak=3e19).check(load(yeecho))
+
+
+def test_bad_entries(yeecho):
+    def changed(name, change):
+        entry = entry_of({2.0: SLICES[2.0]})
+        node = entry["equilibrium"]["time_slice"][0]["profiles_2d"][1]
+        node = node if name == "psi" else node["grid"]
+        node[name] = change(node[name])
+        return write(yeecho, entry)
+
+    yeecho.refuses(*changed("psi", np.transpose), saying=["psi", "21 in R by 29 in Z"])
+    yeecho.refuses(*changed("dim1", np.square), saying=["dim1", "even steps"])
+    words = write(yeecho, {"equilibrium": entry_of()["equilibrium"]})
+    yeecho.refuses(*words, "--time", 1, saying=["no core_profiles/profiles_1d", "--profiles"])
+    file = yeecho.folder / "entry.json"
+    file.write_text(file.read_text()[:5000])
+    yeecho.refuses(*words, saying=["cut short"])
+    for text, kind in [('{"grid": {}}', "is JSON, but"), ("1 2 3", "neither HDF5 nor JSON")]:
+        file.write_text(text)
+        yeecho.refuses(*words, saying=[kind, "OMAS JSON"])
+    yeecho.refuses("import", *OUT, saying=["--profiles", "--imas"])
+    yeecho(*changed("psi", lambda psi: np.where(psi > 1, np.nan, psi)))
+    Circles().check(load(yeecho))
+
+
+def test_many_slices_need_no_more_memory(yeecho):
+    peaks = []
+    for count in (1, 1000):
+        words = write(yeecho, entry_of(dict.fromkeys(np.arange(count) * 1.0, SLICES[2.0])))
+        peaks.append(yeecho.peak_memory(*words, "--time", 0))
+    # Only the places of the slices are kept, and the file has 20 MB.
+    assert peaks[1] - peaks[0] < 4e6
+
+
+@needs_data
+@pytest.mark.parametrize("mode", ["O", "X"])
+@pytest.mark.parametrize("shot", SETS)
+def test_real_entries_import_run_and_invert(yeecho, shot, mode):
+    done = yeecho("import", *SETS[shot], "--polarization", mode, *OUT)
+    assert (done.stderr, "right-hand" in done.stdout) == ("", mode == "X")
+    # STEP's psi is rough at its fixed boundary.
+    assert_midplane(load(yeecho), shot, 0.01 if shot == "step-echd" else 0.002)
+    yeecho("run", "c.json", "--set", "solver=frequency")
+    yeecho("analyze", "result.h5", "-o", "a.h5")
+    found = yeecho.read("a.h5")
+    # The inversion is geometrical optics, which is right to about a vacuum wavelength.
+    assert (
+        abs(found["profile/x"] - found["profile/x_true"]) < 3e8 / found["profile/frequency"]
+    ).all()
+
+
+def exported(yeecho, source, name, *flags):
+    environment = {**os.environ, "YEECHO_PYTHON": sys.executable}
+    yeecho("export", source, "-o", "out.nc", "--force", *flags, env=environment)
+    with imas.DBEntry(str(yeecho.folder / "out.nc"), "r") as file:
+        ids = file.get(name, autoconvert=False)
+    ids.validate()
+    return ids
+
+
+@needs_imas
+@pytest.mark.parametrize("source", [{}, {"type": "fmcw", "sweep_time_s": "2 * 5e-8"}])
+def test_export_of_a_profile(yeecho, source):
+    config = pulse(description="<a> & b", antenna={"r_m": "4 / 2", "z_m": 0.1}, source=source)
+    del config["output"]
+    yeecho("run", config)
+    yeecho("analyze", "result.h5", "-o", "a.h5")
+    found = yeecho.read("a.h5")
+    heard, good = np.isfinite(found["delay/phase"]), found["profile/flag"] == 0
+    for file in ("result.h5", "a.h5"):
+        ids = exported(yeecho, file, "reflectometer_profile")
+        (channel,) = ids.channel
+        assert (ids.type, channel.mode) == ("frequency_swept" if source else "radar", "O")
+        assert channel.sweep_time == 1e-7 if source else not channel.sweep_time.has_value
+        assert_same(channel.frequencies, found["delay/frequency"][heard])
+        assert_same(channel.phase.data[:, 0], found["delay/phase"][heard])
+        assert_close(channel.amplitude.data[:, 0], found["delay/amplitude"][heard], rtol=1e-15)
+        line = channel.line_of_sight_emission
+        assert (line.first_point.r, line.second_point.r, line.first_point.z) == (2, 1.85, 0.1)
+        stored = json.loads(ElementTree.fromstring(str(ids.code.parameters)).findtext("config"))
+        assert stored["description"] == "<a> & b"
+    assert_same(channel.position.r[:, 0], found["profile/R"][good])
+    assert_same(channel.n_e.data[:, 0], found["profile/density"][good])
+    assert_same(channel.cut_off_frequency[:, 0], found["profile/frequency"][good])
+
+
+@needs_imas
+@pytest.mark.parametrize("version", ["3.39.0", "4.1.0"])
+def test_export_of_fixed_frequencies(yeecho, version):
+    yeecho("run", cw(plasma={"displacement_m": "1e4 * t"}))
+    yeecho.refuses("export", "result.h5", "-o", "out.nc", saying=["--set antenna.r_m"])
+    flags = "--set", "antenna.r_m=1", "--set", "antenna.side=inboard", "--dd-version", version
+    ids = exported(yeecho, "result.h5", "reflectometer_fluctuation", *flags)
+    old = "export", "result.h5", "-o", "old.nc", *flags[:-1], "3.38.1"
+    assert "3.39.0 or later" in yeecho(*old, env={"YEECHO_PYTHON": sys.executable}, status=2).stderr
+    result = yeecho.read()
+    assert ids.ids_properties.version_put.data_dictionary == version
+    for channel, co, hertz in zip(
+        ids.channel, signal_of(result, "receiver"), (22e9, 28e9), strict=True
+    ):
+        raw = channel.raw_signal
+        assert_same(raw.i_component[0] - 1j * raw.q_component[0], co)
+        assert_close(channel.amplitude.data[0] * np.exp(1j * channel.phase.data[0]), co, atol=1e-14)
+        assert_same(raw.time, result["receiver/time"])
+        assert (channel.frequencies.data.value == hertz).all()
+        assert channel.antennas_orientation[0].line_of_sight_emission.second_point.r == 1.15
+
+
+def test_what_export_refuses(yeecho):
+    yeecho("sweep", pulse(antenna={"r_m": 2}, sweep={"parameters.n0": [3e19, 4e19]}), "-o", "s.h5")
+    yeecho.refuses("export", "s.h5", "-o", "out.nc", saying=["is a sweep"])
+    yeecho.refuses("export", "s.h5", "-o", "out.h5", saying=["end it in .nc"])
+    yeecho.refuses("export", "s.h5", "-o", "out.nc", "--set", "grid.cells=5", saying=["antenna"])
+    yeecho("run", pulse(antenna={"r_m": 2}))
+    done = yeecho("export", "result.h5", "-o", "out.nc", env={"YEECHO_PYTHON": "absent"}, status=1)
+    assert "imas-python" in done.stderr
