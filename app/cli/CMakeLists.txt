@@ -5,6 +5,7 @@ target_link_libraries(yeecho_commands PUBLIC
 
 add_executable(yeecho main.cpp)
 target_link_libraries(yeecho PRIVATE yeecho_commands CLI11::CLI11)
-# Parsing flags needs no speed, and this more than halves the time that it takes to compile.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
-target_compile_options(yeecho_commands PRIVATE -O1) # The commands only call the work.
+# These only call the work, and so compile faster. -O0 would slow the whole program, because the
+# linker keeps the first copy of each inline function, which is that of main.cpp.
+target_compile_options(yeecho PRIVATE -O1)
+target_compile_options(yeecho_commands PRIVATE -O1)

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <queue>
 
 #include "app/run/case_record.hpp"
 #include "app/sweep/case_table.hpp"
@@ -11,6 +12,7 @@
 #include "app/sweep/stack.hpp"
 #include "io/hdf5/sha256.hpp"
 #include "solver/core/errors.hpp"
+#include "solver/core/threads.hpp"
 
 namespace yeecho {
 namespace {
@@ -27,6 +29,26 @@ std::vector<CaseRange> blocks_of(const Preflight& preflight) {
     blocks.push_back({first, std::min(first + length, cases)});
   }
   return blocks;
+}
+
+using BlockWork = std::function<void(CaseRange, const std::map<std::size_t, CaseRecord>&)>;
+
+/// Does the work on each block in turn. False if `go_on` stops it. Reading takes longer than that
+/// work, so other threads read the next blocks, unless one case is too large to share a block.
+bool for_each_block(const PartStore& store, const std::vector<CaseRange>& blocks,
+                    const std::function<bool()>& go_on, const BlockWork& work) {
+  const std::size_t at_once = blocks.front().end > 1 ? 4 : 1;
+  std::queue<std::future<std::map<std::size_t, CaseRecord>>> reading;
+  auto next = blocks.begin();
+  for (const CaseRange block : blocks) {
+    for (; next != blocks.end() && reading.size() < at_once; ++next)
+      reading.push(
+          in_background_if_possible([&store, range = *next] { return store.read(range); }));
+    work(block, reading.front().get());
+    reading.pop();
+    if (!go_on()) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -67,22 +89,22 @@ std::optional<Merged> merge(const Sweep& sweep, const PartStore& store, const Fa
   Stack stack;
   CaseTable table(cases, failures);
 
-  for (const CaseRange block : blocks) {
-    for (const auto& [index, record] : store.read(block)) {
+  const auto measure = [&](CaseRange, const auto& records) {
+    for (const auto& [index, record] : records) {
       stack.measure(record.variables);
       table.add(index, record.attributes);
       merged.warnings.add(index, record.warnings);
     }
-    if (!go_on()) return std::nullopt;
-  }
+  };
+  if (!for_each_block(store, blocks, go_on, measure)) return std::nullopt;
 
   Writer writer(output);
   const std::string swept_keys = fmt::to_string(fmt::join(config.swept_keys(), " "));
   stack.declare(writer, cases, swept_keys);
-  for (const CaseRange block : blocks) {
-    stack.write(writer, block, store.read(block));
-    if (!go_on()) return std::nullopt;
-  }
+  const auto write = [&](CaseRange block, const auto& records) {
+    stack.write(writer, block, records);
+  };
+  if (!for_each_block(store, blocks, go_on, write)) return std::nullopt;
   writer.write(index_scale("/case", "case", cases));
   for (Variable& column : table.variables()) {
     // A swept key, such as `solver`, has its dataset already.

@@ -30,7 +30,7 @@ constexpr std::size_t pulses_at_once = 80;
 constexpr std::size_t spare_workers = 2;
 
 CasePlan plan_case(const Sweep& sweep, std::size_t index) {
-  Config config = sweep.config.at(index);
+  Config config = sweep.config.at(index, WithText::no);
   config.fdtd.shared_cells = sweep.preflight.cases[index].shared_cells;
   config.cyclotron = sweep.preflight.cases[index].cyclotron;
   return plan_case(config, sweep.precision);

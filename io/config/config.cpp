@@ -130,7 +130,7 @@ struct ConfigFile::Contents {
     return tree;
   }
 
-  [[nodiscard]] Config read(std::size_t index) const {
+  [[nodiscard]] Config read(std::size_t index, WithText with_text) const {
     Json tree = tree_of(index);
     config::Scope scope;
     Config config =
@@ -144,8 +144,10 @@ struct ConfigFile::Contents {
                                   "no formula uses it, so it changes nothing; check its name"});
       }
     }
-    config::drop_nulls(tree);
-    config.resolved = config::indented(tree);
+    if (with_text == WithText::yes) {
+      config::drop_nulls(tree);
+      config.resolved = config::indented(tree);
+    }
     config.warnings = std::move(scope.warnings);
     config.parameters = std::move(scope.parameters);
     return config;
@@ -231,10 +233,10 @@ std::string ConfigFile::describe(std::size_t index) const {
                         : fmt::format("case {} ({})", index, values);
 }
 
-Config ConfigFile::at(std::size_t index) const {
+Config ConfigFile::at(std::size_t index, WithText with_text) const {
   assert(index < case_count());
   try {
-    return contents_->read(index);
+    return contents_->read(index, with_text);
   } catch (const InputError& error) {
     throw locate(error, index);
   }

@@ -58,6 +58,8 @@ using FramesReader = std::function<ReplayFile(const ReplayRequest&)>;
 /// are 1 and 0; a list or an object is its JSON text.
 using SweptValue = std::variant<std::monostate, double, std::string>;
 
+enum class WithText { no, yes };
+
 /// A config with its overrides applied: one case, or a sweep whose cases are made on demand.
 /// Copies are cheap and threads may share one. Every InputError starts with the config's name.
 class ConfigFile {
@@ -87,8 +89,8 @@ class ConfigFile {
   [[nodiscard]] std::string describe(std::size_t index) const;
   /// Puts the config's name before an error in one case, and for a sweep the case after it.
   [[nodiscard]] InputError locate(const Error& error, std::size_t index) const;
-  /// Its errors are located.
-  [[nodiscard]] Config at(std::size_t index) const;
+  /// Its errors are located. Without the text, which takes half of the time, `resolved` is empty.
+  [[nodiscard]] Config at(std::size_t index, WithText with_text = WithText::yes) const;
   /// As Config::resolved, for the whole sweep: read again, it gives the same cases.
   [[nodiscard]] std::string resolved() const;
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <numeric>
+#include <tuple>
 
 #include "solver/core/limits.hpp"
 #include "solver/core/workers.hpp"
@@ -171,10 +172,17 @@ class Solver::Chunk {
         Asked{question, batches_.size() - 1, batch.fine.waves.size(), batch.coarse.waves.size(),
               solver_.launch_.partials(frequency.real(), level_ + 1),
               solver_.launch_.partials(frequency.real(), level_)});
+    PlaneWave wave{};
+    std::optional<std::tuple<Complex, double, double>> made;
     const auto add = [&](WaveList& list, const std::vector<Partial>& parts, Complex omega) {
       for (const Partial& part : parts) {
-        list.waves.push_back(plane_wave(*batch.slab, batch.densities.back(), experiment().far_end,
-                                        omega, part.direction));
+        // Without a beam, the fine and the coarse list have the same wave.
+        if (const std::tuple wanted(omega, part.direction.ny, part.direction.nz); wanted != made) {
+          wave = plane_wave(*batch.slab, batch.densities.back(), experiment().far_end, omega,
+                            part.direction);
+          made = wanted;
+        }
+        list.waves.push_back(wave);
         list.frames.push_back(batch.densities.size() / batch.slab->points.size() - 1);
       }
     };

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "solver/plasma/chunk_cache.hpp"
 #include "solver/plasma/profile.hpp"
 
 namespace yeecho {
@@ -33,7 +34,8 @@ struct Turbulence {
   std::optional<double> correlation_time;
   double velocity = 0;
   std::optional<PowerLaw> power_law;
-  Scale scale = Scale::relative;  ///< Of `rms`.
+  Scale scale = Scale::relative;                                       ///< Of `rms`.
+  std::shared_ptr<ChunkCache> cache = std::make_shared<ChunkCache>();  ///< Copies share it.
 };
 
 /// Another code's output: values[frame * x.size() + point], with both axes ascending.

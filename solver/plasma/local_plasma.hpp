@@ -34,7 +34,9 @@ struct LocalPlasma {
 inline LocalPlasma local_plasma(double density, double temperature = 0,
                                 const std::array<double, 3>& field = {},
                                 double collision_rate = 0) {
-  const double per_tesla = elementary_charge / effective_mass(temperature);
+  // The root and the division are most of the work, and a cold plasma needs neither.
+  const double per_tesla = temperature == 0 ? elementary_charge / electron_mass
+                                            : elementary_charge / effective_mass(temperature);
   return {density * per_tesla * (elementary_charge / vacuum_permittivity),
           {per_tesla * field[0], per_tesla * field[1], per_tesla * field[2]},
           collision_rate};

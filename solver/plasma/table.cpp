@@ -84,17 +84,38 @@ Table::Table(const std::string& key, std::vector<double> x, std::vector<double> 
   }
 }
 
-double Table::at(double x) const { return between(row_before(x), x); }
+/// The curve between two rows.
+struct Table::Piece {
+  double from;
+  double to;
+  double left;
+  double right;
+  double left_bend = 0;  ///< The slope at a row times the width, less the rise.
+  double right_bend = 0;
+
+  [[nodiscard]] double at(double x) const {
+    if (x <= from) return left;
+    if (x >= to) return right;
+    const double s = (x - from) / (to - from);
+    const double value =
+        left + s * (right - left) + s * (1 - s) * ((1 - s) * left_bend - s * right_bend);
+    // Rounding must not take a density below a row of zero.
+    return std::clamp(value, std::min(left, right), std::max(left, right));
+  }
+};
+
+double Table::at(double x) const { return piece_after(row_before(x)).at(x); }
 
 std::vector<double> Table::sample(std::span<const double> x) const {
   std::vector<double> result(x.size());
-  std::size_t row = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    // Neighbouring positions mostly share a row, so the search is rare.
-    const bool same_row =
-        (row == 0 || x[i] >= x_[row]) && (row + 2 == x_.size() || x[i] < x_[row + 1]);
-    if (!same_row) row = row_before(x[i]);
-    result[i] = between(row, x[i]);
+  // Neighbouring positions mostly share a row, so the search is rare.
+  for (std::size_t i = 0; i < x.size();) {
+    const std::size_t row = row_before(x[i]);
+    const Piece piece = piece_after(row);
+    const double low = row == 0 ? -HUGE_VAL : piece.from;
+    const double high = row + 2 == x_.size() ? HUGE_VAL : piece.to;
+    result[i] = piece.at(x[i]);
+    for (++i; i < x.size() && x[i] >= low && x[i] < high; ++i) result[i] = piece.at(x[i]);
   }
   return result;
 }
@@ -103,21 +124,14 @@ std::size_t Table::row_before(double x) const {
   return std::upper_bound(x_.begin() + 1, x_.end() - 1, x) - x_.begin() - 1;
 }
 
-double Table::between(std::size_t row, double x) const {
-  const double left = values_[row];
-  const double right = values_[row + 1];
-  if (x <= x_[row]) return left;
-  if (x >= x_[row + 1]) return right;
-  const double width = x_[row + 1] - x_[row];
-  const double s = (x - x_[row]) / width;
-  const double rise = right - left;
-  double value = left + s * rise;
-  if (!slopes_.empty()) {
-    value += s * (1 - s) *
-             ((1 - s) * (slopes_[row] * width - rise) - s * (slopes_[row + 1] * width - rise));
-  }
-  // Rounding must not take a density below a row of zero.
-  return std::clamp(value, std::min(left, right), std::max(left, right));
+Table::Piece Table::piece_after(std::size_t row) const {
+  Piece piece{x_[row], x_[row + 1], values_[row], values_[row + 1]};
+  if (slopes_.empty()) return piece;
+  const double width = piece.to - piece.from;
+  const double rise = piece.right - piece.left;
+  piece.left_bend = slopes_[row] * width - rise;
+  piece.right_bend = slopes_[row + 1] * width - rise;
+  return piece;
 }
 
 }  // namespace yeecho

@@ -24,9 +24,11 @@ class Table {
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
  private:
+  struct Piece;
+
   /// The first row of the interval that holds x, or of the nearest one.
   [[nodiscard]] std::size_t row_before(double x) const;
-  [[nodiscard]] double between(std::size_t row, double x) const;
+  [[nodiscard]] Piece piece_after(std::size_t row) const;
 
   std::vector<double> x_;
   std::vector<double> values_;

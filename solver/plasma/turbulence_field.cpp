@@ -124,7 +124,8 @@ TurbulenceField::TurbulenceField(const Turbulence& turbulence)
     : seed_(turbulence.seed),
       velocity_(turbulence.velocity),
       correlation_time_(turbulence.correlation_time),
-      spacing_(lattice_spacing(turbulence)) {
+      spacing_(lattice_spacing(turbulence)),
+      cache_(turbulence.cache) {
   if (!std::isnormal(spacing_)) throw RunError("the correlation length is too small; raise it");
   filter_ = filter_for(turbulence, spacing_);
 }
@@ -170,6 +171,12 @@ std::vector<double> TurbulenceField::make_chunk(std::int64_t slice, std::int64_t
   return filtered;
 }
 
+std::vector<double> TurbulenceField::cached_chunk(std::int64_t slice, std::int64_t chunk) const {
+  const auto [length, index, k_max] = filter_->spectrum;
+  return cache_->get({seed_, {length, index, k_max}, slice, chunk},
+                     [&] { return make_chunk(slice, chunk); });
+}
+
 std::vector<double> TurbulenceField::coefficients(std::int64_t first, std::int64_t end,
                                                   double time) {
   const auto length = static_cast<std::int64_t>(2 * filter_->valid());
@@ -179,7 +186,7 @@ std::vector<double> TurbulenceField::coefficients(std::int64_t first, std::int64
     for (std::int64_t chunk = floor_divide(first, length); chunk * length < end; ++chunk) {
       std::vector<double>& values = used[{slice.index, chunk}];
       auto kept = chunks_.extract({slice.index, chunk});
-      values = kept ? std::move(kept.mapped()) : make_chunk(slice.index, chunk);
+      values = kept ? std::move(kept.mapped()) : cached_chunk(slice.index, chunk);
       const std::int64_t start = chunk * length;
       const std::int64_t stop = std::min(end, start + length);
       for (std::int64_t i = std::max(first, start); i < stop; ++i) {

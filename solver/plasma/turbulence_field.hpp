@@ -43,6 +43,7 @@ class TurbulenceField {
   static std::shared_ptr<const Filter> filter_for(const Turbulence& turbulence, double spacing);
   [[nodiscard]] std::vector<Slice> slices_at(double time) const;
   [[nodiscard]] std::vector<double> make_chunk(std::int64_t slice, std::int64_t chunk) const;
+  [[nodiscard]] std::vector<double> cached_chunk(std::int64_t slice, std::int64_t chunk) const;
   std::vector<double> coefficients(std::int64_t first, std::int64_t end, double time);
 
   std::uint64_t seed_;
@@ -50,6 +51,7 @@ class TurbulenceField {
   std::optional<double> correlation_time_;
   double spacing_;
   std::shared_ptr<const Filter> filter_;
+  std::shared_ptr<ChunkCache> cache_;
   /// Filtered noise by time slice and chunk: those that the last call used.
   std::map<std::pair<std::int64_t, std::int64_t>, std::vector<double>> chunks_;
 };

@@ -12,7 +12,8 @@ constexpr double usual_accuracy = 1e-3;
 /// A window that adds less than this share of the accuracy to the reflection is silent.
 constexpr double silent_share = 0.1;
 
-constexpr std::size_t size = 2 * DecayCriterion::hop;
+/// The samples that a window takes.
+constexpr std::size_t size = 2 * DecayCriterion::hop / rough_stride;
 
 /// A sine to the fourth power, which keeps out the slow waves that linger next to a cutoff just
 /// beyond the band.
@@ -57,12 +58,13 @@ std::optional<Band> DecayCriterion::above(double level, const Echo& echo, std::s
   const std::vector<double>& weights = window_weights();
   std::vector<Complex> window(size);
   double bound = 0;  // No bin can hold more.
-  for (std::size_t k = size - std::min(size, end); k < size; ++k) {
-    window[k] = weights[k] * Complex(echo.co[end + k - size], echo.cross[end + k - size]);
+  for (std::size_t k = size - std::min(size, end / rough_stride); k < size; ++k) {
+    const std::size_t sample = end - (size - k) * rough_stride;
+    window[k] = weights[k] * Complex(echo.co[sample], echo.cross[sample]);
     bound += std::abs(window[k].real()) + std::abs(window[k].imag());
   }
   const Band band = pulse_.band();
-  const double rate = echo_rate(pulse_);
+  const double rate = echo_rate(pulse_) / rough_stride;
   // A pulse's spectrum is weakest at the ends of its band.
   if (bound <= level * rate * std::min(pulse_.spectrum(band.low), pulse_.spectrum(band.high)))
     return std::nullopt;

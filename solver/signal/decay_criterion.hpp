@@ -12,6 +12,11 @@ namespace yeecho {
 /// that nothing in the pulse's tails aliases into the band.
 inline double echo_rate(const PulseShape& pulse) { return 6 * pulse.band().high; }
 
+/// A spectrum that only guides a decision takes one of this many samples. What then aliases into
+/// the band comes from above twice its top, where a pulse has under 3e-6 of its spectrum in the
+/// band.
+inline constexpr std::size_t rough_stride = 2;
+
 /// Decides when an echo is over. It slides a window along the record, and asks how much the signal
 /// in that window adds to the reflection in the band.
 class DecayCriterion {

@@ -27,10 +27,13 @@ Echo EchoRecorder::echo(std::int64_t steps) const {
   while (count > 0 && steps_for(count) > steps) --count;
   echo.co.resize(count);
   echo.cross.resize(count);
-  for (std::int64_t k = first_; echo.time.size() < count; ++k) {
-    echo.time.push_back(static_cast<double>(k) / rate_);
-    echo.launched.push_back(shape_.field(echo.time.back()));
-  }
+  echo.time.resize(count);
+  for (std::size_t k = 0; k < count; ++k)
+    echo.time[k] = static_cast<double>(first_ + static_cast<std::int64_t>(k)) / rate_;
+  echo.launched.resize(count);
+  const double end = shape_.half_length();
+  for (std::size_t k = 0; k < count && echo.time[k] < end; ++k)
+    echo.launched[k] = shape_.field(echo.time[k]);
   return echo;
 }
 

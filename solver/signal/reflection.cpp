@@ -15,27 +15,26 @@ namespace {
 /// many radians apart, so it is followed along a spectrum whose neighbours differ by at most pi/2.
 std::vector<double> phase_guide(std::span<const double> signal, std::span<const double> omega_dts) {
   // The signal is real, so one FFT of half the length takes its even and its odd samples.
-  const std::size_t half = std::bit_ceil(signal.size());
+  const std::size_t half = std::bit_ceil((signal.size() + rough_stride - 1) / rough_stride);
   std::vector<Complex> pairs(half);
-  for (std::size_t n = 0; n < signal.size(); n += 2)
-    pairs[n / 2] = {signal[n], n + 1 < signal.size() ? signal[n + 1] : 0};
+  for (std::size_t n = 0, k = 0; n < signal.size(); n += 2 * rough_stride, ++k)
+    pairs[k] = {signal[n], n + rough_stride < signal.size() ? signal[n + rough_stride] : 0};
   const std::vector<Complex> both = fft(pairs, Exponent::plus);
-  const double spacing = pi / static_cast<double>(half);
-  const auto phase_at = [&](std::size_t bin) {
-    const Complex here = both[bin % half];
-    const Complex mirrored = std::conj(both[(half - bin % half) % half]);
-    return std::arg((here + mirrored) +
-                    (here - mirrored) *
-                        std::polar(1.0, spacing * static_cast<double>(bin) - pi / 2));
-  };
+  const double spacing = pi / static_cast<double>(rough_stride * half);
   const double mean_rise =
       spacing * static_cast<double>(signal.size()) / 2;  // Of a delay mid-record.
 
   const auto [lowest, highest] = std::ranges::minmax(omega_dts);
   const auto first = static_cast<std::size_t>(lowest / spacing);
-  std::vector<double> dense{phase_at(first)};
-  for (std::size_t bin = first + 1; bin <= static_cast<std::size_t>(highest / spacing) + 1; ++bin) {
-    dense.push_back(nearest_branch(phase_at(bin), dense.back() + mean_rise));
+  const Complex twiddle_step = std::polar(1.0, rough_stride * spacing);
+  Complex twiddle = std::polar(1.0, rough_stride * spacing * static_cast<double>(first) - pi / 2);
+  std::vector<double> dense;
+  for (std::size_t bin = first; bin <= static_cast<std::size_t>(highest / spacing) + 1; ++bin) {
+    const Complex here = both[bin % half];
+    const Complex mirrored = std::conj(both[(half - bin % half) % half]);
+    const double phase = std::arg((here + mirrored) + (here - mirrored) * twiddle);
+    dense.push_back(dense.empty() ? phase : nearest_branch(phase, dense.back() + mean_rise));
+    twiddle *= twiddle_step;
   }
   std::vector<double> guide;
   for (const double omega_dt : omega_dts) {

@@ -187,20 +187,18 @@ void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesig
   if (!may_be_short && !may_be_tolerated && slow.empty()) return set_absorber(problem, longest, dx);
 
   // A long absorber slows the run, so it is only for a wave that reaches it.
-  const Problem with_mirror = problem;
   set_absorber(problem, in_vacuum, dx);
-  const auto mirror_effect = [&](double frequency) {
-    const double omega_dt = 2 * pi * frequency * dt;
-    return distance(grid_response(problem, omega_dt), grid_response(with_mirror, omega_dt));
+  const auto effect_at = [&](double frequency) {
+    return mirror_effect(problem, 2 * pi * frequency * dt);
   };
-  double loudest = slow.empty() ? mirror_effect(longest.frequency) : 0;
+  double loudest = slow.empty() ? effect_at(longest.frequency) : 0;
   for (const Wave& wave : slow) {
-    const double effect = mirror_effect(wave.frequency);
+    const double effect = effect_at(wave.frequency);
     const Wave bounded = wave.with_index_at_least(least_index);
     if (effect >= faint && bounded.length() > longest.length()) longest = bounded;
     loudest = std::max(loudest, effect);
   }
-  const auto reaches_it = [&](double frequency) { return mirror_effect(frequency) >= unreached; };
+  const auto reaches_it = [&](double frequency) { return effect_at(frequency) >= unreached; };
   if (may_be_short && loudest < unreached && !reaches_it(design.band.high) &&
       !reaches_it(design.band.low))
     return;
