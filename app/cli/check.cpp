@@ -94,7 +94,14 @@ void check_plan(const Plan& plan, const Config& config, const std::string& name,
 }  // namespace
 
 Exit print_kind(const CaseOptions& options) {
-  fmt::print("{}\n", options.read().is_sweep() ? "sweep" : "run");
+  const ConfigFile file = options.read();
+  const auto is_unbroken = [](const Config& config) {
+    return config.solver == Solver::frequency || config.experiment.waveform().pulse() != nullptr ||
+           config.fdtd.time_segments == 1U;
+  };
+  fmt::print("{}\n", file.is_sweep()              ? "sweep"
+                     : is_unbroken(file.single()) ? "unbroken run"
+                                                  : "run");
   return Exit::done;
 }
 

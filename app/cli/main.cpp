@@ -138,7 +138,7 @@ Action define_check(CLI::App& command) {
   auto options = std::make_shared<CaseOptions>();
   add_case_options(command, *options)->required();
   auto kind = std::make_shared<bool>(false);
-  command.add_flag("--kind", *kind, "Only print which command takes the config: run or sweep");
+  command.add_flag("--kind", *kind, "Only print the kind of config: sweep, run or unbroken run");
   return [options, kind](const Console& console) {
     return *kind ? print_kind(*options) : check_command(*options, console);
   };

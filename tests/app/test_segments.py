@@ -2,6 +2,7 @@
 
 import glob
 import signal
+import subprocess
 
 import pytest
 from program import (
@@ -87,6 +88,15 @@ def test_slurm_spreads_one_run(yeecho):
     yeecho("run", comb(2e-7, time_segments=6), "-o", "whole.h5")
     assert "4 of 6" in submit_three_shards(yeecho, "case.json", "result.h5").stderr
     assert_identical(yeecho.read("whole.h5"), yeecho.read())
+
+
+@pytest.mark.parametrize("change", [{"time_segments": 1}, {"solver": "frequency"}])
+def test_slurm_refuses_an_unbroken_run_before_it_queues(yeecho, change):
+    yeecho.command(comb(2e-7) | change)
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        submit_three_shards(yeecho, "case.json", "result.h5")
+    assert "submit it as a single job" in failure.value.stderr
+    assert not (yeecho.folder / "submitted").exists()
 
 
 def test_the_parts_of_another_config_are_not_used(yeecho):
