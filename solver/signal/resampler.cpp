@@ -9,17 +9,25 @@ namespace {
 
 constexpr int points = 2 * Resampler::reach;
 
-/// The polynomial through `values` at 0 to 7, at 3 + `fraction`.
-double interpolate(const double* values, double fraction) {
+using Pair [[gnu::vector_size(16)]] = double;
+
+/// A sample is the polynomial through `values` at 0 to 7, at 3 + `fraction`.
+struct Neighbours {
+  const double* values;
+  double fraction;
+};
+
+/// Each term waits for the one before, so two samples take no longer than one.
+Pair interpolate(const Neighbours& first, const Neighbours& second) {
   constexpr std::array<double, points> scale{-1.0 / 5040, 1.0 / 720, -1.0 / 240, 1.0 / 144,
                                              -1.0 / 144,  1.0 / 240, -1.0 / 720, 1.0 / 5040};
   // After j terms, `sum` lacks only the factors (x - m) of the points m that are still to come.
-  double sum = 0;
-  double product = 1;
+  Pair sum{0, 0};
+  Pair product{1, 1};
 #pragma GCC unroll 8
   for (int j = 0; j < points; ++j) {
-    const double factor = fraction + (3 - j);
-    sum = sum * factor + scale[j] * values[j] * product;
+    const Pair factor = Pair{first.fraction, second.fraction} + static_cast<double>(3 - j);
+    sum = sum * factor + scale[j] * Pair{first.values[j], second.values[j]} * product;
     product *= factor;
   }
   return sum;
@@ -45,10 +53,20 @@ void Resampler::take(std::span<const double> values, std::vector<double>& sample
   // Only samples that straddle two step blocks need the two side by side.
   recent_.insert(recent_.end(), values.begin(),
                  values.begin() + std::min<std::ptrdiff_t>(points, std::ssize(values)));
-  for (; steps_for(next_) <= steps_ + std::ssize(values); ++next_) {
-    const std::int64_t first = steps_for(next_) - steps_ - points;
-    const double fraction = position(next_) - static_cast<double>(steps_for(next_) - reach);
-    samples.push_back(interpolate(first < 0 ? &recent_[first + points] : &values[first], fraction));
+  const auto is_complete = [&](std::int64_t k) {
+    return steps_for(k) <= steps_ + std::ssize(values);
+  };
+  const auto neighbours = [&](std::int64_t k) {
+    const std::int64_t first = steps_for(k) - steps_ - points;
+    return Neighbours{first < 0 ? &recent_[first + points] : &values[first],
+                      position(k) - static_cast<double>(steps_for(k) - reach)};
+  };
+  while (is_complete(next_)) {
+    const std::int64_t last = is_complete(next_ + 1) ? next_ + 1 : next_;
+    const Pair both = interpolate(neighbours(next_), neighbours(last));
+    samples.push_back(both[0]);
+    if (last != next_) samples.push_back(both[1]);
+    next_ = last + 1;
   }
   steps_ += std::ssize(values);
   if (values.size() >= points) {

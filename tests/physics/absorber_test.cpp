@@ -42,6 +42,18 @@ TEST(Absorber, ReturnsAlmostNothingJustAboveACutoffOutsideTheBand) {
   }
 }
 
+TEST(Absorber, DiffersFromAMirrorByAWholeEchoOrByNothing) {
+  const Plan plan = ramp_into_absorber("[30e9, 45e9]");
+  const auto effect_at = [&](double frequency) {
+    return mirror_effect(plan.problem, 2 * pi * frequency * plan.schedule.dt);
+  };
+  // Above the cutoff the mirror returns all, and the ramp's kinks alone return a few hundredths.
+  const double kinks = std::abs(grid_response(plan.problem, 2 * pi * 45e9 * plan.schedule.dt).co);
+  ASSERT_LT(kinks, 0.05);
+  EXPECT_NEAR(effect_at(45e9), 1, kinks);
+  EXPECT_LT(effect_at(30e9), 1e-12);  // Rounding, since this wave has died out long before.
+}
+
 TEST(Absorber, IsRightJustAboveTheCutoffInALongRun) {
   // The echo next to the cutoff fades only as a power of the time, so the run must last for many
   // beats between the cutoff and 40.2 GHz.

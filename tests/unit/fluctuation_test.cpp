@@ -80,6 +80,23 @@ TEST(Turbulence, FlowsAlongXAndIsTheSameOnAnyGrid) {
   }
 }
 
+TEST(Turbulence, DoesNotDependOnWhatItsCopiesHaveSampled) {
+  const std::vector<double> x = evenly_spaced(0, 1, 101);
+  const auto values = [&](const Turbulence& turbulence) {
+    return TurbulenceField(turbulence).at(x, 0);
+  };
+  Turbulence used = eddies();
+  const std::vector<double> first = values(used);
+  EXPECT_EQ(values(used), first);
+
+  Turbulence fresh = eddies(2);
+  used.seed = 2;
+  EXPECT_EQ(values(used), values(fresh));
+  fresh = eddies(2);
+  used.power_law = fresh.power_law = PowerLaw{3, 5 / line_length};
+  EXPECT_EQ(values(used), values(fresh));
+}
+
 TEST(Turbulence, HasThePowerLawAskedFor) {
   constexpr std::size_t size = 8192;
   constexpr double dx = line_length / 20;

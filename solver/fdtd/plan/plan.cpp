@@ -38,8 +38,8 @@ std::optional<double> design_density(const Experiment& experiment, const PlasmaS
                                      const Timeline& timeline,
                                      const std::optional<FluctuationRates>& rates,
                                      Control control) {
-  const auto peak = std::ranges::max_element(plasma.density);
   if (const auto& given = experiment.plasma.max_density) {
+    const auto peak = std::ranges::max_element(plasma.density);
     if (*peak <= *given) return given;
     throw InputError(
         "plasma.max_density_m3",
@@ -48,7 +48,8 @@ std::optional<double> design_density(const Experiment& experiment, const PlasmaS
             *given, *peak, plasma.x[peak - plasma.density.begin()]));
   }
   if (control == Control::caller)
-    return caller_headroom * std::max(*peak, cutoff_density(timeline.launched.high));
+    return caller_headroom *
+           std::max(std::ranges::max(plasma.density), cutoff_density(timeline.launched.high));
   return rates ? std::optional(rates->max_density) : std::nullopt;
 }
 
