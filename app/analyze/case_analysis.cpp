@@ -82,8 +82,7 @@ class CaseAnalysis {
     add_profile(invert(plane, *plasma_, mode, experiment().far_end, assumptions_), plane.frequency,
                 experiment(), *plasma_, assumptions_, report_);
     if (is_hot_and_magnetised(*plasma_))
-      add_cyclotron_loss({plane.frequency, cyclotron_loss(experiment(), *plasma_, plane.frequency)},
-                         report_);
+      add_cyclotron_loss(cyclotron_loss(experiment(), *plasma_, plane.frequency), report_);
   }
 
   void add_clean_chirp(const Reception& reception) {

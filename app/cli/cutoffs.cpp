@@ -21,7 +21,7 @@ Exit cutoffs_command(const CaseOptions& options, bool is_long) {
   std::vector<double> frequencies(seen.rays.size());
   std::ranges::transform(seen.rays, frequencies.begin(), &Ray::frequency);
   const std::vector<double> losses =
-      is_long ? cyclotron_loss(experiment, seen.plasma, frequencies) : std::vector<double>();
+      is_long ? cyclotron_loss(experiment, seen.plasma, frequencies).loss : std::vector<double>();
   for (std::size_t k = 0; k < seen.rays.size(); ++k) {
     const Ray& ray = seen.rays[k];
     const bool found = ray.end == RayEnd::cutoff;

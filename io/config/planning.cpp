@@ -30,17 +30,11 @@ Plan completed(Plan plan, const Config& config, const Warnings& warnings) {
   const char* key = config.experiment.waveform().band_key();
   plan.warnings =
       warnings + plan.warnings +
-      cyclotron_warnings(
-          *plan.cyclotron, key,
-          "the simulated echo leaves that out, so see /cyclotron/loss, or use other frequencies");
-  if (config.experiment.source.direction.is_tilted() && !plan.cyclotron->loss.empty()) {
-    Experiment straight = config.experiment;
-    straight.source.direction = {};
-    plan.warnings =
-        plan.warnings + cyclotron_warnings(estimate_cyclotron_loss(straight), key,
-                                           "that is without the tilt, for which there is no "
-                                           "estimate, and the simulated echo leaves it out");
-  }
+      cyclotron_warnings(*plan.cyclotron, key,
+                         plan.cyclotron->of_main_mode.empty()
+                             ? "the simulated echo leaves that out, so see /cyclotron/loss, or use "
+                               "other frequencies"
+                             : "the simulated echo leaves that out, so use other frequencies");
   return plan;
 }
 

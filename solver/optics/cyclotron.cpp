@@ -172,20 +172,20 @@ double cyclotron_loss(const PlasmaSamples& plasma, Mode mode, double frequency, 
          Path(plasma, mode, frequency).optical_depth(std::clamp(end, 0.0, plasma.x.back()));
 }
 
-std::vector<double> cyclotron_loss(const Experiment& experiment, const PlasmaSamples& plasma,
-                                   std::span<const double> frequencies) {
-  std::vector<double> losses(frequencies.size(), NAN);
+CyclotronLoss cyclotron_loss(const Experiment& experiment, const PlasmaSamples& plasma,
+                             std::vector<double> frequencies) {
+  std::vector<double> losses(frequencies.size());
   const Polarization polarization = polarization_of(experiment, plasma);
-  if (experiment.source.direction.is_tilted() ||
-      (!std::holds_alternative<Mode>(experiment.source.polarization) &&
-       equations_for(plasma, polarization.angle) == Equations::full))
-    return losses;
   const RayTracer tracer(plasma, experiment.far_end, plasma.x.size() / (2 * loss_nodes) + 1);
   std::ranges::transform(frequencies, losses.begin(), [&](double frequency) {
     return cyclotron_loss(plasma, polarization.mode, frequency,
                           tracer.trace(polarization.mode, frequency).position);
   });
-  return losses;
+  if (experiment.source.direction.is_tilted() ||
+      (!std::holds_alternative<Mode>(experiment.source.polarization) &&
+       equations_for(plasma, polarization.angle) == Equations::full))
+    return {std::move(frequencies), std::vector<double>(losses.size(), NAN), losses};
+  return {std::move(frequencies), std::move(losses)};
 }
 
 CyclotronLoss estimate_cyclotron_loss(Experiment experiment) {
@@ -195,9 +195,7 @@ CyclotronLoss estimate_cyclotron_loss(Experiment experiment) {
   if (constant != nullptr && *constant == 0) return {};
   const PlasmaSamples plasma = experiment.sample_plasma(loss_nodes);
   if (!is_hot_and_magnetised(plasma)) return {};
-  CyclotronLoss estimate{frequencies_of(experiment), {}};
-  estimate.loss = cyclotron_loss(experiment, plasma, estimate.frequency);
-  return estimate;
+  return cyclotron_loss(experiment, plasma, frequencies_of(experiment));
 }
 
 std::string absorbed_frequencies(const CyclotronLoss& estimate) {
@@ -219,12 +217,15 @@ std::string largest_loss(const CyclotronLoss& estimate) {
 
 Warnings cyclotron_warnings(const CyclotronLoss& estimate, const std::string& key,
                             const char* advice) {
-  const std::string where = absorbed_frequencies(estimate);
+  const bool is_rough = !estimate.of_main_mode.empty();
+  const CyclotronLoss known{estimate.frequency, is_rough ? estimate.of_main_mode : estimate.loss};
+  const std::string where = absorbed_frequencies(known);
   if (where.empty()) return {};
   return {{"cyclotron_loss", key,
            fmt::format("at {} a real plasma would absorb the wave at a harmonic of the cyclotron "
-                       "frequency, with a loss of {} there and back; {}",
-                       where, largest_loss(estimate), advice)}};
+                       "frequency, with a loss of {} there and back{}; {}",
+                       where, largest_loss(known),
+                       is_rough ? " for the launch's main mode, without any tilt" : "", advice)}};
 }
 
 }  // namespace yeecho

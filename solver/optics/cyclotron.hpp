@@ -20,15 +20,16 @@ bool is_hot_and_magnetised(const PlasmaSamples& plasma);
 /// layer's field is more than 30 degrees from perpendicular to the line of sight.
 double cyclotron_loss(const PlasmaSamples& plasma, Mode mode, double frequency, double end);
 
-/// The same for a source, as far as its wave gets; NaN if it is tilted or launches no single mode.
-std::vector<double> cyclotron_loss(const Experiment& experiment, const PlasmaSamples& plasma,
-                                   std::span<const double> frequencies);
-
-/// Both are empty for a plasma that is cold or has no field.
+/// It is empty for a plasma that is cold or has no field.
 struct CyclotronLoss {
   std::vector<double> frequency;
-  std::vector<double> loss;  ///< In dB.
+  std::vector<double> loss;  ///< In dB. It is NaN if the launch is tilted or is no single mode.
+  std::vector<double> of_main_mode = {};  ///< For such a launch: the loss of its main mode along x.
 };
+
+/// The loss of a source, as far as its wave gets.
+CyclotronLoss cyclotron_loss(const Experiment& experiment, const PlasmaSamples& plasma,
+                             std::vector<double> frequencies);
 
 /// Across an experiment's band, at t = 0. It leaves out the turbulence, so that all seeds share it.
 CyclotronLoss estimate_cyclotron_loss(Experiment experiment);

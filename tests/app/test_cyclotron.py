@@ -63,13 +63,13 @@ def test_check_shows_it_and_fdtd_stores_it(yeecho):
 def test_where_there_is_no_estimate(yeecho):
     inboard = {"magnetic_field_T": {"z": "2.9 / (1 + x)"}}
     sheared = {"magnetic_field_T": {"y": "x", "z": "1.9*1.7/(2.4-x)"}}
-    for config in [
-        changed(HOT, source={"elevation_deg": 5}),
-        changed(HOT, source={"polarization": 45}, plasma=sheared),
-        changed(HOT, plasma=inboard),
+    for config, warns in [
+        (changed(HOT, source={"elevation_deg": 5}), True),
+        (changed(HOT, source={"polarization": 90}, plasma=sheared), True),  # Mostly X mode.
+        (changed(HOT, source={"polarization": 0}, plasma=sheared), False),  # Mostly O mode.
+        (changed(HOT, plasma=inboard), False),
     ]:
-        warns = "[cyclotron_loss]" in yeecho("run", config, "--force").stderr
-        assert warns == ("elevation_deg" in config["source"])
+        assert ("[cyclotron_loss]" in yeecho("run", config, "--force").stderr) == warns
         assert np.isnan(yeecho.read()["cyclotron/loss"]).all()
     yeecho("run", changed(HOT, plasma={"temperature_eV": 0}), "--force")
     assert "cyclotron/loss" not in yeecho.read()
