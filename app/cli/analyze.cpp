@@ -96,16 +96,6 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
   }
 }
 
-/// Says so if the file stores a warning that is not ignored.
-void mention_warnings(const Reader& file, const std::vector<WarningCode>& ignored,
-                      const Console& console) {
-  std::istringstream lines(file.has("/warnings") ? file.text("/warnings") : "");
-  for (std::string line; std::getline(lines, line);) {
-    if (!has_code(line, ignored))
-      return console.note(file.name() + " has /warnings of its own, which bear on this analysis");
-  }
-}
-
 Exit analyze_stored(const AnalyzeOptions& options, Console console) {
   StoredCases cases(options.files.signals.front());
   const std::vector<WarningCode> ignored = cases.config().at(0).ignored_warnings;
@@ -127,7 +117,7 @@ Exit analyze_stored(const AnalyzeOptions& options, Console console) {
   output.commit();
 
   console.warn(findings.warnings);
-  mention_warnings(cases.file(), ignored, console);
+  mention_warnings(cases.file(), ignored, "analysis", console);
   describe(findings, cases.config().is_sweep(), console);
   console.summary("wrote", output.name().string());
   return Exit::done;
@@ -160,7 +150,7 @@ Exit analyze_measured(const AnalyzeOptions& options, Console console) {
   console.warn(findings.warnings);
   for (const auto& path : options.files.signals) {
     if (is_own_file(path))
-      mention_warnings(open_result(path), config.at(0).ignored_warnings, console);
+      mention_warnings(open_result(path), config.at(0).ignored_warnings, "analysis", console);
   }
   describe(findings, false, console);
   console.summary("wrote", output.name().string());
@@ -184,6 +174,15 @@ bool is_stored_alone(const AnalyzeOptions& options) {
 }
 
 }  // namespace
+
+void mention_warnings(const Reader& file, const std::vector<WarningCode>& ignored, const char* work,
+                      const Console& console) {
+  std::istringstream lines(file.has("/warnings") ? file.text("/warnings") : "");
+  for (std::string line; std::getline(lines, line);) {
+    if (!has_code(line, ignored))
+      return console.note(file.name() + " has /warnings of its own, which bear on this " + work);
+  }
+}
 
 Exit analyze_command(const AnalyzeOptions& options, const Console& console) {
   if (const auto edge = options.assumptions.edge; edge && !(*edge >= 0)) {

@@ -4,6 +4,7 @@
 
 #include "app/analyze/measured_analysis.hpp"
 #include "app/analyze/stored_cases.hpp"
+#include "app/cli/analyze.hpp"
 #include "app/cli/python_task.hpp"
 #include "solver/core/names.hpp"
 #include "solver/source/polarization.hpp"
@@ -12,7 +13,7 @@ namespace yeecho {
 namespace {
 
 /// The JSON of the Python package's Setup.
-std::string setup_of(const ExportOptions& options) {
+std::string setup_of(const ExportOptions& options, const Console& console) {
   for (const std::string& override : options.overrides) {
     if (!lower_case(override).starts_with("antenna"))
       throw InputError(
@@ -23,7 +24,8 @@ std::string setup_of(const ExportOptions& options) {
   if (config.is_sweep() || file.text_attribute("/", "kind") == "fit")
     throw InputError(file.name(),
                      "is a sweep or a fit; give the result of one run, or its analysis");
-  const Experiment experiment = config.single().experiment;
+  const Config one = config.single();
+  const Experiment& experiment = one.experiment;
   if (experiment.source.direction.is_tilted())
     throw InputError(
         file.name(),
@@ -34,6 +36,13 @@ std::string setup_of(const ExportOptions& options) {
                      "antenna.r_m=R, with the antenna's major radius in m");
   }
   const Antenna& antenna = *experiment.antenna;
+  if (const double end = antenna.major_radius(experiment.length); end < 0) {
+    throw InputError("antenna.r_m",
+                     fmt::format("from {:g} m the line of sight would end at R = {:g} m; give the "
+                                 "antenna's major radius, or antenna.side=inboard",
+                                 antenna.r, end));
+  }
+  mention_warnings(file, one.ignored_warnings, "export", console);
   return fmt::format(
       R"({{"mode": "{}", "antenna_r": {:.16e}, "end_r": {:.16e}, "z": {:.16e}, "sweep_time": {:.16e}}})",
       name_of(polarization_of(experiment, known_plasma(experiment)).mode), antenna.r,
@@ -52,7 +61,7 @@ Exit export_command(const ExportOptions& options, const Console& console) {
                         "xarray, netCDF4 and IMAS-Python",
                         "run `pip install xarray netCDF4 imas-python`",
                         "[imas]",
-                        {options.dictionary, setup_of(options)}};
+                        {options.dictionary, setup_of(options, console)}};
 
   return run_python_task(task, options.file, options.output, console);
 }

@@ -274,11 +274,25 @@ def test_export_of_fixed_frequencies(yeecho, version):
         assert channel.antennas_orientation[0].line_of_sight_emission.second_point.r == 1.15
 
 
+@needs_imas
+def test_an_export_keeps_the_warnings(yeecho):
+    yeecho("run", pulse(antenna={"r_m": 2}), "--set", "plasma.density_m3=1e18 * x")
+    assert (
+        "[no_cutoff]"
+        in exported(yeecho, "result.h5", "reflectometer_profile").ids_properties.comment.value
+    )
+    done = yeecho("export", "result.h5", "-o", "again.nc", env={"YEECHO_PYTHON": sys.executable})
+    assert "has /warnings of its own" in done.stderr
+
+
 def test_what_export_refuses(yeecho):
     yeecho("sweep", pulse(antenna={"r_m": 2}, sweep={"parameters.n0": [3e19, 4e19]}), "-o", "s.h5")
     yeecho.refuses("export", "s.h5", "-o", "out.nc", saying=["is a sweep"])
     yeecho.refuses("export", "s.h5", "-o", "out.h5", saying=["end it in .nc"])
     yeecho.refuses("export", "s.h5", "-o", "out.nc", "--set", "grid.cells=5", saying=["antenna"])
     yeecho("run", pulse(antenna={"r_m": 2}))
+    yeecho.refuses(
+        "export", "result.h5", "-o", "out.nc", "--set", "antenna.r_m=0.1", saying=["R = -0.05 m"]
+    )
     done = yeecho("export", "result.h5", "-o", "out.nc", env={"YEECHO_PYTHON": "absent"}, status=1)
     assert "imas-python" in done.stderr

@@ -138,6 +138,8 @@ def main(source: str, output: str, version: str, setup: str) -> None:
     if not factory.exists("reflectometer_fluctuation"):
         raise InputError(f"--dd-version: {version} lacks some of the fields; give 3.39.0 or later")
     ids = _ids(factory, data, Setup(**json.loads(setup)))
+    notes = (f"Warning: {warning}" for warning in data.warnings)
+    ids.ids_properties.comment = "\n".join([str(ids.ids_properties.comment), *notes])
     ids.code.name, ids.code.version = "yeecho", data.attrs["yeecho_version"]
     config = escape(json.dumps(data.config))
     ids.code.parameters = f"<parameters><config>{config}</config></parameters>"
