@@ -8,9 +8,9 @@ import re
 
 import numpy as np
 import pytest
-from program import ROOT, assert_close, cw, signal_of
+from program import ROOT, assert_close, cw, pulse, signal_of
 from random_cases import Case, random_case
-from signal_truth import true_error, verdict
+from signal_truth import stored_signal, true_error, verdict
 
 C = 299792458.0
 CUTOFF_DENSITY_PER_HZ2 = 0.012404426061
@@ -113,6 +113,35 @@ def test_a_chirp_through_a_resonance_states_its_true_error(yeecho):
     result, _ = run(yeecho, config)
     least, most = true_error(yeecho, Case(config), result)
     assert verdict(result["@verified_error"], least, most) == "right"
+
+
+def test_a_chirp_states_the_ringing_from_long_before_its_start(yeecho):
+    """Some 20 ns before t = 0, this chirp passes the frequencies that linger on the flat top."""
+    density = "3e19 * (1 + tanh((x - 0.15) / 0.02)) + 2e19 * max(x - 0.15, 0)"
+    config = {
+        "grid": {"length_m": 0.35, "cells": "auto"},
+        "plasma": {"density_m3": density},
+        "source": {"type": "fmcw", "band_hz": [65e9, 20e9], "sweep_time_s": 2e-7},
+        "output": {"snapshots": 0},
+    }
+    result, said = run(yeecho, config)
+    assert "the plasma rings at that frequency" in said
+    earlier = {"type": "fmcw", "band_hz": [87.5e9, 20e9], "sweep_time_s": 3e-7}  # The same slope.
+    longer, _ = run(yeecho, config | {"source": earlier}, "--set", "grid.cells=3001")
+    signal = stored_signal(result)
+    true = abs(signal - stored_signal(longer)[..., -signal.shape[-1] :]).max()
+    assert true > TOLERANCE
+    # The longer chirp may be off by its own figure.
+    assert result["@verified_error"] == pytest.approx(true, abs=longer["@verified_error"])
+
+
+def test_a_chirp_that_would_pass_zero_is_told_a_sweep_time_that_works(yeecho):
+    def chirp(seconds):
+        source = {"type": "fmcw", "band_hz": [2e9, 28e9], "sweep_time_s": seconds}
+        return pulse(source=source) | {"output": {}}
+
+    said = yeecho("check", chirp(2e-7), status=2).stderr
+    yeecho("check", chirp(float(re.search(r"try (\S+) or more", said)[1])))
 
 
 def fast_slab(source, cells=201):

@@ -118,11 +118,14 @@ Band launched_band(const Experiment& experiment, double start, double end) {
       band = {std::min(band.low, frequency), std::max(band.high, frequency)};
   }
   if (band.low >= lowest_overrun * experiment.band().low) return band;
+  const double sweep_time = experiment.waveform().duration().value();
+  const double too_far = (1 - band.low / experiment.band().low) / (1 - lowest_overrun);
+  constexpr double margin = 1.5;  // A slower chirp also settles for longer.
   throw InputError("source.sweep_time_s",
                    fmt::format("{:g} s is too fast: the chirp runs {:.3g} s longer for the "
-                               "receiver to settle, and would reach {:.3g} GHz; lengthen it",
-                               experiment.waveform().duration().value(),
-                               end - start - experiment.end_time().value(), band.low / 1e9));
+                               "receiver to settle, and would reach {:.3g} GHz; try {:.2g} or more",
+                               sweep_time, end - start - experiment.end_time().value(),
+                               band.low / 1e9, margin * too_far * sweep_time));
 }
 
 Timeline receiver_timeline(const Experiment& experiment, const Preview& preview,

@@ -35,6 +35,10 @@ constexpr double most_doubt_share = 0.2;
 constexpr double explained_share = 0.5;
 /// unless the figure is below this.
 constexpr double small_error = 1e-3;
+/// So many samples show whether a chirp had settled at t = 0.
+constexpr std::size_t first_samples = 64;
+/// A second run has missed something if they show this many times its figure.
+constexpr double missed_factor = 1.5;
 /// A pulse has rung if it took more than this many times the expected steps.
 constexpr std::int64_t rung_length = 2;
 
@@ -113,9 +117,12 @@ class SelfCheck::Work {
     std::optional<Verdict> verdict;
     if (is_in_doubt(deviation, result, progress)) {
       verdict = by_second_run(deviation, result, progress);
-      if (!verdict && is_cut_short_) {
+      if (is_cut_short_ && (!verdict || misses_early_ringing(*verdict, result, progress))) {
         solve_stretches(HUGE_VAL, progress);
         deviation = deviation_of(result, progress);
+        verdict = verdict && is_in_doubt(deviation, result, progress)
+                      ? by_second_run(deviation, result, progress)
+                      : std::nullopt;
       }
     }
     report(verdict ? *verdict : by_solution(deviation, result, progress), result);
@@ -207,6 +214,19 @@ class SelfCheck::Work {
     const bool has_rung =
         worst.error > tolerance() && result.steps > rung_length * plan_.schedule.expected_steps;
     return (rings || has_rung) && drift(worst, result, progress) > most_doubt_share * worst.error;
+  }
+
+  /// Before even a second run starts, a chirp may have passed a frequency at which the plasma
+  /// rings. That shows in the first samples, so those are solved in full.
+  [[nodiscard]] bool misses_early_ringing(const Verdict& verdict, const Result& result,
+                                          const Progress& progress) const {
+    // In a changing plasma the solution's chirp fades in too, so it cannot tell.
+    if (!plan_.experiment.waveform().duration() || moves()) return false;
+    const auto start =
+        frequency::solve_stretches(*solver_, plan_.timeline.sample_rate,
+                                   std::min(first_samples, plan_.timeline.samples), {}, progress);
+    return compare(start, result).certain.error >
+           missed_factor * std::max(small_error, verdict.worst.error);
   }
 
   /// How much the frozen solution changes while a pulse is trapped, for up to twice its run.
