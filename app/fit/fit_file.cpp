@@ -196,7 +196,9 @@ Warnings doubts_of(const Fit& fit, const FitSummary& summary) {
              "measured delays, and the errors are too small; {}, --omit the frequencies where the "
              "delay peaks, or check the field and the calibration",
              fit.chi_squared,
-             summary.knots.empty() ? "change the shape or the start" : "use more --knots")});
+             summary.knots.empty()                               ? "change the shape or the start"
+             : std::ranges::count(fit.is_determined, false) == 0 ? "use more --knots"
+                                                                 : "fit a formula with --free")});
   }
   std::vector<std::string> loose;
   for (std::size_t i = 0; i < summary.names.size(); ++i) {

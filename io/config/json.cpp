@@ -204,7 +204,9 @@ Json parse_json(std::string_view text) {
   check_size(text.size());
   // The parser would take a zero byte for the end of the text.
   if (text.find('\0') != std::string_view::npos) {
-    throw InputError("is not UTF-8 text, as it holds zero bytes; give a JSON file saved as UTF-8");
+    throw InputError(
+        "is not UTF-8 text, as it holds zero bytes; give a config, not a result, as JSON saved in "
+        "UTF-8");
   }
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     throw InputError("is empty; it should hold a JSON object");

@@ -134,7 +134,7 @@ def test_refusals_leave_no_file(yeecho):
 
 
 def test_the_cyclotron_loss_is_drawn_where_it_counts(tmp_path):
-    title = "Cyclotron loss, not in the echo"
+    title = "Cyclotron loss (left out)"
     data = api.run(
         ROOT / "tests/reference/accuracy/second_harmonic.json",
         overrides={"source.band_hz": [70e9, 82e9], "solver": "frequency"},

@@ -74,7 +74,7 @@ def cyclotron_loss(axes: Axes, data: Data) -> None:
     if (group := _losses(data)) is not None:
         over_frequency(axes, group.assign(loss=group.loss.clip(max=2 * HIDDEN_LOSS)), "loss")
     axes.axhline(LARGE_LOSS, color=GREY, linewidth=1, linestyle="--")
-    axes.set(title="Cyclotron loss, not in the echo", ylabel="Estimate, there and back (dB)")
+    axes.set(title="Cyclotron loss (left out)", ylabel="Estimate, there and back (dB)")
     axes.set_ylim(0, min(max(axes.get_ylim()[1], 1.2 * LARGE_LOSS), HIDDEN_LOSS))
 
 
