@@ -8,6 +8,7 @@
 #include "app/run/frequency_record.hpp"
 #include "solver/core/stopwatch.hpp"
 #include "solver/fdtd/run/simulate.hpp"
+#include "solver/fdtd/segments/segments.hpp"
 #include "solver/frequency/simulate.hpp"
 
 namespace yeecho {
@@ -96,8 +97,7 @@ void check_plan(const Plan& plan, const Config& config, const std::string& name,
 Exit print_kind(const CaseOptions& options) {
   const ConfigFile file = options.read();
   const auto is_unbroken = [](const Config& config) {
-    return config.solver == Solver::frequency || config.experiment.waveform().pulse() != nullptr ||
-           config.fdtd.time_segments == 1U;
+    return config.solver == Solver::frequency || !fdtd::may_be_cut(config.experiment, config.fdtd);
   };
   fmt::print("{}\n", file.is_sweep()              ? "sweep"
                      : is_unbroken(file.single()) ? "unbroken run"

@@ -39,6 +39,13 @@ def test_each_chirp_sees_the_plasma_of_its_own_time(yeecho, solver):
     assert_close(chirps[2, 12:], signal_of(alone, "receiver")[0, 12:], rtol=0, atol=3e-4)
 
 
+def test_unbroken_chirps_can_still_be_shared_out(yeecho):
+    config = burst(time_segments=1)
+    assert yeecho("check", config, "--kind").stdout == "run\n"
+    yeecho("run", config, "--shard", "0/3")
+    assert yeecho("check", burst(chirps=1, time_segments=1), "--kind").stdout == "unbroken run\n"
+
+
 def test_the_solvers_agree(yeecho):
     for solver in SOLVERS:
         yeecho("run", burst(solver=solver), "-o", f"{solver}.h5")

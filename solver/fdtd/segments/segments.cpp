@@ -153,9 +153,14 @@ double Segments::expected_updates() const {
   return updates;
 }
 
+bool may_be_cut(const Experiment& experiment, const Options& options) {
+  return experiment.waveform().pulse() == nullptr &&
+         (options.time_segments != 1U || experiment.distinct_starts().size() > 1);
+}
+
 std::optional<Segments> cut_in_time(const Plan& plan) {
   const Experiment& experiment = plan.experiment;
-  if (experiment.waveform().pulse() != nullptr) return std::nullopt;
+  if (!may_be_cut(experiment, plan.options)) return std::nullopt;
   const double dt = plan.schedule.dt;
   const std::int64_t steps = plan.schedule.expected_steps;
   const double delay = longest_wait(experiment, plan.preview.longest_delay);

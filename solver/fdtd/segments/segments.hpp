@@ -60,6 +60,9 @@ struct Segments {
   }
 };
 
+/// False if the case is stepped unbroken, whatever its plan turns out to be.
+bool may_be_cut(const Experiment& experiment, const Options& options);
+
 /// Nothing for a run that is stepped unbroken. The plan must outlive the segments. Throws
 /// InputError if the options ask for more segments than the run has room for.
 std::optional<Segments> cut_in_time(const Plan& plan);
