@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "io/hdf5/frames.hpp"
+#include "solver/core/spacing.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho {
@@ -40,10 +41,6 @@ bool is_absolute_replay(const Fluctuation& term) {
 }
 
 bool is_finite(double value) { return std::isfinite(value); }
-
-bool rises(const std::vector<double>& values) {
-  return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
-}
 
 }  // namespace
 

@@ -15,12 +15,12 @@ struct AnalyzeOptions {
   Assumptions assumptions;
 };
 
-/// `yeecho analyze`: delays, spectra, the density profile and statistics of a result, a sweep or a
-/// measurement.
 /// Says so if the file stores a warning that is not ignored. `work` names what is made from it.
 void mention_warnings(const Reader& file, const std::vector<WarningCode>& ignored, const char* work,
                       const Console& console);
 
+/// `yeecho analyze`: delays, spectra, the density profile and statistics of a result, a sweep or a
+/// measurement.
 Exit analyze_command(const AnalyzeOptions& options, const Console& console);
 
 }  // namespace yeecho

@@ -255,7 +255,7 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
         return experiment;
       };
     };
-    family = {steeper_by(0),       form->start(), true, summary.knots[1] - summary.knots[0],
+    family = {steeper_by(0), form->start(), summary.knots[1] - summary.knots[0],
               form->first_error(), steeper_by(1)};
   } else {
     family.experiment = [&](const Numbers& values) {

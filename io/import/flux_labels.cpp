@@ -73,9 +73,7 @@ Table flux_map(const Equilibrium& equilibrium, Warnings& warnings) {
   const double whole = squares.back();
   for (double& value : squares) value /= whole;
   squares.front() = 0;
-  if (std::ranges::adjacent_find(squares, [](double a, double b) { return !(a < b); }) !=
-      squares.end())
-    return stated;
+  if (!rises(squares)) return stated;
   double worst = 0;
   for (std::size_t k = 0; k < surfaces; ++k)
     worst = std::max(worst, std::abs(stated.at(squares[k]) - psi_n[k]));

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "io/limits.hpp"
+#include "solver/core/spacing.hpp"
 
 namespace yeecho::importing {
 namespace {
@@ -166,10 +167,7 @@ void ImasSlice::read_surfaces(EquilibriumData& data) const {
   check_ranges(data, place());
   for (const double value : psi)
     data.surfaces.push_back((value - data.psi_axis) / (data.psi_boundary - data.psi_axis));
-  const auto rises = [](const std::vector<double>& values) {
-    return std::ranges::adjacent_find(values, [](double a, double b) { return !(a < b); }) ==
-           values.end();
-  };
+
   constexpr double off = 0.1;
   if (!rises(data.surfaces) || std::abs(data.surfaces.front()) > off ||
       std::abs(data.surfaces.back() - 1) > off) {

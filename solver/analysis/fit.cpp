@@ -88,7 +88,7 @@ class Fitter {
           delay_rows_, scales_.size()));
     }
     const Models start = models_of(family.start);
-    for (std::size_t i = 0; i < scales_.size() && !family.is_free_form; ++i)
+    for (std::size_t i = 0; i < scales_.size() && !family.is_free_form(); ++i)
       scales_[i] = scale_of(i, start.front());
   }
 
@@ -97,7 +97,7 @@ class Fitter {
     const auto residuals =
         guarded([this](const Numbers& unknowns) { return all_residuals(unknowns); },
                 all_residuals(start).size());
-    if (!family_.is_free_form) {
+    if (!family_.is_free_form()) {
       const Numbers nearer = fit_peeled(start);
       if (sum_of_squares(residuals(nearer)) < sum_of_squares(residuals(start))) start = nearer;
     }
@@ -112,7 +112,7 @@ class Fitter {
         family_.doubted ? in_errors(delays_in(models_in(family_.doubted(fit.values))), fit.fitted)
                         : Numbers();
     fit.covariance = covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), doubt);
-    if (family_.is_free_form && !anchors_.empty()) add_error_of_place(fit);
+    if (family_.is_free_form() && !anchors_.empty()) add_error_of_place(fit);
     for (std::size_t i = 0; i < scales_.size(); ++i) {
       fit.is_determined.push_back(std::sqrt(fit.covariance[i][i]) < largest_error);
       for (std::size_t j = 0; j < scales_.size(); ++j)
@@ -217,12 +217,12 @@ class Fitter {
       rows.push_back((models[anchor.observation].mean_cutoff(anchor.frequencies) - anchor.x) /
                      anchor.error);
     for (std::size_t i = 0; i < unknowns.size(); ++i) {
-      const double width = !family_.is_free_form ? prior_width
-                           : i == 0              ? family_.first_error
-                                                 : free_form_width;
+      const double width = !family_.is_free_form() ? prior_width
+                           : i == 0                ? family_.first_error
+                                                   : free_form_width;
       rows.push_back((unknowns[i] - 1) / width);
     }
-    for (std::size_t i = 2; i < unknowns.size() && family_.is_free_form; ++i)
+    for (std::size_t i = 2; i < unknowns.size() && family_.is_free_form(); ++i)
       rows.push_back((unknowns[i] - 2 * unknowns[i - 1] + unknowns[i - 2]) / curvature_width);
   }
 

@@ -12,13 +12,15 @@ struct Family {
   /// It throws InputError for values that give no valid plasma.
   std::function<Experiment(const std::vector<double>&)> experiment;
   std::vector<double> start;
-  /// Whether the values are ln n at evenly spaced knots, whose curvature is held near the start's.
-  bool is_free_form = false;
+  /// It is above 0 for a free form. The values are then ln n at evenly spaced knots, and their
+  /// curvature is held near the start's.
   double knot_spacing = 0;
   /// Of the first of those, which the delays hardly tell from the plasma in front of it.
   double first_error = 0;
   /// The same plasmas with an assumption moved by its error. It may be empty.
   std::function<Experiment(const std::vector<double>&)> doubted = {};
+
+  [[nodiscard]] bool is_free_form() const { return knot_spacing > 0; }
 };
 
 struct Fit {
