@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(yeecho VERSION 0.2.0 LANGUAGES C CXX)
+project(yeecho VERSION 0.3.0 LANGUAGES C CXX)
 
 option(YEECHO_TESTS "Build the tests and the benchmark" OFF)
 option(YEECHO_WERROR "Treat compiler warnings as errors" OFF)

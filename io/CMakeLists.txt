@@ -1,4 +1,4 @@
 add_subdirectory(config)
 add_subdirectory(hdf5)
 add_subdirectory(import)
-add_subdirectory(record)
+add_subdirectory(parts)

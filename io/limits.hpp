@@ -4,11 +4,9 @@
 
 #include "solver/core/limits.hpp"
 
-/// Sizes of input and output far above real use. Past one, the input is refused before any memory
+/// Sizes of input far above real use. Past one, the input is refused before any memory
 /// or time is spent.
 namespace yeecho::limits {
-
-inline constexpr double output_bytes = 1e12;
 
 inline constexpr std::size_t config_bytes = 16'000'000;
 inline constexpr std::size_t config_values = 1'500'000;

@@ -10,9 +10,9 @@ endif()
 add_subdirectory(frequency/kernel)
 add_subdirectory(fdtd/backends)
 
-add_library(yeecho_solver STATIC)
-yeecho_sources(yeecho_solver analysis frequency plasma source signal optics
-               fdtd/grid fdtd/plan fdtd/segments fdtd/run)
+add_library(yeecho_solver STATIC solvers.cpp)
+yeecho_sources(yeecho_solver plasma experiment optics signal signal/frozen interface check frequency
+               fdtd/grid fdtd/plan fdtd/segments fdtd/run fdtd/solver analysis)
 target_include_directories(yeecho_solver SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_options(yeecho_solver PRIVATE -fopenmp-simd) # Vector loops only: no runtime.
 target_link_libraries(yeecho_solver PUBLIC yeecho_backends

@@ -1,7 +1,8 @@
 include(GoogleTest)
 
 # yeecho_test(NAME LIBRARY...) makes the program NAME_tests from every .cpp file in the folder NAME.
-# Its tests have the label NAME.
+# Its tests have the label NAME. Those of an instantiation called Long have the label long instead, and
+# a suite whose name ends in Slow has the label slow, which keeps it from the sanitizers.
 function(yeecho_test folder)
   get_filename_component(name ${folder} NAME)
   add_executable(${name}_tests)
@@ -10,7 +11,11 @@ function(yeecho_test folder)
   target_compile_options(${name}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   target_compile_definitions(${name}_tests PRIVATE YEECHO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name})
+  set(labels ${name} slow long)
+  set(filters "*-Long/*:*Slow.*" "*Slow.*-Long/*" "Long/*")
+  foreach(label filter IN ZIP_LISTS labels filters)
+    gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST TEST_FILTER ${filter} PROPERTIES LABELS ${label})
+  endforeach()
 endfunction()
 
 yeecho_test(analysis yeecho_solver)
@@ -30,6 +35,9 @@ if(YEECHO_CUDA)
   target_link_options(cuda_faults_tests PRIVATE ${calls} LINKER:--wrap=cudaGetDeviceProperties_v2)
 endif()
 yeecho_test(unit yeecho_config)
+
+add_executable(yeecho_with_toy toy/solvers.cpp toy/toy_solver.cpp)
+target_link_libraries(yeecho_with_toy PRIVATE yeecho_main)
 
 add_subdirectory(app)
 add_subdirectory(bench)

@@ -13,23 +13,26 @@
 #include "app/sweep/merge.hpp"
 #include "app/sweep/stack.hpp"
 #include "io/config/units.hpp"
-#include "solver/source/polarization.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho {
 namespace {
 
-using Progress = std::function<void(double)>;
+using Watch = std::function<void(double)>;
 
-bool interrupted(const Reader& file) { return file.text_attribute("/", "status") == "interrupted"; }
+std::string status_of(const Reader& file) {
+  return file.text_attribute("/", "status").value_or("complete");
+}
 
 bool has_profile(const Findings& findings) { return findings.flags != Findings().flags; }
 
-void require_answer(const StoredCases& cases, const Findings& findings) {
+void require_signal(const StoredCases& cases, const Findings& findings) {
   if (findings.cases > 0) return;
   const Reader& file = cases.file();
   throw InputError(
       file.name(),
-      interrupted(file) ? "was interrupted before it had a signal to analyse; run it to its end"
+      status_of(file) != "complete"
+          ? "failed or was interrupted before it had a signal to analyse; run it to its end"
       : file.has("/receiver")
           ? fmt::format("has fewer than {} samples, too few to analyse; raise duration_s or "
                         "output.sample_rate_hz",
@@ -55,7 +58,7 @@ void require_profile(const StoredCases& cases, const Assumptions& assumptions, b
 std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
                                        const Assumptions& assumptions, const OutputFile& output,
                                        Findings& findings, MeanProfiles& profiles,
-                                       const Progress& progress) {
+                                       const Watch& progress) {
   const OutputFile scratch(output.name(), Existing::replace);
   std::fstream spool(scratch.temporary(),
                      std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
@@ -85,7 +88,7 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
   spool.seekg(0);
   check_spool();
   for (std::size_t first = 0; first < cases.count(); first += length) {
-    const CaseRange block{first, std::min(first + length, cases.count())};
+    const Range block{first, std::min(first + length, cases.count())};
     std::map<std::size_t, CaseRecord> records;
     for (std::size_t index = block.first; index < block.end; ++index) {
       std::string bytes(sizes[index], '\0');
@@ -104,7 +107,7 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
 }
 
 void write_sweep(Writer& writer, StoredCases& cases, const Assumptions& assumptions,
-                 const OutputFile& output, Findings& findings, const Progress& progress) {
+                 const OutputFile& output, Findings& findings, const Watch& progress) {
   MeanProfiles profiles(cases.config());
   const std::vector<std::size_t> analysed =
       write_stacked(writer, cases, assumptions, output, findings, profiles,
@@ -138,10 +141,10 @@ void check_field(const Experiment& experiment, const PlasmaSamples& plasma) {
 }
 
 void finish(Writer& writer, const Assumptions& assumptions, const Findings& findings,
-            bool is_interrupted, const std::string& config) {
+            const std::string& status, const std::string& config) {
   Attributes attributes{{"kind", "analysis"},
                         {"source_type", fmt::to_string(fmt::join(findings.source_types, ", "))},
-                        {"status", is_interrupted ? "interrupted" : "complete"},
+                        {"status", status},
                         {"cold", std::int64_t{assumptions.cold ? 1 : 0}}};
   if (assumptions.edge) attributes["edge_m"] = *assumptions.edge;
   if (has_profile(findings))
@@ -161,7 +164,7 @@ void finish(Writer& writer, const Assumptions& assumptions, const Findings& find
 }  // namespace
 
 Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
-                        const OutputFile& output, const Progress& progress) {
+                        const OutputFile& output, const Watch& progress) {
   const Reader& file = cases.file();
   require_profile(cases, assumptions,
                   file.has("/plasma") || file.has("/signal") || file.has("/receiver/start_time"));
@@ -173,14 +176,14 @@ Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
     const std::vector<Variable> variables = analyse_case(cases, 0, assumptions, findings);
     for (const Variable& variable : variables) writer.write(variable);
     findings.cases = variables.empty() ? 0 : 1;
-    if (interrupted(file)) {
+    if (status_of(file) != "complete") {
       findings.warnings.push_back(
-          {"stopped", "", "the run was interrupted, so this covers only its start"});
+          {"stopped", "", "the run failed or was interrupted, so this covers only its start"});
     }
   }
-  require_answer(cases, findings);
+  require_signal(cases, findings);
   require_profile(cases, assumptions, has_profile(findings));
-  finish(writer, assumptions, findings, interrupted(file), file.text("/config"));
+  finish(writer, assumptions, findings, status_of(file), file.text("/config"));
   return findings;
 }
 
@@ -206,7 +209,7 @@ Findings write_analysis(const MeasurementFiles& files, const ConfigFile& config,
 
   Writer writer(output);
   for (const Variable& variable : report.variables) writer.write(variable);
-  finish(writer, assumptions, findings, false, one.resolved);
+  finish(writer, assumptions, findings, "complete", one.resolved);
   return findings;
 }
 

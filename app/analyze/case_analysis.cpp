@@ -9,7 +9,7 @@
 #include "solver/analysis/beat.hpp"
 #include "solver/analysis/calibration.hpp"
 #include "solver/core/constants.hpp"
-#include "solver/source/polarization.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho {
 namespace {
@@ -51,11 +51,6 @@ class CaseAnalysis {
     return *experiment_;
   }
 
-  /// Only the frequency solver takes a tilt or a beam, so other cases need not be read for them.
-  const Source& launch() {
-    return cases_.may_use_frequency_solver() ? experiment().source : plane_wave_;
-  }
-
   void add_reception(Reception reception) {
     const bool is_digitised = cases_.take_signal(index_, reception);
     if (!is_chirp(reception)) {
@@ -68,7 +63,7 @@ class CaseAnalysis {
   }
 
   void add_echo(const Reflection& reflection) {
-    const Reflection plane = as_plane_wave(reflection, launch());
+    const Reflection plane = as_plane_wave(reflection, cases_.source(index_));
     Numbers amplitude;
     for (std::size_t k = 0; k < reflection.co.size(); ++k) {
       amplitude.push_back(std::abs(reflection.co[k]));
@@ -76,7 +71,7 @@ class CaseAnalysis {
     }
     report_.add_delays(reflection.frequency, reflection.phase, reflection.group_delay,
                        Numbers(amplitude.size()), amplitude);
-    if (refuses_tilt(launch(), report_) || !plasma_) return;
+    if (refuses_tilt(cases_.source(index_), report_) || !plasma_) return;
     const Mode mode = polarization_of(experiment(), *plasma_).mode;
     check_assumptions(assumptions_, *plasma_, mode);
     add_profile(invert(plane, *plasma_, mode, experiment().far_end, assumptions_), plane.frequency,
@@ -87,9 +82,10 @@ class CaseAnalysis {
 
   void add_clean_chirp(const Reception& reception) {
     const Beat beat(reception);
-    const Reflection reflection = beat.reflection(tilt_factor(launch(), experiment().band().high));
+    const Reflection reflection =
+        beat.reflection(tilt_factor(cases_.source(index_), experiment().band().high));
     add_echo(reflection);
-    const Reflection plane = as_plane_wave(reflection, launch());
+    const Reflection plane = as_plane_wave(reflection, cases_.source(index_));
     // The same for every seed, unless an echo lies beyond it.
     double longest = 6 * experiment().length / speed_of_light;
     for (std::size_t k = 0; k < reflection.co.size(); ++k) {
@@ -121,7 +117,6 @@ class CaseAnalysis {
   CaseReport report_;
   std::optional<PlasmaSamples> plasma_;
   std::optional<Experiment> experiment_;
-  Source plane_wave_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "solver/analysis/spectrum.hpp"
 #include "solver/analysis/statistics.hpp"
-#include "solver/source/polarization.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho {
 namespace {
@@ -88,7 +88,7 @@ std::vector<double> cutoff_positions(StoredCases& cases, std::size_t index,
   constexpr std::size_t most_nodes = 2001;  // They place a cutoff to some micrometres.
   const Experiment experiment = cases.background(index);
   const PlasmaSamples plasma = experiment.sample_plasma(
-      std::min(cases.config().at(index).fdtd.cells.value_or(most_nodes), most_nodes));
+      std::min(cases.config().at(index).numerics.cells.value_or(most_nodes), most_nodes));
   return true_cutoffs(plasma, polarization_of(experiment, plasma).mode, frequencies,
                       experiment.source.direction)
       .x;

@@ -59,7 +59,7 @@ void add_member(Statistics& statistics, Member member) {
   }
 }
 
-/// `count` indices spread evenly over `frequencies`, each in the middle of its share.
+/// `count` indices spread evenly over `frequencies`, each in the middle of its fraction.
 std::vector<std::size_t> spread_references(std::size_t frequencies, std::size_t count) {
   count = std::min(count, frequencies);
   std::vector<std::size_t> references(count);

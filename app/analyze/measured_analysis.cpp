@@ -7,8 +7,8 @@
 #include "app/analyze/profile_analysis.hpp"
 #include "solver/analysis/blind_spots.hpp"
 #include "solver/analysis/reduction.hpp"
+#include "solver/experiment/polarization.hpp"
 #include "solver/optics/rays.hpp"
-#include "solver/source/polarization.hpp"
 
 namespace yeecho {
 namespace {

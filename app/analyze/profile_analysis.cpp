@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "solver/core/errors.hpp"
-#include "solver/source/polarization.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho {
 namespace {

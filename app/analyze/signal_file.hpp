@@ -4,7 +4,7 @@
 
 #include "solver/analysis/chirps.hpp"
 #include "solver/core/warning.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 

@@ -1,11 +1,11 @@
 #include "app/analyze/stored_cases.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <numeric>
 
 #include "io/hdf5/frames.hpp"
+#include "solver/core/names.hpp"
 #include "solver/core/spacing.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
@@ -24,13 +24,6 @@ Reader open_cases(const std::filesystem::path& path) {
                      std::string(kind == "fit" ? "is a fit" : "is an analysis already") +
                          "; give the result of a run or a sweep");
   return file;
-}
-
-/// A swept word keeps the user's spelling, so capitals count too.
-bool names_frequency_solver(std::string config) {
-  for (char& letter : config)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return config.find(R"("frequency")") != std::string::npos;
 }
 
 constexpr std::size_t background_nodes = 4001;
@@ -56,8 +49,7 @@ ConfigFile stored_config(const Reader& file, FramesReader read_frames,
 StoredCases::StoredCases(const std::filesystem::path& file, FramesReader read_frames)
     : file_(open_cases(file)),
       config_(stored_config(file_, std::move(read_frames))),
-      paths_(file_.datasets()),
-      may_use_frequency_solver_(names_frequency_solver(file_.text("/config"))) {
+      paths_(file_.datasets()) {
   if (config_.is_sweep() != file_.has("/case")) throw damaged("/case");
 }
 
@@ -87,6 +79,16 @@ std::optional<PlasmaSamples> StoredCases::with_replays(std::size_t index) {
                            [](double sum, double value) { return sum + value / moments; });
   }
   return mean;
+}
+
+const Source& StoredCases::source(std::size_t index) {
+  const auto may_change_it = [](const std::string& key) {
+    return !lower_case(key).starts_with("plasma.");
+  };
+  if (!source_ ||
+      (source_->first != index && std::ranges::any_of(config_.swept_keys(), may_change_it)))
+    source_.emplace(index, config_.at(index, WithText::no).experiment.source);
+  return source_->second;
 }
 
 Experiment StoredCases::background(std::size_t index) {

@@ -28,8 +28,8 @@ class StoredCases {
   [[nodiscard]] const ConfigFile& config() const { return config_; }
   [[nodiscard]] std::size_t count() const { return config_.case_count(); }
 
-  /// False only if every case is FDTD's. It reads no case's config, which is slow.
-  [[nodiscard]] bool may_use_frequency_solver() const { return may_use_frequency_solver_; }
+  /// Reading a config is slow, so a sweep of the plasma alone does that once.
+  [[nodiscard]] const Source& source(std::size_t index);
 
   /// The experiment without its fluctuations. A replayed total density is no fluctuation, so its
   /// mean stays.
@@ -72,7 +72,7 @@ class StoredCases {
   Reader file_;
   ConfigFile config_;
   std::vector<std::string> paths_;
-  bool may_use_frequency_solver_;
+  std::optional<std::pair<std::size_t, Source>> source_;  ///< The last one read, with its case.
   std::optional<ConfigFile> with_frames_;  ///< The config once more, with its replayed files.
   std::map<std::string, Block> blocks_;
   std::map<std::string, std::vector<double>> shared_axes_;

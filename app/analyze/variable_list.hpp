@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/hdf5/variable.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 

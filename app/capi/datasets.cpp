@@ -12,10 +12,10 @@ namespace {
 
 using Datasets = std::map<std::string, std::vector<double>>;
 
-Datasets datasets_of(const fdtd::Plan& plan, const Result& result) {
+Datasets datasets_of(const CasePlan& plan, const Result& result) {
   Datasets all;
   std::vector<Variable> variables;
-  result_variables(plan.experiment, plan.plasma(), result, appending_to(variables), Groups::all);
+  result_variables(plan.experiment(), plan.plasma(), result, appending_to(variables), Groups::all);
   cyclotron_variables(plan.cyclotron.get(), appending_to(variables));
   for (Variable& variable : variables) {
     if (auto* values = std::get_if<std::vector<double>>(&variable.values))
@@ -26,13 +26,13 @@ Datasets datasets_of(const fdtd::Plan& plan, const Result& result) {
 
 }  // namespace
 
-std::vector<double> find_dataset(const fdtd::Plan& plan, const Result& result,
+std::vector<double> find_dataset(const CasePlan& plan, const Result& result,
                                  std::string_view path) {
   const std::string key = lower_case(path.substr(path.starts_with('/') ? 1 : 0));
   Datasets all = datasets_of(plan, result);
   if (const auto found = all.find(key); found != all.end()) return std::move(found->second);
 
-  const bool pulse = plan.experiment.waveform().pulse() != nullptr;
+  const bool pulse = plan.experiment().waveform().pulse() != nullptr;
   if (pulse && !result.reflection && key.starts_with("reflection/")) {
     throw InputError("path",
                      in_quotes(path) + " needs the whole echo; advance until the run has ended");

@@ -3,13 +3,11 @@
 #include <string_view>
 #include <vector>
 
-#include "solver/fdtd/plan/plan.hpp"
-#include "solver/signal/result.hpp"
+#include "solver/interface/solver.hpp"
 
 namespace yeecho {
 
 /// The values that a result file would hold at `path`. Throws InputError if there are none.
-std::vector<double> find_dataset(const fdtd::Plan& plan, const Result& result,
-                                 std::string_view path);
+std::vector<double> find_dataset(const CasePlan& plan, const Result& result, std::string_view path);
 
 }  // namespace yeecho

@@ -9,6 +9,7 @@
 #include "io/config/planning.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/warning_text.hpp"
+#include "solver/fdtd/solver/fdtd_solver.hpp"
 
 namespace yeecho {
 namespace {
@@ -20,11 +21,13 @@ void require_finite(const char* name, std::span<const double> values) {
                    fmt::format("is {}; give a finite number", *bad));
 }
 
-fdtd::Plan plan_for_caller(const Config& config, Precision precision) {
-  if (config.solver != Solver::fdtd) {
+std::unique_ptr<const CasePlan> plan_for_caller(Config config, Precision precision) {
+  if (config.solver != &fdtd::solver()) {
     throw InputError(
-        "solver", R"(is "frequency", but libyeecho steps the fields in time, which only the FDTD )"
-                  R"(solver does; set it to "fdtd", or give this config to `yeecho run`)");
+        "solver",
+        fmt::format(R"(is "{}", but libyeecho steps the fields in time, which only the FDTD )"
+                    R"(solver does; set it to "fdtd", or give this config to `yeecho run`)",
+                    config.solver->name()));
   }
   if (config.experiment.waveform().is_burst()) {
     throw InputError("source.chirps",
@@ -35,7 +38,8 @@ fdtd::Plan plan_for_caller(const Config& config, Precision precision) {
     throw InputError("instrument",
                      "is given, but libyeecho has only the ideal receiver; leave it out, or give "
                      "this config to `yeecho run`");
-  return plan_fdtd(config, precision, fdtd::Control::caller);
+  config.solver = &fdtd::solver(fdtd::Control::caller);
+  return plan_case(config, precision);
 }
 
 }  // namespace
@@ -48,9 +52,10 @@ void require_length(const std::string& name, std::size_t given, std::size_t need
 
 DrivenCase::DrivenCase(const Config& config, const BackendRequest& request)
     : ignored_warnings_(config.ignored_warnings),
-      plan_(plan_for_caller(config, request.precision)),
+      planned_(plan_for_caller(config, request.precision)),
+      plan_(fdtd::stepped_plan(*planned_)),
       backend_(fdtd::choose_backend(request).backend),
-      simulation_({&plan_, 1}, *backend_) {}
+      simulation_({&plan_}, *backend_) {}
 
 yeecho_info DrivenCase::info() const {
   return {.cells = static_cast<std::int64_t>(plan_.cells()),
@@ -64,12 +69,13 @@ yeecho_info DrivenCase::info() const {
 }
 
 std::string DrivenCase::warnings() const {
-  return coded_lines(without(plan_.warnings + simulation_.result(0).warnings, ignored_warnings_));
+  return coded_lines(
+      without(planned_->warnings + simulation_.result(0).warnings, ignored_warnings_));
 }
 
 std::vector<double> DrivenCase::dataset(std::string_view path) const {
   require_sound();
-  return find_dataset(plan_, simulation_.result(0), path);
+  return find_dataset(*planned_, simulation_.result(0), path);
 }
 
 std::int64_t DrivenCase::advance(std::int64_t steps) {

@@ -39,7 +39,8 @@ class DrivenCase {
   void require_field_lengths(std::size_t exyz, std::size_t bxyz) const;
 
   std::vector<WarningCode> ignored_warnings_;
-  fdtd::Plan plan_;
+  std::unique_ptr<const CasePlan> planned_;
+  const fdtd::Plan& plan_;
   std::unique_ptr<fdtd::Backend> backend_;
   fdtd::Simulation simulation_;
   std::optional<std::string> failure_;

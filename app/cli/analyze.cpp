@@ -67,7 +67,40 @@ void describe_length(const Spread& length, const Console& console) {
                           (length.least < length.most ? ", depending on the frequency" : ""));
 }
 
+/// Each range that was found, as its least and its greatest value.
+void list_quantities(const Findings& findings, const Console& console) {
+  const std::pair<const char*, const Spread&> ranges[] = {
+      {"delay_s", findings.delay},
+      {"window_hz", findings.window},
+      {"profile.x_m", findings.cutoff},
+      {"profile.error_bar_m", findings.error_bar},
+      {"profile.first_fringe_hz", findings.first_fringe},
+      {"profile.x_deviation_m", findings.cutoff_error},
+      {"profile.density_deviation", findings.density_error},
+      {"profile.misplacement_m", findings.misplacement},
+      {"spectrum.shift_hz", findings.spectral_peak},
+      {"spectrum.phase_rms_rad", findings.channel_phase_rms},
+      {"spectrum.correlation_length_m", findings.channel_correlation_length},
+      {"ensemble.cases", findings.ensemble_size},
+      {"ensemble.coherent_power", findings.coherent_power},
+      {"ensemble.phase_rms_rad", findings.ensemble_phase_rms},
+      {"ensemble.correlation_length_m", findings.ensemble_correlation_length},
+      {"ensemble.x_spread_m", findings.profile_spread}};
+  console.quantities({{"cases", findings.cases}});
+  for (const auto& [name, range] : ranges) {
+    if (range.count > 0) console.quantities({{name, std::vector{range.least, range.most}}});
+  }
+  if (findings.cutoff_error.count > 0)
+    console.quantities({{"profile.x_deviation_rms_m", findings.cutoff_error.rms()}});
+  for (std::size_t flag = 0; flag < flag_names.size(); ++flag) {
+    if (findings.flags[flag] > 0)
+      console.quantities(
+          {{fmt::format("profile.flags.{}", flag_names[flag]), findings.flags[flag]}});
+  }
+}
+
 void describe(const Findings& findings, bool is_sweep, const Console& console) {
+  list_quantities(findings, console);
   for (const std::string& signal : findings.signals) console.summary("signal", signal);
   if (is_sweep) console.summary("cases", fmt::to_string(findings.cases));
   if (findings.source_types.size() > findings.source_types.count("cw")) {
@@ -119,7 +152,7 @@ Exit analyze_stored(const AnalyzeOptions& options, Console console) {
   console.warn(findings.warnings);
   mention_warnings(cases.file(), ignored, "analysis", console);
   describe(findings, cases.config().is_sweep(), console);
-  console.summary("wrote", output.name().string());
+  console.wrote(output.name());
   return Exit::done;
 }
 
@@ -153,7 +186,7 @@ Exit analyze_measured(const AnalyzeOptions& options, Console console) {
       mention_warnings(open_result(path), config.at(0).ignored_warnings, "analysis", console);
   }
   describe(findings, false, console);
-  console.summary("wrote", output.name().string());
+  console.wrote(output.name());
   return Exit::done;
 }
 

@@ -9,6 +9,6 @@ namespace yeecho {
 Exit check_command(const CaseOptions& options, Console console);
 
 /// `yeecho check --kind`, for scripts.
-Exit print_kind(const CaseOptions& options);
+Exit print_kind(const CaseOptions& options, const Console& console);
 
 }  // namespace yeecho

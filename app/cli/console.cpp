@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
+#include "io/hdf5/output_file.hpp"
 #include "solver/core/warning_text.hpp"
 
 namespace yeecho {
@@ -26,8 +27,54 @@ std::string_view progress_setting() {
 
 }  // namespace
 
-void Console::summary(std::string_view topic, std::string_view text) const {
+void Console::summary(const std::string& topic, const std::string& text,
+                      const Quantities& quantities) const {
+  this->quantities(quantities);
+  if (gathered_) return gathered_->lines.push_back({topic, text});
   if (!quiet_) put(stdout, fmt::format("{:<11}{}\n", topic, text));
+}
+
+void Console::summary(const Summary& lines) const {
+  for (const auto& [topic, text, quantities] : lines) summary(topic, text, quantities);
+}
+
+void Console::quantities(const Quantities& quantities) const {
+  if (gathered_) std::ranges::copy(quantities, std::back_inserter(gathered_->quantities));
+}
+
+void Console::attributes(const Attributes& attributes) const {
+  for (const auto& attribute : attributes)
+    std::visit([&](const auto& value) { quantities({{attribute.first, value}}); },
+               attribute.second);
+}
+
+void Console::wrote(const std::filesystem::path& output) const {
+  const std::size_t bytes = std::filesystem::file_size(output);
+  summary("wrote",
+          fmt::format("{} ({})", output.string(), format_bytes(static_cast<double>(bytes))),
+          {{"output", output.string()}, {"output_bytes", bytes}});
+}
+
+void Console::finish() const {
+  if (!gathered_) return;
+  using Json = nlohmann::ordered_json;
+  Json all = Json::object();
+  for (auto [name, quantity] : gathered_->quantities) {
+    std::ranges::replace(name, '.', '/');
+    Json& place = all[Json::json_pointer("/" + name)];
+    std::visit([&](const auto& value) { place = value; }, quantity);
+  }
+  Json& warnings = all["warnings"] = Json::array();
+  for (const auto& [code, key, text] : gathered_->warnings)
+    warnings.push_back({{"code", code.name()}, {"key", key}, {"text", text}});
+  Json& texts = all["text"] = Json::object();
+  std::string topic;
+  for (const SummaryLine& line : gathered_->lines) {
+    if (!line.topic.empty()) topic = line.topic;
+    texts[topic] =
+        texts.contains(topic) ? texts[topic].get<std::string>() + "\n" + line.text : line.text;
+  }
+  put(stdout, all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
 void Console::note(std::string_view text) const {
@@ -35,8 +82,10 @@ void Console::note(std::string_view text) const {
 }
 
 void Console::warn(const Warnings& warnings) const {
-  for (const auto& warning : without(warnings, ignored_))
+  for (const auto& warning : without(warnings, ignored_)) {
     put(stderr, fmt::format("warning: {}\n", coded_line(warning)));
+    if (gathered_) gathered_->warnings.push_back(warning);
+  }
 }
 
 void Console::error(std::string_view text) const { put(stderr, fmt::format("error: {}\n", text)); }
@@ -64,23 +113,6 @@ void ProgressBar::show(double fraction, std::string_view detail) {
     line += fmt::format("  {} left", format_duration(std::ceil(elapsed * (1 / fraction - 1))));
   }
   put(stderr, as_lines_ ? "progress: " + line + "\n" : wipe_line + line);
-}
-
-std::string format_si(double value, std::string_view unit) {
-  constexpr std::array prefixes{"f", "p", "n", "µ", "m", "", "k", "M", "G", "T"};
-  constexpr double unprefixed = 5;
-  if (value == 0 || !std::isfinite(value)) return fmt::format("{} {}", value, unit);
-  const double thousands = std::clamp(std::floor(std::log10(std::abs(value) / 0.9995) / 3),
-                                      -unprefixed, prefixes.size() - 1 - unprefixed);
-  return fmt::format("{:.3g} {}{}", value / std::pow(1000, thousands),
-                     prefixes.at(static_cast<std::size_t>(thousands + unprefixed)), unit);
-}
-
-std::string format_duration(double seconds) {
-  if (seconds < 99.5) return fmt::format("{:.2g} s", seconds);
-  if (seconds < 99.5 * 60) return fmt::format("{:.2g} min", seconds / 60);
-  if (seconds < 99.5 * 3600) return fmt::format("{:.2g} h", seconds / 3600);
-  return fmt::format("{:.0f} days", seconds / 86400);
 }
 
 }  // namespace yeecho

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "solver/core/summary.hpp"
 #include "solver/core/warning.hpp"
 
 namespace yeecho {
@@ -12,22 +15,42 @@ namespace yeecho {
 /// What the program says. The summary goes to standard output and all else to standard error.
 class Console {
  public:
-  /// A quiet console prints only warnings and errors.
-  explicit Console(bool quiet) : quiet_(quiet) {}
+  /// A quiet console prints only warnings and errors. With `as_json`, it gathers the summary for
+  /// finish().
+  explicit Console(bool quiet, bool as_json = false)
+      : quiet_(quiet), gathered_(as_json ? std::make_shared<Gathered>() : nullptr) {}
 
   /// From now on, warnings with these codes are not printed.
   void ignore(const std::vector<WarningCode>& codes) { ignored_ = codes; }
 
   /// One line of the summary: a short topic and what there is to say about it.
-  void summary(std::string_view topic, std::string_view text) const;
+  void summary(const std::string& topic, const std::string& text,
+               const Quantities& quantities = {}) const;
+  void summary(const Summary& lines) const;
+  /// These are printed only in JSON.
+  void quantities(const Quantities& quantities) const;
+  void attributes(const Attributes& attributes) const;
+  /// The last line of a summary, for a file that has its name.
+  void wrote(const std::filesystem::path& output) const;
+  /// Prints the JSON object, if that was asked for.
+  void finish() const;
+
   void note(std::string_view text) const;
   void warn(const Warnings& warnings) const;
   void error(std::string_view text) const;
 
   [[nodiscard]] bool quiet() const { return quiet_; }
+  [[nodiscard]] bool is_json() const { return gathered_ != nullptr; }
 
  private:
+  struct Gathered {
+    Summary lines;
+    Quantities quantities;
+    Warnings warnings;
+  };
+
   bool quiet_;
+  std::shared_ptr<Gathered> gathered_;  ///< Copies of a console share it.
   std::vector<WarningCode> ignored_;
 };
 
@@ -49,11 +72,5 @@ class ProgressBar {
   Clock::time_point start_ = Clock::now();
   Clock::time_point drawn_ = start_;
 };
-
-/// Three digits and an SI prefix, such as "50 GHz".
-std::string format_si(double value, std::string_view unit);
-
-/// Such as "0.25 s", "12 min" or "3.5 h".
-std::string format_duration(double seconds);
 
 }  // namespace yeecho

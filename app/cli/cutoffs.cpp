@@ -1,40 +1,40 @@
 #include "app/cli/cutoffs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/cli/planning.hpp"
 #include "io/config/units.hpp"
 
 namespace yeecho {
 
-Exit cutoffs_command(const CaseOptions& options, bool is_long) {
+Exit cutoffs_command(const CaseOptions& options, bool is_long, Console console) {
   const ConfigFile file = options.read();
   const Config config = file.single();
-  Console console(false);
+
   console.ignore(config.ignored_warnings);
   console.warn(naming(file.name(), [&] { return unit_warnings(config.experiment); }));
-  const Preview seen = preview_config(config, file.name());
-  const Experiment& experiment = config.experiment;
-  const double none = NAN;
-  fmt::print("frequency_hz,x_m,group_delay_s{}\n",
-             is_long ? ",cutoff,r_m,density_m3,cyclotron_loss_db" : "");
-  std::vector<double> frequencies(seen.rays.size());
-  std::ranges::transform(seen.rays, frequencies.begin(), &Ray::frequency);
-  const std::vector<double> losses =
-      is_long ? cyclotron_loss(experiment, seen.plasma, frequencies).loss : std::vector<double>();
-  for (std::size_t k = 0; k < seen.rays.size(); ++k) {
-    const Ray& ray = seen.rays[k];
-    const bool found = ray.end == RayEnd::cutoff;
-    fmt::print("{},{},{}", ray.frequency, found ? ray.position : none, found ? ray.delay : none);
-    if (is_long) {
-      const auto [cutoff, density] = turning_of(ray, seen.polarization.mode, seen.plasma);
-      fmt::print(
-          ",{},{},{},{}", found ? cutoff_names[static_cast<std::size_t>(cutoff)] : "none",
-          found && experiment.antenna ? experiment.antenna->major_radius(ray.position) : none,
-          found ? density : none, losses[k]);
-    }
-    fmt::print("\n");
+  const Preview seen = naming(file.name(), [&] { return fine_preview(config.experiment); });
+  Quantities columns = cutoff_columns(config.experiment, seen);
+  if (is_long) {
+    const auto frequencies = std::get<std::vector<double>>(columns.front().second);
+    columns.emplace_back("cyclotron_loss_db",
+                         cyclotron_loss(config.experiment, seen.plasma, frequencies).loss);
+  } else {
+    columns.resize(3);
   }
+  console.quantities(columns);
+  if (console.is_json()) return Exit::done;
+
+  std::vector<std::vector<std::string>> rows(seen.rays.size() + 1);
+  for (const auto& [name, values] : columns) {
+    rows.front().push_back(name);
+    const auto* numbers = std::get_if<std::vector<double>>(&values);
+    for (std::size_t k = 0; k < seen.rays.size(); ++k)
+      rows[k + 1].push_back(numbers ? fmt::to_string(numbers->at(k))
+                                    : std::get<std::vector<std::string>>(values)[k]);
+  }
+  for (const auto& row : rows) fmt::print("{}\n", fmt::join(row, ","));
   return Exit::done;
 }
 

@@ -1,13 +1,20 @@
 #include "app/cli/devices.hpp"
 
+#include <algorithm>
 #include <cstdio>
-
-#include "solver/fdtd/backends/choose.hpp"
 
 namespace yeecho {
 
-Exit devices_command() {
-  for (const std::string& line : fdtd::describe_devices()) std::puts(line.c_str());
+Exit devices_command(const Console& console) {
+  std::vector<std::string> lines;
+  for (const Solver* solver : solvers()) {
+    for (std::string& line : solver->devices()) {
+      if (std::ranges::count(lines, line) > 0) continue;
+      if (!console.is_json()) std::puts(line.c_str());
+      lines.push_back(std::move(line));
+    }
+  }
+  console.quantities({{"devices", lines}});
   return Exit::done;
 }
 

@@ -7,7 +7,7 @@
 #include "app/cli/analyze.hpp"
 #include "app/cli/python_task.hpp"
 #include "solver/core/names.hpp"
-#include "solver/source/polarization.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho {
 namespace {

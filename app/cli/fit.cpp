@@ -8,8 +8,15 @@ namespace yeecho {
 namespace {
 
 void describe(const FitSummary& summary, const Console& console) {
-  console.summary("fit", fmt::format("chi^2 is {:.3g} times the number of points, {}",
-                                     summary.chi_squared, summary.points));
+  console.summary("fit",
+                  fmt::format("chi^2 is {:.3g} times the number of points, {}", summary.chi_squared,
+                              summary.points),
+                  {{"reduced_chi_squared", summary.chi_squared},
+                   {"points", summary.points},
+                   {"names", summary.names},
+                   {"values", summary.values},
+                   {"errors", summary.errors},
+                   {"knots_x_m", summary.knots}});
   for (std::size_t i = 0; i < summary.names.size(); ++i) {
     const std::string value = fmt::format("{:.5g} ± {:.2g}", summary.values[i], summary.errors[i]);
     console.summary("", summary.knots.empty()
@@ -42,7 +49,7 @@ Exit fit_command(const FitOptions& options, Console console) {
   output.commit();
   console.warn(summary.warnings);
   describe(summary, console);
-  console.summary("wrote", output.name().string());
+  console.wrote(output.name());
   return Exit::done;
 }
 

@@ -9,14 +9,15 @@
 namespace yeecho {
 namespace {
 
-void describe(const importing::Imported& imported, const fdtd::Plan& plan,
+void describe(const importing::Imported& imported, const CasePlan& plan,
               const importing::Sight& sight, const Console& console) {
   const importing::Cut& cut = imported.cut;
   if (!imported.times.empty()) console.summary("time", imported.times);
   if (cut.antenna) {
-    console.summary("antenna",
-                    fmt::format("R = {:.4f} m, Z = {:.4f} m, {}", cut.antenna->r, cut.antenna->z,
-                                cut.antenna->side == Side::outboard ? "outboard" : "inboard"));
+    const auto [r, z, side] = *cut.antenna;
+    const char* where = side == Side::outboard ? "outboard" : "inboard";
+    console.summary("antenna", fmt::format("R = {:.4f} m, Z = {:.4f} m, {}", r, z, where),
+                    {{"antenna.r_m", r}, {"antenna.z_m", z}, {"antenna.side", where}});
   }
   if (cut.wall_r && cut.antenna) {
     const bool is_behind = cut.antenna->distance_to(*cut.wall_r) > 0;
@@ -25,14 +26,19 @@ void describe(const importing::Imported& imported, const fdtd::Plan& plan,
         fmt::format("R = {:.4f} m{}", *cut.wall_r,
                     !is_behind ? ""
                     : sight.r  ? ", in front of the antenna"
-                               : "; the antenna is behind it, since the plasma leaves no room"));
+                               : "; the antenna is behind it, since the plasma leaves no room"),
+        {{"wall_r_m", *cut.wall_r}});
   }
-  if (cut.separatrix) console.summary("separatrix", fmt::format("x = {:.4f} m", *cut.separatrix));
+  if (cut.separatrix)
+    console.summary("separatrix", fmt::format("x = {:.4f} m", *cut.separatrix),
+                    {{"separatrix_x_m", *cut.separatrix}});
   if (cut.measured_from > 0) {
-    console.summary("edge", fmt::format("outside x = {:.4f} m the profiles decay over {}",
-                                        cut.measured_from, format_si(sight.sol_decay, "m")));
+    console.summary("edge",
+                    fmt::format("outside x = {:.4f} m the profiles decay over {}",
+                                cut.measured_from, format_si(sight.sol_decay, "m")),
+                    {{"edge_x_m", cut.measured_from}, {"sol_decay_m", sight.sol_decay}});
   }
-  console.summary("grid", describe_grid(plan));
+  console.summary({plan.describe().front()});
 }
 
 }  // namespace
@@ -50,8 +56,8 @@ Exit import_command(const ImportOptions& options, const Console& console) {
   // Reading it back proves that it runs as it is, and gives the warnings that a run would.
   const std::string name = output.name().string();
   const Config config = ConfigFile(text, name, {}).single();
-  const auto plan = std::get<fdtd::Plan>(plan_config(config, name, Precision::double_precision));
-  console.warn(plan.warnings);
+  const auto plan = naming(name, [&] { return plan_case(config); });
+  console.warn(plan->warnings);
 
   std::ofstream stream(output.temporary(), std::ios::binary);
   stream << text;
@@ -59,10 +65,10 @@ Exit import_command(const ImportOptions& options, const Console& console) {
   if (!stream) throw RunError(name + ": could not be written; is the disk full?");
   output.commit();
 
-  describe(imported, plan, request.sight, console);
-  describe_rays(config, name, 2, console);
-  describe_cyclotron_loss(*plan.cyclotron, console);
-  console.summary("wrote", name);
+  describe(imported, *plan, request.sight, console);
+  describe_rays(config.experiment, fine_preview(config.experiment), 2, console);
+  describe_cyclotron_loss(*plan->cyclotron, console);
+  console.wrote(name);
   return Exit::done;
 }
 

@@ -130,7 +130,7 @@ Action define_run(CLI::App& command) {
   add_case_options(command, options->input);
   add_output_options(command, options->output, "The result (default: result.h5)");
   add_shard(command, options->shard,
-            "Run share K of N of the time segments, from 0, and only leave its parts");
+            "Run shard K of N of the time segments, from 0, and only leave its parts");
   return [options](const Console& console) { return run_command(*options, console); };
 }
 
@@ -140,7 +140,7 @@ Action define_check(CLI::App& command) {
   auto kind = std::make_shared<bool>(false);
   command.add_flag("--kind", *kind, "Only print the kind of config: sweep, run or unbroken run");
   return [options, kind](const Console& console) {
-    return *kind ? print_kind(*options) : check_command(*options, console);
+    return *kind ? print_kind(*options, console) : check_command(*options, console);
   };
 }
 
@@ -157,7 +157,7 @@ Action define_sweep(CLI::App& command) {
   auto options = std::make_shared<SweepOptions>();
   add_case_options(command, options->input)->required();
   add_output_options(command, options->output, "The merged file")->required();
-  add_shard(command, options->shard, "Run share K of N, from 0, and only leave its parts");
+  add_shard(command, options->shard, "Run shard K of N, from 0, and only leave its parts");
   return [options](const Console& console) { return sweep_command(*options, console); };
 }
 
@@ -272,7 +272,9 @@ Action define_cutoffs(CLI::App& command) {
   auto is_long = std::make_shared<bool>(false);
   command.add_flag("--long", *is_long,
                    "Add which cutoff it is, its major radius and density, and the cyclotron loss");
-  return [options, is_long](const Console&) { return cutoffs_command(*options, *is_long); };
+  return [options, is_long](const Console& console) {
+    return cutoffs_command(*options, *is_long, console);
+  };
 }
 
 Action define_plot(CLI::App& command) {
@@ -283,24 +285,24 @@ Action define_plot(CLI::App& command) {
   return [options](const Console& console) { return plot_command(*options, console); };
 }
 
-Action define_devices(CLI::App& /*command*/) {
-  return [](const Console&) { return devices_command(); };
-}
+Action define_devices(CLI::App& /*command*/) { return devices_command; }
 
 Exit parse_and_act(int argc, char** argv) {
   CLI::App app("Full-wave simulation of microwave reflectometry in a magnetized plasma.", "yeecho");
   app.set_version_flag("--version", "yeecho " + yeecho_version());
   app.require_subcommand(0, 1);
   bool quiet = false;
+  bool as_json = false;
   std::map<const CLI::App*, Action> actions;
   const auto add = [&](const char* name, const char* help, Action (*define)(CLI::App&)) {
     CLI::App* command = app.add_subcommand(name, help);
     actions[command] = define(*command);
     command->add_flag("-q,--quiet", quiet, "Print only warnings and errors");
+    command->add_flag("--json", as_json, "Print the summary as one JSON object, in SI units");
   };
   add("run", "Run one case; without CONFIG, the built-in example", define_run);
   add("check", "Show a config's grid, cutoffs, cost and output size; run nothing", define_check);
-  add("verify", "Compare a result with the frequency-domain solution", define_verify);
+  add("verify", "Compare a result with a more exact solution", define_verify);
   add("sweep", "Run many cases, or resume them, and merge them into one file", define_sweep);
   add("analyze", "Find delays, spectra, the density profile and statistics", define_analyze);
   add("fit", "Fit a profile's parameters to the delays of one or more analyses", define_fit);
@@ -325,7 +327,10 @@ Exit parse_and_act(int argc, char** argv) {
                      (given.empty() ? "" : given.front()->get_name() + " ") + "--help");
   }
   if (app.get_subcommands().empty()) throw InputError("name a subcommand\n\n" + app.help());
-  return actions.at(app.get_subcommands().front())(Console(quiet));
+  const Console console(quiet, as_json);
+  const Exit status = actions.at(app.get_subcommands().front())(console);
+  console.finish();
+  return status;
 }
 
 Exit report(Exit status, const char* message) {

@@ -3,10 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "solver/core/errors.hpp"
-#include "solver/core/threads.hpp"
-#include "solver/fdtd/plan/exact_pulse.hpp"
-
 namespace yeecho {
 namespace {
 
@@ -35,81 +31,66 @@ std::string describe_ray(const Ray& ray, const Preview& seen, const Experiment& 
 
 }  // namespace
 
-CasePlan plan_config(const Config& config, const std::string& name, Precision precision) {
-  return naming(name, [&] { return plan_case(config, precision); });
+std::unique_ptr<Engine> take_engine(const StartingEngine& starting, const Workload& work,
+                                    const Console& console) {
+  auto [engine, reason] = starting(work);
+  if (!reason.empty()) console.note("auto chose " + engine->hardware().backend + ": " + reason);
+  return std::move(engine);
 }
 
-Preview preview_config(const Config& config, const std::string& name) {
-  return naming(name, [&] { return fine_preview(config.experiment); });
+std::string describe_hardware(const Engine& engine) {
+  const Hardware hardware = engine.hardware();
+  return fmt::format("{} ({}), {} precision", hardware.backend, hardware.device,
+                     name_of(hardware.precision));
 }
 
-StartingBackend::StartingBackend(const BackendRequest& request, Solver solver) : request_(request) {
-  const bool may_be_gpu =
-      request.kind == BackendKind::cuda || request.kind == BackendKind::automatic;
-  if (may_be_gpu && solver == Solver::fdtd)
-    choice_ = in_background_if_possible([request] { return fdtd::choose_backend(request); });
-}
-
-std::unique_ptr<fdtd::Backend> StartingBackend::take(const fdtd::Plan& plan,
-                                                     const Console& console) {
-  if (!choice_.valid()) return announce(fdtd::choose_backend(request_), console);
-  const auto is_starting = [&](double) {
-    return choice_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
-  };
-  try {
-    // The host has nothing else to do until then, so it solves for the self-check.
-    if (plan.exact) exact_reflection(plan, 1, Progress(is_starting));
-  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the self-check solves it instead.
+Quantities cutoff_columns(const Experiment& experiment, const Preview& seen) {
+  std::vector<double> frequency, x, delay, radius, density;
+  std::vector<std::string> kind;
+  for (const Ray& ray : seen.rays) {
+    const bool found = ray.end == RayEnd::cutoff;
+    const auto [cutoff, there] = turning_of(ray, seen.polarization.mode, seen.plasma);
+    frequency.push_back(ray.frequency);
+    x.push_back(found ? ray.position : NAN);
+    delay.push_back(found ? ray.delay : NAN);
+    radius.push_back(found && experiment.antenna ? experiment.antenna->major_radius(ray.position)
+                                                 : NAN);
+    density.push_back(found ? there : NAN);
+    kind.emplace_back(found ? cutoff_names[static_cast<std::size_t>(cutoff)] : "none");
   }
-  return announce(choice_.get(), console);
+
+  return {{"frequency_hz", frequency},
+          {"x_m", x},
+          {"group_delay_s", delay},
+          {"cutoff", kind},
+          {"r_m", radius},
+          {"density_m3", density}};
 }
 
-std::unique_ptr<frequency::Backend> StartingBackend::take(const frequency::Plan& plan,
-                                                          const Console& console) {
-  return announce(frequency::choose_backend(request_, plan.core_seconds), console);
-}
-
-std::string describe_solver(const frequency::Plan& plan) {
-  const Source& source = plan.experiment.source;
-  return fmt::format("frequency domain, a {}{}; it writes no /echo or /snapshots",
-                     source.direction.is_tilted() ? "tilted " : "",
-                     source.waist ? "Gaussian beam" : "plane wave");
-}
-
-std::string describe_grid(const fdtd::Plan& plan) {
-  const Equations type = plan.problem.equations;
-  return fmt::format("{} cells of {} over {:g} m, order {}, {} equations", plan.cells(),
-                     format_si(plan.dx(), "m"), plan.experiment.length, plan.options.order,
-                     type == Equations::o_mode   ? "O-mode"
-                     : type == Equations::x_mode ? "X-mode"
-                                                 : "full");
-}
-
-std::string describe_segments(const fdtd::Plan& plan, std::size_t per_start) {
-  const std::size_t chirps = plan.experiment.waveform().start_times().size();
-  return fmt::format("{}{} time segment{}", chirps > 1 ? fmt::format("{} chirps of ", chirps) : "",
-                     per_start, per_start == 1 ? "" : "s");
-}
-
-void describe_rays(const Config& config, const std::string& name, std::size_t most,
+void describe_rays(const Experiment& experiment, const Preview& seen, std::size_t most,
                    const Console& console) {
-  const Preview seen = preview_config(config, name);
+  console.quantities({{"mode", name_of(seen.polarization.mode)}});
+  for (const auto& [name, values] : cutoff_columns(experiment, seen))
+    console.quantities({{"cutoffs." + name, values}});
   const std::string topic = fmt::format("{} mode", name_of(seen.polarization.mode));
   const std::size_t shown = std::min(seen.rays.size(), most);
   for (std::size_t i = 0; i < shown; ++i) {
     const Ray& ray = seen.rays[i == 0 ? 0 : i * (seen.rays.size() - 1) / (shown - 1)];
-    console.summary(i == 0 ? topic : "", describe_ray(ray, seen, config.experiment));
+    console.summary(i == 0 ? topic : "", describe_ray(ray, seen, experiment));
   }
   // A first fringe needs a band that starts below this.
   const auto& [bx, by, bz] = seen.plasma.magnetic_field;
   const double wc = local_plasma(0, 0, {bx.front(), by.front(), bz.front()}).wc_size();
   if (seen.polarization.mode == Mode::x && wc > 0)
     console.summary("",
-                    "the cyclotron frequency at the antenna is " + format_si(wc / (2 * pi), "Hz"));
+                    "the cyclotron frequency at the antenna is " + format_si(wc / (2 * pi), "Hz"),
+                    {{"antenna_cyclotron_frequency_hz", wc / (2 * pi)}});
 }
 
 void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console) {
   if (estimate.loss.empty()) return;
+  console.quantities(
+      {{"cyclotron.frequency_hz", estimate.frequency}, {"cyclotron.loss_db", estimate.loss}});
   const auto unknown =
       std::ranges::count_if(estimate.loss, [](double loss) { return std::isnan(loss); });
   if (unknown == std::ssize(estimate.loss))
@@ -119,15 +100,6 @@ void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& conso
     text += fmt::format("; it passes {:g} dB at {}", large_cyclotron_loss, where);
   if (unknown > 0) text += "; for a part of the band it cannot be estimated";
   console.summary("cyclotron", text);
-}
-
-std::string describe_backend(const fdtd::Backend& backend) {
-  return fmt::format("{} ({}), {} precision", backend.name(), backend.device(),
-                     name_of(backend.precision()));
-}
-
-std::string describe_backend(const frequency::Backend& backend) {
-  return fmt::format("{} ({}), double precision", backend.name(), backend.device());
 }
 
 }  // namespace yeecho

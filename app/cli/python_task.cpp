@@ -74,7 +74,7 @@ Exit run_python_task(const PythonTask& task, const std::filesystem::path& input,
     if (status != 0)
       throw RunError(fmt::format("{} could not write {}", python, file.name().string()));
     file.commit();
-    console.summary("wrote", file.name().string());
+    console.wrote(file.name());
     return Exit::done;
   }
   const std::string way_out =

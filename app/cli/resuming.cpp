@@ -8,7 +8,9 @@
 
 namespace yeecho {
 
-Shard parse_shard(const std::string& text) {
+std::optional<Shard> parse_shard(const std::optional<std::string>& given) {
+  if (!given) return std::nullopt;
+  const std::string& text = *given;
   const auto parse = [](std::string_view digits, std::size_t& number) {
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
     return error == std::errc() && end == digits.end();
@@ -24,43 +26,40 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
-void resume(SegmentStore& store, CaseRange range, const Console& console) {
-  console.warn(store.parts().scan({0, store.parts().case_count()}));
-  if (const std::size_t kept = store.count(range); kept > 0) {
-    console.note(fmt::format("resuming: {} of {} time segments are done already", kept,
-                             range.end - range.first));
-  }
+void resume(Job& job, const char* items, const Console& console) {
+  console.warn(job.resume());
+  if (const std::size_t done = job.done(); done > 0)
+    console.note(
+        fmt::format("resuming: {} of {} {} are done already", done, job.range().size(), items));
 }
 
-std::function<bool(double)> saving_watch(SegmentStore* store, ProgressBar& bar) {
-  return [store, &bar](double fraction) {
-    if (store != nullptr) store->write_if_due();
-    bar.show(fraction);
-    return !stop_requested();
-  };
+bool save_and_go_on(Job* job) {
+  if (job != nullptr) job->save_if_due();
+  return !stop_requested();
 }
 
-Exit run_shard(const fdtd::Segments& segments, Shard shard, SegmentStore& store,
-               const fdtd::Backend& backend, int threads, const Console& console) {
-  const auto start_of = [&](std::size_t index) {
-    return static_cast<std::size_t>(
-        static_cast<double>(segments.count()) *
-        (static_cast<double>(index) / static_cast<double>(shard.count)));
-  };
-  const CaseRange range{start_of(shard.index), start_of(shard.index + 1)};
-  resume(store, range, console);
-  bool done = false;
-  {
-    ProgressBar bar(console);
-    done = store_segments(segments, range.first, range.end, store, backend, threads,
-                          Progress(saving_watch(&store, bar)));
-  }
-  store.write();
-  console.summary("shard", fmt::format("{}/{}: {} of the {} time segments done, in {}", shard.index,
-                                       shard.count, store.count(range), segments.count(),
-                                       store.parts().folder().string()));
-  if (done) return Exit::done;
-  console.warn({{"stopped", "", "finished time segments are kept, and the same command resumes"}});
+void leave(Job& job, const char* items, const Console& console) {
+  job.save();
+  const std::optional<Shard>& shard = job.shard();
+  if (!shard) return;
+  const std::string folder = job.parts().folder().string();
+  console.summary("shard",
+                  fmt::format("{}/{}: {} {} done of its {}, in {}", shard->index, shard->count,
+                              job.done(), items, job.range().size(), folder),
+                  {{"shard.index", shard->index},
+                   {"shard.count", shard->count},
+                   {"shard.items", job.range().size()},
+                   {"shard.done", job.done()},
+                   {"shard.folder", folder},
+                   {"status", name_of(job.missing().empty() ? Status::complete : Status::failed)}});
+}
+
+Exit report_stop(const Job& job, const char* items, const Console& console) {
+  console.warn(
+      {{"stopped", "",
+        fmt::format("stopped with {} of {} {} done; they are kept, and the same command resumes",
+                    job.done(), job.range().size(), items)}});
+  console.quantities({{"status", name_of(Status::interrupted)}});
   return Exit::interrupted;
 }
 

@@ -1,23 +1,25 @@
 #pragma once
-// What lets a long run go on after a kill, or run on several machines.
+// What the commands say and do for a job that can be resumed. `items` names what it is made of.
 
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
-#include "app/sweep/segment_store.hpp"
+#include "io/parts/job.hpp"
 
 namespace yeecho {
 
-/// The text of `--shard`. Throws InputError.
-Shard parse_shard(const std::string& text);
+/// The text of `--shard`, if it was given. Throws InputError.
+std::optional<Shard> parse_shard(const std::optional<std::string>& given);
 
-/// Takes in the stored segments of `range`, and says how many there are.
-void resume(SegmentStore& store, CaseRange range, const Console& console);
+/// Takes in the saved items, and says how many there are.
+void resume(Job& job, const char* items, const Console& console);
 
-/// Reports the progress, saves finished segments, and returns false once a stop is requested.
-std::function<bool(double)> saving_watch(SegmentStore* store, ProgressBar& bar);
+/// For the watch of the work: saves what a job has finished, and returns false once a stop is
+/// requested. `job` may be null.
+bool save_and_go_on(Job* job);
 
-/// Steps one shard's segments, and leaves them in the store.
-Exit run_shard(const fdtd::Segments& segments, Shard shard, SegmentStore& store,
-               const fdtd::Backend& backend, int threads, const Console& console);
+/// Saves the rest, and says what a shard has done.
+void leave(Job& job, const char* items, const Console& console);
+
+Exit report_stop(const Job& job, const char* items, const Console& console);
 
 }  // namespace yeecho

@@ -8,185 +8,153 @@
 #include "app/cli/resuming.hpp"
 #include "app/cli/run_summary.hpp"
 #include "app/cli/signals.hpp"
-#include "app/run/fdtd_record.hpp"
-#include "app/run/frequency_record.hpp"
-#include "io/hdf5/result_variables.hpp"
+#include "app/run/case_record.hpp"
 #include "io/hdf5/writer.hpp"
-#include "solver/core/errors.hpp"
-#include "solver/fdtd/run/simulate.hpp"
-#include "solver/frequency/simulate.hpp"
+#include "solver/check/check.hpp"
 
 namespace yeecho {
 namespace {
 
-using Watch = std::function<bool(double)>;
+constexpr const char* segment_items = "time segments";
 
-/// Writes rows to the file as they come, so memory does not grow with their number.
-class RowWriter {
- public:
-  RowWriter(Writer& writer, std::vector<Variable> positions)
-      : writer_(writer), positions_(std::move(positions)) {}
-
-  void add(const std::vector<Variable>& rows) {
-    for (const Variable& positions : std::exchange(positions_, {})) writer_.write(positions);
-    for (const Variable& row : rows) writer_.append(row);
-  }
-
- private:
-  Writer& writer_;
-  std::vector<Variable> positions_;
-};
-
-/// What every run needs besides its plan.
-struct Job {
+/// A run that is ready to begin.
+struct Run {
+  const std::string& name;
   const Config& config;
-  const ConfigFile& file;
-  const RunOptions& options;
-  std::optional<Shard> shard;
-  StartingBackend& backend;
+  const CasePlan& plan;
+  const Engine& engine;
   const Console& console;
+  Job* job;  ///< Null unless it has several time segments.
 
-  [[nodiscard]] int threads() const {
-    return options.input.backend.threads.value_or(usable_cores());
+  [[nodiscard]] Observer watched(Observer observer, ProgressBar& bar) const {
+    observer.store = job;
+    observer.progress = [this, &bar](double fraction) {
+      bar.show(fraction);
+      return save_and_go_on(job);
+    };
+    return observer;
   }
 };
 
-Result simulate_into(Writer& writer, const fdtd::Plan& plan, const fdtd::Backend& backend,
-                     const Job& job, const Watch& watch, SegmentStore* store) {
-  RowWriter rows(writer, snapshot_positions(plan.experiment, plan.plasma().x));
-  const auto keep = [&](std::size_t, const Snapshot& snapshot) {
-    rows.add(snapshot_rows(plan.experiment, snapshot));
+/// Writes the rows of /snapshots and /wave as they come, so memory does not grow with their number.
+Result run_into(Writer& writer, const Run& run) {
+  bool has_rows = false;
+  const auto write = [&](std::size_t, const std::vector<Variable>& rows) {
+    if (!std::exchange(has_rows, true)) {
+      for (const Variable& positions : row_positions(run.plan)) writer.write(positions);
+    }
+    for (const Variable& row : rows) writer.append(row);
   };
-  const fdtd::Observer observer{keep, watch, store != nullptr ? &store->segments() : nullptr,
-                                store};
-  return std::move(fdtd::simulate({&plan, 1}, backend, observer, job.threads()).front());
+  const std::array plans{&run.plan};
+  ProgressBar bar(run.console);
+  return std::move(
+      run_and_check(run.engine, plans, run.watched(observer_of_rows(plans, write), bar)).front());
 }
 
-Result simulate_into(Writer& writer, const frequency::Plan& plan, const frequency::Backend& backend,
-                     const Job&, const Watch& watch, SegmentStore*) {
-  RowWriter rows(writer, wave_positions(plan.experiment, plan.nodes));
-  const auto keep = [&](const WaveField& field) { rows.add(wave_rows(plan.experiment, field)); };
-  return frequency::simulate(plan, backend, {keep, watch});
+std::string how_far(const CasePlan& plan, const Result& result) {
+  const std::vector<double> none;
+  const std::vector<double>& time = result.reception ? result.reception->time
+                                    : result.echo    ? result.echo->time
+                                                     : none;
+  if (time.empty()) return "";
+  const Waveform& waveform = plan.experiment().waveform();
+  if (waveform.is_burst() && time.size() == plan.cost().samples)
+    return fmt::format(" after {} of {} chirps", result.reception->channels.size(),
+                       waveform.channels());
+  return " at t = " + format_si(time.back(), "s");
 }
 
-std::string how_far(const fdtd::Plan& plan, const Result& result) {
-  const Waveform& waveform = plan.experiment.waveform();
-  if (waveform.is_burst())
-    return fmt::format(" after {} of {} chirps", result.steps / plan.schedule.expected_steps,
-                       waveform.start_times().size());
-  return " at t = " + format_si(plan.schedule.time(result.steps), "s");
-}
-
-std::string how_far(const frequency::Plan&, const Result& result) {
-  return result.reception && !result.reception->time.empty()
-             ? " at t = " + format_si(result.reception->time.back(), "s")
-             : "";
-}
-
-/// `store` is null unless the run has time segments.
-template <class Plan, class Backend>
-Exit run_into(OutputFile& output, const Plan& plan, const Backend& backend, const Job& job,
-              SegmentStore* store = nullptr) {
-  const Console& console = job.console;
+Exit run_whole(OutputFile& output, const Run& run) {
+  const Console& console = run.console;
   Writer writer(output);
-  const Result result = naming(job.file.name(), [&] {
-    ProgressBar bar(console);
-    return simulate_into(writer, plan, backend, job, saving_watch(store, bar), store);
-  });
+  const Result result = naming(run.name, [&] { return run_into(writer, run); });
   console.warn(result.warnings);
+  if (result.failure) console.error(fmt::format("{}: {}", run.name, result.failure->what()));
 
-  if (result.failure) console.error(fmt::format("{}: {}", job.file.name(), result.failure->what()));
-  CaseRecord record =
-      make_record(plan, result, backend, [&](const Variable& variable) { writer.write(variable); });
-  const bool can_resume = store != nullptr && result.status == Status::interrupted;
+  CaseRecord record = case_record(*run.config.solver, run.plan, run.engine.hardware(), result,
+                                  [&](const Variable& variable) { writer.write(variable); });
+  const bool can_resume = run.job != nullptr && result.status == Status::interrupted;
   if (can_resume) {
-    store->write();
-    record.attributes["fingerprint"] = store->fingerprint();
+    run.job->save();
+    record.attributes["fingerprint"] = run.job->fingerprint();
   }
-
   writer.set_attributes("/", record.attributes);
-  writer.write_provenance(job.config.resolved, record.warnings);
+  writer.write_provenance(run.config.resolved, record.warnings);
   writer.close();
+  console.attributes(record.attributes);
 
   if (result.status != Status::complete) {
     output.commit_partial();
+    const std::string partial = partial_name(output.name()).string();
     console.warn({{"stopped", "",
-                   fmt::format("stopped{}; what was done is in {}{}", how_far(plan, result),
-                               partial_name(output.name()).string(),
-                               can_resume ? ", and the same command resumes" : "")}});
+                   fmt::format("stopped{}; what was done is in {}{}", how_far(run.plan, result),
+                               partial, can_resume ? ", and the same command resumes" : "")}});
+    console.quantities({{"output", partial}});
     return result.status == Status::failed ? Exit::failed : Exit::interrupted;
   }
-  const auto bytes = static_cast<double>(std::filesystem::file_size(output.temporary()));
   output.commit();
-  summarise(plan, result, backend, console);
-  console.summary("wrote", fmt::format("{} ({})", output.name().string(), format_bytes(bytes)));
+  summarise(run.plan, result, run.engine, console);
+  console.wrote(output.name());
   return Exit::done;
 }
 
-/// Checks the output before it waits for the backend.
-template <class Plan>
-auto checked_backend(const Plan& plan, const Job& job) {
-  const RunOptions& options = job.options;
-  if (options.input.config) options.output.protect(*options.input.config);
-  defer_stop_requests();
-  OutputFile(options.output.path, options.output.existing())
-      .require_room(output_bytes(plan), smaller_advice(plan));
-  job.console.warn(plan.warnings);
-  return job.backend.take(plan, job.console);
-}
-
-template <class Plan>
-Exit run_whole(const Plan& plan, const Job& job) {
-  const auto backend = checked_backend(plan, job);
-  OutputFile output(job.options.output.path, job.options.output.existing());
-  return run_into(output, plan, *backend, job);
-}
-
-Exit run_plan(const frequency::Plan& plan, const Job& job) {
-  if (job.shard)
-    throw InputError("--shard",
-                     "the frequency-domain solver has no time segments to share out; leave it out");
-  return run_whole(plan, job);
-}
-
-Exit run_plan(const fdtd::Plan& plan, const Job& job) {
-  const auto segments = naming(job.file.name(), [&] { return cut_in_time(plan); });
-  if (!segments && job.shard) {
-    throw InputError(
-        "--shard",
-        R"(this run has no time segments to share out; leave it out, or for a "cw" or "fmcw" source, set time_segments to 2 or more)");
-  }
-  if (!segments) return run_whole(plan, job);
-  const auto backend = checked_backend(plan, job);
-  const OutputOptions& options = job.options.output;
-  SegmentStore store(options.path, job.config.resolved, *segments, *backend);
-  if (job.shard)
-    return run_shard(*segments, *job.shard, store, *backend, job.threads(), job.console);
-
-  resume(store, {0, segments->count()}, job.console);
-  // The temporary file lies among the parts, and goes with them even after a kill.
-  OutputFile output(options.path, options.existing(), store.parts().folder());
-  const Exit exit = run_into(output, plan, *backend, job, &store);
-  if (exit != Exit::interrupted) store.discard();
-  if (const auto partial = partial_name(options.path);
-      exit == Exit::done && has_fingerprint(partial, store.fingerprint()))
-    std::filesystem::remove(partial);
-  return exit;
+Exit run_shard(const Run& run) {
+  const auto [first, end] = run.job->range();
+  const bool is_done = naming(run.name, [&] {
+    ProgressBar bar(run.console);
+    return run.engine.run_segments(run.plan, first, end, run.watched({}, bar));
+  });
+  leave(*run.job, segment_items, run.console);
+  return is_done ? Exit::done : report_stop(*run.job, segment_items, run.console);
 }
 
 }  // namespace
 
 Exit run_command(const RunOptions& options, Console console) {
-  const auto shard = options.shard ? std::optional(parse_shard(*options.shard)) : std::nullopt;
+  const std::optional<Shard> shard = parse_shard(options.shard);
   const ConfigFile file = options.input.read();
   const Config config = file.single();
   console.ignore(config.ignored_warnings);
-  StartingBackend backend(options.input.backend, config.solver);
-  return std::visit(
-      [&](const auto& plan) {
-        return run_plan(plan, Job{config, file, options, shard, backend, console});
-      },
-      plan_config(config, file.name(), options.input.backend.precision));
+  const StartingEngine starting = config.solver->start(options.input.backend);
+  const auto plan =
+      naming(file.name(), [&] { return plan_case(config, options.input.backend.precision); });
+  const Cost cost = plan->cost();
+  if (shard && cost.segments == 1) {
+    throw InputError(
+        "--shard",
+        fmt::format(
+            R"(this run of the solver "{}" has no time segments to divide among shards; leave it out{})",
+            config.solver->name(),
+            config.solver->may_cut_in_time({config.experiment, {}})
+                ? ", or set time_segments to 2 or more"
+                : ""));
+  }
+
+  // The output is checked before the wait for the engine.
+  const OutputOptions& target = options.output;
+  if (options.input.config) target.protect(*options.input.config);
+  defer_stop_requests();
+  OutputFile(target.path, target.existing())
+      .require_room(output_bytes(config.experiment, cost), smaller_advice(cost));
+  console.warn(plan->warnings);
+  const auto engine = take_engine(starting, {*plan, cost.core_seconds}, console);
+
+  std::optional<Job> job;
+  if (cost.segments > 1) {
+    job.emplace(
+        target.path,
+        fmt::format("{} {} {} {}", config.resolved, engine->identity(), cost.segments, cost.work),
+        std::vector<double>(cost.segments, 1), shard);
+    resume(*job, segment_items, console);
+  }
+  const Run run{file.name(), config, *plan, *engine, console, job ? &*job : nullptr};
+  if (shard) return run_shard(run);
+  // A job's temporary file lies among its parts, and goes with them even after a kill.
+  OutputFile output(target.path, target.existing(), job ? job->parts().folder() : "");
+  const Exit exit = run_whole(output, run);
+  if (job && exit == Exit::done) job->finish();
+  if (job && exit == Exit::failed) job->discard();
+  return exit;
 }
 
 }  // namespace yeecho

@@ -1,72 +1,65 @@
 #include "app/cli/run_summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
 
 #include "app/cli/planning.hpp"
 
 namespace yeecho {
 namespace {
 
-std::string describe_reflection(const Reflection& reflection) {
-  const auto at = [&](std::size_t i) {
-    return fmt::format("amplitude {:.3f} and delay {} at {}", std::abs(reflection.co[i]),
-                       format_si(reflection.group_delay[i], "s"),
-                       format_si(reflection.frequency[i], "Hz"));
-  };
-  const std::size_t last = reflection.frequency.size() - 1;
-  return last == 0 ? at(0) : at(0) + "; " + at(last);
+void describe_reflection(const std::string& topic, const Reflection& reflection,
+                         const Console& console) {
+  std::vector<double> frequency, amplitude, delay;
+  std::vector<std::string> texts;
+  for (const std::size_t k : std::set<std::size_t>{0, reflection.frequency.size() - 1}) {
+    texts.push_back(fmt::format("amplitude {:.3f} and delay {} at {}",
+                                amplitude.emplace_back(std::abs(reflection.co[k])),
+                                format_si(delay.emplace_back(reflection.group_delay[k]), "s"),
+                                format_si(frequency.emplace_back(reflection.frequency[k]), "Hz")));
+  }
+  console.summary(topic, fmt::to_string(fmt::join(texts, "; ")),
+                  {{topic + ".frequency_hz", frequency},
+                   {topic + ".amplitude", amplitude},
+                   {topic + ".group_delay_s", delay}});
 }
 
-void summarise_signals(const Signals& signals, double sample_rate, const Console& console) {
-  if (signals.reflection) console.summary("echo", describe_reflection(*signals.reflection));
-  if (const auto* through = std::get_if<Reflection>(&signals.transmission))
-    console.summary("through", describe_reflection(*through));
-  if (const auto& reception = signals.reception) {
-    const std::size_t channels = reception->channels.size();
-    console.summary("receiver",
-                    fmt::format("{} samples at {} on {} channel{}", reception->time.size(),
-                                format_si(sample_rate, "Hz"), channels, channels == 1 ? "" : "s"));
-  }
-}
+/// In the order of VerifiedOn.
+constexpr std::array ways_of_checking{
+    " of the frequency-domain solution", ", by comparison with a second run on a finer grid",
+    " of the frequency-domain solution; where the plasma changes too much during one echo for "
+    "that, only the grid was checked, on frozen moments",
+    ", by the solver's own estimate"};
 
 }  // namespace
 
-void summarise(const fdtd::Plan& plan, const Result& result, const fdtd::Backend& backend,
-               const Console& console) {
-  const auto updates = static_cast<double>(result.stepped_updates);
-  console.summary("grid", describe_grid(plan));
-  console.summary("backend", describe_backend(backend));
-  console.summary("stepping", fmt::format("{} steps of {} in {}, {:.4g}e9 cell updates/s",
-                                          result.steps, format_si(plan.schedule.dt, "s"),
-                                          format_duration(result.solver_seconds),
-                                          updates / result.solver_seconds / 1e9));
-  if (result.time_segments > 1 || plan.experiment.waveform().is_burst())
-    console.summary("", "in " + describe_segments(plan, result.time_segments));
-  summarise_signals(result, plan.timeline.sample_rate, console);
-  const bool on_finer_grid = result.verified_on == VerifiedOn::finer_grid;
-  console.summary("accuracy",
-                  fmt::format("reflection within {:.2g}{}", result.verified_error.value(),
-                              on_finer_grid ? ", judged by a second run on a finer grid"
-                                            : " of the frequency-domain solution"));
-  if (on_finer_grid && changes(plan.experiment.plasma)) {
-    console.summary("",
-                    "the plasma changes too much during one echo for a frozen solution, or that "
-                    "solution would be slow or in doubt");
-  } else if (result.verified_on == VerifiedOn::frozen_moments) {
-    console.summary("",
-                    "where the plasma changes too much during one echo for that solution, only the "
-                    "grid was checked, on frozen moments");
-  }
+void describe_receiver(const CasePlan& plan, const std::string& more, const Console& console) {
+  const std::size_t channels = plan.experiment().waveform().channels();
+  if (channels == 0) return;
+  const Cost cost = plan.cost();
+  console.summary(
+      "receiver",
+      fmt::format("{} samples at a sample rate of {} on {} channel{}{}", cost.samples,
+                  format_si(cost.sample_rate, "Hz"), channels, channels == 1 ? "" : "s", more),
+      {{"receiver.samples", cost.samples},
+       {"receiver.sample_rate_hz", cost.sample_rate},
+       {"receiver.channels", channels}});
 }
 
-void summarise(const frequency::Plan& plan, const Result& result, const frequency::Backend& backend,
+void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
                const Console& console) {
-  console.summary("solver", describe_solver(plan));
-  console.summary("backend", describe_backend(backend));
-  console.summary("solving", format_duration(result.solver_seconds));
-  summarise_signals(result, plan.sample_rate, console);
-  console.summary("accuracy", fmt::format("within {:.2g}, by the solver's own estimate",
-                                          result.verified_error.value()));
+  console.summary({plan.describe().front()});
+  console.summary("backend", describe_hardware(engine));
+  console.summary(plan.describe(result));
+  if (result.reflection) describe_reflection("echo", *result.reflection, console);
+  if (const auto* through = std::get_if<Reflection>(&result.transmission))
+    describe_reflection("through", *through, console);
+  describe_receiver(plan, "", console);
+  console.summary("accuracy",
+                  fmt::format("within {:.2g}{}", result.verified_error.value(),
+                              ways_of_checking.at(static_cast<std::size_t>(result.verified_on))));
 }
 
 }  // namespace yeecho

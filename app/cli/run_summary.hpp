@@ -1,18 +1,15 @@
 #pragma once
-// What `yeecho run` prints of a complete run.
 
 #include "app/cli/console.hpp"
-#include "solver/fdtd/backends/backend.hpp"
-#include "solver/fdtd/plan/plan.hpp"
-#include "solver/frequency/backend.hpp"
-#include "solver/frequency/plan.hpp"
-#include "solver/signal/result.hpp"
+#include "solver/interface/solver.hpp"
 
 namespace yeecho {
 
-void summarise(const fdtd::Plan& plan, const Result& result, const fdtd::Backend& backend,
+/// What `yeecho run` prints of a complete run.
+void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
                const Console& console);
-void summarise(const frequency::Plan& plan, const Result& result, const frequency::Backend& backend,
-               const Console& console);
+
+/// The line that both `run` and `check` print for a source of tones. `more` ends it.
+void describe_receiver(const CasePlan& plan, const std::string& more, const Console& console);
 
 }  // namespace yeecho

@@ -10,7 +10,7 @@ struct VerifyOptions {
   std::optional<double> tolerance;  ///< By default 0.01, or the file's own where that is looser.
 };
 
-/// `yeecho verify`: a stored result against the frequency-domain solution, over its whole band.
+/// `yeecho verify`: a stored result against a more exact solution, over its whole band.
 Exit verify_command(const VerifyOptions& options, const Console& console);
 
 }  // namespace yeecho

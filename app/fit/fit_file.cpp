@@ -25,7 +25,8 @@ constexpr int fewest_knots = 4;
 
 /// A fit is poor if χ² exceeds this many times the number of points.
 constexpr double poorest_fit = 3;
-/// The density's derivatives, for its error, are taken over this share of each parameter's error.
+/// The density's derivatives, for its error, are taken over this fraction of each parameter's
+/// error.
 constexpr double error_step = 1e-3;
 
 void check(const FitRequest& request) {
@@ -182,7 +183,7 @@ void add_parameters(const Fit& fit, FitSummary& summary, VariableList& report) {
     report.add("/parameters/x", {"parameter"}, "m", "position of the knot", summary.knots);
 }
 
-Warnings doubts_of(const Fit& fit, const FitSummary& summary) {
+Warnings warnings_of(const Fit& fit, const FitSummary& summary) {
   Warnings warnings;
   if (!fit.converged)
     warnings.push_back({"poor_fit", "",
@@ -248,10 +249,10 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
     summary.knots = form.emplace(start.experiment.length, observations, *request.knots).knots();
     for (int knot = 0; knot < *request.knots; ++knot)
       summary.names.push_back(fmt::format("density_{}", knot));
-    const auto steeper_by = [&](double share) {
-      return [&, share](const Numbers& values) {
+    const auto steeper_by = [&](double fraction) {
+      return [&, fraction](const Numbers& values) {
         Experiment experiment = start.experiment;
-        experiment.plasma.density = form->density(values, share);
+        experiment.plasma.density = form->density(values, fraction);
         return experiment;
       };
     };
@@ -274,7 +275,7 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
 
   summary.chi_squared = fit.chi_squared;
   for (const DelayPoints& points : fit.measured) summary.points += points.delay.size();
-  summary.warnings = summary.warnings + doubts_of(fit, summary);
+  summary.warnings = summary.warnings + warnings_of(fit, summary);
   VariableList report;
   add_parameters(fit, summary, report);
   add_plasma(family, fit, report);

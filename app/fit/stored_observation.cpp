@@ -6,15 +6,15 @@
 
 #include "app/analyze/measured_analysis.hpp"
 #include "app/analyze/stored_cases.hpp"
-#include "solver/source/polarization.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho {
 namespace {
 
 using Numbers = std::vector<double>;
 
-/// The delays within this share of a window above the first fringe are blurred by it.
-constexpr double blurred_share = 0.75;
+/// The delays within this fraction of a window above the first fringe are blurred by it.
+constexpr double blurred_fraction = 0.75;
 /// Delays are averaged over this many Hz at least. A ripple, as from the foot of a ramp, would give
 /// false minima.
 constexpr double least_window = 2e9;
@@ -22,7 +22,7 @@ constexpr double least_window = 2e9;
 constexpr double least_amplitude = 0.1;
 /// Antennas whose heights differ by more than this many metres see different plasmas.
 constexpr double same_height = 0.02;
-/// Another antenna may look in from a place with at most this share of the peak density.
+/// Another antenna may look in from a place with at most this fraction of the peak density.
 constexpr double thinnest_edge = 0.02;
 
 Reader open_analysis(const std::filesystem::path& path) {
@@ -142,7 +142,7 @@ Observation read_observation(const std::filesystem::path& path, const Experiment
     const bool is_omitted = std::ranges::any_of(omitted, [&](const Band& band) {
       return frequency[k] >= band.low && frequency[k] <= band.high;
     });
-    if (!is_echo[k] || is_omitted || (fringe && frequency[k] < *fringe + blurred_share * window))
+    if (!is_echo[k] || is_omitted || (fringe && frequency[k] < *fringe + blurred_fraction * window))
       seen.delay[k] = NAN;
   }
   return seen;

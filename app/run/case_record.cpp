@@ -2,14 +2,38 @@
 
 namespace yeecho {
 
-CaseRecord case_record(Attributes attributes, const Experiment& experiment,
-                       const PlasmaSamples& plasma, const Warnings& warnings, const Result& result,
-                       const VariableSink& sink) {
-  result_variables(experiment, plasma, result, sink);
-  CaseRecord record{std::move(attributes), warnings + result.warnings, {}};
-  record.attributes["status"] = result.status == Status::complete ? "complete" : "interrupted";
-  record.attributes["solver_seconds"] = result.solver_seconds;
-  if (result.verified_error) record.attributes["verified_error"] = *result.verified_error;
+Observer observer_of_rows(std::span<const CasePlan* const> plans, const RowSink& sink) {
+  return {.snapshot =
+              [plans, sink](std::size_t k, const Snapshot& snapshot) {
+                sink(k, snapshot_rows(plans[k]->experiment(), snapshot));
+              },
+          .wave =
+              [plans, sink](std::size_t k, const WaveField& field) {
+                sink(k, wave_rows(plans[k]->experiment(), field));
+              }};
+}
+
+std::vector<Variable> row_positions(const CasePlan& plan) {
+  const Cost cost = plan.cost();
+  return cost.snapshots > 0 ? snapshot_positions(plan.experiment(), plan.plasma().x)
+                            : wave_positions(plan.experiment(), cost.nodes);
+}
+
+CaseRecord case_record(const Solver& solver, const CasePlan& plan, const Hardware& hardware,
+                       const Result& result, const VariableSink& sink) {
+  cyclotron_variables(plan.cyclotron.get(), sink);
+  result_variables(plan.experiment(), plan.plasma(), result, sink);
+  CaseRecord record{plan.attributes(result), plan.warnings + result.warnings, {}};
+  record.attributes.insert({{"solver", std::string(solver.name())},
+                            {"backend", hardware.backend},
+                            {"device", hardware.device},
+                            {"precision", name_of(hardware.precision)},
+                            {"status", name_of(result.status)},
+                            {"solver_seconds", result.solver_seconds}});
+  if (result.verified_error) {
+    record.attributes["verified_error"] = *result.verified_error;
+    record.attributes["verified_on"] = name_of(result.verified_on);
+  }
   if (result.failure) {
     record.attributes["failure"] = result.failure->what();
     record.warnings.push_back(failure_warning(*result.failure));

@@ -2,27 +2,22 @@
 // What a file keeps of any run.
 
 #include "io/hdf5/result_variables.hpp"
-#include "io/record/record.hpp"
-#include "solver/plasma/plasma.hpp"
-#include "solver/signal/result.hpp"
-#include "solver/source/experiment.hpp"
+#include "io/parts/record.hpp"
 
 namespace yeecho {
 
-/// Adds what every solver has to one solver's own `attributes`. `warnings` are those of its plan.
-/// The variables go to `sink`, and not into the record.
-CaseRecord case_record(Attributes attributes, const Experiment& experiment,
-                       const PlasmaSamples& plasma, const Warnings& warnings, const Result& result,
-                       const VariableSink& sink);
+/// Takes one row of each variable of /snapshots or /wave, for the case with this index.
+using RowSink = std::function<void(std::size_t, std::vector<Variable>)>;
 
-/// A solver's record with its variables in it.
-template <class Plan, class Backend>
-CaseRecord whole_record(const Plan& plan, const Result& result, const Backend& backend) {
-  std::vector<Variable> variables;
-  CaseRecord record = make_record(plan, result, backend, appending_to(variables));
-  record.variables = std::move(variables);
-  return record;
-}
+/// An observer that turns a batch's snapshots and wave fields into rows. The plans must outlive it.
+Observer observer_of_rows(std::span<const CasePlan* const> plans, const RowSink& sink);
+
+/// The positions that belong to those rows.
+std::vector<Variable> row_positions(const CasePlan& plan);
+
+/// The root attributes and all warnings. The other variables go to `sink`, and not into the record.
+CaseRecord case_record(const Solver& solver, const CasePlan& plan, const Hardware& hardware,
+                       const Result& result, const VariableSink& sink);
 
 /// How a failure stands among a file's warnings.
 Warning failure_warning(const Error& failure);

@@ -123,8 +123,13 @@ std::vector<Variable> CaseTable::variables() const {
 }
 
 Attributes CaseTable::totals() const {
-  const auto complete = std::ranges::count(*find<std::string>(columns_, "status"), "complete");
-  Attributes totals{{"status", std::cmp_equal(complete, cases_) ? "complete" : "interrupted"}};
+  const auto& status = *find<std::string>(columns_, "status");
+  const auto complete = std::ranges::count(status, "complete");
+  const auto failed = std::ranges::count(status, "failed");
+  Attributes totals{
+      {"status", name_of(std::cmp_less(complete + failed, cases_) ? Status::interrupted
+                         : failed > 0                             ? Status::failed
+                                                                  : Status::complete)}};
   for (const char* name : {"solver", "backend", "device", "precision"}) {
     const auto* texts = find<std::string>(columns_, name);
     if (texts == nullptr) continue;
@@ -133,12 +138,10 @@ Attributes CaseTable::totals() const {
     totals[name] = fmt::to_string(fmt::join(distinct, ", "));
   }
   if (const auto* reasons = find<std::string>(columns_, "failure")) {
-    const auto& status = *find<std::string>(columns_, "status");
     const auto first =
         static_cast<std::size_t>(std::ranges::find(status, "failed") - status.begin());
-    totals["failure"] =
-        fmt::format("{} of {} cases failed; case {}: {}", std::ranges::count(status, "failed"),
-                    cases_, first, reasons->at(first));
+    totals["failure"] = fmt::format("{} of {} cases failed; case {}: {}", failed, cases_, first,
+                                    reasons->at(first));
   }
   for (const char* name : {"cell_updates", "stepped_updates"}) {
     const auto* updates = find<std::int64_t>(columns_, name);
@@ -147,13 +150,13 @@ Attributes CaseTable::totals() const {
   }
   double total_seconds = 0;
   if (const auto* seconds = find<double>(columns_, "solver_seconds")) {
-    for (const double share : *seconds) total_seconds += std::isnan(share) ? 0 : share;
+    for (const double one : *seconds) total_seconds += std::isnan(one) ? 0 : one;
   }
   totals["solver_seconds"] = total_seconds;
   if (const auto* errors = find<double>(columns_, "verified_error")) {
-    double worst = 0;
-    for (const double error : *errors) worst = std::fmax(worst, error);
-    totals["verified_error"] = worst;
+    double largest = 0;
+    for (const double error : *errors) largest = std::fmax(largest, error);
+    totals["verified_error"] = largest;
   }
   return totals;
 }

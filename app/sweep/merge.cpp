@@ -8,9 +8,7 @@
 
 #include "app/run/case_record.hpp"
 #include "app/sweep/case_table.hpp"
-#include "app/sweep/segment_store.hpp"
 #include "app/sweep/stack.hpp"
-#include "io/hdf5/sha256.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/threads.hpp"
 
@@ -18,29 +16,29 @@ namespace yeecho {
 namespace {
 
 /// Blocks small enough to stay in the cache, and large enough that HDF5's cost a call is lost.
-std::vector<CaseRange> blocks_of(const Preflight& preflight) {
+std::vector<Range> blocks_of(const Preflight& preflight) {
   constexpr double block_bytes = 4e6;
   constexpr double label_bytes = 4e3;
   const std::size_t cases = preflight.cases.size();
   const double case_bytes = preflight.merged_bytes() / static_cast<double>(cases) + label_bytes;
   const auto length = static_cast<std::size_t>(std::max(1.0, block_bytes / case_bytes));
-  std::vector<CaseRange> blocks;
+  std::vector<Range> blocks;
   for (std::size_t first = 0; first < cases; first += length) {
     blocks.push_back({first, std::min(first + length, cases)});
   }
   return blocks;
 }
 
-using BlockWork = std::function<void(CaseRange, const std::map<std::size_t, CaseRecord>&)>;
+using BlockWork = std::function<void(Range, const std::map<std::size_t, CaseRecord>&)>;
 
 /// Does the work on each block in turn. False if `go_on` stops it. Reading takes longer than that
 /// work, so other threads read the next blocks, unless one case is too large to share a block.
-bool for_each_block(const PartStore& store, const std::vector<CaseRange>& blocks,
+bool for_each_block(const PartStore& store, const std::vector<Range>& blocks,
                     const std::function<bool()>& go_on, const BlockWork& work) {
   const std::size_t at_once = blocks.front().end > 1 ? 4 : 1;
   std::queue<std::future<std::map<std::size_t, CaseRecord>>> reading;
   auto next = blocks.begin();
-  for (const CaseRange block : blocks) {
+  for (const Range block : blocks) {
     for (; next != blocks.end() && reading.size() < at_once; ++next)
       reading.push(
           in_background_if_possible([&store, range = *next] { return store.read(range); }));
@@ -64,22 +62,11 @@ void write_swept_values(Writer& writer, const ConfigFile& config,
   }
 }
 
-std::string fingerprint(const Sweep& sweep) {
-  // The backends of the frequency-domain solver agree, so its cases may resume on either.
-  return sha256_of_text(fmt::format("{} {} {} {} {}", sweep.preflight.digest, yeecho_version(),
-                                    record_layout, sweep.fdtd != nullptr ? sweep.fdtd->name() : "",
-                                    name_of(sweep.precision)));
-}
-
-bool holds_sweep(const std::filesystem::path& file, const Sweep& sweep) {
-  return has_fingerprint(file, fingerprint(sweep));
-}
-
-std::optional<Merged> merge(const Sweep& sweep, const PartStore& store, const Failures& failures,
+std::optional<Merged> merge(const Sweep& sweep, const Job& job, const Failures& failures,
                             const OutputFile& output, const std::function<bool(double)>& progress) {
   const ConfigFile& config = sweep.config;
   const std::size_t cases = config.case_count();
-  const std::vector<CaseRange> blocks = blocks_of(sweep.preflight);
+  const std::vector<Range> blocks = blocks_of(sweep.preflight);
   double blocks_done = 0;
   const auto go_on = [&] {
     return progress(++blocks_done / 2 / static_cast<double>(blocks.size()));
@@ -89,22 +76,20 @@ std::optional<Merged> merge(const Sweep& sweep, const PartStore& store, const Fa
   Stack stack;
   CaseTable table(cases, failures);
 
-  const auto measure = [&](CaseRange, const auto& records) {
+  const auto measure = [&](Range, const auto& records) {
     for (const auto& [index, record] : records) {
       stack.measure(record.variables);
       table.add(index, record.attributes);
       merged.warnings.add(index, record.warnings);
     }
   };
-  if (!for_each_block(store, blocks, go_on, measure)) return std::nullopt;
+  if (!for_each_block(job.parts(), blocks, go_on, measure)) return std::nullopt;
 
   Writer writer(output);
   const std::string swept_keys = fmt::to_string(fmt::join(config.swept_keys(), " "));
   stack.declare(writer, cases, swept_keys);
-  const auto write = [&](CaseRange block, const auto& records) {
-    stack.write(writer, block, records);
-  };
-  if (!for_each_block(store, blocks, go_on, write)) return std::nullopt;
+  const auto write = [&](Range block, const auto& records) { stack.write(writer, block, records); };
+  if (!for_each_block(job.parts(), blocks, go_on, write)) return std::nullopt;
   writer.write(index_scale("/case", "case", cases));
   for (Variable& column : table.variables()) {
     // A swept key, such as `solver`, has its dataset already.
@@ -118,7 +103,7 @@ std::optional<Merged> merge(const Sweep& sweep, const PartStore& store, const Fa
   groups.emplace_back("/cases");
   write_swept_values(writer, config, groups);
   merged.totals = table.totals();
-  merged.totals["fingerprint"] = fingerprint(sweep);
+  merged.totals["fingerprint"] = job.fingerprint();
   writer.set_attributes("/", merged.totals);
   WarningTally stored = merged.warnings;
   for (const auto& [index, reason] : failures) stored.add(index, {failure_warning(reason)});

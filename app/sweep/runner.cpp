@@ -2,49 +2,44 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 #include <mutex>
 #include <utility>
 
-#include "app/run/fdtd_record.hpp"
-#include "app/run/frequency_record.hpp"
-#include "app/sweep/exact_pulses.hpp"
+#include "app/run/case_record.hpp"
 #include "io/config/planning.hpp"
-#include "io/hdf5/result_variables.hpp"
+#include "solver/check/check.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/stopwatch.hpp"
 #include "solver/core/workers.hpp"
-#include "solver/fdtd/run/simulate.hpp"
-#include "solver/frequency/simulate.hpp"
 
 namespace yeecho {
 namespace {
 
-// A worker gathers quick cases into one part, since each part costs a sync and a file.
-constexpr double part_seconds = 0.25;
-constexpr std::size_t part_bytes = 8'000'000;
-/// A GPU takes up to this many static pulses at once, in several fills if need be. They then
-/// share one launch for their exact reflections, and one wait for the few that ring long.
-constexpr std::size_t pulses_at_once = 80;
 /// A worker sleeps while the GPU has its batch, so a few more workers than cores keep those busy.
 constexpr std::size_t spare_workers = 2;
 
-CasePlan plan_case(const Sweep& sweep, std::size_t index) {
+std::unique_ptr<const CasePlan> plan_case(const Sweep& sweep, std::size_t index) {
   Config config = sweep.config.at(index, WithText::no);
-  config.fdtd.shared_cells = sweep.preflight.cases[index].shared_cells;
-  config.cyclotron = sweep.preflight.cases[index].cyclotron;
+  if (const auto& ensemble = sweep.preflight.cases[index].ensemble) {
+    config.numerics = ensemble->numerics;
+    config.cyclotron = ensemble->cyclotron;
+    config.ensemble = ensemble->first_case;
+  }
   return plan_case(config, sweep.precision);
 }
 
-/// How many cases of this size run together. It is one fill of the device, or more if they fit in
-/// half of `memory`.
-std::size_t batch_size(const Sweep& sweep, const CaseSize& size, double memory = 0) {
-  if (!size.problem) return 1;
-  const std::size_t fill = sweep.fdtd->batch_size(*size.problem);
-  if (size.segments > 1) return std::max<std::size_t>(fill / size.segments, 1);
-  if (!size.has_exact_pulse || sweep.checking == nullptr) return fill;
-  const auto fitting = static_cast<std::size_t>(memory / 2 / size.memory_bytes);
-  return fill * std::max<std::size_t>(std::min(pulses_at_once, fitting) / fill, 1);
+/// How many cases run together with this one. More than fill the device take half of `memory` at
+/// most.
+std::size_t batch_size(const Sweep& sweep, const CaseSize& size, const CasePlan& plan,
+                       double memory) {
+  return sweep.engines.at(size.solver)
+      ->batch_size(plan, static_cast<std::size_t>(memory / 2 / size.memory_bytes));
+}
+
+double work_of(const Preflight& preflight, std::span<const std::size_t> cases) {
+  double work = 0;
+  for (const std::size_t index : cases) work += preflight.cases[index].core_seconds;
+  return work;
 }
 
 void append_rows(std::vector<Variable>& stack, std::vector<Variable> rows) {
@@ -60,28 +55,21 @@ void append_rows(std::vector<Variable>& stack, std::vector<Variable> rows) {
   }
 }
 
-/// `rows` are those of /snapshots or /wave.
-CaseRecord with_rows(CaseRecord record, std::vector<Variable> rows,
-                     const std::function<std::vector<Variable>()>& positions) {
-  if (rows.empty()) return record;
-  std::ranges::move(rows, std::back_inserter(record.variables));
-  std::ranges::move(positions(), std::back_inserter(record.variables));
-  return record;
-}
-
 /// What the workers share: the cases not yet taken, and the tally of those that were.
 class Queue {
  public:
   Queue(const Preflight& preflight, std::span<const std::size_t> cases)
       : preflight_(preflight), left_(cases) {}
 
-  /// Up to `count` cases that fit in `bytes` of memory.
-  std::span<const std::size_t> take(std::size_t count, double bytes) {
+  /// Up to `count` cases that fit in `bytes` of memory, and that have this solver if one is named.
+  std::span<const std::size_t> take(std::size_t count, double bytes,
+                                    const Solver* solver = nullptr) {
     const std::scoped_lock lock(mutex_);
     std::size_t taken = 0;
     for (; taken < std::min(count, left_.size()); ++taken) {
-      bytes -= preflight_.cases[left_[taken]].memory_bytes;
-      if (bytes < 0) break;
+      const CaseSize& size = preflight_.cases[left_[taken]];
+      bytes -= size.memory_bytes;
+      if (bytes < 0 || (solver != nullptr && size.solver != solver)) break;
     }
     return std::exchange(left_, left_.subspan(taken)).first(taken);
   }
@@ -105,24 +93,16 @@ class Queue {
 /// One thread's loop. While its batch is on the GPU, the others plan and store theirs.
 class Worker {
  public:
-  /// Without a store, it only takes the time.
-  Worker(const Sweep& sweep, Queue& queue, PartStore* store, double memory)
-      : sweep_(sweep), queue_(queue), store_(store), memory_(memory), exact_pulses_(sweep) {}
+  /// Without a job, it only takes the time.
+  Worker(const Sweep& sweep, Queue& queue, Job* job, double memory)
+      : sweep_(sweep), queue_(queue), job_(job), memory_(memory) {}
 
   [[nodiscard]] double solver_seconds() const { return solver_seconds_; }
 
   void run(const std::stop_token& stop) {
-    try {
-      while (!stop.stop_requested() && plan_batch()) {
-        run_batch(stop);
-        for (const auto& [index, plan] : frequency_plans_) run_alone(index, plan, stop);
-        if (stored_.seconds() > part_seconds || finished_bytes_ > part_bytes) store();
-      }
-    } catch (...) {
-      store();
-      throw;
+    while (!stop.stop_requested() && plan_batch()) {
+      if (!plans_.empty()) run_batch(stop);
     }
-    store();
   }
 
  private:
@@ -130,181 +110,136 @@ class Worker {
   bool plan_batch() {
     cases_.clear();
     plans_.clear();
-    frequency_plans_.clear();
-    const auto first = queue_.take(1, std::numeric_limits<double>::infinity());
+    const auto first = queue_.take(1, HUGE_VAL);
     if (first.empty()) return false;
     plan(first.front());
     if (plans_.empty()) return true;
     const CaseSize& size = sweep_.preflight.cases[first.front()];
-    const std::size_t more = batch_size(sweep_, size, memory_) - 1;
-    for (const std::size_t index : queue_.take(more, memory_ - size.memory_bytes)) plan(index);
+    const std::size_t more = batch_size(sweep_, size, *plans_.front(), memory_) - 1;
+    for (const std::size_t index : queue_.take(more, memory_ - size.memory_bytes, size.solver))
+      plan(index);
     return true;
   }
 
   void plan(std::size_t index) {
     try {
-      CasePlan plan = plan_case(sweep_, index);
-      if (auto* stepped = std::get_if<fdtd::Plan>(&plan)) {
-        plans_.push_back(std::move(*stepped));
-        cases_.push_back(index);
-      } else {
-        frequency_plans_.emplace(index, std::get<frequency::Plan>(std::move(plan)));
-      }
+      plans_.push_back(plan_case(sweep_, index));
+      cases_.push_back(index);
     } catch (const InputError& error) {  // Its seed was not the one that the preflight planned.
       queue_.fail(index, error);
     }
   }
 
   void run_batch(const std::stop_token& stop) {
-    if (plans_.empty()) return;
-    double work = 0;
-    for (const std::size_t index : cases_) work += sweep_.preflight.cases[index].work;
-    std::vector<std::vector<Variable>> snapshots(plans_.size());
-    fdtd::Observer observer;
-    observer.snapshot = [&](std::size_t i, const Snapshot& snapshot) {
-      append_rows(snapshots[i], snapshot_rows(plans_[i].experiment, snapshot));
-    };
-    observer.progress = watch(work, stop);
-    exact_pulses_.solve(cases_, plans_, Progress(observer.progress).part(0, 0));
-    const std::vector<Result> results =
-        fdtd::simulate(plans_, *sweep_.fdtd, observer, sweep_.threads_each);
-    observer.progress(1);
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      solver_seconds_ += results[i].solver_seconds;
-      finish(cases_[i], results[i], [&] {
-        return with_rows(
-            whole_record(plans_[i], results[i], *sweep_.fdtd), std::move(snapshots[i]),
-            [&] { return snapshot_positions(plans_[i].experiment, plans_[i].plasma().x); });
-      });
-    }
-  }
-
-  void run_alone(std::size_t index, const frequency::Plan& plan, const std::stop_token& stop) {
-    std::vector<Variable> rows;
-    const frequency::Observer observer{
-        [&](const WaveField& field) { append_rows(rows, wave_rows(plan.experiment, field)); },
-        watch(sweep_.preflight.cases[index].work, stop)};
-    const Result result = frequency::simulate(plan, *sweep_.frequency, observer);
-    observer.progress(1);
-    finish(index, result, [&] {
-      return with_rows(whole_record(plan, result, *sweep_.frequency), std::move(rows),
-                       [&] { return wave_positions(plan.experiment, plan.nodes); });
+    const Solver& solver = *sweep_.preflight.cases[cases_.front()].solver;
+    const Engine& engine = *sweep_.engines.at(&solver);
+    std::vector<const CasePlan*> batch(plans_.size());
+    std::ranges::transform(plans_, batch.begin(), [](const auto& plan) { return plan.get(); });
+    std::vector<std::vector<Variable>> rows(batch.size());
+    Observer observer = observer_of_rows(batch, [&](std::size_t k, std::vector<Variable> row) {
+      append_rows(rows[k], std::move(row));
     });
-  }
-
-  /// Adds a solver's progress through this much work to the tally. Its copies share their count.
-  std::function<bool(double)> watch(double work, const std::stop_token& stop) {
-    return [this, work, stop, reported = std::make_shared<double>(0)](double fraction) {
-      queue_.work_done += work * (fraction - std::exchange(*reported, fraction));
+    const double work = work_of(sweep_.preflight, cases_);
+    double reported = 0;
+    observer.progress = [&](double fraction) {
+      queue_.work_done += work * (fraction - std::exchange(reported, fraction));
       return !stop.stop_requested();
     };
-  }
+    const std::vector<Result> results = run_and_check(engine, batch, observer);
+    observer.progress(1);
 
-  void finish(std::size_t index, const Result& result, const std::function<CaseRecord()>& record) {
-    if (result.failure) queue_.fail(index, *result.failure);
-    if (result.status != Status::complete) return;
-    finished_bytes_ += finished_.emplace(index, encode(record())).first->second.size();
-    ++queue_.cases_ended;
-  }
-
-  void store() {
-    if (store_ != nullptr) store_->add(finished_);
-    finished_.clear();
-    finished_bytes_ = 0;
-    stored_ = {};
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      solver_seconds_ += results[k].solver_seconds;
+      if (results[k].failure) queue_.fail(cases_[k], *results[k].failure);
+      if (results[k].status != Status::complete) continue;
+      std::vector<Variable> variables = std::move(rows[k]);
+      if (!variables.empty())
+        std::ranges::move(row_positions(*batch[k]), std::back_inserter(variables));
+      CaseRecord record =
+          case_record(solver, *batch[k], engine.hardware(), results[k], appending_to(variables));
+      record.variables = std::move(variables);
+      if (job_ != nullptr) job_->keep(cases_[k], record);
+      ++queue_.cases_ended;
+    }
   }
 
   const Sweep& sweep_;
   Queue& queue_;
-  PartStore* store_;
+  Job* job_;
   double memory_;
-  ExactPulses exact_pulses_;
   double solver_seconds_ = 0;
   std::vector<std::size_t> cases_;
-  std::vector<fdtd::Plan> plans_;
-  std::map<std::size_t, frequency::Plan> frequency_plans_;  ///< By case.
-  EncodedCases finished_;
-  std::size_t finished_bytes_ = 0;
-  Stopwatch stored_;
+  std::vector<std::unique_ptr<const CasePlan>> plans_;
 };
 
-/// The seconds that each unit of work adds to a sweep, judged by the case `index` with this plan.
-double seconds_per_work(const Sweep& sweep, std::size_t index, const fdtd::Plan& plan,
-                        std::size_t workers) {
+/// The seconds that a sweep takes for each of its `core_seconds`, by a trial of one case.
+double seconds_per_work(const Sweep& sweep, std::size_t index, std::size_t workers) {
   const std::vector<CaseSize>& sizes = sweep.preflight.cases;
   const CaseSize& size = sizes[index];
+  const Engine& engine = *sweep.engines.at(size.solver);
   const auto cores = static_cast<double>(workers);
   const double memory = memory_budget / cores;
-  const std::size_t batch = std::min(batch_size(sweep, size, memory), sizes.size());
-  const double stepping = predict_seconds(
-      plan, *sweep.fdtd, std::min(batch_size(sweep, size), batch), sweep.threads_each);
+  const Stopwatch stopwatch;
+  const auto plan = plan_case(sweep, index);
+  const double planning = stopwatch.seconds();
+  const std::size_t batch = std::min(batch_size(sweep, size, *plan, memory), sizes.size());
+  const double solving =
+      engine.predict_seconds(*plan, std::min(engine.batch_size(*plan, 0), batch));
   // Workers share one GPU, but have a core each.
-  const bool accelerator = sweep.fdtd->is_accelerator();
+  const bool accelerator = engine.hardware().is_accelerator;
   const double quick = accelerator ? 0.5 : 0.05;
-  if (stepping * static_cast<double>(batch) >= quick)
-    return stepping / (accelerator ? 1 : cores) / size.work;
+  if (solving * static_cast<double>(batch) >= quick)
+    return (accelerator ? solving : (planning + solving) / cores) / size.core_seconds;
 
-  // Planning and checking so quick a batch count too, and so does a plasma that rings. So run it.
+  // Checking so quick a batch counts too, and so does a plasma that rings. So run it.
   std::vector<std::size_t> cases;
-  double work = 0;
   for (std::size_t next = index; cases.size() < batch && next < index + sizes.size(); ++next) {
-    if (!sizes[next % sizes.size()].problem) continue;
-    work += sizes[cases.emplace_back(next % sizes.size())].work;
+    if (sizes[next % sizes.size()].solver == size.solver) cases.push_back(next % sizes.size());
   }
   Queue queue(sweep.preflight, cases);
-  const Stopwatch stopwatch;
+  const Stopwatch trial;
   Worker worker(sweep, queue, nullptr, memory);
   worker.run({});
-  return std::max(stopwatch.seconds() / cores, accelerator ? worker.solver_seconds() : 0) / work;
+  return std::max(trial.seconds() / cores, accelerator ? worker.solver_seconds() : 0) /
+         work_of(sweep.preflight, cases);
 }
 
 }  // namespace
 
-std::size_t worker_count(const Sweep& sweep, std::span<const std::size_t> cases,
-                         std::size_t threads) {
-  if (cases.empty()) return 1;
-
-  const auto& sizes = sweep.preflight.cases;
-  const auto largest = std::ranges::max_element(sizes, {}, &CaseSize::memory_bytes);
-  const std::size_t batch = batch_size(sweep, *largest);
-  const double fitting = memory_budget / (static_cast<double>(batch) * largest->memory_bytes);
-  if (sweep.checking != nullptr && threads > 1) threads += spare_workers;
-  const std::size_t batches = (cases.size() + batch - 1) / batch;
-  return std::clamp<std::size_t>(static_cast<std::size_t>(fitting), 1, std::min(threads, batches));
+std::size_t divide_threads(Sweep& sweep, std::size_t cases) {
+  const CaseSize largest = std::ranges::max(sweep.preflight.cases, {}, &CaseSize::memory_bytes);
+  const std::size_t batch = sweep.batch_sizes.at(largest.solver);
+  const double fitting = memory_budget / (static_cast<double>(batch) * largest.memory_bytes);
+  const bool has_spare =
+      sweep.threads > 1 && sweep.engines.at(largest.solver)->hardware().is_accelerator;
+  // Whole cases side by side scale best, so there are as many as can be.
+  const std::size_t workers = std::max<std::size_t>(
+      std::min({static_cast<std::size_t>(fitting), sweep.threads + (has_spare ? spare_workers : 0),
+                (cases + batch - 1) / batch}),
+      1);
+  for (auto& [solver, engine] : sweep.engines)
+    engine->set_threads(static_cast<int>(std::max<std::size_t>(sweep.threads / workers, 1)));
+  return workers;
 }
 
 Failures run_cases(const Sweep& sweep, std::span<const std::size_t> cases, std::size_t workers,
-                   PartStore& store, const SweepProgress& progress) {
-  double work = 0;
-  for (const std::size_t index : cases) work += sweep.preflight.cases[index].work;
+                   Job& job, const SweepProgress& progress) {
+  const double work = work_of(sweep.preflight, cases);
   Queue queue(sweep.preflight, cases);
   const double memory = memory_budget / static_cast<double>(workers);
   run_workers(
-      workers, [&](const std::stop_token& stop) { Worker(sweep, queue, &store, memory).run(stop); },
+      workers, [&](const std::stop_token& stop) { Worker(sweep, queue, &job, memory).run(stop); },
       [&] { return progress(queue.cases_ended, work > 0 ? queue.work_done / work : 1); });
   return std::move(queue.failures);
 }
 
 double predict_sweep_seconds(const Sweep& sweep, std::size_t workers) {
-  const auto& sizes = sweep.preflight.cases;
+  std::map<const Solver*, double> per_work;
+  for (const auto& [solver, largest] : sweep.preflight.largest)
+    per_work[solver] = seconds_per_work(sweep, largest.index, workers);
   double seconds = 0;
-  for (const Solver solver : {Solver::fdtd, Solver::frequency}) {
-    const auto work_in = [&](const CaseSize& size) {
-      return size.problem.has_value() == (solver == Solver::fdtd) ? size.work : 0;
-    };
-    const auto costliest = std::ranges::max_element(sizes, {}, work_in);
-    if (work_in(*costliest) == 0) continue;
-    const auto index = static_cast<std::size_t>(costliest - sizes.begin());
-    const Stopwatch stopwatch;
-    const CasePlan plan = plan_case(sweep, index);
-    const double planning = stopwatch.seconds();
-    const double per_work =
-        solver == Solver::fdtd
-            ? seconds_per_work(sweep, index, std::get<fdtd::Plan>(plan), workers)
-            : (planning + predict_seconds(std::get<frequency::Plan>(plan), *sweep.frequency)) /
-                  static_cast<double>(workers) / costliest->work;
-    seconds += per_work * sweep.preflight.work_of(solver);
-  }
+  for (const CaseSize& size : sweep.preflight.cases)
+    seconds += per_work[size.solver] * size.core_seconds;
   return seconds;
 }
 

@@ -78,7 +78,7 @@ void Stack::declare(Writer& writer, std::size_t cases, const std::string& swept_
   }
 }
 
-void Stack::write(Writer& writer, CaseRange block,
+void Stack::write(Writer& writer, Range block,
                   const std::map<std::size_t, CaseRecord>& records) const {
   for (const auto& [path, extent] : extents_) {
     if (extent.is_shared_scale()) continue;

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "app/sweep/preflight.hpp"
 #include "io/hdf5/writer.hpp"
-#include "io/record/record.hpp"
+#include "io/parts/part_store.hpp"
+#include "io/parts/record.hpp"
 
 namespace yeecho {
 
@@ -21,8 +21,7 @@ class Stack {
   void declare(Writer& writer, std::size_t cases, const std::string& swept_keys) const;
 
   /// One slab a variable. Short and missing cases are padded with NaN.
-  void write(Writer& writer, CaseRange block,
-             const std::map<std::size_t, CaseRecord>& records) const;
+  void write(Writer& writer, Range block, const std::map<std::size_t, CaseRecord>& records) const;
 
   /// The paths of the groups that hold variables.
   [[nodiscard]] std::vector<std::string> groups() const;

@@ -5,4 +5,4 @@ configure_file(example.cpp.in example.cpp @ONLY)
 
 add_library(yeecho_config STATIC ${CMAKE_CURRENT_BINARY_DIR}/example.cpp)
 yeecho_sources(yeecho_config .)
-target_link_libraries(yeecho_config PUBLIC yeecho_solver PRIVATE yeecho_variables nlohmann_json::nlohmann_json)
+target_link_libraries(yeecho_config PUBLIC yeecho_solver PRIVATE nlohmann_json::nlohmann_json)

@@ -11,20 +11,15 @@
 
 #include "solver/core/errors.hpp"
 #include "solver/core/warning.hpp"
-#include "solver/fdtd/plan/options.hpp"
-#include "solver/frequency/options.hpp"
-#include "solver/optics/cyclotron.hpp"
+#include "solver/interface/solver.hpp"
 
 namespace yeecho {
-
-enum class Solver { fdtd, frequency };
 
 /// One case as a config describes it.
 struct Config {
   Experiment experiment;
-  fdtd::Options fdtd;
-  frequency::Options frequency = {};
-  Solver solver = Solver::fdtd;
+  Numerics numerics = {};
+  const Solver* solver = solvers().front();
   /// ASCII JSON with every default, override and file filled in. Read again, it gives this case.
   std::string resolved = {};
   Warnings warnings = {};
@@ -33,6 +28,7 @@ struct Config {
   Parameters parameters = {};  ///< By their names in lower case.
   /// That of another seed's plan, which saves this one the estimate.
   std::shared_ptr<const CyclotronLoss> cyclotron = {};
+  std::optional<std::size_t> ensemble = {};  ///< See Case.
 };
 
 /// Which datasets of which file a fluctuation replays.

@@ -73,19 +73,19 @@ void check_absolute(const std::string& key, double peak, const char* relative_ke
       key, fmt::format("reaches about {:.2g} m^-3, which no microwave sees; {}", peak, advice)));
 }
 
-/// `certain` leaves out what a growing mode reaches later on.
-void check_size(const std::string& term, Scale scale, Extent seen, Extent certain,
+/// `early` leaves out what a growing mode reaches later on.
+void check_size(const std::string& term, Scale scale, Extent seen, Extent early,
                 Warnings& warnings) {
   if (scale == Scale::absolute)
     return check_absolute(term + ".absolute_m3", seen.peak(), "relative", warnings);
-  if (certain.peak() >= not_relative) {
+  if (early.peak() >= not_relative) {
     throw InputError(
         term + ".relative",
         fmt::format(R"(reaches about {:.2g}, but is dn/n; if it is dn, give it as "absolute_m3")",
-                    certain.peak()));
+                    early.peak()));
   }
   // A blob may be several times denser than its surroundings, but no hole is deeper than they are.
-  if (seen.least >= -1.001 && certain.most <= 100) return;
+  if (seen.least >= -1.001 && early.most <= 100) return;
   warnings.push_back(
       doubtful_unit(term + ".relative",
                     fmt::format("runs from about {:.2g} to {:.2g}, but is dn/n, and at -1 the "

@@ -124,7 +124,7 @@ bool Node::is_word(std::string_view word) const {
   return true;
 }
 
-std::string_view Node::word(Names words) const {
+std::string_view Node::word(const std::vector<std::string_view>& words) const {
   for (const std::string_view word : words) {
     if (is_word(word)) return word;
   }

@@ -66,7 +66,7 @@ class Node {
   /// Whether this is that fixed word.
   [[nodiscard]] bool is_word(std::string_view word) const;
   /// The one of `words` that this is.
-  [[nodiscard]] std::string_view word(Names words) const;
+  [[nodiscard]] std::string_view word(const std::vector<std::string_view>& words) const;
 
   /// A finite number, or a formula for one. `or_else` names the words that may stand instead.
   [[nodiscard]] double number(std::string_view or_else = {}) const;

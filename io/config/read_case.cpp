@@ -16,38 +16,33 @@ void read_extent(const Node& node, Experiment& experiment) {
                                          : FarEnd::absorber;
 }
 
-fdtd::Options read_grid_options(const Node& node, Solver solver) {
-  const fdtd::Options usual;
-  fdtd::Options grid;
-
-  const Node cells = node["cells"].otherwise(std::to_string(*usual.cells));
-  grid.cells = std::nullopt;
-  if (!cells.is_word("auto")) grid.cells = cells.whole(2, limits::cells, "\"auto\"");
-
-  const Node tolerance = node["phase_tolerance_rad"];
-  grid.phase_tolerance = tolerance.otherwise(fmt::format("{}", usual.phase_tolerance)).positive();
-  if (solver == Solver::fdtd && grid.cells && grid.phase_tolerance != usual.phase_tolerance) {
-    tolerance.warn("unused_key",
-                   "has no effect on the grid, as the number of cells is given, and only sets the "
-                   "error that is tolerated; set grid.cells to \"auto\"");
-  }
-
-  const double order = node["order"].otherwise(std::to_string(usual.order)).number();
-  if (order != 2 && order != 4) node["order"].fail(fmt::format("is {}; use 4 or 2", order));
-  grid.order = static_cast<int>(order);
-  return grid;
+const Solver* read_solver(const Node& node) {
+  std::vector<std::string_view> names;
+  for (const Solver* solver : solvers()) names.push_back(solver->name());
+  const std::string_view name = node.otherwise(fmt::format("\"{}\"", names.front())).word(names);
+  return *std::ranges::find(solvers(), name, &Solver::name);
 }
 
-std::optional<std::size_t> read_time_segments(const Node& node, Solver solver,
-                                              const Experiment& experiment) {
-  if (node.otherwise("\"auto\"").is_word("auto")) return std::nullopt;
-  const std::size_t count = node.whole(1, limits::time_segments, "\"auto\"");
-  if (count > 1 && (solver != Solver::fdtd || experiment.waveform().pulse() != nullptr)) {
-    node.warn(
-        "unused_key",
-        R"(has no effect, as only the FDTD solver's "cw" and "fmcw" runs are cut in time; remove it)");
-  }
-  return count;
+Numerics read_numerics(const Node& grid) {
+  Numerics numerics;
+  const Node cells = grid["cells"].otherwise(std::to_string(*numerics.cells));
+  numerics.cells = std::nullopt;
+  if (!cells.is_word("auto")) numerics.cells = cells.whole(2, limits::cells, "\"auto\"");
+  numerics.tolerance =
+      grid["phase_tolerance_rad"].otherwise(fmt::format("{}", numerics.tolerance)).positive();
+  const double order = grid["order"].otherwise(std::to_string(numerics.order)).number();
+  if (order != 2 && order != 4) grid["order"].fail(fmt::format("is {}; use 4 or 2", order));
+  numerics.order = static_cast<int>(order);
+  return numerics;
+}
+
+void read_time_segments(const Node& node, Config& config) {
+  if (node.otherwise("\"auto\"").is_word("auto")) return;
+  config.numerics.time_segments = node.whole(1, limits::time_segments, "\"auto\"");
+  if (config.numerics.time_segments > 1U &&
+      !config.solver->may_cut_in_time({config.experiment, config.numerics}))
+    node.warn("unused_key",
+              "has no effect, as this solver does not cut this source in time; remove it");
 }
 
 std::optional<Antenna> read_antenna(const Node& node) {
@@ -95,19 +90,18 @@ Config read_case(const Node& root, const Files& files, Defaults defaults) {
   read_parameters(root["parameters"]);
   Experiment experiment;
   if (root["description"].given()) experiment.description = root["description"].text();
-  const bool stepped = root["solver"].otherwise("\"fdtd\"").word({"fdtd", "frequency"}) == "fdtd";
-  const Solver solver = stepped ? Solver::fdtd : Solver::frequency;
+  const Solver* solver = read_solver(root["solver"]);
   experiment.antenna = read_antenna(root["antenna"]);
   const Node grid = root["grid"];
   grid.expect_keys({"length_m", "cells", "phase_tolerance_rad", "far_end", "order"});
   read_extent(grid, experiment);
-  fdtd::Options options = read_grid_options(grid, solver);
+  const Numerics numerics = read_numerics(grid);
   experiment.plasma =
       read_plasma(root["plasma"], {experiment.length, experiment.antenna, &files, root["sha256"]});
   read_source_and_output(root, defaults, experiment);
   experiment.instrument = read_instrument(root["instrument"], experiment.waveform());
-  options.time_segments = read_time_segments(root["time_segments"], solver, experiment);
-  Config config{std::move(experiment), options, {options.cells, options.phase_tolerance}, solver};
+  Config config{std::move(experiment), numerics, solver};
+  read_time_segments(root["time_segments"], config);
   config.ignored_warnings = read_ignored_warnings(root["ignore_warnings"].otherwise("[]"));
   return config;
 }

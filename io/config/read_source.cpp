@@ -5,9 +5,9 @@
 #include "io/config/range.hpp"
 #include "io/config/sections.hpp"
 #include "io/limits.hpp"
-#include "solver/source/chirp.hpp"
-#include "solver/source/comb.hpp"
-#include "solver/source/pulse.hpp"
+#include "solver/experiment/chirp.hpp"
+#include "solver/experiment/comb.hpp"
+#include "solver/experiment/pulse.hpp"
 
 namespace yeecho::config {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "io/config/files.hpp"
 #include "io/config/node.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 /// The meaning of each part of a config.
 namespace yeecho::config {

@@ -67,18 +67,18 @@ Warnings check_density(const Experiment& experiment, double density) {
 }
 
 Warnings check_temperature(double temperature, double density) {
-  const auto doubt = [&](const char* problem, const char* unit, double in_ev) -> Warnings {
+  const auto warning = [&](const char* problem, const char* unit, double in_ev) -> Warnings {
     return {doubtful_unit("plasma.temperature_eV",
                           fmt::format("peaks at {:.3g} eV{}; if it is in {}, write {:.4g}",
                                       temperature, problem, unit, in_ev))};
   };
   constexpr double kelvin_per_ev = 11604.5;
   if (temperature == 0) return {};
-  if (temperature < 1e-9) return doubt("", "joules", temperature / elementary_charge);
+  if (temperature < 1e-9) return warning("", "joules", temperature / elementary_charge);
   if (temperature <= 40 && density >= fusion_density)
-    return doubt(", too cold to have an effect", "keV", temperature * 1e3);
+    return warning(", too cold to have an effect", "keV", temperature * 1e3);
   if (temperature <= 1e5) return {};
-  return doubt(", beyond the weakly relativistic mass", "kelvin", temperature / kelvin_per_ev);
+  return warning(", beyond the weakly relativistic mass", "kelvin", temperature / kelvin_per_ev);
 }
 
 Warnings check_field(const PlasmaSamples& plasma) {
@@ -94,7 +94,7 @@ Warnings check_field(const PlasmaSamples& plasma) {
 
 Warnings check_lengths(const Experiment& experiment) {
   Warnings warnings;
-  if (const auto doubt = doubtful_scale(experiment)) warnings.push_back(*doubt);
+  if (const auto warning = doubtful_scale(experiment)) warnings.push_back(*warning);
   if (const auto& antenna = experiment.antenna; antenna && antenna->r >= 30) {
     warnings.push_back(
         doubtful_unit("antenna.r_m", fmt::format("{:g} m is larger than any machine; {}",

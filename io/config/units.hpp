@@ -5,7 +5,7 @@
 #include <string>
 
 #include "solver/core/warning.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 

@@ -157,7 +157,7 @@ void refuse_jumps(const Reader& file, const std::string& path, const char* unit,
                   const std::vector<double>& axis, const std::vector<double>& values,
                   std::size_t stride) {
   constexpr double close = 0.05;  // Of the intervals next to it.
-  // The slope between them may differ from their neighbours' by this share of the steepest.
+  // The slope between them may differ from their neighbours' by this fraction of the steepest.
   constexpr double most_misfit = 0.75;
   const auto width = [&](std::size_t k) { return std::abs(axis[k + 1] - axis[k]); };
   for (std::size_t k = 0; axis.size() > 2 && k + 1 < axis.size(); ++k) {

@@ -105,9 +105,9 @@ void add_spectrum(Group group, const std::string& what, const Reflection& spectr
   group.add("phase", "rad", "phase of the co-polarized " + what, spectrum.phase);
   group.add("group_delay", "s", "group delay", spectrum.group_delay);
   if (spectrum.transmitted_power.empty()) return;
-  group.add("transmitted_power", "1", "share of the launched power that leaves the far end",
+  group.add("transmitted_power", "1", "fraction of the launched power that leaves the far end",
             spectrum.transmitted_power);
-  group.add("absorbed_power", "1", "share of the launched power that the plasma absorbs",
+  group.add("absorbed_power", "1", "fraction of the launched power that the plasma absorbs",
             spectrum.absorbed_power);
 }
 
@@ -157,6 +157,17 @@ void add_signal(const VariableSink& sink, const Reception& reception,
   Group group = record_group(sink, "/signal", reception);
   group.add("I", "1", "in-phase signal at the digitiser", std::move(in_phase));
   group.add("Q", "1", "quadrature signal at the digitiser", std::move(quadrature));
+}
+
+double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t samples) {
+  const Output& output = experiment.output;
+  const std::size_t channels = experiment.waveform().channels();
+  const std::size_t per_node =
+      !output.plasma ? 0 : (experiment.antenna ? 8 : 7) + (experiment.plasma.psi_n ? 1 : 0);
+  const std::size_t digitised = experiment.instrument ? 1 + 3 * channels : 0;
+  const std::size_t per_sample = channels > 0 ? 1 + 5 * channels + digitised : output.echo ? 4 : 0;
+  return static_cast<double>(
+      sizeof(double) * (per_node * nodes + per_sample * samples + 8 * output.frequencies.size()));
 }
 
 }  // namespace
@@ -237,28 +248,20 @@ std::vector<Variable> wave_rows(const Experiment& experiment, const WaveField& f
   return variables;
 }
 
-double wave_bytes(std::size_t nodes, std::size_t frequencies) {
-  return static_cast<double>(sizeof(double) * nodes * (8 * frequencies + 2));
+double output_bytes(const Experiment& experiment, const Cost& cost) {
+  const std::size_t per_wave_node = cost.wave_frequencies == 0 ? 0 : 8 * cost.wave_frequencies + 2;
+  return result_bytes(experiment, cost.nodes, cost.samples) +
+         (cost.has_transmission ? result_bytes(experiment, 0, cost.samples) : 0) +
+         snapshot_bytes(experiment, cost.nodes, cost.snapshots) +
+         static_cast<double>(sizeof(double) * cost.nodes * per_wave_node);
 }
 
-double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t samples) {
-  const Output& output = experiment.output;
-  const std::size_t channels = experiment.waveform().channels();
-  const std::size_t per_node =
-      !output.plasma ? 0 : (experiment.antenna ? 8 : 7) + (experiment.plasma.psi_n ? 1 : 0);
-  const std::size_t digitised = experiment.instrument ? 1 + 3 * channels : 0;
-  const std::size_t per_sample = channels > 0 ? 1 + 5 * channels + digitised : output.echo ? 4 : 0;
-  return static_cast<double>(
-      sizeof(double) * (per_node * nodes + per_sample * samples + 8 * output.frequencies.size()));
-}
-
-double snapshot_bytes(const Experiment& experiment, std::size_t nodes) {
-  const auto* times = std::get_if<Numbers>(&experiment.output.snapshots);
-  const std::size_t count =
-      times ? times->size() : std::get<std::size_t>(experiment.output.snapshots);
-  const std::size_t positions = count == 0 ? 0 : experiment.antenna ? 4 : 2;
-  return static_cast<double>(sizeof(double) * nodes *
-                             (count * (changes(experiment.plasma) ? 6 : 5) + positions));
+const char* smaller_advice(const Cost& cost) {
+  if (cost.wave_frequencies > 0)
+    return "/wave holds every frequency at every node, so lower grid.cells, ask for fewer "
+           "frequencies, or set output.wave to false";
+  return cost.snapshots > 0 ? "lower output.snapshots or output.sample_rate_hz"
+                            : "lower output.sample_rate_hz or grid.cells";
 }
 
 }  // namespace yeecho

@@ -6,9 +6,7 @@
 #include <vector>
 
 #include "io/hdf5/variable.hpp"
-#include "solver/optics/cyclotron.hpp"
-#include "solver/signal/result.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/interface/solver.hpp"
 
 namespace yeecho {
 
@@ -43,13 +41,10 @@ std::vector<Variable> wave_positions(const Experiment& experiment, std::size_t n
 /// One row of each variable of /wave that has a frequency axis.
 std::vector<Variable> wave_rows(const Experiment& experiment, const WaveField& field);
 
-/// About how many bytes result_variables() takes, with this many samples a channel.
-double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t samples);
+/// About how many bytes the variables of a complete run take.
+double output_bytes(const Experiment& experiment, const Cost& cost);
 
-/// The same for /snapshots.
-double snapshot_bytes(const Experiment& experiment, std::size_t nodes);
-
-/// The same for /wave.
-double wave_bytes(std::size_t nodes, std::size_t frequencies);
+/// How to make them fewer.
+const char* smaller_advice(const Cost& cost);
 
 }  // namespace yeecho

@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <numeric>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "solver/core/summary.hpp"
 
 namespace yeecho {
 
@@ -57,8 +58,5 @@ struct Slab {
   Shape start;
   Shape count;
 };
-
-using Attribute = std::variant<double, std::int64_t, std::string>;
-using Attributes = std::map<std::string, Attribute>;
 
 }  // namespace yeecho

@@ -85,7 +85,7 @@ double default_antenna_r(const Line& line, const Curve& density, double sol_deca
 
 /// The same, but not behind the wall if the density has faded enough there.
 double antenna_inside(double wall_r, const Line& line, const Curve& density, double sol_decay) {
-  // The band starts at a twentieth of the peak density, and there this share reflects 0.5%.
+  // The band starts at a twentieth of the peak density, and there this fraction reflects 0.5%.
   constexpr double faded = 1e-3;
   const double usual = default_antenna_r(line, density, sol_decay);
   const double sign = outwards(line.side);

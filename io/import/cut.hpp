@@ -8,7 +8,7 @@
 #include "io/import/equilibrium.hpp"
 #include "io/import/profiles.hpp"
 #include "solver/core/warning.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho::importing {
 

@@ -8,8 +8,8 @@
 #include "io/import/equilibrium_data.hpp"
 #include "io/import/spline.hpp"
 #include "solver/core/warning.hpp"
+#include "solver/experiment/experiment.hpp"
 #include "solver/plasma/table.hpp"
-#include "solver/source/experiment.hpp"
 
 namespace yeecho::importing {
 

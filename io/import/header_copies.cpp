@@ -9,7 +9,7 @@
 namespace yeecho::importing {
 namespace {
 
-/// Two values of psi agree within this share of its range, which is about 0.1 mm.
+/// Two values of psi agree within this fraction of its range, which is about 0.1 mm.
 constexpr double same_flux = 3e-4;
 constexpr double same_place = 1e-4;
 

@@ -7,7 +7,7 @@
 #include "io/config/planning.hpp"
 #include "io/import/band.hpp"
 #include "io/import/tabulate.hpp"
-#include "solver/source/pulse.hpp"
+#include "solver/experiment/pulse.hpp"
 
 namespace yeecho::importing {
 namespace {
@@ -38,10 +38,10 @@ void check_choices(const Request& request) {
 /// The default number of cells, or more if the grid's own error would pass 0.004. That leaves most
 /// of `verify`'s 0.01 for what the grid does not decide, such as the end of the record.
 std::size_t enough_cells(const Experiment& experiment) {
-  const std::size_t usual = *fdtd::Options().cells;
-  const Config automatic{experiment, {.cells = std::nullopt, .phase_tolerance = 0.004}};
+  const std::size_t usual = *Numerics().cells;
+  const Config automatic{experiment, {.cells = std::nullopt, .tolerance = 0.004}};
   try {
-    const std::size_t needed = plan_fdtd(automatic, Precision::double_precision).cells();
+    const std::size_t needed = plan_case(automatic)->cost().nodes;
     return needed <= usual ? usual : (needed + 999) / 1000 * 1000;
   } catch (const InputError& error) {
     if (error.place() != "grid.phase_tolerance_rad") throw;

@@ -1,13 +1,13 @@
 #pragma once
 // What an antenna loses of a Gaussian beam's echo, though the plasma reflects all of it.
 
+#include "solver/experiment/experiment.hpp"
 #include "solver/signal/signals.hpp"
-#include "solver/source/experiment.hpp"
 
 namespace yeecho {
 
-/// The share of the amplitude that a beam's tilt leaves: exp(-(k w0)² (1 - cos tilt)). It is 1 for
-/// a plane wave.
+/// The fraction of the amplitude that a beam's tilt leaves: exp(-(k w0)² (1 - cos tilt)). It is 1
+/// for a plane wave.
 double tilt_factor(const Source& source, double frequency);
 
 /// The echo as a plane wave would give it. A beam's echo is divided by that of a mirror with the

@@ -71,14 +71,14 @@ Reflection Beat::reflection(double full_echo) const {
     const Arrival& a = above[-1];
     const Arrival& b = above[0];
     if (std::max(a.sample, b.sample) - std::min(a.sample, b.sample) > 8 * reach) continue;
-    const double share = (frequency - a.frequency) / (b.frequency - a.frequency);
+    const double fraction = (frequency - a.frequency) / (b.frequency - a.frequency);
     const double phase = std::lerp(a.phase + pi * a.delay * (frequency - a.frequency),
-                                   b.phase + pi * b.delay * (frequency - b.frequency), share);
+                                   b.phase + pi * b.delay * (frequency - b.frequency), fraction);
     const double amplitude =
-        std::lerp(std::abs(channel_.co[a.sample]), std::abs(channel_.co[b.sample]), share);
-    const std::size_t nearest = (share < 0.5 ? a : b).sample;
+        std::lerp(std::abs(channel_.co[a.sample]), std::abs(channel_.co[b.sample]), fraction);
+    const std::size_t nearest = (fraction < 0.5 ? a : b).sample;
     reflection.phase[i] = phase;
-    reflection.group_delay[i] = std::lerp(a.delay, b.delay, share);
+    reflection.group_delay[i] = std::lerp(a.delay, b.delay, fraction);
     reflection.co[i] = std::polar(amplitude, phase);
     reflection.cross[i] = reflection.co[i] * channel_.cross[nearest] / channel_.co[nearest];
   }

@@ -12,16 +12,16 @@ namespace {
 constexpr double least_height = 3;
 /// each within this many windows.
 constexpr double peak_reach = 2;
-/// The delays within this share of a window from the peak are blurred.
-constexpr double blurred_window_share = 0.75;
-/// The delay has returned if it is within this share of what it was.
-constexpr double returned_share = 0.2;
+/// The delays within this fraction of a window from the peak are blurred.
+constexpr double blurred_window_fraction = 0.75;
+/// The delay has returned if it is within this fraction of what it was.
+constexpr double returned_fraction = 0.2;
 
 /// A bare wall's delays lie between these multiples of that of empty space,
 constexpr double earliest_wall = 0.98;
 constexpr double latest_wall = 1.1;
-/// at this share of the frequencies.
-constexpr double wall_frequencies_share = 0.9;
+/// at this fraction of the frequencies.
+constexpr double wall_frequencies_fraction = 0.9;
 
 }  // namespace
 
@@ -49,10 +49,10 @@ void flag_delay_peaks(Echoes& echoes, double width) {
           std::min(delay - before, delay - after) > least_height / width) ||
         std::isnan(before + after))
       continue;
-    const std::size_t end = place_of(frequency[k] + blurred_window_share * width);
-    for (std::size_t i = place_of(frequency[k] - blurred_window_share * width); i < end; ++i)
+    const std::size_t end = place_of(frequency[k] + blurred_window_fraction * width);
+    for (std::size_t i = place_of(frequency[k] - blurred_window_fraction * width); i < end; ++i)
       echoes.flag[i] = Flag::no_echo;
-    if (after < (1 + returned_share) * before) continue;
+    if (after < (1 + returned_fraction) * before) continue;
     std::ranges::replace(std::span(echoes.flag).subspan(end), Flag::good, Flag::hidden);
   }
 }
@@ -62,11 +62,11 @@ void flag_bare_wall(Echoes& echoes, double distance) {
   double at_wall = 0;
   for (std::size_t k = 0; k < echoes.flag.size(); ++k) {
     if (echoes.flag[k] != Flag::good) continue;
-    const double share = echoes.delay[k] * speed_of_light / (2 * distance);
+    const double fraction = echoes.delay[k] * speed_of_light / (2 * distance);
     ++heard;
-    if (share > earliest_wall && share < latest_wall) ++at_wall;
+    if (fraction > earliest_wall && fraction < latest_wall) ++at_wall;
   }
-  if (at_wall > wall_frequencies_share * heard)
+  if (at_wall > wall_frequencies_fraction * heard)
     std::ranges::replace(echoes.flag, Flag::good, Flag::no_cutoff);
 }
 

@@ -16,22 +16,23 @@ namespace {
 using Numbers = std::vector<double>;
 using Row = std::vector<Complex>;
 
-/// The reference may fall short of its band by this share at each end.
+/// The reference may fall short of its band by this fraction at each end.
 constexpr double reference_shortfall = 0.002;
-/// It has an echo over at least this share of its band.
-constexpr double least_lit_share = 0.8;
+/// It has an echo over at least this fraction of its band.
+constexpr double least_lit_fraction = 0.8;
 /// The search for its ridge takes no more delays than this.
 constexpr double most_delays = 4096;
-/// A line is a fixed reflection if it has this much of its share of the power with the plasma too.
-constexpr double lasting_share = 0.15;
-/// If all lines last, the wall is the last that has this share of the strongest one's amplitude.
-constexpr double wall_share = 0.2;
-/// Other lines count from this share on,
-constexpr double line_share = 0.01;
+/// A line is a fixed reflection if it has this much of its fraction of the power with the plasma
+/// too.
+constexpr double lasting_fraction = 0.15;
+/// If all lines last, the wall is the last that has this fraction of the strongest one's amplitude.
+constexpr double wall_fraction = 0.2;
+/// Other lines count from this fraction on,
+constexpr double line_fraction = 0.01;
 /// if they also exceed the noise this many times.
 constexpr double noise_margin = 5;
 constexpr std::size_t most_lines = 8;
-/// The knots of a line's envelope are this share of the window's width apart.
+/// The knots of a line's envelope are this fraction of the window's width apart.
 constexpr double knot_spacing = 0.75;
 /// Behind a line with more than this delay in seconds, the window alone keeps an image away.
 constexpr double longest_short_line = 2e-9;
@@ -56,7 +57,7 @@ Row carrier_of(const Chirps& reference, double width) {
   const Axis delays = Axis::spanning(reference.has_q ? -longest : 0, longest, 1 / (4 * width));
   const Ridge ridge = follow_ridge(spectrogram_of({&reference, 1}, columns, delays, width), width);
   if (static_cast<double>(std::ranges::count(ridge.is_echo, true)) <
-      least_lit_share * static_cast<double>(columns.count))
+      least_lit_fraction * static_cast<double>(columns.count))
     throw InputError(
         reference.name,
         "has no clear echo across its band, only noise; give a chirp off a metal wall");
@@ -91,8 +92,8 @@ std::vector<Line> lines_of(const Row& slow, const Axis& samples, double earliest
     if (delay >= earliest) bins.push_back({delay, std::abs(spectrum[bin])});
   }
   std::ranges::sort(bins, std::greater(), &Line::amplitude);
-  const double least =
-      std::max(line_share * bins.front().amplitude, noise_margin * bins[bins.size() / 2].amplitude);
+  const double least = std::max(line_fraction * bins.front().amplitude,
+                                noise_margin * bins[bins.size() / 2].amplitude);
   std::vector<Line> lines{bins.front()};
   for (const Line& bin : bins) {
     if (bin.amplitude < least || lines.size() == most_lines) break;
@@ -135,8 +136,8 @@ std::vector<Row> separate(const Row& slow, const Axis& samples, const std::vecto
   return echoes;
 }
 
-/// The share of a chirp's power that goes as `echo` does.
-double share_in(const Row& row, const Row& carrier, const Row& echo) {
+/// The fraction of a chirp's power that goes as `echo` does.
+double fraction_in(const Row& row, const Row& carrier, const Row& echo) {
   Complex overlap;
   double own = 0;
   double other = 0;
@@ -155,12 +156,13 @@ std::size_t wall_among(const std::vector<Line>& lines, const std::vector<Row>& e
   for (std::size_t line = 0; line < lines.size(); ++line) {
     double with_plasma = 0;
     for (const Row& row : chirps.rows)
-      with_plasma += share_in(row, carrier, echoes[line]) / static_cast<double>(chirps.rows.size());
-    if (with_plasma < lasting_share * share_in(reference, carrier, echoes[line])) return line;
+      with_plasma +=
+          fraction_in(row, carrier, echoes[line]) / static_cast<double>(chirps.rows.size());
+    if (with_plasma < lasting_fraction * fraction_in(reference, carrier, echoes[line])) return line;
   }
   std::size_t last = 0;
   for (std::size_t k = 1; k < lines.size(); ++k) {
-    if (lines[k].amplitude > wall_share * lines.front().amplitude &&
+    if (lines[k].amplitude > wall_fraction * lines.front().amplitude &&
         lines[k].delay > lines[last].delay)
       last = k;
   }

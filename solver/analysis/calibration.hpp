@@ -2,7 +2,7 @@
 // Takes the instrument out of a band's chirps.
 
 #include "solver/analysis/chirps.hpp"
-#include "solver/source/instrument.hpp"
+#include "solver/experiment/instrument.hpp"
 
 namespace yeecho {
 

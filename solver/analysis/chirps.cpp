@@ -16,11 +16,11 @@ using Numbers = std::vector<double>;
 
 /// The shortest window then holds a few samples.
 constexpr std::size_t fewest_samples = 64;
-/// Frequencies within this share of a step from an even spacing were only rounded.
+/// Frequencies within this fraction of a step from an even spacing were only rounded.
 constexpr double rounding = 0.08;
 /// A step of more than this many times the mean is a gap.
 constexpr double widest_step = 5;
-/// The chirps of a burst may differ at each end by this share of the band.
+/// The chirps of a burst may differ at each end by this fraction of the band.
 constexpr double band_mismatch = 0.02;
 /// No reflectometer works outside these frequencies, so one there is in the wrong unit.
 constexpr double lowest_frequency = 1e9;
@@ -39,7 +39,7 @@ bool lies_on(const Numbers& frequency, const Axis& axis) {
 }
 
 /// The part of the band that a sample stands for.
-double share_of(const Numbers& frequency, std::size_t k) {
+double fraction_of(const Numbers& frequency, std::size_t k) {
   return (frequency[std::min(k + 1, frequency.size() - 1)] -
           frequency[k - std::min<std::size_t>(k, 1)]) /
          2;
@@ -59,7 +59,7 @@ std::vector<Complex> interpolated(const Numbers& frequency, const std::vector<Co
       const double away = pi * (frequency[k] - axis.at(j)) / step;
       const double sinc = away == 0 ? 1 : std::sin(away) / away;
       even[j] += values[k] * (sinc * (1 + std::cos(away / resampling_reach)) / 2 *
-                              share_of(frequency, k) / step);
+                              fraction_of(frequency, k) / step);
     }
   }
   return even;
@@ -162,7 +162,7 @@ Chirps on_even_steps(const Recording& recording) {
     low = std::max(low, frequency.front());
     high = std::min(high, frequency.back());
     for (std::size_t k = 0; k < frequency.size(); ++k)
-      widest = std::max(widest, share_of(frequency, k));
+      widest = std::max(widest, fraction_of(frequency, k));
     has_q = has_q || std::ranges::any_of(given.iq, [](Complex value) { return value.imag() != 0; });
   }
 

@@ -12,7 +12,7 @@ constexpr std::size_t fewest_chirps = 3;
 constexpr std::size_t most_parts = 16;
 constexpr int passes = 2;
 
-// As shares of the spectrogram's window, these are the widths over which
+// As fractions of the spectrogram's window, these are the widths over which
 /// a demodulated chirp is averaged,
 constexpr double signal_width = 0.5;
 /// and the correction of the delay.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "solver/analysis/chirps.hpp"
+#include "solver/experiment/pulse.hpp"
 #include "solver/frequency/wave_field.hpp"
-#include "solver/source/pulse.hpp"
 
 namespace yeecho {
 namespace {
@@ -45,16 +45,16 @@ struct Solution {
   explicit Solution(const Experiment& experiment, std::size_t nodes)
       : seen(preview(experiment, nodes)), solver(experiment, seen, *backend, {error_allowed}) {}
 
-  [[nodiscard]] std::vector<frequency::Answer> answers(std::span<const double> frequencies,
-                                                       frequency::Slopes slopes) const {
-    std::vector<frequency::Question> questions(frequencies.size());
-    for (std::size_t k = 0; k < questions.size(); ++k) questions[k].frequency = frequencies[k];
-    return solver.solve(questions, slopes);
+  [[nodiscard]] std::vector<FrozenSolution> solutions(std::span<const double> frequencies,
+                                                      Slopes slopes) const {
+    std::vector<FrozenCase> cases(frequencies.size());
+    for (std::size_t k = 0; k < cases.size(); ++k) cases[k].frequency = frequencies[k];
+    return solver.solve(cases, slopes, Progress());
   }
 
   std::unique_ptr<frequency::Backend> backend = frequency::make_cpu_backend();
   Preview seen;
-  frequency::Solver solver;
+  frequency::SlabSolver solver;
 };
 
 double largest_change(const Numbers& a, const Numbers& b, double peak) {
@@ -85,12 +85,12 @@ EchoModel::EchoModel(Experiment experiment, const Viewpoint& viewpoint,
 }
 
 Numbers EchoModel::delays() const {
-  const auto answers =
-      Solution(experiment_, plasma_.x.size()).answers(frequencies_, frequency::Slopes::rough);
-  Numbers delays(answers.size() - 1);
+  const auto solutions =
+      Solution(experiment_, plasma_.x.size()).solutions(frequencies_, Slopes::rough);
+  Numbers delays(solutions.size() - 1);
   for (std::size_t k = 0; k < delays.size(); ++k) {
-    const frequency::Outgoing& a = answers[k].echo;
-    const frequency::Outgoing& b = answers[k + 1].echo;
+    const Outgoing& a = solutions[k].echo;
+    const Outgoing& b = solutions[k + 1].echo;
     const double step = 2 * pi * (frequencies_[k + 1] - frequencies_[k]);
     delays[k] = nearest_branch(arg(b.value.co * conj(a.value.co)),
                                step * (a.group_delay() + b.group_delay()) / 2) /
@@ -109,7 +109,7 @@ bool EchoModel::differs_only_in_density(const EchoModel& other) const {
 
 std::vector<Numbers> EchoModel::changes(std::span<const EchoModel> others) const {
   const Solution solution(experiment_, plasma_.x.size());
-  const auto answers = solution.answers(frequencies_, frequency::Slopes::no);
+  const auto solutions = solution.solutions(frequencies_, Slopes::no);
   std::vector<Numbers> phases(others.size());
   std::vector<std::size_t> by_weighting;
   for (std::size_t i = 0; i < others.size(); ++i) {
@@ -117,10 +117,10 @@ std::vector<Numbers> EchoModel::changes(std::span<const EchoModel> others) const
       by_weighting.push_back(i);
       continue;
     }
-    const auto theirs = Solution(others[i].experiment_, plasma_.x.size())
-                            .answers(frequencies_, frequency::Slopes::no);
+    const auto theirs =
+        Solution(others[i].experiment_, plasma_.x.size()).solutions(frequencies_, Slopes::no);
     for (std::size_t k = 0; k < theirs.size(); ++k)
-      phases[i].push_back(arg(theirs[k].echo.value.co * conj(answers[k].echo.value.co)));
+      phases[i].push_back(arg(theirs[k].echo.value.co * conj(solutions[k].echo.value.co)));
   }
   const auto weigh = [&](const WaveField& field) {
     for (const std::size_t i : by_weighting) {
@@ -128,7 +128,7 @@ std::vector<Numbers> EchoModel::changes(std::span<const EchoModel> others) const
       for (std::size_t node = 0; node < plasma_.x.size(); ++node)
         change +=
             field.sensitivity[node] * (others[i].plasma_.density[node] - plasma_.density[node]);
-      const Complex echo = answers[phases[i].size()].echo.value.co;
+      const Complex echo = solutions[phases[i].size()].echo.value.co;
       phases[i].push_back(echo == 0.0 ? 0 : (change / echo).imag() * plasma_.spacing());
     }
   };

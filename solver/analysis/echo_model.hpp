@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 
@@ -39,7 +39,7 @@ class EchoModel {
 
   [[nodiscard]] double density_at(double distance) const;
 
-  /// How much the plasma of `other` differs at most, as a share of each profile's peak.
+  /// How much the plasma of `other` differs at most, as a fraction of each profile's peak.
   [[nodiscard]] double distance_to(const EchoModel& other) const;
 
  private:

@@ -7,7 +7,7 @@ namespace yeecho {
 namespace {
 
 /// Which frequencies came back from a cutoff, as far as their amplitudes tell.
-std::vector<Flag> judge_echoes(const Reflection& reflection, double collision_rate) {
+std::vector<Flag> flag_echoes(const Reflection& reflection, double collision_rate) {
   constexpr double faintest = 0.01;
   constexpr double barrier_top = 0.7;  // A peak that just reaches the cutoff reflects sqrt(1/2).
   const std::vector<double>& frequency = reflection.frequency;
@@ -37,7 +37,7 @@ std::vector<Flag> judge_echoes(const Reflection& reflection, double collision_ra
 
 Echoes echoes_of(const Reflection& reflection, double collision_rate) {
   return {reflection.frequency, reflection.phase, reflection.group_delay,
-          judge_echoes(reflection, collision_rate)};
+          flag_echoes(reflection, collision_rate)};
 }
 
 std::vector<double> jackknife_errors(const std::vector<std::vector<double>>& replicates,

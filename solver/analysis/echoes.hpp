@@ -25,7 +25,7 @@ struct Echoes {
   std::optional<Fringe> fringe = {};
 };
 
-/// Judges a clean reflection by its amplitudes. `collision_rate` is the plasma's highest.
+/// Checks a clean reflection by its amplitudes. `collision_rate` is the plasma's highest.
 Echoes echoes_of(const Reflection& reflection, double collision_rate);
 
 /// The standard deviation at each place, from a jackknife's replicates. It is 0 without any.

@@ -7,7 +7,7 @@
 namespace yeecho {
 namespace {
 
-// As shares of the spectrogram's window:
+// As fractions of the spectrogram's window:
 /// the width of the shorter window that shows the dip,
 constexpr double dip_width = 0.25;
 /// the distance between its columns,
@@ -17,9 +17,9 @@ constexpr double least_error = 0.05;
 /// A single chirp has no second half to compare with, and gets this one.
 constexpr double lone_error = 0.125;
 
-/// The fringe lies where the power has climbed this share of the way out of the dip.
-constexpr double climbed_share = 0.25;
-/// A dip that keeps more than this share of the power after it is only fading.
+/// The fringe lies where the power has climbed this fraction of the way out of the dip.
+constexpr double climbed_fraction = 0.25;
+/// A dip that keeps more than this fraction of the power after it is only fading.
 constexpr double shallowest_dip = 0.5;
 
 std::optional<double> end_of_dip(std::span<const Chirps> bands, const Band& search,
@@ -39,7 +39,7 @@ std::optional<double> end_of_dip(std::span<const Chirps> bands, const Band& sear
   const auto upper = after.begin() + std::ssize(after) * 3 / 4;
   std::ranges::nth_element(after, upper);
   if (!(*dip < shallowest_dip * *upper)) return std::nullopt;
-  const double level = std::lerp(*dip, *upper, climbed_share);
+  const double level = std::lerp(*dip, *upper, climbed_fraction);
   std::size_t above = bottom + 1;
   while (power[above] < level) ++above;
   return columns.at(above) -

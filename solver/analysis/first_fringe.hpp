@@ -6,7 +6,7 @@
 #include <span>
 
 #include "solver/analysis/chirps.hpp"
-#include "solver/source/waveform.hpp"
+#include "solver/experiment/waveform.hpp"
 
 namespace yeecho {
 

@@ -25,9 +25,9 @@ constexpr double largest_error = 0.5;
 /// The second differences of a free-form ln n are held to this.
 constexpr double curvature_width = 0.15;
 
-/// The peeled densities, which give the start, are trusted to this share of themselves
-constexpr double peeled_share = 0.1;
-/// plus this share of their peak.
+/// The peeled densities, which give the start, are trusted to this fraction of themselves
+constexpr double peeled_fraction = 0.1;
+/// plus this fraction of their peak.
 constexpr double peeled_floor = 0.02;
 /// So many cutoffs anchor a fit of the right-hand cutoff.
 constexpr std::size_t anchor_cutoffs = 16;
@@ -108,10 +108,11 @@ class Fitter {
     fit.fitted = delays_in(models_of(fit.values));
     fit.chi_squared =
         sum_of_squares(in_errors(fit.fitted, measured_)) / static_cast<double>(delay_rows_);
-    const Numbers doubt =
-        family_.doubted ? in_errors(delays_in(models_in(family_.doubted(fit.values))), fit.fitted)
-                        : Numbers();
-    fit.covariance = covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), doubt);
+    const Numbers bias =
+        family_.with_other_assumption
+            ? in_errors(delays_in(models_in(family_.with_other_assumption(fit.values))), fit.fitted)
+            : Numbers();
+    fit.covariance = covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), bias);
     if (family_.is_free_form() && !anchors_.empty()) add_error_of_place(fit);
     for (std::size_t i = 0; i < scales_.size(); ++i) {
       fit.is_determined.push_back(std::sqrt(fit.covariance[i][i]) < largest_error);
@@ -190,7 +191,7 @@ class Fitter {
             peeled.x.empty() ? 0 : peeled_floor * std::ranges::max(peeled.density) + 1;
         for (std::size_t k = 0; k < peeled.x.size(); ++k)
           rows.push_back((models[index].density_at(peeled.x[k]) - peeled.density[k]) /
-                         (peeled_share * peeled.density[k] + floor));
+                         (peeled_fraction * peeled.density[k] + floor));
       }
       for (const double unknown : unknowns) rows.push_back(unknown - 1);
       return rows;
@@ -287,9 +288,9 @@ class Fitter {
 
   /// Each independent error of the residuals, r, moves the unknowns by (JᵀJ)⁻¹ Jᵀ r. The jackknife
   /// gives those of the delays, with their correlations. `misfit` multiplies their variance.
-  /// `doubt` is their change with the family's doubtful assumption.
+  /// `bias` is their change with the family's other assumption.
   [[nodiscard]] Columns covariance(const Columns& jacobian, double misfit,
-                                   const Numbers& doubt) const {
+                                   const Numbers& bias) const {
     const Columns inverse = inverse_gram(jacobian);
     const std::size_t count = inverse.size();
     Columns sum(count, Numbers(count));
@@ -304,7 +305,7 @@ class Fitter {
         for (std::size_t j = 0; j < count; ++j) sum[i][j] += weight * shift[i] * shift[j];
       }
     };
-    add_error(0, doubt, 1);
+    add_error(0, bias, 1);
     std::size_t row = 0;
     for (const DelayPoints& points : points_) {
       const auto parts = static_cast<double>(points.replicates.size());

@@ -18,7 +18,7 @@ struct Family {
   /// Of the first of those, which the delays hardly tell from the plasma in front of it.
   double first_error = 0;
   /// The same plasmas with an assumption moved by its error. It may be empty.
-  std::function<Experiment(const std::vector<double>&)> doubted = {};
+  std::function<Experiment(const std::vector<double>&)> with_other_assumption = {};
 
   [[nodiscard]] bool is_free_form() const { return knot_spacing > 0; }
 };

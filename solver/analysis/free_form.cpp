@@ -11,10 +11,11 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-/// The knots begin where the peeled density has this share of its peak.
+/// The knots begin where the peeled density has this fraction of its peak.
 constexpr double thinnest = 0.02;
-/// With this share of the peak added, the logarithm is smooth at the foot of a straight ramp too.
-constexpr double floor_share = 0.2;
+/// With this fraction of the peak added, the logarithm is smooth at the foot of a straight ramp
+/// too.
+constexpr double floor_fraction = 0.2;
 constexpr std::size_t rows_per_knot = 6;
 /// The table has this many rows in front of the knots, and behind them.
 constexpr std::size_t outer_rows = 100;
@@ -49,16 +50,16 @@ double local_line(const std::vector<Layer>& layers, double x, double reach) {
 /// thin layers that the inversion found there. The X mode's delays depend much on them.
 Table foot_of(const Observation& source, double begin, double end, double top) {
   Numbers x{begin};
-  Numbers shares{0};
+  Numbers fractions{0};
   for (std::size_t k = 0; k < source.peeled.x.size(); ++k) {
     const double place = source.viewpoint.place(source.peeled.x[k]);
     if (place <= x.back() || place >= end) continue;
     x.push_back(place);
-    shares.push_back(source.peeled.density[k] / top);
+    fractions.push_back(source.peeled.density[k] / top);
   }
   x.push_back(end);
-  shares.push_back(1);
-  return {"plasma.density_m3", std::move(x), std::move(shares), Interpolation::linear};
+  fractions.push_back(1);
+  return {"plasma.density_m3", std::move(x), std::move(fractions), Interpolation::linear};
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ FreeForm::FreeForm(double length, std::span<const Observation> observations, std
   for (const Observation& one : observations) {
     for (const double density : one.peeled.density) peak = std::max(peak, density);
   }
-  floor_ = floor_share * peak;
+  floor_ = floor_fraction * peak;
   std::vector<Layer> layers;
   std::optional<double> edge;
   for (const Observation& one : observations) {

@@ -29,7 +29,7 @@ class FreeForm {
   double floor_ = 0;           ///< The spline is that of ln(n + floor).
   std::vector<double> x_;      ///< The rows of the table.
   std::vector<double> front_;  ///< The density in front of the first knot, over that at it.
-  double unseen_top_ = 1;      ///< That share at the first layer.
+  double unseen_top_ = 1;      ///< That fraction at the first layer.
 };
 
 }  // namespace yeecho

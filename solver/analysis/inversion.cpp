@@ -13,9 +13,9 @@ using Numbers = std::vector<double>;
 
 /// An assumed edge is taken to be off by this many metres.
 constexpr double edge_error = 0.01;
-/// Geometrical optics places a cutoff to about this share of half a wavelength.
+/// Geometrical optics places a cutoff to about this fraction of half a wavelength.
 constexpr double optics_error = 0.05;
-/// A layer is taken to be straight, which is right to about this share of its thickness.
+/// A layer is taken to be straight, which is right to about this fraction of its thickness.
 constexpr double layer_error = 0.25;
 /// The first fringe is looked for from this many Hz below the antenna's cyclotron frequency,
 constexpr double fringe_margin = 0.5e9;
@@ -24,18 +24,20 @@ constexpr double fringe_depth = 0.15;
 /// or at this many behind where the known plasma begins, if that is deeper.
 constexpr double fringe_behind = 0.04;
 
-/// A gap in the echoes is bridged if it spans less than this share of its frequency,
+/// A gap in the echoes is bridged if it spans less than this fraction of its frequency,
 constexpr double widest_gap = 0.1;
-/// and the delays at its ends differ by less than this share of their sum. A valley's differ more.
+/// and the delays at its ends differ by less than this fraction of their sum. A valley's differ
+/// more.
 constexpr double most_delay_step = 0.15;
-/// Nor may the delay climb by that much over this share of the frequency below it.
+/// Nor may the delay climb by that much over this fraction of the frequency below it.
 constexpr double climb_width = 0.03;
-/// Inside it, the delay is taken to be off by this share, plus half of that difference.
+/// Inside it, the delay is taken to be off by this fraction, plus half of that difference.
 constexpr double gap_delay_error = 0.1;
-/// Between a first fringe and the first echo, it is off by this share.
+/// Between a first fringe and the first echo, it is off by this fraction.
 constexpr double fringe_delay_error = 0.3;
-/// The cutoffs are taken to move by at least this share of what the place of the first fringe does.
-constexpr double least_fringe_share = 0.3;
+/// The cutoffs are taken to move by at least this fraction of what the place of the first fringe
+/// does.
+constexpr double least_fringe_fraction = 0.3;
 /// So many faulty layers are cut out or skipped at the start, before the rest counts as hidden.
 constexpr int most_repairs = 8;
 
@@ -219,7 +221,7 @@ class Inverter {
       if (moved.start_at_fringe(later) == Layers::Start::done) {
         all.push_back(peeled(moved, own, later));
         for (Knot& knot : all.emplace_back(peeled(layers, own, fringe_->frequency)))
-          knot.x += least_fringe_share * (moved.x() - layers.x());
+          knot.x += least_fringe_fraction * (moved.x() - layers.x());
       }
       all.push_back(peeled(layers, own, fringe_->frequency, 1));
     } else if (edge_) {
@@ -262,7 +264,7 @@ class Inverter {
     const Path path = path_from(first, found.flag);
     std::vector<Knot> knots = peeled(layers, soundings(path, echoes_.phase), fringe_frequency());
     add_scatter(layers, path, knots);
-    const Verdict verdict = judge_knots(knots, plasma_.x.back(), far_end_, path.echo_ends);
+    const SoundKnots checked = check_knots(knots, plasma_.x.back(), far_end_, path.echo_ends);
     const std::vector<std::vector<Knot>> others = variants(layers, path);
 
     for (std::size_t k = first; k < count; ++k) {
@@ -270,8 +272,8 @@ class Inverter {
       const double frequency = echoes_.frequency[k];
       const std::size_t above =
           std::ranges::lower_bound(knots, frequency, {}, &Knot::frequency) - knots.begin();
-      if (above >= verdict.sound) {
-        found.flag[k] = above < verdict.faulty ? verdict.fault : Flag::hidden;
+      if (above >= checked.sound) {
+        found.flag[k] = above < checked.faulty ? checked.fault : Flag::hidden;
         if (layers.meets_other_cutoff(frequency)) found.flag[k] = Flag::other_cutoff;
         continue;
       }

@@ -12,8 +12,10 @@ namespace yeecho {
 Layers::Point Layers::at(double x) const {
   const std::vector<double>& nodes = plasma_.x;
   const std::size_t i = std::upper_bound(nodes.begin() + 1, nodes.end() - 1, x) - nodes.begin();
-  const double share = std::clamp((x - nodes[i - 1]) / (nodes[i] - nodes[i - 1]), 0.0, 1.0);
-  const auto here = [&](const std::vector<double>& v) { return std::lerp(v[i - 1], v[i], share); };
+  const double fraction = std::clamp((x - nodes[i - 1]) / (nodes[i] - nodes[i - 1]), 0.0, 1.0);
+  const auto here = [&](const std::vector<double>& v) {
+    return std::lerp(v[i - 1], v[i], fraction);
+  };
   const auto& [bx, by, bz] = plasma_.magnetic_field;
   const LocalPlasma unit =
       local_plasma(1, here(plasma_.temperature), {here(bx), here(by), here(bz)});
@@ -74,9 +76,9 @@ Layers::Start Layers::start_at_fringe(double frequency) {
       before = point;
       continue;
     }
-    const double share =
+    const double fraction =
         i == 0 ? 0 : (frequency - before.cyclotron()) / (point.cyclotron() - before.cyclotron());
-    points_.emplace_back(at(std::lerp(before.x, point.x, share))).density = 0;
+    points_.emplace_back(at(std::lerp(before.x, point.x, fraction))).density = 0;
     return Start::done;
   }
   return Start::impossible;
@@ -124,9 +126,9 @@ bool Layers::lay_ramp(double edge, double cutoff, double frequency) {
   const double top = cutoff_density_at(at(cutoff), frequency);
   points_ = {at(0)};
   points_.front().density = 0;
-  for (const double share : evenly_spaced(0, 1, 201)) {
-    Point& point = points_.emplace_back(at(std::lerp(edge, cutoff, share)));
-    point.density = share * top;
+  for (const double fraction : evenly_spaced(0, 1, 201)) {
+    Point& point = points_.emplace_back(at(std::lerp(edge, cutoff, fraction)));
+    point.density = fraction * top;
   }
   return top > 0;
 }
@@ -134,7 +136,7 @@ bool Layers::lay_ramp(double edge, double cutoff, double frequency) {
 Layers::Start Layers::start_blind(double edge, double frequency, double delay) {
   if (cutoff_density_at(at(edge), frequency) <= 0) return Start::other_cutoff;
   if (!(delay > 2 * edge / speed_of_light)) return Start::impossible;
-  // The delay is (2/c) d(f path)/df. Keeping the ramp's end misses a share of sqrt(nudge) of it.
+  // The delay is (2/c) d(f path)/df. Keeping the ramp's end misses a fraction of sqrt(nudge) of it.
   constexpr double nudge = 1e-9;
   const auto too_deep = [&](double cutoff) {
     if (!lay_ramp(edge, cutoff, frequency)) return true;

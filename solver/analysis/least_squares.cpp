@@ -11,9 +11,9 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 using Numbers = std::vector<double>;
 
-/// The search ends when a step lowers χ² by less than this share,
+/// The search ends when a step lowers χ² by less than this fraction,
 constexpr double least_gain = 1e-4;
-/// or changes the unknowns by less than this share,
+/// or changes the unknowns by less than this fraction,
 constexpr double least_step = 1e-6;
 /// or after this many trials.
 constexpr int most_trials = 60;
@@ -84,7 +84,7 @@ Minimum minimise(const std::function<Numbers(const Numbers&)>& residuals,
   search.parameters.ftol = least_gain;
   search.parameters.xtol = least_step;
   search.parameters.maxfev = most_trials;
-  search.parameters.factor = 0.5;  // The first step's limit, as a share of the unknowns' size.
+  search.parameters.factor = 0.5;  // The first step's limit, as a fraction of the unknowns' size.
   search.useExternalScaling = true;
   search.diag = VectorXd::Ones(std::ssize(start));
   VectorXd unknowns = to_vector(start);

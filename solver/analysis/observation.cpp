@@ -13,8 +13,9 @@ constexpr double nodes_per_window = 4;
 /// A jackknife's variance is itself noisy, so it is averaged over this many windows.
 constexpr double variance_windows = 3;
 
-/// The reduction of a measurement blurs its delays by about this share of their second difference.
-constexpr double blurred_share = 0.25;
+/// The reduction of a measurement blurs its delays by about this fraction of their second
+/// difference.
+constexpr double blurred_fraction = 0.25;
 
 }  // namespace
 
@@ -50,7 +51,8 @@ DelayPoints::DelayPoints(const Observation& observation) {
   for (std::size_t k = 0; k < error.size(); ++k) {
     const bool is_inner =
         !replicates.empty() && k > 0 && k + 1 < error.size() && steps_[k - 1] + 2 == steps_[k + 1];
-    const double blur = is_inner ? blurred_share * (delay[k - 1] - 2 * delay[k] + delay[k + 1]) : 0;
+    const double blur =
+        is_inner ? blurred_fraction * (delay[k - 1] - 2 * delay[k] + delay[k + 1]) : 0;
     error[k] = std::hypot(std::sqrt(error[k]), least_error, blur);
   }
 }

@@ -74,34 +74,35 @@ Knot knot_at(const std::vector<Knot>& knots, double frequency) {
           between(&Knot::x_error)};
 }
 
-Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_end, bool echo_ends) {
+SoundKnots check_knots(const std::vector<Knot>& knots, double length, FarEnd far_end,
+                       bool echo_ends) {
   const std::size_t count = knots.size();
-  Verdict verdict{count, count};
+  SoundKnots checked{count, count};
   double deepest = 0;
-  for (std::size_t k = 0; k < count && verdict.sound == count; ++k) {
+  for (std::size_t k = 0; k < count && checked.sound == count; ++k) {
     const double slack =
         knots[k].half_wavelength() + std::fmax(retreat_margin * knots[k].x_error, 0);
     if (far_end == FarEnd::wall && knots[k].x > length - reach(knots.front(), knots[k])) {
-      verdict = {k, count, Flag::no_cutoff};
+      checked = {k, count, Flag::no_cutoff};
     } else if (!(knots[k].x <= length + knots[k].half_wavelength())) {
       if (std::isfinite(knots[k].x) && is_steady(knots, k + 1)) return {k, count, Flag::no_cutoff};
-      verdict = {k, k + 1};
+      checked = {k, k + 1};
     } else if (knots[k].x < deepest - slack) {
       std::size_t end = k + 1;
       while (end < count && knots[end].x < knots[end - 1].x) ++end;
-      verdict = {1, end};
-      while (verdict.sound < k && knots[verdict.sound].x < knots[k].x) ++verdict.sound;
+      checked = {1, end};
+      while (checked.sound < k && knots[checked.sound].x < knots[k].x) ++checked.sound;
     }
     deepest = std::max(deepest, knots[k].x);
   }
-  if (verdict.sound == count && is_steady(knots, count)) return verdict;
+  if (checked.sound == count && is_steady(knots, count)) return checked;
   // The leap begins before the peak, as the wave tunnels.
-  while ((verdict.sound < count || echo_ends) && verdict.sound > 1) {
-    const Knot& last = knots[verdict.sound - 1];
-    if (last.x - knots[verdict.sound - 2].x < last.half_wavelength()) break;
-    --verdict.sound;
+  while ((checked.sound < count || echo_ends) && checked.sound > 1) {
+    const Knot& last = knots[checked.sound - 1];
+    if (last.x - knots[checked.sound - 2].x < last.half_wavelength()) break;
+    --checked.sound;
   }
-  return verdict;
+  return checked;
 }
 
 }  // namespace yeecho

@@ -39,7 +39,7 @@ Knot knot_at(const std::vector<Knot>& knots, double frequency);
 
 /// The knots before `sound` are right. Those from there up to `faulty` are wrong, and hide the
 /// rest.
-struct Verdict {
+struct SoundKnots {
   std::size_t sound;
   std::size_t faulty;
   Flag fault = Flag::inconsistent;
@@ -48,6 +48,7 @@ struct Verdict {
 /// Past a peak of the density the wave crosses a valley, which looks like a thick layer at the
 /// peak's density: the cutoffs leap inwards, and then retreat. So do those of a wall. `echo_ends`
 /// tells that the frequencies above the knots passed through the plasma.
-Verdict judge_knots(const std::vector<Knot>& knots, double length, FarEnd far_end, bool echo_ends);
+SoundKnots check_knots(const std::vector<Knot>& knots, double length, FarEnd far_end,
+                       bool echo_ends);
 
 }  // namespace yeecho

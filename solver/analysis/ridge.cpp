@@ -19,7 +19,7 @@ constexpr double noise_reach = 16;
 
 /// An echo exceeds the noise by this many times its scatter,
 constexpr double echo_margin = 8;
-/// and has at least this share of the strongest echo's power.
+/// and has at least this fraction of the strongest echo's power.
 constexpr double faintest_ridge = 3e-4;
 
 void add_column(const Chirps& band, const Window& window, double width, const Axis& delay,

@@ -131,8 +131,8 @@ std::vector<double> correlation_lengths(std::span<const double> correlation,
       const auto from = std::find(begin, end, reference);
       const auto low = std::find_if(from, end, [&](std::size_t k) { return !(row[k] > level); });
       if (low == end || low == from || std::isnan(row[*low])) return;
-      const double share = (row[low[-1]] - level) / (row[low[-1]] - row[*low]);
-      sum += std::abs(std::lerp(cutoffs[low[-1]], cutoffs[*low], share) - cutoffs[reference]);
+      const double fraction = (row[low[-1]] - level) / (row[low[-1]] - row[*low]);
+      sum += std::abs(std::lerp(cutoffs[low[-1]], cutoffs[*low], fraction) - cutoffs[reference]);
       ++sides;
     };
     walk(inwards.begin(), inwards.end());

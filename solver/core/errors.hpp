@@ -29,6 +29,12 @@ class InputError : public Error {
   using Error::Error;
 };
 
+/// A number of cells that does not suit the wavelength.
+class ResolutionError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// A failure while working: exit status 1.
 class RunError : public Error {
  public:

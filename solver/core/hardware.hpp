@@ -19,8 +19,8 @@ std::string name_of(Precision precision);
 struct BackendRequest {
   BackendKind kind = BackendKind::automatic;
   Precision precision = Precision::double_precision;
-  std::optional<int> threads;  ///< For each run on the CPU. By default usable_cores().
-  std::optional<int> device;   ///< Naming a GPU asks for it: `automatic` will not use the CPU.
+  std::optional<int> threads = {};  ///< For each run on the CPU. By default usable_cores().
+  std::optional<int> device = {};   ///< Naming a GPU asks for it: `automatic` will not use the CPU.
 };
 
 /// Throws InputError for a request that contradicts itself.

@@ -7,7 +7,7 @@
 namespace yeecho::frequency {
 namespace {
 
-/// A frequency with this share of imaginary part makes each wave decay the way its power goes.
+/// A frequency with this fraction of imaginary part makes each wave decay the way its power goes.
 constexpr double least_damping = 1e-10;
 /// So many doublings of a layer make it opaque even to a wave with that damping alone.
 constexpr int most_doublings = 60;

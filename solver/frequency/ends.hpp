@@ -1,8 +1,8 @@
 #pragma once
 // The two ends of the slab: the antenna in vacuum, and what lies behind the last point.
 
+#include "solver/experiment/experiment.hpp"
 #include "solver/frequency/backend.hpp"
-#include "solver/source/experiment.hpp"
 
 namespace yeecho::frequency {
 

@@ -5,13 +5,13 @@
 #include <map>
 
 #include "solver/core/errors.hpp"
-#include "solver/source/polarization.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho::frequency {
 namespace {
 
-/// The parts that are left out have this share of the tolerance.
-constexpr double left_out_share = 0.01;
+/// The parts that are left out have this fraction of the tolerance.
+constexpr double left_out_fraction = 0.01;
 /// The rule of order 0 has this many rings, and one more for each few radians of the integrand.
 constexpr double fewest_rings = 3;
 constexpr double radians_per_ring = 3.6;
@@ -75,7 +75,7 @@ Launch::Launch(const Experiment& experiment, double angle, double delay, double 
     : waist_(experiment.source.waist),
       length_(experiment.length),
       depth_(speed_of_light * delay / 2),
-      reach_(-std::log(left_out_share * std::min(tolerance, 0.01))),
+      reach_(-std::log(left_out_fraction * std::min(tolerance, 0.01))),
       with_power_(with_power) {
   const Direction& given = experiment.source.direction;
   std::tie(axis_.ny, axis_.nz) = AntennaFrame(angle).from_user(given.ny, given.nz);
@@ -106,17 +106,17 @@ std::vector<Partial> Launch::partials(double frequency, int order) const {
             });
   if (!axis_.is_tilted() || !with_power_) return parts;
 
-  for_rings(beta, reach_, depth_ / (rayleigh_length * cosine * cosine), order,
-            [&](const Direction& about_x, double weight, double drop) {
-              // The shortest rotation from x to the axis.
-              const double along = about_x.ny * axis_.ny + about_x.nz * axis_.nz;
-              if ((1 - drop) * cosine <= along) return;  // It does not leave the antenna.
-              const double share = 1 - drop - along / (1 + cosine);
-              const Direction turned{about_x.ny + share * axis_.ny, about_x.nz + share * axis_.nz};
-              const double aside =
-                  (turned.ny - axis_.ny) * axis_.ny + (turned.nz - axis_.nz) * axis_.nz;
-              parts.push_back({turned, 0, weight, 2 - 2 * beta * drop, aside * length_ / cosine});
-            });
+  for_rings(
+      beta, reach_, depth_ / (rayleigh_length * cosine * cosine), order,
+      [&](const Direction& about_x, double weight, double drop) {
+        // The shortest rotation from x to the axis.
+        const double along = about_x.ny * axis_.ny + about_x.nz * axis_.nz;
+        if ((1 - drop) * cosine <= along) return;  // It does not leave the antenna.
+        const double fraction = 1 - drop - along / (1 + cosine);
+        const Direction turned{about_x.ny + fraction * axis_.ny, about_x.nz + fraction * axis_.nz};
+        const double aside = (turned.ny - axis_.ny) * axis_.ny + (turned.nz - axis_.nz) * axis_.nz;
+        parts.push_back({turned, 0, weight, 2 - 2 * beta * drop, aside * length_ / cosine});
+      });
   return parts;
 }
 

@@ -4,15 +4,15 @@
 #include <vector>
 
 #include "solver/core/complex.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho::frequency {
 
 /// One plane wave of a launch.
 struct Partial {
   Direction direction;      ///< In the antenna's frame.
-  double echo_weight = 0;   ///< Its share in what the launching antenna receives.
-  double power_weight = 0;  ///< Its share of the power, and in what a facing antenna receives.
+  double echo_weight = 0;   ///< Its weight in what the launching antenna receives.
+  double power_weight = 0;  ///< Its weight in the power, and in what a facing antenna receives.
   double growth = 0;        ///< d ln(weight) / d ln(frequency)
   double extra_path = 0;    ///< To the facing antenna, which a tilt moves off y = z = 0.
 };

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "solver/core/limits.hpp"
+#include "solver/experiment/polarization.hpp"
 #include "solver/plasma/density_sampler.hpp"
 #include "solver/plasma/turbulence_field.hpp"
-#include "solver/source/polarization.hpp"
 
 namespace yeecho::frequency {
 namespace {
@@ -18,15 +18,15 @@ constexpr double first_interval_phase = 1.5;
 constexpr double fewest_intervals = 256;
 /// The phase of the finest turbulence across an interval.
 constexpr double eddy_phase = 2;
-/// Each interval may add this share of the tolerance to k h times its fourth difference. That is
+/// Each interval may add this fraction of the tolerance to k h times its fourth difference. That is
 /// twelve times the error of its coarse step.
-constexpr double interval_share = 0.1;
+constexpr double interval_fraction = 0.1;
 /// Halving a mesh only halves the error of a jump, so a jump is placed this much more exactly.
-constexpr double jump_share = 0.01;
+constexpr double jump_fraction = 0.01;
 /// The step's error from the square of the slope is (k h)³ (change of X)² over about this.
 constexpr double slope_error_divisor = 240;
-/// No interval is shorter than this share of the line of sight.
-constexpr double shortest_share = 1e-13;
+/// No interval is shorter than this fraction of the line of sight.
+constexpr double shortest_fraction = 1e-13;
 
 using Five = std::span<const double, points_per_interval + 1>;
 
@@ -64,11 +64,11 @@ struct Quantity {
   /// How far the test values inside an interval lie from the polynomial through its points.
   [[nodiscard]] double miss(double from, double to, Five f) const {
     const double per_length = points_per_interval / (to - from);
-    double worst = 0;
+    double largest = 0;
     for (auto at = std::ranges::upper_bound(x, from); at != x.end() && *at < to; ++at)
-      worst =
-          std::max(worst, std::abs(values[at - x.begin()] - quartic(f, (*at - from) * per_length)));
-    return worst;
+      largest = std::max(largest,
+                         std::abs(values[at - x.begin()] - quartic(f, (*at - from) * per_length)));
+    return largest;
   }
 };
 
@@ -104,8 +104,8 @@ class Refiner {
       : plasma_(experiment.plasma),
         band_(experiment.band()),
         time_(time),
-        limit_(interval_share * tolerance),
-        shortest_(shortest_share * experiment.length),
+        limit_(interval_fraction * tolerance),
+        shortest_(shortest_fraction * experiment.length),
         rows_(density_rows(experiment, time)) {
     std::vector<double> tested(scan_points + rows_.size());
     std::ranges::merge(evenly_spaced(0, experiment.length, scan_points), rows_, tested.begin());
@@ -169,7 +169,7 @@ class Refiner {
       const Five f = columns[column];
       const double weight = quantities_[column].weight * shield;
       const double error = phase * weight * fourth_difference(f);
-      if (error > limit_ || (error > jump_share * limit_ && is_jump(f))) return true;
+      if (error > limit_ || (error > jump_fraction * limit_ && is_jump(f))) return true;
       if (phase * weight * quantities_[column].miss(from, to, f) > limit_) {
         mesh.has_hidden_detail = true;
         return true;

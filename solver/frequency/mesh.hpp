@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "solver/experiment/experiment.hpp"
 #include "solver/frequency/backend.hpp"
-#include "solver/source/experiment.hpp"
 
 namespace yeecho::frequency {
 

@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include "solver/core/limits.hpp"
-#include "solver/frequency/spectrum.hpp"
-#include "solver/frequency/tones.hpp"
 #include "solver/frequency/wave_field.hpp"
 #include "solver/optics/fluctuation_rates.hpp"
+#include "solver/signal/frozen/spectrum.hpp"
+#include "solver/signal/frozen/tones.hpp"
 #include "solver/signal/sampling.hpp"
 
 namespace yeecho::frequency {
 namespace {
 
-/// Enough to tell the branch of the phase by geometrical optics.
-constexpr std::size_t preview_nodes = 4093;
 /// For "auto".
 constexpr double nodes_per_wavelength = 16;
 /// One frequency of /wave then takes a gigabyte of memory.
@@ -37,9 +35,9 @@ void check_size(const Experiment& experiment) {
                                                 experiment.band().high / 1e9, problem));
 }
 
-std::size_t output_nodes(const Experiment& experiment, const Options& options) {
+std::size_t output_nodes(const Experiment& experiment, const Numerics& numerics) {
   const double wavelengths = experiment.length * experiment.band().high / speed_of_light;
-  const std::size_t nodes = options.nodes.value_or(static_cast<std::size_t>(
+  const std::size_t nodes = numerics.cells.value_or(static_cast<std::size_t>(
       std::min<double>(std::ceil(nodes_per_wavelength * wavelengths) + 1, limits::cells)));
   if (experiment.output.wave && nodes > most_wave_nodes) {
     throw InputError("grid.cells", fmt::format("gives /wave {} nodes, and the limit is {}; use "
@@ -55,17 +53,16 @@ void estimate_cost(Plan& plan) {
   const std::size_t moments =
       waveform.is_steady() && !changes(experiment.plasma)
           ? 1
-          : plan.samples * first_oversampling(waveform, plan.sample_rate, plan.shift);
-  plan.solutions =
-      static_cast<double>(waveform.pulse() != nullptr ? frequencies_solved(experiment).size()
-                                                      : waveform.tones().size() * moments *
-                                                            experiment.distinct_starts().size());
+          : plan.samples * frozen::first_oversampling(waveform, plan.sample_rate, plan.shift);
+  plan.solutions = static_cast<double>(waveform.pulse() != nullptr
+                                           ? frozen::frequencies_solved(experiment).size()
+                                           : waveform.tones().size() * moments *
+                                                 experiment.distinct_starts().size());
   const double depth =
       std::ranges::max(plan.preview.rays, {}, &Ray::position).position / experiment.length;
-  const auto waves =
-      static_cast<double>(launch_for(experiment, plan.preview, plan.options.error_allowed())
-                              .partials(waveform.band().low, 1)
-                              .size());
+  const auto waves = static_cast<double>(launch_for(experiment, plan.preview, plan.error_allowed())
+                                             .partials(waveform.band().low, 1)
+                                             .size());
   const double per_interval =
       waves * (1 + depth) / 2 *
       interval_seconds[static_cast<int>(model_for(experiment.source, plan.preview.equations))];
@@ -74,19 +71,12 @@ void estimate_cost(Plan& plan) {
 
 }  // namespace
 
-Plan make_plan(const Experiment& experiment, const Options& options) {
+Plan make_plan(const Experiment& experiment, const Numerics& numerics) {
   check_size(experiment);
-  Plan plan{experiment,
-            options,
-            preview(experiment, preview_nodes),
-            output_nodes(experiment, options),
-            {},
-            0,
-            0,
-            0,
-            0,
-            0,
-            {}};
+  Plan plan{.experiment = experiment,
+            .numerics = numerics,
+            .preview = preview(experiment, preview_nodes),
+            .nodes = output_nodes(experiment, numerics)};
   if (experiment.output.plasma) plan.plasma = experiment.sample_plasma(plan.nodes);
   plan.warnings = optics_warnings(experiment, plan.preview, Recorded::echo_and_transmission);
   if (const auto* times = std::get_if<std::vector<double>>(&experiment.output.snapshots);

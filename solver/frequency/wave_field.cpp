@@ -13,11 +13,11 @@ constexpr std::size_t chirp_frequencies = 201;
 /// The intervals times frequencies that are in memory at once, at about 400 bytes each.
 constexpr std::size_t most_in_flight = 1'500'000;
 
-/// A resonance lies between the nodes if eps_xx changes across a cell by more than this share of
+/// A resonance lies between the nodes if eps_xx changes across a cell by more than this fraction of
 /// itself.
 constexpr double most_change = 0.5;
-/// It matters if the weighting function of that cell is this share of the whole.
-constexpr double noticeable_share = 1e-3;
+/// It matters if the weighting function of that cell is this fraction of the whole.
+constexpr double noticeable_fraction = 1e-3;
 
 using Vector = std::array<Complex, 3>;
 
@@ -41,13 +41,14 @@ Vector polarized(const MeshPoint& point, const PlaneWave& wave, const Vector& v)
 /// A mesh that has the output's nodes among its edges, with the field as it is and reversed.
 class FieldMesh {
  public:
-  FieldMesh(const Solver& solver, std::size_t nodes, int level) : solver_(solver), level_(level) {
+  FieldMesh(const SlabSolver& solver, std::size_t nodes, int level)
+      : solver_(solver), level_(level) {
     const std::vector<double> x = evenly_spaced(0, solver.experiment().length, nodes);
     std::vector<double> edges;
     std::ranges::set_union(solver.mesh().edges_at(level), x, std::back_inserter(edges));
     for (const double place : x)
       node_edges_.push_back(std::ranges::lower_bound(edges, place) - edges.begin());
-    forward_ = solver.frozen(edges, level);
+    forward_ = solver.batch_on(edges, level);
     Slab reversed = *forward_.slab;
     for (MeshPoint& point : reversed.points) {
       for (double& component : point.wc) component = -component;
@@ -90,7 +91,7 @@ class FieldMesh {
       if ((before.real() > 0) != (after.real() > 0) && field.e[0][i] != 0.0 &&
           std::abs(after - before) > most_change * std::min(std::abs(after), std::abs(before)) &&
           std::abs(field.sensitivity[i - 1]) + std::abs(field.sensitivity[i]) >
-              noticeable_share * whole)
+              noticeable_fraction * whole)
         return forward_.slab->points[node_edges_[i] * points_per_interval].x;
       before = after;
     }
@@ -179,7 +180,7 @@ class FieldMesh {
     }
   }
 
-  const Solver& solver_;
+  const SlabSolver& solver_;
   int level_;
   std::vector<std::size_t> node_edges_;
   Batch forward_;
@@ -197,15 +198,15 @@ std::vector<double> wave_frequencies(const Experiment& experiment) {
   return frequencies;
 }
 
-Warnings solve_wave_fields(const Solver& solver, std::span<const double> frequencies,
+Warnings solve_wave_fields(const SlabSolver& solver, std::span<const double> frequencies,
                            std::size_t nodes, const std::function<void(const WaveField&)>& sink,
                            const Progress& progress) {
-  std::vector<Question> questions;
-  questions.reserve(frequencies.size());
-  for (const double frequency : frequencies) questions.push_back({frequency});
-  const int level =
-      std::ranges::max(solver.solve(questions, Slopes::no, progress.part(0, 0)), {}, &Answer::level)
-          .level;
+  std::vector<FrozenCase> cases;
+  cases.reserve(frequencies.size());
+  for (const double frequency : frequencies) cases.push_back({frequency});
+  const int level = std::ranges::max(solver.solve(cases, Slopes::no, progress.part(0, 0)), {},
+                                     &FrozenSolution::level)
+                        .level;
   const FieldMesh mesh(solver, nodes, level);
 
   const std::size_t at_once = std::max<std::size_t>(most_in_flight / mesh.intervals(), 1);

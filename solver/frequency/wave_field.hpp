@@ -1,7 +1,7 @@
 #pragma once
 // The field inside the plasma, and the weighting function.
 
-#include "solver/frequency/solver.hpp"
+#include "solver/frequency/slab_solver.hpp"
 #include "solver/signal/result.hpp"
 
 namespace yeecho::frequency {
@@ -10,8 +10,8 @@ namespace yeecho::frequency {
 std::vector<double> wave_frequencies(const Experiment& experiment);
 
 /// Hands `sink` the field of each frequency in turn. It always runs on the CPU. Throws as
-/// Solver::solve does.
-Warnings solve_wave_fields(const Solver& solver, std::span<const double> frequencies,
+/// SlabSolver::solve does.
+Warnings solve_wave_fields(const SlabSolver& solver, std::span<const double> frequencies,
                            std::size_t nodes, const std::function<void(const WaveField&)>& sink,
                            const Progress& progress);
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 

@@ -16,7 +16,7 @@ constexpr double most_moments = 8192;
 constexpr std::size_t places = 128;
 /// An event is brief if its fastest change is this many times
 constexpr double brief_ratio = 3;
-/// the change that this share of the run stays below.
+/// the change that this fraction of the run stays below.
 constexpr double usual_quantile = 7.0 / 8;
 
 void scan(const Formula& formula, const std::vector<double>& x, const std::vector<double>& times,

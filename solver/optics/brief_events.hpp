@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 

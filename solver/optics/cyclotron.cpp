@@ -16,8 +16,8 @@
 #include <map>
 #include <numbers>
 
+#include "solver/experiment/polarization.hpp"
 #include "solver/optics/preview.hpp"
-#include "solver/source/polarization.hpp"
 
 namespace yeecho {
 namespace {
@@ -91,18 +91,18 @@ class Path {
         std::min(kinetic_a, kinetic_b) >= tail * temperature)
       return 0;
     const double rise = kinetic_b - kinetic_a;
-    const auto share_at = [&](double kinetic) {
+    const auto fraction_at = [&](double kinetic) {
       return std::clamp((kinetic - kinetic_a) / rise, 0.0, 1.0);
     };
-    const double from = rise == 0 ? 0 : share_at(0);
-    const double to = rise == 0 ? 1 : share_at(tail * temperature);
+    const double from = rise == 0 ? 0 : fraction_at(0);
+    const double to = rise == 0 ? 1 : fraction_at(tail * temperature);
     const int steps =
         1 + static_cast<int>(std::abs(rise * (to - from)) / (energy_step * temperature));
     double sum = 0;
     for (int step = 0; step < steps; ++step) {
       for (const double offset : {-std::numbers::inv_sqrt3, std::numbers::inv_sqrt3}) {
-        const double share = std::lerp(from, to, (step + (1 + offset) / 2) / steps);
-        sum += coefficient(std::lerp(a.x, b.x, share), m, kinetic_a + share * rise);
+        const double fraction = std::lerp(from, to, (step + (1 + offset) / 2) / steps);
+        sum += coefficient(std::lerp(a.x, b.x, fraction), m, kinetic_a + fraction * rise);
       }
     }
     return sum * std::abs(to - from) * (b.x - a.x) / (2 * steps);
@@ -127,13 +127,13 @@ class Path {
     const double u = std::sqrt(kinetic * (2 + kinetic));
     const double a = hot_x * hot_y / (1 - hot_x - hot_y * hot_y);
     double weight = 0;
-    for (const auto& [cosine, share] : pitch_rule) {
+    for (const auto& [cosine, fraction] : pitch_rule) {
       const double sine = std::sqrt(1 - cosine * cosine);
       const double z = index * u * sine * m / (1 + kinetic);
       const double root = mode_ == Mode::o
                               ? cosine * jn(m, z)
                               : sine * ((1 + a) * jn(m - 1, z) - (1 - a) * jn(m + 1, z)) / 2;
-      weight += share * root * root;
+      weight += fraction * root * root;
     }
     // K2(mu) exp(mu), from its series for large mu. It is right to 1e-3 up to 100 keV.
     const double k2 = std::sqrt(pi / (2 * mu)) * (1 + (15.0 / 8 + 105.0 / 128 / mu) / mu);

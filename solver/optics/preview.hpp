@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "solver/experiment/polarization.hpp"
 #include "solver/optics/rays.hpp"
-#include "solver/source/polarization.hpp"
 
 namespace yeecho {
 

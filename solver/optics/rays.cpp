@@ -28,7 +28,7 @@ struct Local {
 };
 
 /// The X mode's right-hand cutoff, X + Y = 1, and the resonance behind it can both lie between two
-/// points that are `k_dx` vacuum radians apart. Returns the share of that way up to the cutoff.
+/// points that are `k_dx` vacuum radians apart. Returns the fraction of that way up to the cutoff.
 std::optional<double> cutoff_before_resonance(const Local& before, const Local& after,
                                               double k_dx) {
   const double near = 1 - before.x - std::sqrt(before.y_squared);
@@ -122,8 +122,8 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
         (mode == Mode::x ? after.x < 1 : before.x > 1 && points_[i].wc_along_squared > 0);
     ray.reaches_resonance |= pole;
     if (pole && mode == Mode::x) {
-      if (const auto share = cutoff_before_resonance(before, after, omega / speed_of_light * dx))
-        end_at(RayEnd::cutoff, points_[i - 1].x + *share * dx, -pi / 2);
+      if (const auto fraction = cutoff_before_resonance(before, after, omega / speed_of_light * dx))
+        end_at(RayEnd::cutoff, points_[i - 1].x + *fraction * dx, -pi / 2);
     }
     if (!(after.index_squared < resonant)) {
       ray.reaches_resonance = true;

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 

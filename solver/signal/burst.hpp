@@ -1,7 +1,7 @@
 #pragma once
 
+#include "solver/experiment/experiment.hpp"
 #include "solver/signal/signals.hpp"
-#include "solver/source/experiment.hpp"
 
 namespace yeecho {
 

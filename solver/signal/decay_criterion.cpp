@@ -9,8 +9,8 @@ namespace yeecho {
 namespace {
 
 constexpr double usual_accuracy = 1e-3;
-/// A window that adds less than this share of the accuracy to the reflection is silent.
-constexpr double silent_share = 0.1;
+/// A window that adds less than this fraction of the accuracy to the reflection is silent.
+constexpr double silent_fraction = 0.1;
 
 /// The samples that a window takes.
 constexpr std::size_t size = 2 * DecayCriterion::hop / rough_stride;
@@ -32,14 +32,14 @@ const std::vector<double>& window_weights() {
 DecayCriterion::DecayCriterion(const PulseShape& pulse, double looser)
     : pulse_(pulse), accuracy_(std::max(usual_accuracy, looser)) {}
 
-double DecayCriterion::taper(double share) {
-  return share - (8 * std::sin(2 * pi * share) - std::sin(4 * pi * share)) / (12 * pi);
+double DecayCriterion::taper(double fraction) {
+  return fraction - (8 * std::sin(2 * pi * fraction) - std::sin(4 * pi * fraction)) / (12 * pi);
 }
 
 bool DecayCriterion::advance(const Echo& echo) {
-  if (judged_ + hop > echo.co.size()) return false;
-  judged_ += hop;
-  if (above(silent_share * accuracy_, echo, judged_)) {
+  if (checked_ + hop > echo.co.size()) return false;
+  checked_ += hop;
+  if (above(silent_fraction * accuracy_, echo, checked_)) {
     if (echo_has_begun_) longest_gap_ = std::max(longest_gap_, silent_hops_);
     echo_has_begun_ = true;
     silent_hops_ = 0;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <optional>
 
+#include "solver/experiment/waveform.hpp"
 #include "solver/signal/signals.hpp"
-#include "solver/source/waveform.hpp"
 
 namespace yeecho {
 
-/// The sample rate at which a pulse's echo is judged and transformed: three times Nyquist's, so
+/// The sample rate at which a pulse's echo is checked and transformed: three times Nyquist's, so
 /// that nothing in the pulse's tails aliases into the band.
 inline double echo_rate(const PulseShape& pulse) { return 6 * pulse.band().high; }
 
@@ -24,9 +24,9 @@ class DecayCriterion {
   /// The window is two hops long, and moves by one hop at a time.
   static constexpr std::size_t hop = 256;
 
-  /// The integral of the window from its start to a `share` of its length, from 0 to 1. A record
+  /// The integral of the window from its start to a `fraction` of its length, from 0 to 1. A record
   /// whose end is tapered by it leaks no more into the band than the criterion has measured.
-  static double taper(double share);
+  static double taper(double fraction);
 
   /// The pulse must outlive it. The accuracy aimed at is a milliradian, or a `looser` one.
   explicit DecayCriterion(const PulseShape& pulse, double looser = 0);
@@ -34,13 +34,13 @@ class DecayCriterion {
   /// Moves the window on by one hop. Returns false if the echo is not that long yet.
   bool advance(const Echo& echo);
 
-  [[nodiscard]] std::size_t samples_judged() const { return judged_; }
+  [[nodiscard]] std::size_t samples_checked() const { return checked_; }
 
   /// The earliest sample at which the run may stop. The silence must outlast the longest gap
   /// between echoes so far, because a wave that bounces between two layers returns after equal
   /// gaps. An equal gap may count as one hop more.
   [[nodiscard]] std::size_t earliest_stop() const {
-    return judged_ + hop * static_cast<std::size_t>(std::max(longest_gap_ + 2 - silent_hops_, 0));
+    return checked_ + hop * static_cast<std::size_t>(std::max(longest_gap_ + 2 - silent_hops_, 0));
   }
 
   /// The frequencies at which the end of an echo still adds noticeably to the reflection.
@@ -52,7 +52,7 @@ class DecayCriterion {
 
   const PulseShape& pulse_;
   double accuracy_;
-  std::size_t judged_ = 0;
+  std::size_t checked_ = 0;
   bool echo_has_begun_ = false;
   int silent_hops_ = 0;
   int longest_gap_ = 0;

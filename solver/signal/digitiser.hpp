@@ -1,7 +1,7 @@
 #pragma once
 
+#include "solver/experiment/instrument.hpp"
 #include "solver/signal/signals.hpp"
-#include "solver/source/instrument.hpp"
 
 namespace yeecho {
 

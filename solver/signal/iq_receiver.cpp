@@ -73,60 +73,6 @@ double IqReceiver::gain(double shift) {
   return sum.real() / whole;
 }
 
-IqReceiver::IqReceiver(std::vector<Tone> tones, double highest, const Clock& clock, double rate,
-                       std::size_t samples)
-    : tones_(std::move(tones)),
-      rate_(rate),
-      samples_(static_cast<std::int64_t>(samples)),
-      // At three times the frequency, the sum frequency of mixing aliases far from the passband.
-      decimation_(static_cast<std::int64_t>(std::ceil(3 * highest / rate))),
-      co_(clock, rate * static_cast<double>(decimation_), -reach * decimation_),
-      cross_(co_),
-      channels_(tones_.size(), {{}, std::vector<Complex>(samples), std::vector<Complex>(samples)}) {
-  filter_table();
-}
-
-void IqReceiver::take(std::span<const double> co, std::span<const double> cross) {
-  std::vector<double> co_values;
-  std::vector<double> cross_values;
-  co_.take(co, co_values);
-  cross_.take(cross, cross_values);
-  for (std::size_t k = 0; k < co_values.size(); ++k)
-    mix(co_values[k], cross.empty() ? 0 : cross_values[k]);
-}
-
-void IqReceiver::mix(double co, double cross) {
-  const auto per_sample = static_cast<double>(decimation_);
-  const double time = static_cast<double>(mixed_ - reach * decimation_) / (per_sample * rate_);
-  const std::int64_t first = mixed_ / decimation_ - taps + 1;
-  const double place = static_cast<double>(mixed_ % decimation_) * phases / per_sample;
-  ++mixed_;
-
-  const Taps weights = weights_at(place);
-
-  const auto add = [&](std::vector<Complex>& signal, Complex value) {
-    for (std::int64_t k = std::max<std::int64_t>(first, 0); k < std::min(first + taps, samples_);
-         ++k) {
-      signal[k] += weights[k - first] * value;
-    }
-  };
-  for (std::size_t channel = 0; channel < tones_.size(); ++channel) {
-    // The field is Re(r exp(-i phase)), so r is the slow part of twice the field times exp(i
-    // phase).
-    const Complex oscillator = std::polar(2 / per_sample, tones_[channel].phase(time));
-    add(channels_[channel].co, co * oscillator);
-    if (cross != 0) add(channels_[channel].cross, cross * oscillator);
-  }
-}
-
-Reception IqReceiver::reception() const {
-  const auto count = static_cast<std::size_t>(
-      std::clamp<std::int64_t>(mixed_ / decimation_ - taps + 1, 0, samples_));
-  Reception reception{{}, channels_};
-  label(reception, tones_, rate_, 0, count);
-  return reception;
-}
-
 void label(Reception& reception, std::span<const Tone> tones, double rate, std::size_t first,
            std::size_t count) {
   reception.time.resize(count);
@@ -141,7 +87,7 @@ void label(Reception& reception, std::span<const Tone> tones, double rate, std::
   }
 }
 
-void IqShare::add(double position, std::span<const Complex> areas) {
+void IqSamples::add(double position, std::span<const Complex> areas) {
   const double before = std::floor(position);
   const Taps weights = weights_at((position - before) * phases);
   const std::int64_t first = static_cast<std::int64_t>(before) + 1 - IqReceiver::reach;

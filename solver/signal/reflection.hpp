@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "solver/experiment/waveform.hpp"
 #include "solver/signal/signals.hpp"
-#include "solver/source/waveform.hpp"
 
 namespace yeecho {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "solver/source/waveform.hpp"
+#include "solver/experiment/waveform.hpp"
 
 namespace yeecho {
 

@@ -9,6 +9,7 @@
 
 #include "solver/core/errors.hpp"
 #include "solver/core/warning.hpp"
+#include "solver/experiment/experiment.hpp"
 #include "solver/signal/signals.hpp"
 
 namespace yeecho {
@@ -22,6 +23,13 @@ struct Snapshot {
   std::vector<double> density;  ///< Empty for a static plasma.
 };
 
+/// What `count` of them take in a file, with their positions.
+inline double snapshot_bytes(const Experiment& experiment, std::size_t nodes, std::size_t count) {
+  const std::size_t positions = count == 0 ? 0 : experiment.antenna ? 4 : 2;
+  return static_cast<double>(sizeof(double) * nodes *
+                             (count * (changes(experiment.plasma) ? 6 : 5) + positions));
+}
+
 /// One frequency, on evenly spaced nodes, in the plasma at t = 0.
 struct WaveField {
   double frequency = 0;
@@ -33,17 +41,23 @@ struct WaveField {
 
 enum class Status { complete, interrupted, failed };
 
-/// Where an FDTD run's `verified_error` comes from.
+inline const char* name_of(Status status) {
+  return status == Status::complete ? "complete"
+         : status == Status::failed ? "failed"
+                                    : "interrupted";
+}
+
+/// Where a run's `verified_error` comes from.
 enum class VerifiedOn {
-  signal,         ///< Its distance from the frequency-domain solution.
-  finer_grid,     ///< Its distance from a second run.
-  frozen_moments  ///< For part of the run, only the error of the grid in a frozen plasma.
+  signal,          ///< Its distance from the frequency-domain solution.
+  finer_grid,      ///< Its distance from a second run.
+  frozen_moments,  ///< For part of the run, only the error of the grid in a frozen plasma.
+  own_estimate     ///< The solver refined its solution until that had converged.
 };
 
 inline const char* name_of(VerifiedOn on) {
-  return on == VerifiedOn::signal       ? "signal"
-         : on == VerifiedOn::finer_grid ? "finer grid"
-                                        : "frozen moments";
+  constexpr std::array names{"signal", "finer grid", "frozen moments", "own estimate"};
+  return names.at(static_cast<std::size_t>(on));
 }
 
 /// What one case gave. A run that stopped early holds what it had by then.
@@ -53,12 +67,12 @@ struct Result : Signals {
   std::int64_t steps = 0;            ///< The time steps taken.
   std::int64_t stepped_updates = 0;  ///< The cell updates that were really computed.
   std::int64_t time_segments = 1;
-  double solver_seconds = 0;             ///< Its share of its batch's time, so that shares add up.
+  double solver_seconds = 0;  ///< Its fraction of its batch's time, so that fractions add up.
   std::optional<double> verified_error;  ///< For a complete run.
   VerifiedOn verified_on = VerifiedOn::signal;
   /// For a pulse in a changing plasma that still rang: the most that the reflection changed while
   /// the record was last prolonged, and at which frequency.
-  std::pair<double, double> unsettled{0, 0};
+  LargestError unsettled;
   Warnings warnings;  ///< Those that the run adds to the plan's.
 
   void fail(const Error& error) {

@@ -20,7 +20,7 @@ constexpr double passband = IqReceiver::passband;
 constexpr double shortest_round_trip_periods = 200;
 /// Only the frequencies next to a flat top of the profile take longer than this.
 constexpr double most_round_trips = 10;
-/// Users' numbers that should be equal may differ by this share after a formula's rounding.
+/// Users' numbers that should be equal may differ by this fraction after a formula's rounding.
 constexpr double rounding = 1e-9;
 
 /// The largest of 1, 2 or 5 times a power of ten that is not above `value`.
@@ -113,9 +113,9 @@ double longest_wait(const Experiment& experiment, double delay) {
 double settling_time(const Experiment& experiment, double rate, double longest_delay,
                      std::span<const double> delays) {
   constexpr double bounces = 2;  // Between the plasma and the antenna.
-  // The share of its first frequency that a chirp rises by while it settles, if it cannot wait.
+  // The fraction of its first frequency that a chirp rises by while it settles, if it cannot wait.
   constexpr double shortened_rise = 0.4;
-  // The source's rise spreads its spectrum by this share of its frequency.
+  // The source's rise spreads its spectrum by this fraction of its frequency.
   constexpr double fade_spread = 0.1;
   const double filter = IqReceiver::reach / rate;
   const Tone tone = experiment.waveform().tones().front();

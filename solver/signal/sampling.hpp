@@ -4,7 +4,7 @@
 #include <span>
 
 #include "solver/core/warning.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
 
@@ -15,7 +15,7 @@ double round_trip(const Experiment& experiment);
 /// has no bound, and a run cannot wait for it.
 double longest_wait(const Experiment& experiment, double delay);
 
-/// A chirp that runs on below this share of its band would near zero frequency.
+/// A chirp that runs on below this fraction of its band would near zero frequency.
 inline constexpr double lowest_overrun = 0.3;
 
 /// How long tones run in full before t = 0, so that the echoes are steady when a receiver of this

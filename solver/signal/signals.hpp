@@ -26,6 +26,17 @@ inline double distance(const Response& a, const Response& b) {
   return co + cross >= 0 ? std::max(co, cross) : HUGE_VAL;
 }
 
+/// The largest error of some values, and where it is.
+struct LargestError {
+  double error = 0;
+  double frequency = 0;
+  double time = 0;
+
+  void take(const LargestError& other) {
+    if (other.error > error) *this = other;
+  }
+};
+
 /// A pulse's real field at x = 0, in V/m.
 struct Echo {
   std::vector<double> time;
@@ -41,7 +52,7 @@ struct Reflection {
   std::vector<Complex> cross;
   std::vector<double> phase;
   std::vector<double> group_delay;
-  /// Shares of the launched power. Only the frequency-domain solver gives them.
+  /// Fractions of the launched power. Only the frequency-domain solver gives them.
   std::vector<double> transmitted_power = {};
   std::vector<double> absorbed_power = {};
 };

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "solver/core/spacing.hpp"
+#include "solver/experiment/pulse.hpp"
 #include "solver/signal/decay_criterion.hpp"
 #include "solver/signal/reflection.hpp"
-#include "solver/source/pulse.hpp"
 
 namespace yeecho {
 namespace {

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "solver/core/constants.hpp"
-#include "solver/source/comb.hpp"
+#include "solver/experiment/comb.hpp"
 #include "tests/support/exact.hpp"
 
 namespace yeecho {
@@ -46,7 +46,7 @@ Reflection echo_of(const PlasmaSamples& plasma, double angle, const std::vector<
   const tests::Exact exact(experiment, 1e-4);
   Reflection echo{band, {}, {}, {}, {}};
   for (std::size_t k = 0; k < band.size(); ++k) {
-    const frequency::Outgoing wave = exact.answer(band[k]).echo;
+    const Outgoing wave = exact.solution(band[k]).echo;
     const Response& response = wave.value;
     const double delay = wave.group_delay();
     const double guide = k == 0 ? 0

@@ -14,4 +14,8 @@ foreach(file IN LISTS files)
   set_tests_properties(app.${name} PROPERTIES
     ENVIRONMENT "YEECHO=$<TARGET_FILE:yeecho>"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+  file(STRINGS ${file} is_long REGEX "^pytestmark = .*pytest.mark.long")
+  if(is_long)
+    set_tests_properties(app.${name} PROPERTIES LABELS long)
+  endif()
 endforeach()

@@ -2,6 +2,12 @@ import pytest
 from program import Program, pulse
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "long: `./dev long` runs this file, and `./dev test` does not"
+    )
+
+
 @pytest.fixture
 def yeecho(tmp_path):
     return Program(tmp_path)

@@ -49,11 +49,11 @@ def ensemble(seeds, **sections):
 class Program:
     """Runs yeecho in one folder. A dict among the arguments becomes the file case.json."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, binary=BINARY):
+        self.folder, self.binary = folder, binary
 
     def command(self, *arguments):
-        words = [str(BINARY)]
+        words = [str(self.binary)]
         for argument in arguments:
             if isinstance(argument, dict):
                 text, file = json.dumps(argument), self.folder / "case.json"

@@ -165,18 +165,18 @@ def fast_slab(source, cells=201):
         (fast_slab({"type": "cw", "frequency_hz": 30e9}, cells=41), "too coarse"),
     ],
 )
-def test_a_fast_plasma_is_judged_by_a_second_run(yeecho, config, cause):
+def test_a_fast_plasma_is_checked_by_a_second_run(yeecho, config, cause):
     done = yeecho("run", config)
     result = yeecho.read()
     assert result["@verified_on"] == "finer grid"
-    assert "too much during one echo" in done.stdout
+    assert "second run" in done.stdout
     assert re.search(rf"{cause}.*\[verified_error\]", done.stderr)
     assert '"solver"' not in done.stderr  # That solver is no way out here.
     least, most = true_error(yeecho, Case(config, moving=True), result)
     assert verdict(result["@verified_error"], least, most) == "right"
 
 
-def test_the_grid_is_judged_on_frozen_moments_if_no_second_run_can_be_had(yeecho):
+def test_the_grid_is_checked_on_frozen_moments_if_no_second_run_can_be_had(yeecho):
     config = fast_slab({"type": "pulse", "band_hz": [24e9, 34e9]})
     config["plasma"]["fluctuations"][0]["relative"] += " * sqrt(1 - t / 2e-9)"
     assert "frozen moments" in yeecho("run", config).stdout

@@ -146,8 +146,13 @@ def test_verify_says_what_is_wrong_with_a_file(yeecho):
         yeecho.refuses("verify", name, saying=[name, saying])
 
 
-def test_verify_refuses_only_a_plasma_that_changes_within_an_echo(yeecho):
+def test_verify_takes_a_finer_run_if_the_plasma_changes_within_an_echo(yeecho):
     yeecho("run", cw(plasma={"displacement_m": "1e2 * t"}), "-o", "slow.h5")
-    yeecho("verify", "slow.h5")
-    yeecho("run", cw(plasma={"displacement_m": "2e-3 * sin(1e9 * t)"}))
-    yeecho.refuses("verify", "result.h5", saying=["changes in time"])
+    assert "frequency-domain" in yeecho("verify", "slow.h5").stdout
+    fast = cw(plasma={"displacement_m": "2e-3 * sin(1e9 * t)"}, grid={"cells": 301})
+    fast["source"]["frequency_hz"] = 25e9
+    yeecho("run", fast, "--set", "output.sample_rate_hz=5e9")
+    assert "a finer run" in yeecho("verify", "result.h5").stdout
+    # A slow receiver loses the same part of the echo in both runs, which the run itself has seen.
+    yeecho("run", fast, "--set", "output.sample_rate_hz=5e8", "--force")
+    assert "the run's own check" in yeecho("verify", "result.h5", status=1).stderr

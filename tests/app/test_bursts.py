@@ -104,7 +104,9 @@ def test_the_check_of_a_long_burst_reaches_its_last_chirp(yeecho):
 def test_bad_bursts(yeecho):
     assert "[doubtful_unit]" in yeecho("check", burst(), "--set=source.period_s=25").stderr
     assert "[unused_key]" in yeecho("check", burst(), "--set=source.chirps=null").stderr
-    yeecho.refuses("run", burst(solver="frequency"), "--shard", "0/2", saying=["frequency-domain"])
+    yeecho.refuses(
+        "run", burst(solver="frequency"), "--shard", "0/2", saying=['solver "frequency"']
+    )
     yeecho.refuses("run", burst(), "--set=source.period_s=1e-7", saying=["source.period_s"])
     yeecho.refuses("run", burst(chirps=0), saying=["source.chirps"])
     yeecho.refuses("run", pulse(source={"chirps": 2}), saying=["source.chirps"])

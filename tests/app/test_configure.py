@@ -8,7 +8,8 @@ import subprocess
 import pytest
 from program import ROOT
 
-pytestmark = pytest.mark.skipif(not shutil.which("cmake"), reason="there is no cmake")
+needs_cmake = pytest.mark.skipif(not shutil.which("cmake"), reason="there is no cmake")
+pytestmark = [pytest.mark.long, needs_cmake]
 
 
 def configure(folder, *options, **environment):

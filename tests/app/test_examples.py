@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from program import ROOT, assert_close, signal_of
 
+pytestmark = pytest.mark.long
+
 EXAMPLES = sorted((ROOT / "configs").glob("*.json"))
 
 

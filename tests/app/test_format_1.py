@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from package import api
 from program import assert_close, signal_of
-from release import simulate
+from releases import simulate
 
 FOLDER = Path(__file__).with_name("format_1")
 FILES = {
@@ -124,7 +124,7 @@ def test_a_partial_file_opens_with_a_warning(name):
 
 
 @pytest.mark.parametrize("name", ["result.h5", "chirp.h5"])
-def test_verify_judges_the_stored_signal(yeecho, name):
+def test_verify_checks_the_stored_signal(yeecho, name):
     stored_error = yeecho.read(FOLDER / name)["@verified_error"]
     # The stored error is the largest at three frequencies, and verify takes the whole band.
     yeecho("verify", FOLDER / name, "--tolerance", 2 * stored_error)

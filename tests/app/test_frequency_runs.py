@@ -162,7 +162,7 @@ def test_verify_and_analyze_take_its_results(yeecho, config):
 def test_a_sweep_equals_its_runs(yeecho):
     config = ensemble(3, solver="frequency", grid={"far_end": "vacuum"}, output={"wave": True})
     yeecho("sweep", config, "-o", "sweep.h5")
-    assert "frequency domain" in yeecho("check", config).stdout
+    assert "solver frequency" in yeecho("check", config).stdout
     del config["sweep"]
     yeecho("run", config, "--set", "plasma.fluctuations.0.seed=3")
     sweep, last = yeecho.read("sweep.h5"), yeecho.read()

@@ -6,11 +6,12 @@ from program import ROOT
 
 LAYERS = ["solver", "io", "app"]
 # Each folder of solver/ may use only those before it. docs/architecture.md says what each is for.
-SOLVER = ["core", "gpu", "plasma", "source", "signal", "optics", "frequency"]
-SOLVER += [f"fdtd/{part}" for part in ("scheme", "grid", "plan", "backends", "segments", "run")]
-SOLVER += ["analysis"]
+SOLVER = ["core/", "gpu/", "plasma/", "experiment/", "optics/", "signal/", "interface/", "check/"]
+SOLVER += ["frequency/"]
+SOLVER += [f"fdtd/{part}/" for part in "scheme grid plan backends segments run solver".split()]
+SOLVER += ["analysis/", "solvers.cpp"]
 HOMES = {
-    r"nlohmann/": ("io/config/", "io/record/", "io/import/imas_json.cpp"),
+    r"nlohmann/": ("io/config/", "io/import/imas_json.cpp", "app/cli/console.cpp"),
     r"hdf5(_hl)?\.h|H5|io/hdf5/handle": "io/hdf5/",
     r"(unsupported/)?Eigen/": ("solver/analysis/least_squares.cpp", "solver/core/fft.cpp"),
     r"CLI/": "app/cli/main.cpp",
@@ -37,7 +38,7 @@ def test_no_layer_includes_a_later_one():
 
 
 def place_in_solver(path):
-    (place,) = (k for k, folder in enumerate(SOLVER) if path.startswith(f"solver/{folder}/"))
+    (place,) = (k for k, folder in enumerate(SOLVER) if path.startswith(f"solver/{folder}"))
     return place
 
 
@@ -48,10 +49,14 @@ def test_no_folder_of_the_solver_includes_a_later_one():
         assert place_in_solver(header) <= place_in_solver(file), f"{file} includes {header}"
 
 
-def test_what_reads_or_writes_signals_knows_nothing_of_fdtd():
-    for file, header in INCLUDES:
-        if file.startswith(("solver/analysis/", "io/hdf5/", "io/record/", "app/analyze/")):
-            assert not header.startswith("solver/fdtd/"), f"{file} includes {header}"
+def test_app_and_io_name_no_solver():
+    """Only the C library has its own way to FDTD, since its caller steps the fields."""
+    names = re.compile(
+        r'''fdtd|\bfrequency::|solver/frequency|(==|!=) *"frequency"''', re.IGNORECASE
+    )
+    files = {file for file, _ in INCLUDES if file.startswith(("app/", "io/"))}
+    naming = {file for file in files if names.search((ROOT / file).read_text())}
+    assert naming == {"app/capi/driven_case.cpp", "app/capi/driven_case.hpp"}
 
 
 def test_only_what_makes_a_source_knows_its_kind():

@@ -20,6 +20,8 @@ from random_cases import Case, random_case
 from signal_truth import moving_truth, static_truth, true_error, verdict
 from static_truth import LIGHT, StaticPlasma
 
+pytestmark = pytest.mark.long
+
 # Cheap cases that among them have every shape, field, source and far end.
 QUICK_SEEDS = (0, 2, 4, *range(6, 14), 15, 16, 17, 19, 22, 24, 25, 27, 29, 32, 42, 58, 96, 112, 152)
 # These were once refused or misjudged.

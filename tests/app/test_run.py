@@ -63,7 +63,7 @@ def test_check_runs_nothing_and_predicts_the_run(yeecho):
 
 
 @pytest.mark.parametrize("config", [pulse(), cw()], ids=["pulse", "cw"])
-def test_verify_judges_the_stored_signal(yeecho, config):
+def test_verify_checks_the_stored_signal(yeecho, config):
     yeecho("run", config)
     assert "passed" in yeecho("verify", "result.h5").stdout
     yeecho("verify", "result.h5", "--tolerance", "1e-12", status=1)
@@ -135,7 +135,7 @@ def test_a_failed_run_keeps_its_partial_result_and_reason(yeecho):
     assert "max_density_m3" in yeecho("run", config, status=1).stderr
     assert yeecho.files() == ["case.json", "result.partial.h5"]
     result = yeecho.read("result.partial.h5")
-    assert result["@status"] == "interrupted"
+    assert result["@status"] == "failed"
     assert "max_density_m3" in result["warnings"]
     assert "max_density_m3" in result["@failure"]
     assert 0 < result["receiver/time"][-1] < 5.1e-8

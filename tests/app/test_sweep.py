@@ -174,7 +174,7 @@ def test_a_failed_case_is_recorded_and_retried_alone(yeecho):
     assert "case 1 (parameters.growth = 1" in said
     assert yeecho.files() == ["case.json", "s.h5.parts", "s.partial.h5"]
     partial = yeecho.read("s.partial.h5")
-    assert partial["@status"] == "interrupted"
+    assert partial["@status"] == "failed"
     assert list(partial["cases/status"]) == ["complete", "failed", "complete"]
     assert "max_density_m3" in partial["cases/failure"][1]
     assert partial["@failure"] == "1 of 3 cases failed; case 1: " + partial["cases/failure"][1]

@@ -12,6 +12,8 @@ import pytest
 from program import BINARY, Program, assert_identical, ensemble, wait_until
 from slurm import submit_three_shards
 
+pytestmark = pytest.mark.long
+
 CASES = 400
 SWEEP = ("sweep", ensemble(CASES), "-o", "s.h5")
 

@@ -47,9 +47,9 @@ TEST(Cpu, LeavesTheCallersSubnormalsAlone) {
   EXPECT_EQ(smallest / 2 * 2, DBL_MIN);
 }
 
-YEECHO_TEST_ON(ClosedBox, BackendKind::reference, BackendKind::cpu, BackendKind::cuda);
+YEECHO_TEST_ON(ClosedBoxSlow, BackendKind::reference, BackendKind::cpu, BackendKind::cuda);
 
-TEST_P(ClosedBox, HoldsItsEnergyForAMillionSteps) {
+TEST_P(ClosedBoxSlow, HoldsItsEnergyForAMillionSteps) {
   // Random lossless plasma with (wp dt)² and wc dt up to 2. The metal closes one end, and a very
   // dense node closes the other.
   constexpr std::size_t nodes = 48;

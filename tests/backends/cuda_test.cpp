@@ -94,7 +94,7 @@ TEST_F(Cuda, SplitsABatchThatIsTooLargeAndRefusesSuchACase) {
   const Problem* const problems[] = {&plans[0].problem, &plans[1].problem, &plans[2].problem};
   EXPECT_EQ(small->room_for(problems), 2U);
   const std::vector<Complex> expected = run(plans[0], *make_cuda_backend({})).reflection->co;
-  for (const Result& result : simulate(plans, *small))
+  for (const Result& result : simulate(tasks_of(plans), *small))
     EXPECT_EQ(result.reflection.value().co, expected);
 
   try {

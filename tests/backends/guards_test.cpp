@@ -59,7 +59,7 @@ Result run_on(const Backend& backend) {
   const Plan plan = plan_of(R"({"grid": {"length_m": 0.05, "cells": 501},
     "plasma": {"density_m3": "2e21 * x", "magnetic_field_T": {"x": 0.1, "z": 0.5}},
     "source": {"type": "pulse", "band_hz": [40e9, 60e9]}, "output": {"snapshots": 0}})");
-  return simulate({&plan, 1}, backend).front();
+  return simulate(tasks_of({&plan, 1}), backend).front();
 }
 
 void expect_caught(const FaultyBackend::Advance& fault, const char* message) {

@@ -34,7 +34,6 @@ PARTS: dict[str, dict[str, Row]] = {
     "gpu": {
         "gpu-case": pulse_rows.gpu_case,
         "gpu-batch": pulse_rows.gpu_batch,
-        "gpu-release": pulse_rows.gpu_against_release,
         "gpu-single": pulse_rows.gpu_single,
         "gpu-example": pulse_rows.gpu_example,
         "gpu-cells": partial(pulse_rows.ten_times_the_cells, backend="cuda"),
@@ -53,7 +52,6 @@ PARTS: dict[str, dict[str, Row]] = {
         "cpu-job-core": job_rows.one_core,
         "cpu-job-threads": job_rows.all_cores,
         "cpu-core": pulse_rows.cpu_core,
-        "cpu-release": pulse_rows.cpu_against_release,
         "meep": pulse_rows.meep,
         "reference": pulse_rows.reference,
         "cpu-threads": pulse_rows.cpu_threads,
@@ -66,8 +64,6 @@ PARTS: dict[str, dict[str, Row]] = {
         "cpu-chirp": long_rows.cpu_chirp,
         "cpu-chirp-memory": partial(long_rows.chirp_memory, backend="cpu"),
         "cpu-cases": partial(long_rows.ten_times_the_cases, backend="cpu"),
-        "cpu-frequency-band": frequency_rows.cpu_band,
-        "cpu-frequency-comb": frequency_rows.cpu_comb,
         "cpu-frequency-length": frequency_rows.ten_times_the_record,
         "cpu-analysis": analysis_rows.analysis,
         "cpu-fit": analysis_rows.fit,
@@ -87,12 +83,6 @@ def parse_options() -> argparse.Namespace:
         help="the folder that holds yeecho and yeecho_bench (default: build/bin)",
     )
     parser.add_argument(
-        "--release",
-        type=Path,
-        metavar="DIR",
-        help="the folder that holds yeecho 0.1.0, which is the baseline of some rows",
-    )
-    parser.add_argument(
         "--shots", type=Path, metavar="DIR", help="a folder of X-mode configs from yeecho import"
     )
     parser.add_argument(
@@ -106,8 +96,6 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if not (options.bin / "yeecho").is_file():
         parser.error(f"there is no yeecho in {options.bin}; run ./dev build, or give --bin")
-    if options.release and not (options.release / "yeecho").is_file():
-        parser.error(f"--release: there is no yeecho in {options.release}")
     if options.json and not options.json.parent.is_dir():
         parser.error(f"--json: there is no folder {options.json.parent}")
     return options
@@ -140,7 +128,7 @@ def main() -> int:
     wanted = options.only or list(PARTS)
     results: dict[str, dict[str, list[Line]]] = {}
     with tempfile.TemporaryDirectory(prefix="yeecho-bench-") as scratch:
-        runner = Runner(options.bin, Path(scratch), options.release, options.shots)
+        runner = Runner(options.bin, Path(scratch), options.shots)
         for part, rows in PARTS.items():
             chosen = [n for n in rows if n in wanted or (part in wanted and n != ONLY_BY_NAME)]
             if chosen and part != "cpu" and not runner.has_gpu:

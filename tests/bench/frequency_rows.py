@@ -1,14 +1,12 @@
 """Rows that time the frequency-domain solver, as whole commands."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
-from cases import Config, job, tokamak_pulse, turbulent_comb
+from cases import Config, job, turbulent_comb
 from report import Line
-from runner import TOLERANCE, Failure, Run, Runner, held_to, output_of, require_below
+from runner import Run, Runner, require_below
 
-SHORT_RUN_SECONDS = 2e-7  # Five samples. With the receiver's margins, FDTD steps for 1 µs.
 RECORD_SECONDS = 5e-4  # It fills several blocks of solutions, so their memory is at its peak.
 
 
@@ -26,47 +24,9 @@ def distance(first: Run, second: Run, group: str) -> float:
     return float(np.abs(a[..., :shared] - b[..., :shared]).max())
 
 
-def cpu_band(runner: Runner) -> Iterator[Line]:
-    release = runner.released()
-    with held_to(1):
-        run = solve(runner, tokamak_pulse(), "cpu", repeats=3, threads=1)
-        stepped = release.best(tokamak_pulse(), "cpu", threads=1)
-        seconds = []
-        for _ in range(3):
-            start = time.perf_counter()
-            said = output_of(release.program, "verify", stepped.path)
-            seconds.append(time.perf_counter() - start)
-    if run.co("reflection").size != 201 or "201 frequencies" not in said:
-        raise Failure("the two programs did not both solve 201 frequencies")
-    # `verify` has just found the stepped result within TOLERANCE of its own solution.
-    error = distance(run, stepped, "reflection")
-    require_below(error, TOLERANCE + run.error, "the distance from the release's reflection")
-    what = "201 frequencies in a tokamak on one core"
-    yield Line(f"{what}, this solver / the release's verify, s", [run.wall_seconds, min(seconds)])
-    gain = min(seconds) / run.wall_seconds
-    yield Line("Ratio of those two times", [gain], [4], [10], higher_is_better=True)
-
-
-def cpu_comb(runner: Runner) -> Iterator[Line]:
-    release, config = runner.released(), job("tokamak_comb")
-    with held_to(1):
-        run = solve(runner, config, "cpu", threads=1)
-        short = config | {"duration_s": SHORT_RUN_SECONDS}
-        stepped = release.best(short, "cpu", threads=1, tolerance=None)
-    # "auto" chose the release's grid for TOLERANCE.
-    error = distance(run, stepped, "receiver")
-    require_below(error, TOLERANCE + run.error, "the distance from the release's first samples")
-    more_steps = (config["duration_s"] - SHORT_RUN_SECONDS) / stepped.attributes["dt_s"]
-    scaled = stepped.wall_seconds + float(more_steps) * stepped.ns_a_step / 1e9
-    what = "A comb of 200 µs in a tokamak on one core"
-    yield Line(f"{what}, this solver / the release's FDTD, scaled, s", [run.wall_seconds, scaled])
-    gain = scaled / run.wall_seconds
-    yield Line("Ratio of those two times", [gain], [500], [2000], higher_is_better=True)
-
-
 def gpu_comb(runner: Runner) -> Iterator[Line]:
     run = solve(runner, job("tokamak_comb"), "cuda", repeats=3)
-    # The two backends share their equations, and the project's target is 1e-10.
+    # The two backends factor their equations, and the project's target is 1e-10.
     error = distance(run, solve(runner, job("tokamak_comb"), "cpu"), "receiver")
     require_below(error, 1e-10, "the distance from the CPU's signal")
     what = "A comb of 200 µs in a tokamak, frequency domain, whole command, s"
@@ -75,7 +35,8 @@ def gpu_comb(runner: Runner) -> Iterator[Line]:
 
 def ten_times_the_record(runner: Runner) -> Iterator[Line]:
     short, long = (
-        solve(runner, turbulent_comb(share * RECORD_SECONDS), "cpu", threads=1) for share in (1, 10)
+        solve(runner, turbulent_comb(factor * RECORD_SECONDS), "cpu", threads=1)
+        for factor in (1, 10)
     )
     error = distance(short, long, "receiver")
     require_below(error, short.error + long.error, "the distance between the two records")

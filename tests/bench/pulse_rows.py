@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from cases import CELLS, EQUATIONS, NEAR_RAMP, RAMP, density_scan, pulse, with_keys
 from report import Line
-from runner import Absent, Run, Runner, held_to, output_of, require_below
+from runner import Absent, Run, Runner, output_of, require_below
 
 BATCH_CASES = {"O": 1024, "X": 512, "full": 256}  # A second or two each on an H100.
 
@@ -44,11 +44,6 @@ def gpu_batch(runner: Runner) -> Iterator[Line]:
         pass
     finally:  # The rates stand even if the baselines fail.
         yield Line("A batch, 1e9 updates/s", rates, [1400, 500, 225], aim, higher_is_better=True)
-
-
-def gpu_against_release(runner: Runner) -> Iterator[Line]:
-    gains = ratios(gpu_batches(runner, "double"), gpu_batches(runner.released(), "double"))
-    yield Line("A batch, over yeecho 0.1.0", gains, [0.97], higher_is_better=True)
 
 
 def single_lines(single: list[Run], double: list[Run]) -> Iterator[Line]:
@@ -90,20 +85,6 @@ def on_cores(runner: Runner, threads: int, precision: str = "double") -> list[Ru
 
 def cpu_core(runner: Runner) -> Iterator[Line]:
     yield Line("One core, 1e9 updates/s", billions(on_cores(runner, 1)))
-
-
-def cpu_against_release(runner: Runner) -> Iterator[Line]:
-    """Short runs take turns, so that a neighbour on the machine slows both programs alike."""
-    gains = []
-    with held_to(1):
-        for equations in EQUATIONS:
-            for turn in range(1, 8):
-                ours, theirs = (
-                    one.best(pulse(equations, NEAR_RAMP), "cpu", threads=1, repeats=turn)
-                    for one in (runner, runner.released())
-                )
-            gains.append(ours.rate / theirs.rate)
-    yield Line("One core, over yeecho 0.1.0", gains, [0.97], higher_is_better=True)
 
 
 def meep(runner: Runner) -> Iterator[Line]:

@@ -87,7 +87,6 @@ class Runner:
         self,
         bin_folder: Path,
         scratch: Path,
-        release: Path | None = None,
         shots: Path | None = None,
     ) -> None:
         self.shots = shots
@@ -98,16 +97,6 @@ class Runner:
         self._runs: dict[str, list[Run]] = {}
         self._peers: dict[tuple[str | Path, ...], Any] = {}
         self._numbers = itertools.count()
-        self._release = None
-        if release is not None:
-            (scratch / "release").mkdir()
-            self._release = Runner(release, scratch / "release")
-
-    def released(self) -> "Runner":
-        """The runner of the released program, which is the baseline of some rows."""
-        if self._release is None:
-            raise Absent("it needs yeecho 0.1.0; give its folder with --release")
-        return self._release
 
     @property
     def has_gpu(self) -> bool:

@@ -97,7 +97,7 @@ TEST_F(FailingCall, EndsTheRunWithAMessageAndLeavesNothing) {
   EXPECT_GT(fs::file_size(output()), 10000U);
 }
 
-TEST_F(FailingCall, EndsARunThatIsJudgedByASecondOne) {
+TEST_F(FailingCall, EndsARunThatIsCheckedByASecondOne) {
   // The calls are those of the test above again, so only some fail in turn.
   constexpr int stride = 41;
   int call = 1;

@@ -33,7 +33,7 @@ Complex log_gamma(Complex z) {
 
 class ClosedForm : public OnBackend {
  protected:
-  /// The frequency-domain solver is held to 1e-5, so that it can judge runs at 1e-4.
+  /// The frequency-domain solver is held to 1e-5, so that it can check runs at 1e-4.
   static void expect(const std::vector<std::string>& overrides, double tolerance,
                      const std::function<Response(double)>& exact) {
     const Plan plan = plan_of(slab, overrides);
@@ -46,12 +46,11 @@ class ClosedForm : public OnBackend {
     }
   }
 };
-INSTANTIATE_TEST_SUITE_P(On, ClosedForm,
-                         testing::Values(BackendKind::reference, BackendKind::cpu,
-                                         BackendKind::cuda),
+INSTANTIATE_TEST_SUITE_P(On, ClosedForm, testing::Values(BackendKind::cpu, BackendKind::cuda),
                          backend_name);
+INSTANTIATE_TEST_SUITE_P(Long, ClosedForm, testing::Values(BackendKind::reference), backend_name);
 
-// A smooth profile leaves the 1e-4 at which the end of an echo is judged. A jump is second order:
+// A smooth profile leaves the 1e-4 at which the end of an echo is found. A jump is second order:
 // (k dx)² / 8 is 5e-4 at 60 GHz.
 constexpr double smooth = 1e-4;
 constexpr double at_a_jump = 5e-4;

@@ -145,14 +145,14 @@ TEST(SelfCheck, EitherPartCanBeStoppedAndTheFirstNeedsNoResult) {
 
     Result result = whole;
     result.verified_error.reset();
-    check.judge(result, Progress());
+    check.apply(result, Progress());
     EXPECT_EQ(result.verified_error, whole.verified_error);
     if (on == VerifiedOn::finer_grid) {
-      check.judge(result, stop);
+      check.apply(result, stop);
       EXPECT_EQ(result.status, Status::interrupted);
     }
     result = whole;
-    SelfCheck(plan, backends, stop).judge(result, Progress());
+    SelfCheck(plan, backends, stop).apply(result, Progress());
     EXPECT_EQ(result.status, Status::interrupted);
     EXPECT_FALSE(result.verified_error);
   }

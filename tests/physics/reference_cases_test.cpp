@@ -7,7 +7,7 @@
 namespace yeecho::tests {
 namespace {
 
-class ReferenceCase : public testing::TestWithParam<std::string> {
+class ReferenceCaseSlow : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     if (!std::filesystem::exists(reference_file(GetParam())))
@@ -16,7 +16,7 @@ class ReferenceCase : public testing::TestWithParam<std::string> {
 
   static Plan plan(const std::vector<std::string>& overrides = {},
                    Precision precision = Precision::double_precision) {
-    return plan_fdtd(read_config_file(reference_file(GetParam()), overrides).single(), precision);
+    return plan_of(read_config_file(reference_file(GetParam()), overrides).single(), precision);
   }
 
   static void expect_right_on(BackendKind kind, Precision precision) {
@@ -32,19 +32,20 @@ class ReferenceCase : public testing::TestWithParam<std::string> {
   }
 };
 
-TEST_P(ReferenceCase, OnCpu) { expect_right_on(BackendKind::cpu, Precision::double_precision); }
-TEST_P(ReferenceCase, OnCpuInSinglePrecision) {
+TEST_P(ReferenceCaseSlow, OnCpu) { expect_right_on(BackendKind::cpu, Precision::double_precision); }
+TEST_P(ReferenceCaseSlow, OnCpuInSinglePrecision) {
   expect_right_on(BackendKind::cpu, Precision::single_precision);
 }
 
-TEST_P(ReferenceCase, OnCuda) {
+TEST_P(ReferenceCaseSlow, OnCuda) {
   if (const std::string reason = why_no_gpu(); !reason.empty()) GTEST_SKIP() << reason;
   expect_right_on(BackendKind::cuda, Precision::double_precision);
   expect_right_on(BackendKind::cuda, Precision::single_precision);
 }
 
-TEST_P(ReferenceCase, InTheFrequencyDomainOnEveryVectorPath) {
-  const auto plan = plan_frequency(read_config_file(reference_file(GetParam()), {}).single());
+TEST_P(ReferenceCaseSlow, InTheFrequencyDomainOnEveryVectorPath) {
+  const Config config = read_config_file(reference_file(GetParam()), {}).single();
+  const auto plan = frequency::make_plan(config.experiment, config.numerics);
   for (const VectorPath path : usable_vector_paths()) {
     const Result result = frequency::simulate(plan, *frequency::make_cpu_backend(2, path));
     const auto [error, delay_error] = reference_errors(GetParam(), result.reflection.value());
@@ -57,18 +58,18 @@ TEST_P(ReferenceCase, InTheFrequencyDomainOnEveryVectorPath) {
   }
 }
 
-TEST_P(ReferenceCase, AutoCellsMeetTheToleranceWithFewToSpare) {
+TEST_P(ReferenceCaseSlow, AutoCellsMeetTheToleranceWithFewToSpare) {
   const auto error_in = [](const Plan& of) {
     return error_of(of, run(of, *backend_of(BackendKind::cpu)));
   };
   const std::string band = "output.frequencies_hz=null";
   const Plan chosen = plan({band, "grid.cells=auto"});
   const double error = error_in(chosen);
-  EXPECT_LT(error, chosen.options.phase_tolerance);
+  EXPECT_LT(error, chosen.numerics.tolerance);
   std::printf("%zu cells, error %.1e\n", chosen.cells(), error);
   try {
     EXPECT_GT(error_in(plan({band, "grid.cells=" + std::to_string(chosen.cells() * 2 / 3)})),
-              chosen.options.phase_tolerance);
+              chosen.numerics.tolerance);
   } catch (const InputError& too_few) {
     EXPECT_SAYS(too_few.what(), "per wavelength");
   }
@@ -81,8 +82,9 @@ TEST(ReferenceErrors, DoNotDropANaN) {
   EXPECT_EQ(reference_errors("o_ramp", found), std::pair(HUGE_VAL, HUGE_VAL));
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ReferenceCase, testing::ValuesIn(reference_cases),
-                         [](const auto& test) { return test.param; });
+const auto case_name = [](const auto& test) { return test.param; };
+INSTANTIATE_TEST_SUITE_P(All, ReferenceCaseSlow, testing::ValuesIn(synthetic_cases), case_name);
+INSTANTIATE_TEST_SUITE_P(Long, ReferenceCaseSlow, testing::ValuesIn(real_shots), case_name);
 
 }  // namespace
 }  // namespace yeecho::tests

@@ -172,7 +172,7 @@ TEST_P(Reflectometer, EachCaseOfAMixedBatchEqualsItsLoneRun) {
       plan_of(probed_ramp, {"grid.cells=523", "plasma.magnetic_field_T.x=0.2", "duration_s=3e-9"}),
       plan_of(probed_ramp, {pulse, "duration_s=null", "plasma.density_m3=2e18+5e20*x"})};
   const auto backend = backend_of(GetParam());
-  const std::vector<Result> together = simulate(plans, *backend);
+  const std::vector<Result> together = simulate(tasks_of(plans), *backend);
   for (std::size_t k = 0; k < plans.size(); ++k) {
     const Result alone = run(plans[k], *backend);
     const auto co = [](const Result& of) {
@@ -190,7 +190,7 @@ TEST(ChangingPlasma, AFaultStopsTheRunAndKeepsWhatItHad) {
         plan_of(probed_ramp, {"duration_s=40e-9", "plasma.max_density_m3=5.94e19",
                               R"(plasma.fluctuations=[{"type": "formula", "relative": ")" +
                                   std::string(formula) + "\"}]"});
-    const Result result = simulate({&plan, 1}, *backend_of(BackendKind::cpu)).front();
+    const Result result = simulate(tasks_of({&plan, 1}), *backend_of(BackendKind::cpu)).front();
     EXPECT_EQ(result.status, Status::failed);
     EXPECT_SAYS(failure_of(result), key);
     EXPECT_SAYS(failure_of(result), "t = 2.0");

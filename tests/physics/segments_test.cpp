@@ -81,7 +81,7 @@ TEST_P(TimeSegments, AChirpInATokamakStepsOnlyTheNodesThatItReaches) {
                         "source.sweep_time_s=1e-7", "output.sample_rate_hz=1e9"};
   const Plan plan = plan_of(job.str(), with(small, "time_segments=7"));
   // At 72 GHz the X mode's cutoff lies in the pedestal, and the O mode has none.
-  EXPECT_LT(cut_in_time(plan).value().problem_of(6).nodes(), plan.cells());
+  EXPECT_LT(cut_in_time(plan).problem_of(6).nodes(), plan.cells());
   expect_as_unbroken(GetParam(), job.str(), small);
 }
 
@@ -132,7 +132,7 @@ TEST_P(TimeSegments, DoNotDependOnThreadsOrOnOtherCases) {
   const Result alone = run_unchecked(plans[1], *backend_of(GetParam()));
   const auto backend =
       choose_backend({GetParam(), Precision::double_precision, 2, std::nullopt}).backend;
-  EXPECT_EQ(largest_distance(alone, step(plans, *backend, {}, 2).at(1)), 0);
+  EXPECT_EQ(largest_distance(alone, step(tasks_of(plans), *backend, {}, 2).at(1)), 0);
 }
 
 TEST_P(TimeSegments, CountTheUpdatesThatTheyStep) {
@@ -147,7 +147,7 @@ TEST(TimeSegmentsThatFail, KeepTheSamplesUpToTheGap) {
   const std::string broken = "plasma.displacement_m=1e3 * t + 0 * sqrt(abs(t - 1.21e-7) - 5e-10)";
   const auto backend = backend_of(BackendKind::cpu);
   const Plan plan = plan_of(long_ramp, {broken, "time_segments=8"});
-  const Result partial = step({&plan, 1}, *backend).front();
+  const Result partial = step(tasks_of({&plan, 1}), *backend).front();
   ASSERT_EQ(partial.status, Status::failed);
   const std::vector<double>& time = partial.reception.value().time;
   ASSERT_FALSE(time.empty());

@@ -11,7 +11,7 @@ namespace {
 /// Without the filter, the false echo of a case is above this.
 constexpr double false_echo = 0.1;
 
-YEECHO_TEST_ON(UpperHybridLayer, BackendKind::cpu, BackendKind::cuda);
+YEECHO_TEST_ON(UpperHybridLayerSlow, BackendKind::cpu, BackendKind::cuda);
 
 /// The error of a run on one backend.
 double error_on(BackendKind kind, const Plan& plan) {
@@ -26,7 +26,7 @@ Plan without_filter(Plan plan) {
 // On these grids the error of the update itself is 2e-4 at most, so each run must meet the accuracy
 // that the project promises.
 
-TEST_P(UpperHybridLayer, SendsNoFalseEcho) {
+TEST_P(UpperHybridLayerSlow, SendsNoFalseEcho) {
   // The layer lies 0.6 mm behind the cutoff, and on this grid would answer after 4 ns. At this
   // frequency a filter on the velocity alone is blind to one phase of the ripples.
   const std::string pedestal = accuracy_case("filter_pedestal_cw");
@@ -36,11 +36,11 @@ TEST_P(UpperHybridLayer, SendsNoFalseEcho) {
             false_echo);
 }
 
-TEST_P(UpperHybridLayer, SendsNoneAtAnyFrequencyOfAPulse) {
+TEST_P(UpperHybridLayerSlow, SendsNoneAtAnyFrequencyOfAPulse) {
   EXPECT_LT(error_on(GetParam(), plan_of(accuracy_case("filter_pedestal_pulse"))), milliradian);
 }
 
-TEST_P(UpperHybridLayer, InThinPlasmaSendsNone) {
+TEST_P(UpperHybridLayerSlow, InThinPlasmaSendsNone) {
   // The layer is next to the cyclotron frequency, at wp²/w² = 1e-3, and would answer after 10 ns.
   const std::string thin = accuracy_case("filter_thin_cw");
   EXPECT_LT(error_on(GetParam(), plan_of(thin)), milliradian);
@@ -49,7 +49,7 @@ TEST_P(UpperHybridLayer, InThinPlasmaSendsNone) {
   EXPECT_GT(error_on(GetParam(), without_filter(at_the_peak)), false_echo);
 }
 
-TEST_P(UpperHybridLayer, InAnObliqueFieldSendsNone) {
+TEST_P(UpperHybridLayerSlow, InAnObliqueFieldSendsNone) {
   const Plan plan =
       plan_of(accuracy_case("filter_pedestal_cw"),
               {R"(plasma.magnetic_field_T={"x": 0.1, "y": 0.1, "z": 0.4})", "duration_s=5e-9"});
@@ -57,12 +57,12 @@ TEST_P(UpperHybridLayer, InAnObliqueFieldSendsNone) {
   EXPECT_LT(error_on(GetParam(), plan), milliradian);
 }
 
-TEST_P(UpperHybridLayer, OfBuddenIsRightOverTheWholeBand) {
+TEST_P(UpperHybridLayerSlow, OfBuddenIsRightOverTheWholeBand) {
   const Plan plan = plan_of(accuracy_case("budden"), {"output.frequencies_hz=null"});
   EXPECT_LT(error_on(GetParam(), plan), milliradian);
 }
 
-TEST_P(UpperHybridLayer, ThatAppearsOrSteepensDuringTheRunSendsNone) {
+TEST_P(UpperHybridLayerSlow, ThatAppearsOrSteepensDuringTheRunSendsNone) {
   // Each plasma becomes the static pedestal at t = 5 ns. The first starts too thin to hold a layer.
   // The second starts as a ramp whose layer is a tenth as steep.
   const std::string pedestal = accuracy_case("filter_pedestal_cw");

@@ -46,7 +46,8 @@ double slab_error(const Result& result, double tesla) {
   return error;
 }
 
-YEECHO_TEST_ON(VacuumEnd, BackendKind::reference, BackendKind::cpu, BackendKind::cuda);
+YEECHO_TEST_ON(VacuumEnd, BackendKind::cpu, BackendKind::cuda);
+INSTANTIATE_TEST_SUITE_P(Long, VacuumEnd, testing::Values(BackendKind::reference), backend_name);
 
 TEST_P(VacuumEnd, ASlabIsAnEtalon) {
   for (const double tesla : {0.0, field}) {

@@ -1,7 +1,7 @@
 #pragma once
-// The frequency-domain solver, as a test's judge.
+// The frequency-domain solver, as a test's reference.
 
-#include "solver/frequency/solver.hpp"
+#include "solver/frequency/slab_solver.hpp"
 
 namespace yeecho::tests {
 
@@ -11,19 +11,21 @@ class Exact {
       : experiment_(std::move(experiment)),
         solver_(experiment_, preview_, *backend_, {error_allowed}) {}
 
-  [[nodiscard]] const frequency::Solver& solver() const { return solver_; }
+  [[nodiscard]] const frequency::SlabSolver& solver() const { return solver_; }
 
-  [[nodiscard]] frequency::Answer answer(double frequency, double time = 0) const {
-    const frequency::Question question{frequency, time};
-    return solver_.solve({&question, 1}, frequency::Slopes::yes).front();
+  [[nodiscard]] FrozenSolution solution(double frequency, double time = 0) const {
+    const FrozenCase one_case{frequency, time};
+    return solver_.solve({&one_case, 1}, Slopes::yes, Progress()).front();
   }
-  [[nodiscard]] Response reflection(double frequency) const { return answer(frequency).echo.value; }
+  [[nodiscard]] Response reflection(double frequency) const {
+    return solution(frequency).echo.value;
+  }
 
  private:
   Experiment experiment_;
   Preview preview_ = preview(experiment_, 4001);
   std::unique_ptr<frequency::Backend> backend_ = frequency::make_cpu_backend();
-  frequency::Solver solver_;
+  frequency::SlabSolver solver_;
 };
 
 }  // namespace yeecho::tests

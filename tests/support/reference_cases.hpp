@@ -13,10 +13,11 @@
 
 namespace yeecho::tests {
 
-inline const std::vector<std::string> reference_cases{
-    "collisions",         "hot_x_mode",     "o_ramp",       "oblique_field_wall",
-    "plasma_in_absorber", "sheared_field",  "tunnelling",   "x_ramp",
-    "diiid_158115_o",     "diiid_158115_x", "nstx_139034_o"};
+inline const std::vector<std::string> synthetic_cases{
+    "collisions",         "hot_x_mode",    "o_ramp",     "oblique_field_wall",
+    "plasma_in_absorber", "sheared_field", "tunnelling", "x_ramp"};
+inline const std::vector<std::string> real_shots{"diiid_158115_o", "diiid_158115_x",
+                                                 "nstx_139034_o"};
 
 /// The project has the synthetic cases. Those of real shots are under YEECHO_SHARED, if anywhere.
 inline std::filesystem::path reference_file(const std::string& name) {

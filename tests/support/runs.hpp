@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "io/config/planning.hpp"
+#include "solver/check/compare.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/fdtd/backends/choose.hpp"
 #include "solver/fdtd/run/simulate.hpp"
-#include "solver/frequency/verify.hpp"
+#include "solver/fdtd/solver/fdtd_solver.hpp"
 #include "tests/support/exact.hpp"
 
 namespace yeecho::tests {
@@ -23,9 +24,22 @@ inline constexpr double milliradian = 1e-3;
 /// The same with the reference's, or the receiver's, own error beside it.
 inline constexpr double two_milliradians = 2 * milliradian;
 
+inline Plan plan_of(const Config& config, Precision precision = Precision::double_precision) {
+  const auto planned = plan_case(config, precision);
+  Plan plan = stepped_plan(*planned);
+  plan.warnings = planned->warnings;
+  return plan;
+}
+
 inline Plan plan_of(const std::string& config, const std::vector<std::string>& overrides = {},
                     Precision precision = Precision::double_precision) {
-  return plan_fdtd(ConfigFile(config, "test", ".", overrides).single(), precision);
+  return plan_of(ConfigFile(config, "test", ".", overrides).single(), precision);
+}
+
+inline std::vector<Task> tasks_of(std::span<const Plan> plans) {
+  std::vector<Task> tasks;
+  for (const Plan& plan : plans) tasks.emplace_back(plan);
+  return tasks;
 }
 
 inline std::unique_ptr<Backend> backend_of(BackendKind kind,
@@ -39,11 +53,11 @@ inline std::string failure_of(const Result& result) {
 
 /// The largest distance from the frequency-domain solution, over the whole band.
 inline double error_of(const Plan& plan, const Result& result) {
-  return verify(Exact(plan.experiment).solver(), result).worst.error;
+  return compare(Exact(plan.experiment).solver(), result).upper_bound.error;
 }
 
 inline Result run(const Plan& plan, const Backend& backend, const Observer& observer = {}) {
-  Result result = simulate({&plan, 1}, backend, observer).front();
+  Result result = simulate(tasks_of({&plan, 1}), backend, observer).front();
   EXPECT_EQ(result.status, Status::complete) << failure_of(result);
   return result;
 }
@@ -51,7 +65,7 @@ inline Result run(const Plan& plan, const Backend& backend, const Observer& obse
 /// For a test that does not read the self-check's figure, which can take longer than a small run.
 inline Result run_unchecked(const Plan& plan, const Backend& backend,
                             const Observer& observer = {}) {
-  Result result = step({&plan, 1}, backend, observer).front();
+  Result result = step(tasks_of({&plan, 1}), backend, observer).front();
   EXPECT_EQ(result.status, Status::complete) << failure_of(result);
   return result;
 }

@@ -33,7 +33,7 @@ void expect_resolved_repeats(const ConfigFile& file, const FramesReader& reader 
 
 TEST(Config, ReadsTheExampleWithItsDefaults) {
   const Config config = example().single();
-  EXPECT_EQ(config.fdtd.cells, 21203);
+  EXPECT_EQ(config.numerics.cells, 21203);
   EXPECT_DOUBLE_EQ(sample(config.experiment.plasma.density, std::vector{0.3})[0], 3e19);
   EXPECT_EQ(config.experiment.output.frequencies.size(), 201);
   EXPECT_EQ(config.experiment.output.frequencies[100], 57.5e9);
@@ -59,7 +59,7 @@ TEST(Config, TakesOverridesAndFormulasForNumbers) {
   const Config config = file.single();
   const Experiment& experiment = config.experiment;
   EXPECT_EQ(experiment.band().high, 60e9);
-  EXPECT_FALSE(config.fdtd.cells);
+  EXPECT_FALSE(config.numerics.cells);
   EXPECT_EQ(std::get<double>(experiment.plasma.temperature), 0);
   EXPECT_EQ(experiment.description, "\xC2\xB5=1");
   EXPECT_EQ(std::get<double>(experiment.source.polarization), 45);

@@ -4,7 +4,7 @@
 
 #include "io/config/units.hpp"
 #include "solver/core/constants.hpp"
-#include "solver/source/pulse.hpp"
+#include "solver/experiment/pulse.hpp"
 #include "tests/unit/input_errors.hpp"
 
 namespace yeecho {

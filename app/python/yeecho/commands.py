@@ -1,6 +1,5 @@
 """The program's commands as functions."""
 
-import csv
 import json
 import os
 import shutil
@@ -88,13 +87,12 @@ def check(
 
 def verify(result: Stored, tolerance: float | None = None) -> float:
     """The result's error, by a more exact solution. Raises RunError if it exceeds `tolerance`."""
-    summary = Summary(call(["verify", _stored(result), *flags(tolerance=tolerance)], warn=True))
-    return float(summary["error"].split()[0])
+    return float(call(["verify", _stored(result), *flags(tolerance=tolerance)], warn=True)["error"])
 
 
 def devices() -> list[str]:
     """One line for each GPU and for the CPU."""
-    return call(["devices"]).splitlines()
+    return list(call(["devices"])["devices"])
 
 
 def analyze(
@@ -156,12 +154,12 @@ def cutoffs(
     `long` adds which cutoff it is, its major radius and density, and the cyclotron loss.
     """
     words, text = case(config, overrides)
-    rows = csv.reader(call(["cutoffs", *words, *["--long"] * long], text, warn=True).splitlines())
+    columns = call(["cutoffs", *words, *["--long"] * long], text, warn=True)
     found = xr.Dataset()
-    for heading, *values in zip(*rows, strict=True):
-        name, unit = CUTOFF_COLUMNS[heading]
-        column = np.array(values, float if unit else str)
-        found[name] = ("frequency", column, {"units": unit} if unit else {})
+    for heading, (name, unit) in CUTOFF_COLUMNS.items():
+        if heading in columns:
+            column = np.array(columns[heading], float if unit else str)
+            found[name] = ("frequency", column, {"units": unit} if unit else {})
     return found
 
 

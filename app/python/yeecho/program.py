@@ -1,5 +1,6 @@
 """Finds the yeecho program and calls it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from .errors import InputError, RunError, YeechoWarning
 from .progress import Progress
@@ -29,15 +30,15 @@ def find_program() -> str:
     raise RunError("there is no yeecho program on the path; put it there, or name it in YEECHO")
 
 
-def call(arguments: list[str], text: str = "", *, warn: bool = False) -> str:
-    """Gives the program `text` as its standard input, and returns its standard output.
+def call(arguments: list[str], text: str = "", *, warn: bool = False) -> dict[str, Any]:
+    """Gives the program `text` as its standard input, and returns its summary as JSON.
 
     With `warn`, the warnings that it prints are issued here.
     """
     with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
         given, printed, overrides = (Path(folder, name) for name in ("in", "out", "overrides"))
         given.write_text(text)
-        words = [word for word in arguments if not word.startswith(_SET)]
+        words = [word for word in arguments if not word.startswith(_SET)] + ["--json"]
         if settings := [word.removeprefix(_SET) for word in arguments if word.startswith(_SET)]:
             overrides.write_bytes(os.fsencode("\n".join(settings)))  # Too long for an argument.
             words.append(f"--set-from={overrides}")
@@ -48,7 +49,7 @@ def call(arguments: list[str], text: str = "", *, warn: bool = False) -> str:
         for line in messages.splitlines() if warn else []:
             if line.startswith("warning: "):
                 warnings.warn(line.removeprefix("warning: "), YeechoWarning, stacklevel=3)
-        return output
+        return dict(json.loads(output))
     error = InputError if status == 2 else RunError
     message = messages.strip().removeprefix("error: ")
     raise error(message or f"yeecho ended with status {status}")

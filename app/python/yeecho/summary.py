@@ -1,16 +1,18 @@
 """What a command prints, by topic."""
 
-TOPIC_WIDTH = 11  # As in app/cli/console.cpp.
+from typing import Any
 
 
 class Summary(dict[str, str]):
-    """The text of each topic, such as "cost". It prints as the program does."""
+    """The text of each topic, such as "cost". `data` holds the numbers, as `--json` gives them."""
 
-    def __init__(self, printed: str) -> None:
-        self._printed, topic = printed.rstrip(), ""
-        for line in printed.splitlines():
-            topic, text = line[:TOPIC_WIDTH].strip() or topic, line[TOPIC_WIDTH:]
-            self[topic] = f"{self[topic]}\n{text}" if topic in self else text
+    def __init__(self, printed: dict[str, Any]) -> None:
+        super().__init__(printed["text"])
+        self.data = printed
 
     def __repr__(self) -> str:
-        return self._printed
+        return "\n".join(
+            f"{'' if row else topic:<11}{line}"
+            for topic, text in self.items()
+            for row, line in enumerate(text.splitlines())
+        )

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,13 @@ struct PortSignals {
   std::span<double> ez;              ///< Out: the total field at x = 0 after each step.
   std::span<double> ey;              ///< Out, for the full equations; otherwise empty.
 };
+
+/// A source has fired once its field has passed this fraction of its amplitude.
+inline constexpr double audible_source = 1e-3;
+
+/// The guard against a backend that fails silently, after each step block. `size` is the sum of
+/// |Ez| at the port. It must be NaN if any value of the block is not finite.
+std::optional<RunError> check_port(double size, bool source_has_fired, double time);
 
 /// A batch of problems and their state, which starts as zeros. For one thread at a time.
 class Stepper {

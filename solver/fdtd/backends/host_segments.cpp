@@ -22,29 +22,18 @@ class HostGrid : public SegmentGrid {
   void advance(const BlockFormat& format, SegmentBlock& block) {
     if (block.new_frames != nullptr) frames_ = *block.new_frames;
     stepper_->set_filter_interval(0, block.filter_interval);
-    const std::vector<double> launched = launch(block, format.steps);
+    std::vector<double> launched(format.steps + 1);  // Before the block, and after each step.
+    launch_tones(tones_, clock_, block.window, block.first_step, launched);
     std::vector<double> field = step(format, launched, block);
     block.size = 0;
     for (int n = 0; n < format.steps; ++n) {
       block.size += std::abs(field[n]);
       field[n] -= launched[n + 1];
     }
-    mix(format, field, block);
+    block.mixed = mix(format, tones_, clock_, block.first_step, field);
   }
 
  private:
-  /// The launched field before the block, and after each of its steps.
-  [[nodiscard]] std::vector<double> launch(const SegmentBlock& block, int steps) const {
-    std::vector<double> field(steps + 1);
-    const std::int64_t first = block.first_step;
-    for (const Tone& tone : tones_) {
-      for_each_phasor(tone, clock_, first, first + steps + 1,
-                      [&](std::int64_t step, Complex wave) { field[step - first] += wave.real(); });
-    }
-    for (int n = 0; n <= steps; ++n) field[n] *= block.window.at(first + n);
-    return field;
-  }
-
   /// Returns the total field at the port, as [polarization][step].
   std::vector<double> step(const BlockFormat& format, std::span<const double> launched,
                            SegmentBlock& block) {
@@ -54,14 +43,13 @@ class HostGrid : public SegmentGrid {
     std::vector<double> field(mean.size() * format.polarizations(),
                               std::numeric_limits<double>::quiet_NaN());
     const int piece = std::min<int>(format.steps_at_one_density(), longest_step_block);
-    block.states.clear();
+    auto stop = block.stops.begin();
     for (int done = 0; done < format.steps;) {
       const std::int64_t interval = format.density_update_interval;
       if (interval != 0 && done % format.steps_at_one_density() == 0)
         set_density((block.first_step + done) / interval * interval);
       int end = (done / piece + 1) * piece;
-      const std::size_t stop = block.states.size();
-      if (stop < block.stops.size()) end = std::min(end, block.stops[stop]);
+      if (stop != block.stops.end()) end = std::min(end, *stop);
       const auto part = [&](std::vector<double>& rows, std::size_t row) {
         return std::span(rows).subspan(row * mean.size() + done, end - done);
       };
@@ -69,7 +57,7 @@ class HostGrid : public SegmentGrid {
                              format.polarizations() == 2 ? part(field, 1) : std::span<double>()};
       stepper_->advance(block.first_step + done, {&port, 1});
       done = end;
-      if (stop < block.stops.size() && block.stops[stop] == done) block.states.push_back(state());
+      if (stop != block.stops.end() && *stop == done) block.take_state(*stop++, state());
     }
     return field;
   }
@@ -80,36 +68,6 @@ class HostGrid : public SegmentGrid {
     std::vector<double> w(nodes_);
     for (std::size_t node = 0; node < nodes_; ++node) w[node] = blend.at(first, nodes_, node);
     stepper_->set_wp_dt_squared(0, w);
-  }
-
-  void mix(const BlockFormat& format, std::span<const double> outgoing, SegmentBlock& block) const {
-    constexpr int points = scheme::bin_points;
-    const int length = format.bin_steps;
-    std::vector<std::array<double, points>> weights(length);
-    for (int n = 0; n < length; ++n) {
-      for (int point = 0; point < points; ++point)
-        weights[n][point] = scheme::bin_weight(point, n, length);
-    }
-    const std::size_t signals = format.signals();
-    block.mixed.resize(signals * points * format.bins());
-    std::vector<Complex> phasors(format.steps);
-    const std::int64_t first = block.first_step + 1;
-    std::size_t signal = 0;
-    for (const Tone& tone : tones_) {
-      for_each_phasor(tone, clock_, first, first + format.steps,
-                      [&](std::int64_t step, Complex wave) { phasors[step - first] = wave; });
-      for (std::size_t row = 0; row < outgoing.size(); row += phasors.size(), ++signal) {
-        for (std::size_t bin = 0; bin < std::size_t(format.bins()); ++bin) {
-          std::array<Complex, points> sums{};
-          for (std::size_t n = 0, step = bin * length; n < weights.size(); ++n, ++step) {
-            const Complex value = outgoing[row + step] * phasors[step];
-            for (int point = 0; point < points; ++point) sums[point] += weights[n][point] * value;
-          }
-          for (int point = 0; point < points; ++point)
-            block.mixed[(bin * points + point) * signals + signal] = sums[point];
-        }
-      }
-    }
   }
 
   std::unique_ptr<Stepper> stepper_;
@@ -148,12 +106,40 @@ class HostSegments : public SegmentStepper {
 
 }  // namespace
 
-std::unique_ptr<SegmentStepper> make_host_segments(LoadProblem load, std::size_t workers) {
-  return std::make_unique<HostSegments>(std::move(load), workers);
+std::vector<Complex> mix(const BlockFormat& format, std::span<const Tone> tones, const Clock& clock,
+                         std::int64_t first_step, std::span<const double> outgoing) {
+  constexpr int points = scheme::bin_points;
+  const int length = format.bin_steps;
+  std::vector<std::array<double, points>> weights(length);
+  for (int n = 0; n < length; ++n) {
+    for (int point = 0; point < points; ++point)
+      weights[n][point] = scheme::bin_weight(point, n, length);
+  }
+  const std::size_t signals = format.signals();
+  std::vector<Complex> mixed(signals * points * format.bins());
+  std::vector<Complex> phasors(format.steps);
+  const std::int64_t first = first_step + 1;
+  std::size_t signal = 0;
+  for (const Tone& tone : tones) {
+    for_each_phasor(tone, clock, first, first + format.steps,
+                    [&](std::int64_t step, Complex wave) { phasors[step - first] = wave; });
+    for (std::size_t row = 0; row < outgoing.size(); row += phasors.size(), ++signal) {
+      for (std::size_t bin = 0; bin < std::size_t(format.bins()); ++bin) {
+        std::array<Complex, points> sums{};
+        for (std::size_t n = 0, step = bin * length; n < weights.size(); ++n, ++step) {
+          const Complex value = outgoing[row + step] * phasors[step];
+          for (int point = 0; point < points; ++point) sums[point] += weights[n][point] * value;
+        }
+        for (int point = 0; point < points; ++point)
+          mixed[(bin * points + point) * signals + signal] = sums[point];
+      }
+    }
+  }
+  return mixed;
 }
 
-std::unique_ptr<SegmentStepper> Backend::load_segments(std::size_t /*count*/) const {
-  return make_host_segments([this](auto problems) { return load(problems); }, 1);
+std::unique_ptr<SegmentStepper> make_host_segments(LoadProblem load, std::size_t workers) {
+  return std::make_unique<HostSegments>(std::move(load), workers);
 }
 
 }  // namespace yeecho::fdtd

@@ -7,23 +7,12 @@
 #include <span>
 #include <vector>
 
+#include "solver/experiment/tone.hpp"
 #include "solver/fdtd/grid/problem.hpp"
 #include "solver/fdtd/scheme/bins.hpp"
 #include "solver/fdtd/scheme/frames.hpp"
-#include "solver/source/tone.hpp"
 
 namespace yeecho::fdtd {
-
-/// When a segment's source is on. It fades out as the next segment's fades in, so the two add to 1.
-struct SourceWindow {
-  std::int64_t on = 0;
-  std::int64_t off = 0;
-  double fade_steps = 0;
-
-  [[nodiscard]] YEECHO_INLINE double at(std::int64_t step) const {
-    return faded_in(step - on, fade_steps) - faded_in(step - off, fade_steps);
-  }
-};
 
 /// Values of w = (wp dt)². Single precision rounds each node's differently, which no echo notices.
 struct DensityFrames {
@@ -70,7 +59,7 @@ struct SegmentBlock {
   const DensityFrames* new_frames = nullptr;  ///< If null, the grid keeps those that it has.
   std::vector<int> stops;  ///< Rising counts of the block's steps, after which the state is wanted.
 
-  std::vector<State> states;  ///< Out: one for each stop.
+  std::function<void(int, State)> take_state;  ///< It is called at each stop, with its count.
   /// Out: the sums of the outgoing field times exp(i phase), as [bin][point][signal].
   std::vector<Complex> mixed;
   double size = 0;  ///< Out: the sum of |Ez| at the port, which a guard reads.
@@ -82,7 +71,7 @@ class SegmentStepper {
 
   /// How many threads should call it at once. Each passes its own grids.
   [[nodiscard]] virtual std::size_t workers() const = 0;
-  /// For each of these problems, the share that its block takes of what one call to `advance`
+  /// For each of these problems, the fraction that its block takes of what one call to `advance`
   /// should get. None is above 1.
   [[nodiscard]] virtual std::vector<double> loads(std::span<const ProblemSize> sizes) const = 0;
 

@@ -9,7 +9,7 @@ namespace yeecho::fdtd {
 /// time during which at least one was running.
 class SharedClock {
  public:
-  /// One batch's time on the clock. The destructor adds the batch's share to `seconds`.
+  /// One batch's time on the clock. The destructor adds the batch's fraction to `seconds`.
   class Interval {
    public:
     Interval(SharedClock& clock, double& seconds)
@@ -29,16 +29,16 @@ class SharedClock {
     const std::scoped_lock lock(mutex_);
     const auto now = std::chrono::steady_clock::now();
     if (open_intervals_ > 0)
-      share_ += std::chrono::duration<double>(now - last_).count() / open_intervals_;
+      part_ += std::chrono::duration<double>(now - last_).count() / open_intervals_;
     last_ = now;
     open_intervals_ += change;
-    return share_;
+    return part_;
   }
 
   std::mutex mutex_;
   std::chrono::steady_clock::time_point last_;
   int open_intervals_ = 0;
-  double share_ = 0;  ///< The share of an interval that has been open from the start.
+  double part_ = 0;  ///< The fraction of an interval that has been open from the start.
 };
 
 }  // namespace yeecho::fdtd

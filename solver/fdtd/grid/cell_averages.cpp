@@ -15,9 +15,9 @@ constexpr std::size_t parts = 32;
 /// The steepest part is cut again this many times, which places a jump to a millionth of a cell.
 constexpr int zooms = 3;
 /// A jump is half of its third difference, or a third next to another jump. A kink gives 1/16.
-constexpr double least_jump_share = 0.25;
+constexpr double least_jump_fraction = 0.25;
 /// A kink lies at most half of a second difference from the chord between two nodes.
-constexpr double least_layer_share = 0.75;
+constexpr double least_layer_fraction = 0.75;
 /// An upper-hybrid frequency within this factor of the band disturbs the wave.
 constexpr double resonance_margin = 1.2;
 
@@ -60,7 +60,7 @@ double zoom_in(const Profile& profile, Curve curve, std::vector<double>& points)
 /// What two neighbouring nodes get of the plasma between them, as densities over one cell. Behind a
 /// jump, each takes the plasma of its own cell. A thin layer is shared by its distance from them,
 /// because it would otherwise move to the nearer node.
-std::array<double, 2> shares(const Profile& profile, std::vector<double> points, bool is_layer) {
+std::array<double, 2> fractions(const Profile& profile, std::vector<double> points, bool is_layer) {
   std::ranges::sort(points);
   std::vector<double> middles(points.size() - 1);
   for (std::size_t k = 0; k < middles.size(); ++k) middles[k] = (points[k] + points[k + 1]) / 2;
@@ -119,18 +119,18 @@ void CellAverages::find_details(double time) {
       const double chord = std::lerp(n[i], n[i + 1], (rows[row] - x[i]) / (x[i + 1] - x[i]));
       off_chord = std::max(off_chord, std::abs(table->values()[row] - chord));
     }
-    const bool hides_rows = off_chord > std::max(least, least_layer_share * second);
+    const bool hides_rows = off_chord > std::max(least, least_layer_fraction * second);
     if (!hides_rows && third <= std::max(least, second / 2)) continue;
 
     const Curve curve(profile, evenly_spaced(x[i], x[i + 1], parts + 1));
     const bool is_layer = hides_rows && off_chord > std::abs(n[i + 1] - n[i]);
-    const bool is_jump = !is_layer && curve.step() > least_jump_share * third;
+    const bool is_jump = !is_layer && curve.step() > least_jump_fraction * third;
     if (!is_jump && !hides_rows) continue;
     std::vector<double> points = curve.x;
     for (std::size_t k = first_row; k < row; ++k) points.push_back(rows[k]);
     std::optional<double> jump;
     if (is_jump) jump = zoom_in(profile, curve, points) + shift;
-    const auto [left, right] = shares(profile, std::move(points), is_layer);
+    const auto [left, right] = fractions(profile, std::move(points), is_layer);
     if (!std::isfinite(left + right)) continue;  // The self-check reports it.
     // The first node has only half a cell.
     details_.push_back({i, (left - n[i] / 2) * (i == 0 ? 2 : 1), right - n[i + 1] / 2, jump});

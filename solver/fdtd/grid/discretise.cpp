@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "solver/experiment/polarization.hpp"
 #include "solver/fdtd/grid/absorber.hpp"
-#include "solver/source/polarization.hpp"
 
 namespace yeecho::fdtd {
 namespace {

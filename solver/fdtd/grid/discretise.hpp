@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "solver/experiment/experiment.hpp"
 #include "solver/fdtd/grid/problem.hpp"
-#include "solver/source/experiment.hpp"
 
 namespace yeecho::fdtd {
 

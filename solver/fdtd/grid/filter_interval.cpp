@@ -12,8 +12,8 @@ namespace {
 constexpr double static_passes = 16;
 /// A plasma that changes quickly also winds the ripples that are already there.
 constexpr double changing_passes = 32;
-/// A run that ends before this share of that time sees nothing of the false echo.
-constexpr double harmless_share = 0.75;
+/// A run that ends before this fraction of that time sees nothing of the false echo.
+constexpr double harmless_fraction = 0.75;
 /// More frequent passes would cost more than the stepping.
 constexpr double shortest_interval = 8;
 /// A longer interval would outlast any run.
@@ -81,21 +81,21 @@ double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squa
 
 }  // namespace
 
-FilterDemand filter_demand(const GridDesign& design, double dt, bool plasma_changes,
-                           std::int64_t steps) {
+FilterNeed filter_need(const GridDesign& design, double dt, bool plasma_changes,
+                       std::int64_t steps) {
   return {design.band, dt, plasma_changes, steps, design.changes_slowly, design.heard};
 }
 
 std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_dt_squared,
-                             const FilterDemand& demand) {
+                             const FilterNeed& need) {
   if (problem.equations == Equations::o_mode) return 0;
-  const bool is_quick = demand.plasma_changes && !demand.changes_slowly;
+  const bool is_quick = need.plasma_changes && !need.changes_slowly;
   const double margin = is_quick ? changing_margin : static_margin;
-  const double per_hertz = 2 * pi * demand.dt;
-  const Band heard = demand.heard && !is_quick ? *demand.heard : Band{0, HUGE_VAL};
+  const double per_hertz = 2 * pi * need.dt;
+  const Band heard = need.heard && !is_quick ? *need.heard : Band{0, HUGE_VAL};
   const double steepest =
-      steepest_layer(problem, wp_dt_squared, demand.band.low / margin * per_hertz,
-                     demand.band.high * margin * per_hertz,
+      steepest_layer(problem, wp_dt_squared, need.band.low / margin * per_hertz,
+                     need.band.high * margin * per_hertz,
                      {heard.low / heard_margin * per_hertz, heard.high * heard_margin * per_hertz});
   if (steepest == 0) return 0;
 
@@ -104,15 +104,15 @@ std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_
   const double passes = is_quick ? changing_passes : static_passes;
   const auto interval = std::bit_floor(static_cast<std::uint64_t>(
       std::clamp(false_echo_steps / passes, shortest_interval, longest_interval)));
-  const double harmless = harmless_share * passes * static_cast<double>(interval);
-  if (!demand.plasma_changes && static_cast<double>(demand.steps) <= harmless) return 0;
+  const double harmless = harmless_fraction * passes * static_cast<double>(interval);
+  if (!need.plasma_changes && static_cast<double>(need.steps) <= harmless) return 0;
   return static_cast<std::int64_t>(interval);
 }
 
 std::int64_t filter_interval(const Discretisation& grid, const GridDesign& design,
                              bool plasma_changes, std::int64_t steps) {
   return filter_interval(grid.problem, grid.problem.wp_dt_squared,
-                         filter_demand(design, grid.dt, plasma_changes, steps));
+                         filter_need(design, grid.dt, plasma_changes, steps));
 }
 
 }  // namespace yeecho::fdtd

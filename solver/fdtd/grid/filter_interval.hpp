@@ -9,7 +9,7 @@
 namespace yeecho::fdtd {
 
 /// What decides the filter's interval, besides the plasma.
-struct FilterDemand {
+struct FilterNeed {
   Band band;  ///< The frequencies of the waves on the grid.
   double dt = 0;
   bool plasma_changes = false;
@@ -18,14 +18,14 @@ struct FilterDemand {
   std::optional<Band> heard = {};  ///< As in a GridDesign.
 };
 
-FilterDemand filter_demand(const GridDesign& design, double dt, bool plasma_changes,
-                           std::int64_t steps);
+FilterNeed filter_need(const GridDesign& design, double dt, bool plasma_changes,
+                       std::int64_t steps);
 
 /// The steps between two passes of the filter, while a problem's (wp dt)² is `wp_dt_squared`. It is
 /// 0 if no upper-hybrid layer lies near the band, or if a static plasma's run ends before a false
 /// echo could come.
 std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_dt_squared,
-                             const FilterDemand& demand);
+                             const FilterNeed& need);
 
 /// The interval with which a run of at most `steps` steps starts.
 std::int64_t filter_interval(const Discretisation& grid, const GridDesign& design,

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho::fdtd {
 

@@ -6,10 +6,16 @@
 #include <vector>
 
 #include "solver/core/hardware.hpp"
+#include "solver/experiment/equations.hpp"
 #include "solver/fdtd/scheme/terms.hpp"
-#include "solver/source/equations.hpp"
 
 namespace yeecho::fdtd {
+
+/// The cost of updating one node, in nodes with the O-mode equations. It lies between the ratios of
+/// a lone case on a GPU and those of a full GPU or a core.
+inline double node_cost(Equations equations) {
+  return equations == Equations::o_mode ? 1 : equations == Equations::x_mode ? 2 : 4;
+}
 
 /// What decides the cost of stepping a problem.
 struct ProblemSize {

@@ -11,7 +11,7 @@
 #include "solver/core/limits.hpp"
 #include "solver/core/threads.hpp"
 #include "solver/fdtd/grid/cell_averages.hpp"
-#include "solver/fdtd/plan/grid_judge.hpp"
+#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/density_sampler.hpp"
 #include "solver/plasma/turbulence_field.hpp"
@@ -34,29 +34,31 @@ constexpr int orderly_rounds = 5;
 constexpr std::size_t stalled = 4;
 /// No grid puts more jumps than this halfway between its nodes.
 constexpr std::size_t most_aligned_jumps = 4;
-/// The error is judged at this many frequencies at most.
+/// The error is found at this many frequencies at most.
 constexpr std::size_t most_targets = 17;
-/// A changing plasma is judged at this many moments more, and at its end,
+/// A changing plasma is checked at this many moments more, and at its end,
 constexpr int later_moments = 7;
 /// each at this many frequencies at most.
 constexpr std::size_t most_later_targets = 8;
-/// The worst moment of a long record lies above those few, so they get this share of the tolerance.
-constexpr double changing_share = 0.85;
+/// The moment of the largest error of a long record lies above those few, so they get this fraction
+/// of the tolerance.
+constexpr double changing_fraction = 0.85;
 /// Fewer than this many of a pulse's stored frequencies are searched for waves that linger,
 constexpr std::size_t most_scanned = 1024;
-/// and this many of those are judged too.
+/// and this many of those are checked too.
 constexpr std::size_t most_lingering_targets = 4;
 /// They may raise the cells by this factor. A sharper resonance would outlast the run anyway.
 constexpr std::size_t most_for_lingering = 4;
 
-// The error of a grid as a share of the tolerance. The rest of the tolerance is for the receiver
+// The error of a grid as a fraction of the tolerance. The rest of the tolerance is for the receiver
 // and for the frequencies between the targets.
-constexpr double aimed_share = 0.6;
-constexpr double passing_share = 0.75;
-constexpr double lingering_share = 0.8;  ///< Below this, a wave that lingers needs no finer grid.
-constexpr double wasteful_share = 0.45;  ///< Below this, a coarser grid is tried.
+constexpr double aimed_fraction = 0.6;
+constexpr double passing_fraction = 0.75;
+constexpr double lingering_fraction =
+    0.8;  ///< Below this, a wave that lingers needs no finer grid.
+constexpr double wasteful_fraction = 0.45;  ///< Below this, a coarser grid is tried.
 
-/// Far from the answer the error does not follow the order, so a round scales the cells within
+/// Far from the solution the error does not follow the order, so a round scales the cells within
 /// this.
 constexpr double least_scale = 0.4;
 constexpr double most_scale = 3;
@@ -72,10 +74,10 @@ constexpr double seed_margin = 1.08;
 constexpr double most_seed_spread = 1.25;
 
 /// The band at t = 0, and for tones in a changing plasma, later moments too.
-std::vector<frequency::Question> targets_of(const Plan& trial) {
+std::vector<FrozenCase> targets_of(const Plan& trial) {
   const Waveform& waveform = trial.experiment.waveform();
   const std::vector<Ray>& rays = trial.preview.rays;
-  std::vector<frequency::Question> targets;
+  std::vector<FrozenCase> targets;
   const std::size_t stride = rays.size() > most_targets ? 2 : 1;
   for (std::size_t k = 0; k < rays.size(); k += stride) targets.push_back({rays[k].frequency});
   if (waveform.pulse() != nullptr || !changes(trial.experiment.plasma)) return targets;
@@ -92,25 +94,24 @@ std::vector<frequency::Question> targets_of(const Plan& trial) {
 
 /// The stored frequencies of a pulse at which the exact reflection changes fastest. A wave lingers
 /// there, and gathers more of the grid's error than at the frequencies around it.
-std::vector<frequency::Question> lingering_targets(const Plan& trial,
-                                                   const frequency::Solver& solver) {
+std::vector<FrozenCase> lingering_targets(const Plan& trial, const frequency::SlabSolver& solver) {
   if (trial.experiment.waveform().pulse() == nullptr) return {};
   const std::vector<double>& stored = trial.experiment.output.frequencies;
-  std::vector<frequency::Question> questions;
+  std::vector<FrozenCase> cases;
   for (std::size_t k = 0; k < stored.size(); k += stored.size() / most_scanned + 1)
-    questions.push_back({stored[k]});
-  const std::vector<frequency::Answer> answers = solver.solve(questions, frequency::Slopes::yes);
+    cases.push_back({stored[k]});
+  const std::vector<FrozenSolution> solutions = solver.solve(cases, Slopes::yes, Progress());
   std::vector<std::pair<double, double>> by_slope;
-  by_slope.reserve(answers.size());
-  for (std::size_t k = 0; k < answers.size(); ++k)
-    by_slope.emplace_back(distance(answers[k].echo.slope, {}), questions[k].frequency.real());
+  by_slope.reserve(solutions.size());
+  for (std::size_t k = 0; k < solutions.size(); ++k)
+    by_slope.emplace_back(distance(solutions[k].echo.slope, {}), cases[k].frequency.real());
   std::ranges::sort(by_slope, std::greater());
-  questions.resize(std::min(questions.size(), most_lingering_targets));
-  for (std::size_t k = 0; k < questions.size(); ++k) questions[k] = {by_slope[k].second};
-  return questions;
+  cases.resize(std::min(cases.size(), most_lingering_targets));
+  for (std::size_t k = 0; k < cases.size(); ++k) cases[k] = {by_slope[k].second};
+  return cases;
 }
 
-/// A search for the fewest cells that a judge passes.
+/// A search for the fewest cells whose error is within the tolerance.
 class Search {
  public:
   explicit Search(const Plan& trial)
@@ -123,31 +124,31 @@ class Search {
     std::size_t last_gain = 0;  ///< The last grid that halved the error.
   };
 
-  [[nodiscard]] Outcome run(const GridJudge& judge, std::size_t cells, std::size_t fewest,
+  [[nodiscard]] Outcome run(const GridError& grid, std::size_t cells, std::size_t fewest,
                             std::size_t most) const {
-    const int order = jumps_.empty() ? trial_.options.order : 2;
+    const int order = jumps_.empty() ? trial_.numerics.order : 2;
     const bool has_moments =
         changes(trial_.experiment.plasma) && trial_.experiment.waveform().is_steady();
-    const double allowed = trial_.options.phase_tolerance * (has_moments ? changing_share : 1);
+    const double allowed = trial_.numerics.tolerance * (has_moments ? changing_fraction : 1);
     Outcome outcome;
     auto& [passed, failed, last_gain] = outcome;
-    double least_share = HUGE_VAL;
+    double least_fraction = HUGE_VAL;
     for (int round = 0; round < most_rounds && cells <= most; ++round) {
       cells = aligned(cells);
       if (passed != 0 && cells >= passed) break;
-      const double share = judge.error_with(cells).error / allowed;
-      (share <= passing_share ? passed : failed) = cells;
-      if (share < least_share / 2) {
-        least_share = share;
+      const double fraction = grid.error_with(cells).error / allowed;
+      (fraction <= passing_fraction ? passed : failed) = cells;
+      if (fraction < least_fraction / 2) {
+        least_fraction = fraction;
         last_gain = cells;
       }
-      if (passed != 0 && (passed == fewest || (passed == cells && share > wasteful_share) ||
+      if (passed != 0 && (passed == fewest || (passed == cells && fraction > wasteful_fraction) ||
                           passed < failed + failed / close_enough))
         break;
       // An error that outlasts the first rounds does not fall with the order of the scheme.
       const int seen_order = passed == 0 && round >= orderly_rounds ? 1 : order;
-      const double scale =
-          std::clamp(std::pow(share / aimed_share, 1.0 / seen_order), least_scale, most_scale);
+      const double scale = std::clamp(std::pow(fraction / aimed_fraction, 1.0 / seen_order),
+                                      least_scale, most_scale);
       cells = std::max({static_cast<std::size_t>(scale * static_cast<double>(cells)),
                         failed + failed / (2 * close_enough), fewest});
       if (passed != 0 && cells >= passed) cells = (passed + failed) / 2;
@@ -163,9 +164,10 @@ class Search {
     const auto offset = [&](std::size_t count) {
       const double dx = trial_.experiment.length /
                         (static_cast<double>(count) - (trial_.design.ends_between_nodes ? 0.5 : 1));
-      double worst = 0;
-      for (const double x : jumps_) worst = std::max(worst, std::abs(std::fmod(x / dx, 1) - 0.5));
-      return worst;
+      double largest = 0;
+      for (const double x : jumps_)
+        largest = std::max(largest, std::abs(std::fmod(x / dx, 1) - 0.5));
+      return largest;
     };
     std::size_t best = cells;
     for (std::size_t count = cells; count <= cells + cells / (2 * close_enough); ++count) {
@@ -179,17 +181,17 @@ class Search {
 };
 
 std::size_t search(const Plan& trial) {
-  const double tolerance = trial.options.phase_tolerance;
+  const double tolerance = trial.numerics.tolerance;
   const auto backend = frequency::make_cpu_backend();
-  const frequency::Solver solver(trial.experiment, trial.preview, *backend,
-                                 demands_for(trial.cells(), tolerance));
+  const frequency::SlabSolver solver(trial.experiment, trial.preview, *backend,
+                                     frequency::tolerances_for(trial.cells(), tolerance));
   const Search search(trial);
-  std::vector<frequency::Question> targets = targets_of(trial);
+  std::vector<FrozenCase> targets = targets_of(trial);
   const std::size_t fewest = std::max(fewest_cells(trial.experiment), fewest_chosen_cells);
   const std::size_t most = std::min(most_over_trial * trial.cells(), limits::cells);
   // Most cases end near a quarter of the trial's cells.
   const auto [passed, failed, last_gain] = search.run(
-      GridJudge(trial, solver, targets), std::max(trial.cells() / 4, fewest), fewest, most);
+      GridError(trial, solver, targets), std::max(trial.cells() / 4, fewest), fewest, most);
   if (passed == 0) {
     // More cells do not help. The case runs, and its self-check names the cause.
     if (stalled * last_gain <= failed) return std::max(last_gain, trial.cells());
@@ -199,12 +201,12 @@ std::size_t search(const Plan& trial) {
                                  tolerance, failed));
   }
 
-  const std::vector<frequency::Question> lingering = lingering_targets(trial, solver);
-  if (lingering.empty() ||
-      GridJudge(trial, solver, lingering).error_with(passed).error <= lingering_share * tolerance)
+  const std::vector<FrozenCase> lingering = lingering_targets(trial, solver);
+  if (lingering.empty() || GridError(trial, solver, lingering).error_with(passed).error <=
+                               lingering_fraction * tolerance)
     return passed;
   targets.insert(targets.end(), lingering.begin(), lingering.end());
-  const Search::Outcome finer = search.run(GridJudge(trial, solver, targets), passed, passed,
+  const Search::Outcome finer = search.run(GridError(trial, solver, targets), passed, passed,
                                            std::min(most_for_lingering * passed, most));
   return finer.passed != 0 ? finer.passed : passed;
 }

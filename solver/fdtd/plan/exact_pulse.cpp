@@ -1,6 +1,6 @@
 #include "solver/fdtd/plan/exact_pulse.hpp"
 
-#include "solver/fdtd/plan/grid_judge.hpp"
+#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/turbulence_field.hpp"
 
@@ -17,11 +17,11 @@ Experiment with_stand_in(Experiment experiment) {
 }
 
 /// They are the same for all seeds, even if "auto" gives each a grid of its own.
-frequency::Demands demands_of(const Plan& plan) {
-  frequency::Demands demands = demands_for(
-      plan.options.cells.value_or(generous_cells(plan.experiment)), plan.options.phase_tolerance);
-  if (!plan.options.cells) demands.error_allowed *= looser_for_auto;
-  return demands;
+frequency::Tolerances tolerances_of(const Plan& plan) {
+  frequency::Tolerances tolerances = frequency::tolerances_for(
+      plan.numerics.cells.value_or(generous_cells(plan.experiment)), plan.numerics.tolerance);
+  if (!plan.numerics.cells) tolerances.error_allowed *= looser_for_auto;
+  return tolerances;
 }
 
 }  // namespace
@@ -39,24 +39,23 @@ void ExactPulse::set(ExactReflection reflection) {
 EnsembleSolver::EnsembleSolver(const Plan& member, const frequency::Backend& backend)
     : stand_in_(with_stand_in(member.experiment)),
       preview_(member.preview),  // For a plane wave, the solver reads only its angle.
-      demands_(demands_of(member)),
-      solver_(stand_in_, preview_, backend, demands_) {}
+      tolerances_(tolerances_of(member)),
+      solver_(stand_in_, preview_, backend, tolerances_) {}
 
 void EnsembleSolver::solve(std::span<const Plan* const> plans, const Progress& progress) const {
   std::vector<const Plasma*> plasmas;
   plasmas.reserve(plans.size());
   for (const Plan* plan : plans) plasmas.push_back(&plan->experiment.plasma);
   const std::vector<double>& frequencies = stand_in_.output.frequencies;
-  const std::vector<frequency::Answer> answers =
-      solver_.solve_seeds(plasmas, frequencies, progress);
-  auto next = answers.begin();
+  const std::vector<FrozenSolution> solutions = solver_.solve_seeds(plasmas, frequencies, progress);
+  auto next = solutions.begin();
   for (const Plan* plan : plans) {
     std::vector<ExactReflection::Value> values(frequencies.size());
     for (ExactReflection::Value& value : values) {
       value = {next->echo.value, next->error};
       ++next;
     }
-    plan->exact->set({std::move(values), demands_, solver_.mesh()});
+    plan->exact->set({std::move(values), tolerances_, solver_.mesh()});
   }
 }
 

@@ -8,17 +8,17 @@
 #include <vector>
 
 #include "solver/fdtd/plan/plan.hpp"
-#include "solver/frequency/solver.hpp"
+#include "solver/frequency/slab_solver.hpp"
 
 namespace yeecho::fdtd {
 
 struct ExactReflection {
   struct Value {
     Response echo;
-    double error = 0;  ///< As in frequency::Answer.
+    double error = 0;  ///< As in FrozenSolution.
   };
   std::vector<Value> values;  ///< At each stored frequency.
-  frequency::Demands demands;
+  frequency::Tolerances tolerances;
   frequency::Mesh mesh;
 };
 
@@ -42,14 +42,14 @@ class EnsembleSolver {
   /// plasma is not valid.
   EnsembleSolver(const Plan& member, const frequency::Backend& backend);
 
-  /// Sets the `exact` of each. Throws as frequency::Solver::solve does.
+  /// Sets the `exact` of each. Throws as frequency::SlabSolver::solve does.
   void solve(std::span<const Plan* const> plans, const Progress& progress) const;
 
  private:
   Experiment stand_in_;
   Preview preview_;
-  frequency::Demands demands_;
-  frequency::Solver solver_;
+  frequency::Tolerances tolerances_;
+  frequency::SlabSolver solver_;
 };
 
 /// The plan's solution, which is solved on the CPU unless it is known. It is null if the plan has

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/core/limits.hpp"
 #include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/grid/filter_interval.hpp"
 #include "solver/fdtd/grid/plasma_end.hpp"
@@ -15,6 +16,7 @@
 #include "solver/plasma/turbulence_field.hpp"
 #include "solver/signal/decay_criterion.hpp"
 #include "solver/signal/iq_receiver.hpp"
+#include "solver/signal/result.hpp"
 #include "solver/signal/sampling.hpp"
 
 namespace yeecho::fdtd {
@@ -30,7 +32,7 @@ constexpr std::int64_t most_prolonging = 16;
 /// but only to this many updates of an O-mode node, which take a CPU core a few seconds.
 constexpr double cheap_updates = 5e9;
 
-/// A plasma changes slowly if it shifts a wave by less than this share of its frequency.
+/// A plasma changes slowly if it shifts a wave by less than this fraction of its frequency.
 constexpr double slow_change = 1e-4;
 
 /// The density that the time step must allow for, if the density can change.
@@ -72,13 +74,14 @@ std::optional<std::array<double, 2>> last_density(const Experiment& experiment,
 /// What a fast chirp launches from before its band to its end, as far as its receiver hears that.
 /// Empty if it stays near its band.
 std::vector<Band> overrun_bands(const Experiment& experiment, const Timeline& timeline) {
-  constexpr double near_share = 0.02;
+  constexpr double near_fraction = 0.02;
   constexpr std::size_t edges = 65;
   const Band own = experiment.band();
   const double reach = IqReceiver::stopband * timeline.sample_rate;
   const Band all{std::max(timeline.launched.low, own.low - reach),
                  std::min(timeline.launched.high, own.high + reach)};
-  if (all.low > (1 - near_share) * own.low && all.high < (1 + near_share) * own.high) return {};
+  if (all.low > (1 - near_fraction) * own.low && all.high < (1 + near_fraction) * own.high)
+    return {};
   const std::vector<double> frequencies = evenly_spaced(all.low, all.high, edges);
   std::vector<Band> bands(edges - 1);
   for (std::size_t k = 0; k < bands.size(); ++k) bands[k] = {frequencies[k], frequencies[k + 1]};
@@ -112,6 +115,19 @@ Warnings check_aliasing(const Experiment& experiment, std::size_t cells, double 
   return {aliasing->warning};
 }
 
+void check_snapshots(const Experiment& experiment, std::size_t cells) {
+  const auto& snapshots = experiment.output.snapshots;
+  const auto* times = std::get_if<std::vector<double>>(&snapshots);
+  const double bytes =
+      snapshot_bytes(experiment, cells, times ? times->size() : std::get<std::size_t>(snapshots));
+  if (bytes <= limits::output_bytes) return;
+  throw InputError(
+      "output.snapshots",
+      fmt::format(
+          "the snapshots of {} cells take {:.3g} TB, and the limit is {:g} TB; ask for fewer",
+          cells, bytes / 1e12, limits::output_bytes / 1e12));
+}
+
 void refuse_frequency_domain_keys(const Experiment& experiment) {
   const Source& source = experiment.source;
   const auto refuse = [](const char* key, const char* reason) {
@@ -131,12 +147,8 @@ void refuse_frequency_domain_keys(const Experiment& experiment) {
 /// The most steps of a pulse, if it is prolonged while that is cheap.
 std::int64_t prolonged_steps(const Discretisation& grid, const GridDesign& design,
                              std::int64_t usual, bool has_resonance) {
-  // The cost of a node, in nodes with the O-mode equations.
-  const double cost = design.equations == Equations::o_mode   ? 1
-                      : design.equations == Equations::x_mode ? 2
-                                                              : 4;
-  const auto cheap =
-      static_cast<std::int64_t>(cheap_updates / (cost * static_cast<double>(grid.problem.nodes())));
+  const auto cheap = static_cast<std::int64_t>(
+      cheap_updates / (node_cost(design.equations) * static_cast<double>(grid.problem.nodes())));
   std::int64_t steps = std::min(most_prolonging * usual, cheap);
   // A run without the filter must end before the false echo comes.
   while (has_resonance && grid.problem.filter_interval == 0 && steps > usual &&
@@ -145,7 +157,7 @@ std::int64_t prolonged_steps(const Discretisation& grid, const GridDesign& desig
   return std::max(steps, usual);
 }
 
-Plan plan_on(const Experiment& experiment, const Options& options, std::size_t cells,
+Plan plan_on(const Experiment& experiment, const Numerics& numerics, std::size_t cells,
              Precision precision, Control control) {
   check_resolution(experiment, cells);
   const bool large = cells > large_grid;
@@ -170,19 +182,21 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
   const bool is_foreseen =
       control == Control::case_alone && changes_only_by_turbulence(experiment.plasma);
   const GridDesign design{
-      options.order,
-      experiment.far_end,
-      experiment.band(),
-      seen.polarization.angle,
-      control == Control::caller ? Equations::full : seen.equations,
-      precision,
-      design_density(experiment, seen.plasma, timeline, rates, control),
-      between,
-      rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
-      control == Control::case_alone ? occupied_bands(experiment, timeline) : std::vector<Band>(),
-      is_foreseen ? heard_band(experiment, timeline) : std::nullopt,
-      is_foreseen && !options.cells ? options.phase_tolerance : 0,
-      is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};
+      .order = numerics.order,
+      .far_end = experiment.far_end,
+      .band = experiment.band(),
+      .angle = seen.polarization.angle,
+      .equations = control == Control::caller ? Equations::full : seen.equations,
+      .precision = precision,
+      .max_density = design_density(experiment, seen.plasma, timeline, rates, control),
+      .ends_between_nodes = between,
+      .last_density = rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
+      .occupied = control == Control::case_alone ? occupied_bands(experiment, timeline)
+                                                 : std::vector<Band>(),
+      .heard = is_foreseen ? heard_band(experiment, timeline) : std::nullopt,
+      .tolerated_echo = is_foreseen && !numerics.cells ? numerics.tolerance : 0,
+      .changes_slowly =
+          is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};
   CellAverages averages(experiment.plasma, seen.plasma, design);
   Discretisation grid = discretise_averaged(seen.plasma, averages, design);
   Schedule schedule = make_schedule(experiment, timeline, rates, grid.dt);
@@ -201,7 +215,7 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
 
   const double max_density = design.max_density.value_or(std::ranges::max(seen.plasma.density));
   return {experiment,
-          options,
+          numerics,
           std::move(seen),
           std::move(timeline),
           design,
@@ -214,13 +228,14 @@ Plan plan_on(const Experiment& experiment, const Options& options, std::size_t c
 
 }  // namespace
 
-Plan make_plan(const Experiment& experiment, const Options& options, Precision precision,
+Plan make_plan(const Experiment& experiment, const Numerics& numerics, Precision precision,
                Control control) {
   refuse_frequency_domain_keys(experiment);
+  if (numerics.cells) check_snapshots(experiment, *numerics.cells);
   const auto search = [&](const Experiment& one) {
-    return choose_cells(plan_on(one, options, trial_cells(one), precision, control));
+    return choose_cells(plan_on(one, numerics, trial_cells(one), precision, control));
   };
-  Options known = options;
+  Numerics known = numerics;
   if (!known.cells && !known.shared_cells) known.shared_cells = shared_cells(experiment, search);
   const std::size_t shared = known.shared_cells.value_or(0);
   const std::size_t cells = known.cells ? *known.cells : shared != 0 ? shared : search(experiment);
@@ -228,6 +243,12 @@ Plan make_plan(const Experiment& experiment, const Options& options, Precision p
   if (experiment.waveform().pulse() != nullptr && !changes(experiment.plasma) &&
       control == Control::case_alone)
     plan.exact = std::make_shared<ExactPulse>();
+  if (numerics.cells && numerics.tolerance != default_tolerance) {
+    plan.warnings.push_back(
+        {"unused_key", "grid.phase_tolerance_rad",
+         "has no effect on the grid, as the number of cells is given, and only sets the "
+         "error that is tolerated; set grid.cells to \"auto\""});
+  }
   return plan;
 }
 

@@ -2,10 +2,9 @@
 
 #include <memory>
 
+#include "solver/experiment/numerics.hpp"
 #include "solver/fdtd/grid/discretise.hpp"
-#include "solver/fdtd/plan/options.hpp"
 #include "solver/fdtd/plan/schedule.hpp"
-#include "solver/optics/cyclotron.hpp"
 
 namespace yeecho::fdtd {
 
@@ -14,7 +13,7 @@ class ExactPulse;
 /// An experiment that has been checked and made ready for the FDTD solver.
 struct Plan {
   Experiment experiment;
-  Options options;
+  Numerics numerics;
   Preview preview;  ///< On the grid's nodes.
   Timeline timeline;
   GridDesign design;
@@ -25,7 +24,6 @@ struct Plan {
   Warnings warnings;
   /// Only for a pulse in a static plasma. Copies of a plan share it.
   std::shared_ptr<ExactPulse> exact = {};
-  std::shared_ptr<const CyclotronLoss> cyclotron = {};  ///< Only for the result. It may be null.
 
   [[nodiscard]] const PlasmaSamples& plasma() const { return preview.plasma; }
   [[nodiscard]] std::size_t cells() const { return problem.cells; }
@@ -37,7 +35,7 @@ struct Plan {
 enum class Control { case_alone, caller };
 
 /// Makes every physical check, and throws InputError, naming the key, for a case that cannot run.
-Plan make_plan(const Experiment& experiment, const Options& options, Precision precision,
+Plan make_plan(const Experiment& experiment, const Numerics& numerics, Precision precision,
                Control control = Control::case_alone);
 
 }  // namespace yeecho::fdtd

@@ -105,7 +105,7 @@ std::vector<double> PlasmaUpdates::next(std::int64_t first_step) {
 std::int64_t PlasmaUpdates::filter_interval(std::span<const double> wp_dt_squared) const {
   return fdtd::filter_interval(
       plan_.problem, wp_dt_squared,
-      filter_demand(plan_.design, plan_.schedule.dt, true, plan_.schedule.most_steps));
+      filter_need(plan_.design, plan_.schedule.dt, true, plan_.schedule.most_steps));
 }
 
 }  // namespace yeecho::fdtd

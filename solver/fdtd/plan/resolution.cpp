@@ -26,9 +26,10 @@ constexpr double most_per_wavelength = 2e5;
 constexpr double nodes_per_eddy = 4;
 /// Other terms are sampled at this many moments, and at the end, where a late one shows.
 constexpr int roughness_probes = 24;
-/// A grid that misses this share of a term gives a warning. A sine has 6 nodes a wavelength then.
-constexpr double doubtful_miss = 0.05;
-/// A grid that misses this share is refused.
+/// A grid that misses this fraction of a term gives a warning. A sine has 6 nodes a wavelength
+/// then.
+constexpr double noticeable_miss = 0.05;
+/// A grid that misses this fraction is refused.
 constexpr double severe_miss = 0.3;
 
 /// How far cubics through the nodes miss a term between them, relative to its rms.
@@ -127,7 +128,7 @@ std::optional<Aliasing> find_aliasing(const Experiment& experiment, std::size_t 
                       true};
     }
     const double missed = roughness(term, experiment.length, cells, duration);
-    if (missed <= doubtful_miss) continue;
+    if (missed <= noticeable_miss) continue;
     found = {{"fine_fluctuation", key,
               fmt::format("it is too fine for {} cells, which miss {:.0f}% of it; raise grid.cells "
                           "until its shortest wavelength spans at least 6",

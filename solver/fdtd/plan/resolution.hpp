@@ -5,15 +5,9 @@
 
 #include "solver/core/errors.hpp"
 #include "solver/core/warning.hpp"
-#include "solver/source/experiment.hpp"
+#include "solver/experiment/experiment.hpp"
 
 namespace yeecho::fdtd {
-
-/// A number of cells that does not suit the wavelength.
-class ResolutionError : public InputError {
- public:
-  using InputError::InputError;
-};
 
 /// The cells that give the highest frequency this many to a wavelength in vacuum.
 std::size_t cells_for(const Experiment& experiment, double cells_per_wavelength);

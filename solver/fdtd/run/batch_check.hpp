@@ -12,21 +12,21 @@ namespace yeecho::fdtd {
 class BatchCheck {
  public:
   /// While a GPU steps, the host is mostly idle. So it starts on what receivers should record.
-  BatchCheck(std::span<const Plan> plans, const Backend& backend, int threads);
+  BatchCheck(std::vector<const Plan*> plans, const Backend& backend, int threads);
   BatchCheck(const BatchCheck&) = delete;
   BatchCheck& operator=(const BatchCheck&) = delete;
   ~BatchCheck() { is_abandoned_ = true; }
 
-  /// SelfCheck::judge for each case. A static pulse that agrees with its plan's exact reflection
+  /// SelfCheck::apply for each case. A static pulse that agrees with its plan's exact reflection
   /// needs no more than that comparison.
-  void judge(std::span<Result> results, const Progress& progress);
+  void apply(std::span<Result> results, const Progress& progress);
 
  private:
   using Checks = std::vector<std::optional<SelfCheck>>;
 
   Checks wait_for_early(bool is_needed, const Progress& progress);
 
-  std::span<const Plan> plans_;
+  std::vector<const Plan*> plans_;
   const Backend& backend_;
   int threads_;
   std::unique_ptr<frequency::Backend> solving_;

@@ -1,23 +1,23 @@
 #include "solver/fdtd/run/case_run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "solver/core/errors.hpp"
 #include "solver/fdtd/backends/filter_times.hpp"
-#include "solver/fdtd/run/snapshots.hpp"
 
 namespace yeecho::fdtd {
 
-CaseRun::CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, bool updates_in_background)
-    : plan_(plan), stepper_(stepper), index_(index), recording_(make_recording(plan)) {
-  if (plan.schedule.density_update_interval == 0) return;
-  density_updates_ = std::make_unique<DensityUpdates>(plan, updates_in_background);
-  if (!plan.schedule.snapshot_steps.empty())
-    snapshot_density_.emplace(plan.experiment.plasma, plan.plasma().x);
+CaseRun::CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, bool updates_in_background,
+                 SnapshotFeed::Sink sink)
+    : plan_(plan),
+      stepper_(stepper),
+      index_(index),
+      recording_(make_recording(plan)),
+      snapshots_(plan, std::move(sink)) {
+  if (plan.schedule.density_update_interval != 0)
+    density_updates_ = std::make_unique<DensityUpdates>(plan, updates_in_background);
 }
 
 bool CaseRun::running() const {
@@ -28,39 +28,23 @@ bool CaseRun::running() const {
 std::int64_t CaseRun::earliest_end() const { return recording_->earliest_end(); }
 
 std::int64_t CaseRun::next_event() const {
-  const std::vector<std::int64_t>& snapshots = plan_.schedule.snapshot_steps;
-  constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
-  return std::min(snapshots_taken_ < snapshots.size() ? snapshots[snapshots_taken_] : never,
-                  density_updates_ ? density_updates_->due() : never);
+  return density_updates_ ? std::min(snapshots_.due(), density_updates_->due()) : snapshots_.due();
 }
 
-void CaseRun::unless_it_fails(const std::function<void()>& work) {
-  try {
-    if (!failure_) work();
-  } catch (const RunError& error) {
-    failure_ = error;
-  }
-}
-
-void CaseRun::take_due_snapshots(const SnapshotSink& sink) {
-  const std::vector<std::int64_t>& due = plan_.schedule.snapshot_steps;
-  for (; snapshots_taken_ < due.size() && due[snapshots_taken_] == steps_; ++snapshots_taken_) {
-    if (!sink) continue;
-    const State state = stepper_.state(index_);
-    Snapshot snapshot;
-    unless_it_fails([&] {
-      snapshot = snapshot_of(state, plan_, steps_);
-      if (snapshot_density_) snapshot.density = snapshot_density_->at(std::max(snapshot.time, 0.0));
-    });
-    if (!failure_) sink(index_, snapshot);
-  }
+void CaseRun::take_due_snapshots() {
+  while (!failure_ && snapshots_.due() == steps_)
+    failure_ = snapshots_.take(stepper_.state(index_));
 }
 
 void CaseRun::update_density() {
   if (!density_updates_ || density_updates_->due() != steps_) return;
   DensityUpdates::NewPlasma plasma;
-  unless_it_fails([&] { plasma = density_updates_->take(); });
-  if (failure_) return;
+  try {
+    plasma = density_updates_->take();
+  } catch (const RunError& error) {
+    failure_ = error;  // That ends this case, but not its batch.
+    return;
+  }
   stepper_.set_wp_dt_squared(index_, plasma.wp_dt_squared);
   require_filter(plasma.filter_interval);
 }
@@ -97,29 +81,22 @@ void CaseRun::record(StepBlock& block) {
   const std::vector<double>& launched = block.launched;
   std::vector<double>& ez = block.ez;
   std::vector<double>& ey = block.ey;
-  const bool silent =
-      std::ranges::all_of(ez, [](double value) { return value == 0; }) &&
-      std::ranges::any_of(launched, [](double value) { return std::abs(value) > 1e-3; });
   double size = 0;
 #pragma omp simd reduction(+ : size)
   for (std::size_t n = 0; n < ez.size(); ++n) {
-    ez[n] -= launched[n + 1];
     size += std::abs(ez[n]);
+    ez[n] -= launched[n + 1];
   }
 #pragma omp simd reduction(+ : size)
   for (std::size_t n = 0; n < ey.size(); ++n) {
+    size += 0 * ey[n];
     ey[n] = -ey[n];  // `cross` lies along x × z.
-    size += std::abs(ey[n]);
   }
-  const bool finite = std::isfinite(size);
+  const auto is_loud = [](double value) { return std::abs(value) > audible_source; };
   const std::int64_t after = steps_ + std::ssize(ez);
-  if (!finite || silent) {
-    failure_.emplace(
-        fmt::format("the field at the antenna is {} by t = {:.4g} s; try another --backend",
-                    finite ? "still zero after the source has fired," : "not finite",
-                    plan_.schedule.time(after)));
-    return;
-  }
+  failure_ = check_port(size, size == 0 && std::ranges::any_of(launched, is_loud),
+                        plan_.schedule.time(after));
+  if (failure_) return;
   recording_->take(ez, ey);
   steps_ = after;
 }

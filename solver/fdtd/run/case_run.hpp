@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "solver/fdtd/backends/backend.hpp"
+#include "solver/fdtd/plan/snapshots.hpp"
 #include "solver/fdtd/run/density_updates.hpp"
 #include "solver/fdtd/run/recording.hpp"
 
@@ -13,10 +14,9 @@ namespace yeecho::fdtd {
 /// One case's side of a running batch: its source, receiver, plasma and snapshots.
 class CaseRun {
  public:
-  using SnapshotSink = std::function<void(std::size_t, const Snapshot&)>;
-
   /// The case is the stepper's problem `index`. The plan and the stepper must outlive this.
-  CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, bool updates_in_background);
+  CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, bool updates_in_background,
+          SnapshotFeed::Sink sink);
 
   [[nodiscard]] bool running() const;
   [[nodiscard]] std::int64_t steps() const { return steps_; }
@@ -25,7 +25,7 @@ class CaseRun {
   /// The next step at which stepping must pause for it.
   [[nodiscard]] std::int64_t next_event() const;
 
-  void take_due_snapshots(const SnapshotSink& sink);
+  void take_due_snapshots();
   /// Replaces the density if that is due.
   void update_density();
   /// From now on the upper-hybrid filter runs at least every `interval` steps; 0 asks for nothing.
@@ -50,18 +50,14 @@ class CaseRun {
   };
 
   void record(StepBlock& block);
-  /// A RunError in `work` ends this case, but not its batch.
-  void unless_it_fails(const std::function<void()>& work);
-
   const Plan& plan_;
   Stepper& stepper_;
   std::size_t index_;
   std::int64_t filter_interval_ = plan_.problem.filter_interval;
   std::unique_ptr<Recording> recording_;
   std::unique_ptr<DensityUpdates> density_updates_;
-  std::optional<DensitySampler> snapshot_density_;
+  SnapshotFeed snapshots_;
   std::int64_t steps_ = 0;
-  std::size_t snapshots_taken_ = 0;
   std::optional<RunError> failure_;
 
   StepBlock older_;

@@ -3,17 +3,14 @@
 #include <fmt/format.h>
 
 #include "solver/fdtd/grid/cell_averages.hpp"
-#include "solver/fdtd/plan/grid_judge.hpp"
+#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho::fdtd {
 namespace {
 
-using frequency::Question;
-using frequency::Worst;
-
-/// A cause that accounts for less than this share of an error is not named.
-constexpr double telling_share = 0.4;
+/// A cause that accounts for less than this fraction of an error is not named.
+constexpr double telling_fraction = 0.4;
 /// A finer grid shows whether more cells would help. It has this many times the cells.
 constexpr std::size_t finer = 4;
 
@@ -71,18 +68,20 @@ std::string ErrorCause::absorber() const {
 
 std::string ErrorCause::coarse_grid() const {
   return fmt::format("the grid is too coarse; raise grid.cells from {}{}{}", plan_.cells(),
-                     plan_.options.cells ? " or set it to \"auto\"" : "", other_solver());
+                     plan_.numerics.cells ? " or set it to \"auto\"" : "", other_solver());
 }
 
-std::optional<std::string> ErrorCause::hidden_detail(const Worst& of_grid) const {
-  const Question target{of_grid.frequency, of_grid.time};
+std::optional<std::string> ErrorCause::hidden_detail(const LargestError& of_grid) const {
+  const FrozenCase target{of_grid.frequency, of_grid.time};
   const Experiment sampled = as_sampled(plan_, of_grid.time);
-  const frequency::Solver on_nodes(sampled, plan_.preview, backend_,
-                                   demands_for(plan_.cells(), plan_.options.phase_tolerance));
-  const auto echo = [&](const frequency::Solver& solver) {
-    return solver.solve({&target, 1}, frequency::Slopes::no, progress_).front().echo.value;
+  const frequency::SlabSolver on_nodes(
+      sampled, plan_.preview, backend_,
+      frequency::tolerances_for(plan_.cells(), plan_.numerics.tolerance));
+  const auto echo = [&](const frequency::SlabSolver& solver) {
+    return solver.solve({&target, 1}, Slopes::no, progress_).front().echo.value;
   };
-  if (distance(echo(on_nodes), echo(solver_)) <= telling_share * of_grid.error) return std::nullopt;
+  if (distance(echo(on_nodes), echo(solver_)) <= telling_fraction * of_grid.error)
+    return std::nullopt;
   if (plan_.problem.equations != Equations::o_mode && has_jumps(plan_)) {
     return fmt::format(
         "the density jumps, and in a magnetic field more cells resolve a jump only slowly or not "
@@ -95,54 +94,55 @@ std::optional<std::string> ErrorCause::hidden_detail(const Worst& of_grid) const
       plan_.dx(), plan_.cells(), other_solver());
 }
 
-bool ErrorCause::reaches_absorber(const Worst& worst) const {
+bool ErrorCause::reaches_absorber(const LargestError& largest) const {
   if (plan_.experiment.far_end != FarEnd::absorber) return false;
   PlasmaSamples plasma = plan_.plasma();
-  plasma.density = DensitySampler(plan_.experiment.plasma, plasma.x).at(worst.time);
+  plasma.density = DensitySampler(plan_.experiment.plasma, plasma.x).at(largest.time);
   return RayTracer(plasma, FarEnd::absorber)
-             .trace(plan_.preview.polarization.mode, worst.frequency)
+             .trace(plan_.preview.polarization.mode, largest.frequency)
              .end == RayEnd::none;
 }
 
-std::string ErrorCause::when_frozen(const Worst& worst) const {
-  const GridJudge judge(plan_, solver_, {{worst.frequency, worst.time}}, progress_);
-  const double of_grid = judge.error_with(plan_.cells()).error;
-  if (of_grid < telling_share * worst.error) {
+std::string ErrorCause::when_frozen(const LargestError& largest) const {
+  const GridError grid(plan_, solver_, {{largest.frequency, largest.time}}, progress_);
+  const double of_grid = grid.error_with(plan_.cells()).error;
+  if (of_grid < telling_fraction * largest.error) {
     const bool has_settled = plan_.experiment.waveform().pulse() == nullptr &&
-                             changes(plan_.experiment.plasma) && worst.time > -plan_.timeline.start;
+                             changes(plan_.experiment.plasma) &&
+                             largest.time > -plan_.timeline.start;
     return has_settled ? "the grid is fine enough, but the plasma changes between two updates of "
                          "its density, or traps the wave; smooth any sudden change"
                        : ringing();
   }
-  if (auto detail = hidden_detail({of_grid, worst.frequency, worst.time}))
+  if (auto detail = hidden_detail({of_grid, largest.frequency, largest.time}))
     return std::move(*detail);
-  if (reaches_absorber(worst) && judge.error_with(finer * plan_.cells()).error > of_grid / 2)
+  if (reaches_absorber(largest) && grid.error_with(finer * plan_.cells()).error > of_grid / 2)
     return absorber();
   return coarse_grid();
 }
 
-std::string ErrorCause::in_both_runs(const Worst& worst) const {
-  if (auto detail = hidden_detail(worst)) return std::move(*detail);
+std::string ErrorCause::in_both_runs(const LargestError& largest) const {
+  if (auto detail = hidden_detail(largest)) return std::move(*detail);
   return plan_.experiment.far_end == FarEnd::absorber ? absorber() : ringing();
 }
 
 std::string ErrorCause::by_running(const SecondRun& second, const Refinement& all,
-                                   const Worst& change) const {
-  const auto explains = [&](const Refinement& one, double share = telling_share) {
-    return second.change_with(one).value_or(Worst{}).error > share * change.error;
+                                   const LargestError& change) const {
+  const auto explains = [&](const Refinement& one, double fraction = telling_fraction) {
+    return second.change_with(one).value_or(LargestError{}).error > fraction * change.error;
   };
-  // A signal that has not settled is worst at its start.
+  // A signal that has not settled is furthest off at its start.
   const bool is_early =
       plan_.experiment.waveform().pulse() != nullptr || change.time < -plan_.timeline.start;
-  if (explains({.wait = all.wait}, is_early ? telling_share : 1 - telling_share / 2))
+  if (explains({.wait = all.wait}, is_early ? telling_fraction : 1 - telling_fraction / 2))
     return ringing();
   if (changes(plan_.experiment.plasma) && explains({.density_updates = all.density_updates})) {
     return fmt::format(
         "the plasma changes between two updates of its density; smooth any sudden change{}",
         plan_.experiment.waveform().pulse() == nullptr ? ", or raise output.sample_rate_hz" : "");
   }
-  // A frozen plasma can magnify both the grid's error and the detail's share of it.
-  const double of_grid = GridJudge(plan_, solver_, {{change.frequency, change.time}}, progress_)
+  // A frozen plasma can magnify both the grid's error and the detail's fraction of it.
+  const double of_grid = GridError(plan_, solver_, {{change.frequency, change.time}}, progress_)
                              .error_with(plan_.cells())
                              .error;
   return hidden_detail({std::max(of_grid, change.error), change.frequency, change.time})

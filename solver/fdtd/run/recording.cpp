@@ -6,23 +6,24 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/fdtd/backends/host_segments.hpp"
 #include "solver/fdtd/run/unfinished.hpp"
+#include "solver/fdtd/segments/receiver.hpp"
 #include "solver/signal/decay_criterion.hpp"
 #include "solver/signal/echo_recorder.hpp"
-#include "solver/signal/iq_receiver.hpp"
 #include "solver/signal/reflection.hpp"
 
 namespace yeecho::fdtd {
 namespace {
 
-/// An echo that is over within this many times the expected steps has not rung. It is not judged,
+/// An echo that is over within this many times the expected steps has not rung. It is not checked,
 /// since that takes as long as a GPU takes for the whole case.
 constexpr std::int64_t prompt_end = 2;
-/// A reflection has settled when a longer record changes it by less than this share of the
+/// A reflection has settled when a longer record changes it by less than this fraction of the
 /// tolerance.
-constexpr double settled_share = 0.1;
+constexpr double settled_fraction = 0.1;
 
-/// "auto" leaves this share of the tolerance to the end of the record.
+/// "auto" leaves this fraction of the tolerance to the end of the record.
 constexpr double left_by_grid = 0.5;
 
 class PulseRecording : public Recording {
@@ -45,7 +46,7 @@ class PulseRecording : public Recording {
     const Schedule& schedule = plan_.schedule;
     while (!over_at_ && schedule.most_steps > schedule.expected_steps) {
       if (!decay_.advance(recorder_.so_far())) break;
-      if (may_end_at(decay_.samples_judged())) end_or_prolong(decay_.samples_judged());
+      if (may_end_at(decay_.samples_checked())) end_or_prolong(decay_.samples_checked());
     }
   }
 
@@ -56,7 +57,7 @@ class PulseRecording : public Recording {
 
   [[nodiscard]] std::int64_t earliest_end() const override {
     if (const auto known = end()) return *known;
-    std::size_t samples = decay_.samples_judged() + DecayCriterion::hop;
+    std::size_t samples = decay_.samples_checked() + DecayCriterion::hop;
     while (!may_end_at(samples)) samples += DecayCriterion::hop;
     return recorder_.steps_for(samples);
   }
@@ -78,7 +79,7 @@ class PulseRecording : public Recording {
                "GHz; set a longer one, or use \"solver\": \"frequency\"",
                echo.time.back(), fmt::join(gigahertz, ", "))});
     } else if (const auto late = decay_.still_arriving(echo);
-               late && !judged_ && taper(echo) >= DecayCriterion::hop) {
+               late && !checked_ && taper(echo) >= DecayCriterion::hop) {
       result.warnings.push_back(
           {"unfinished_echo", "duration_s",
            fmt::format(
@@ -86,7 +87,7 @@ class PulseRecording : public Recording {
                in_gigahertz(*late), echo.time.back())});
     }
     result.reflection =
-        judged_at_ == result.steps ? last_reflection_.value() : reflection(std::move(echo));
+        checked_at_ == result.steps ? last_reflection_.value() : reflection(std::move(echo));
   }
 
  private:
@@ -106,15 +107,16 @@ class PulseRecording : public Recording {
            (steps >= plan_.schedule.expected_steps && samples >= decay_.earliest_stop());
   }
 
-  /// A changing plasma has no exact answer, so its record is compared with the shorter one before.
+  /// A changing plasma has no exact solution, so its record is compared with the shorter one
+  /// before.
   bool has_settled(const Reflection& now, const Reflection& before) {
-    unsettled_ = {0, 0};
+    unsettled_ = {};
     for (std::size_t k = 0; k < now.frequency.size(); ++k) {
       const double change = distance({now.co[k], now.cross[k]}, {before.co[k], before.cross[k]});
-      if (change > settled_share * plan_.options.phase_tolerance)
-        unsettled_ = std::max(unsettled_, {change, now.frequency[k]});
+      if (change > settled_fraction * plan_.numerics.tolerance)
+        unsettled_.take({change, now.frequency[k], plan_.timeline.record_end});
     }
-    return unsettled_.first == 0;
+    return unsettled_.error == 0;
   }
 
   bool is_finished_after(std::int64_t steps) {
@@ -122,11 +124,11 @@ class PulseRecording : public Recording {
     if (!moves && !plan_.exact) return true;  // A caller drives it.
     const std::optional<Reflection> before =
         std::exchange(last_reflection_, reflection(recorder_.echo(steps)));
-    judged_at_ = steps;
+    checked_at_ = steps;
     const Reflection& now = last_reflection_.value();
     if (moves) return before && has_settled(now, *before);
     unfinished_ = unfinished_frequencies(plan_, now);
-    judged_ = true;
+    checked_ = true;
     return unfinished_.empty();
   }
 
@@ -167,30 +169,51 @@ class PulseRecording : public Recording {
   DecayCriterion decay_;
   std::int64_t usual_limit_;                 ///< The most steps, unless the run is prolonged.
   std::optional<std::size_t> prolonged_to_;  ///< In samples.
-  bool judged_ = false;                      ///< Whether `unfinished_` is known.
+  bool checked_ = false;                     ///< Whether `unfinished_` is known.
   std::vector<double> unfinished_;
   std::optional<std::int64_t> over_at_;
-  std::optional<std::int64_t> judged_at_;  ///< The steps that gave `last_reflection_`.
+  std::optional<std::int64_t> checked_at_;  ///< The steps that gave `last_reflection_`.
   std::optional<Reflection> last_reflection_;
-  std::pair<double, double> unsettled_{0, 0};
+  LargestError unsettled_;
 };
 
+/// For a caller that drives a case of tones. It mixes each bin as soon as that is full.
 class ToneRecording : public Recording {
  public:
-  explicit ToneRecording(const Plan& plan)
-      : end_(plan.schedule.expected_steps),
-        receiver_(plan.experiment.waveform().tones(), plan.timeline.launched.high, plan.schedule,
-                  plan.timeline.sample_rate, plan.timeline.samples) {}
+  explicit ToneRecording(const Plan& plan) : plan_(plan) {}
 
   void take(std::span<const double> co, std::span<const double> cross) override {
-    receiver_.take(co, cross);
+    for (std::size_t n = 0; n < co.size(); ++n) {
+      const auto place = static_cast<std::size_t>(steps_++ % format_.steps);
+      bin_[place] = co[n];
+      if (!cross.empty()) bin_[format_.steps + place] = -cross[n];
+      if (steps_ % format_.steps != 0) continue;
+      const std::int64_t first = steps_ - format_.steps;
+      filter_bins(plan_, format_, first, mix(format_, tones_, plan_.schedule, first, bin_),
+                  samples_);
+    }
   }
-  [[nodiscard]] std::optional<std::int64_t> end() const override { return end_; }
-  void finish(Result& result) const override { result.reception = receiver_.reception(); }
+
+  [[nodiscard]] std::optional<std::int64_t> end() const override {
+    return plan_.schedule.expected_steps;
+  }
+
+  void finish(Result& result) const override {
+    Reception& reception =
+        result.reception.emplace(Reception{{}, std::vector<Channel>(tones_.size())});
+    label(reception, tones_, plan_.timeline.sample_rate, 0,
+          complete_samples(plan_, steps_ - steps_ % format_.steps));
+    add_samples(samples_, format_, reception.channels);
+  }
 
  private:
-  std::int64_t end_;
-  IqReceiver receiver_;
+  const Plan& plan_;
+  std::vector<Tone> tones_ = plan_.experiment.waveform().tones();
+  BlockFormat format_ = one_bin_format(plan_);
+  std::vector<double> bin_ =
+      std::vector<double>(std::size_t(format_.steps) * format_.polarizations());
+  std::int64_t steps_ = 0;
+  IqSamples samples_;
 };
 
 }  // namespace

@@ -1,20 +1,18 @@
 #include "solver/fdtd/run/second_run.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
+#include "solver/check/compare.hpp"
 #include "solver/fdtd/grid/filter_interval.hpp"
-#include "solver/fdtd/run/simulation.hpp"
-#include "solver/fdtd/segments/segmented_runs.hpp"
-#include "solver/frequency/tones.hpp"
+#include "solver/fdtd/run/simulate.hpp"
+#include "solver/fdtd/segments/receiver.hpp"
+#include "solver/signal/frozen/tones.hpp"
 #include "solver/signal/sampling.hpp"
 
 namespace yeecho::fdtd {
 namespace {
-
-using frequency::Worst;
 
 /// The cost of the source, the receiver and the loop in one step,
 constexpr double step_cost = 1500;
@@ -24,10 +22,6 @@ constexpr double pause_cost = 30'000;
 constexpr double ample_updates = 2;
 /// A receiver that is this many times faster shows what the run's own one lost.
 constexpr double most_widening = 8;
-
-double node_cost(Equations equations) {
-  return equations == Equations::o_mode ? 1 : equations == Equations::x_mode ? 4 : 10;
-}
 
 void start_earlier(Plan& plan, double lead) {
   Schedule& schedule = plan.schedule;
@@ -47,8 +41,8 @@ void start_earlier(Plan& plan, double lead) {
   if (plan.preview.reaches_resonance && problem.filter_interval == 0) {
     problem.filter_interval =
         filter_interval(problem, problem.wp_dt_squared,
-                        filter_demand(plan.design, schedule.dt, changes(plan.experiment.plasma),
-                                      schedule.most_steps));
+                        filter_need(plan.design, schedule.dt, changes(plan.experiment.plasma),
+                                    schedule.most_steps));
   }
 }
 
@@ -57,10 +51,15 @@ double between_updates(const Plan& plan, double factor) {
   return static_cast<double>(plan.schedule.density_update_interval) * plan.schedule.dt / factor;
 }
 
-void update_every(double seconds, Schedule& schedule) {
-  if (schedule.density_update_interval != 0)
-    schedule.density_update_interval =
-        std::max<std::int64_t>(std::llround(seconds / schedule.dt), 1);
+void update_every(double seconds, Plan& plan) {
+  std::int64_t& interval = plan.schedule.density_update_interval;
+  if (interval == 0) return;
+  const double steps = seconds / plan.schedule.dt;
+  // The blocks of a segment hold whole intervals. A finer grid's step is only nearly in proportion.
+  constexpr double slack = 1.02;
+  interval = plan.experiment.waveform().pulse() == nullptr
+                 ? power_of_two_below(slack * steps)
+                 : std::max<std::int64_t>(std::llround(steps), 1);
 }
 
 /// A grid that shares only its ends with the plan's.
@@ -68,69 +67,30 @@ Plan on_finer_grid(const Experiment& experiment, const Plan& plan, double factor
   const std::size_t first = plan.cells() - 1;
   auto intervals = static_cast<std::size_t>(factor * static_cast<double>(first));
   while (std::gcd(intervals, first) != 1) ++intervals;
-  return make_plan(experiment, {intervals + 1, plan.options.phase_tolerance, 4},
+  return make_plan(experiment, {.cells = intervals + 1, .tolerance = plan.numerics.tolerance},
                    plan.design.precision);
 }
 
-/// Throws InputError if the case cannot run so.
-Plan refined(const Plan& plan, std::int64_t steps, const Refinement& refinement) {
+}  // namespace
+
+Plan refined(const Plan& plan, std::optional<std::int64_t> steps, const Refinement& refinement) {
   Experiment experiment = plan.experiment;
   experiment.output.snapshots = std::size_t{0};
   experiment.output.echo = false;
   const bool is_pulse = experiment.waveform().pulse() != nullptr;
-  if (is_pulse) {
-    experiment.duration = refinement.wait * plan.schedule.time(steps);
-  } else {
-    experiment.output.sample_rate = plan.timeline.sample_rate;
-  }
-  Options options = plan.options;
-  options.cells = plan.cells();
+  if (!is_pulse) experiment.output.sample_rate = plan.timeline.sample_rate;
+  if (is_pulse && steps) experiment.duration = refinement.wait * plan.schedule.time(*steps);
+  Numerics numerics = plan.numerics;
+  numerics.cells = plan.cells();
   Plan second = refinement.cells > 1 ? on_finer_grid(experiment, plan, refinement.cells)
-                                     : make_plan(experiment, options, plan.design.precision);
-  update_every(between_updates(plan, refinement.density_updates), second.schedule);
+                                     : make_plan(experiment, numerics, plan.design.precision);
+  update_every(between_updates(plan, refinement.density_updates), second);
   if (!is_pulse) {
     const Tone tone = experiment.waveform().tones().front();
     start_earlier(second, longer_lead(tone, -plan.timeline.start, refinement.wait));
   }
   return second;
 }
-
-Worst largest_distance(const Reflection& a, const Reflection& b) {
-  Worst worst;
-  for (std::size_t k = 0; k < a.frequency.size(); ++k)
-    worst.take({distance({a.co[k], a.cross[k]}, {b.co[k], b.cross[k]}), a.frequency[k]});
-  return worst;
-}
-
-/// `found` has `stride` samples for each one of the reception's channel.
-Worst largest_distance(const Reception& reception, std::size_t channel, const Channel& found,
-                       std::size_t stride) {
-  const Channel& own = reception.channels[channel];
-  const double start = reception.start_times.empty() ? 0 : reception.start_times[channel];
-  Worst worst;
-  for (std::size_t k = 0; k < reception.time.size(); ++k) {
-    worst.take(
-        {distance({own.co[k], own.cross[k]}, {found.co.at(k * stride), found.cross.at(k * stride)}),
-         own.frequency[k], start + reception.time[k]});
-  }
-  return worst;
-}
-
-/// Steps each chirp unbroken.
-std::optional<Result> run_burst(Plan plan, const Backend& backend, const Progress& progress) {
-  plan.options.time_segments = 1;
-  // The blocks of a segment hold whole intervals.
-  std::int64_t& interval = plan.schedule.density_update_interval;
-  interval = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(interval)));
-  const Segments segments = cut_in_time(plan).value();
-  const SegmentedRun run{&segments};
-  Result result = std::move(run_in_segments({&run, 1}, backend, 1, progress).front());
-  if (result.status == Status::interrupted) throw Stopped();
-  if (result.status != Status::complete) return std::nullopt;
-  return result;
-}
-
-}  // namespace
 
 double cost_of(const Plan& plan, std::int64_t steps, const Refinement& refinement) {
   const Schedule& schedule = plan.schedule;
@@ -160,41 +120,34 @@ std::optional<Refinement> cheap_refinement(const Plan& plan, std::int64_t steps)
   return std::nullopt;
 }
 
-std::optional<Result> SecondRun::run(const Plan& plan) const {
-  if (plan.experiment.distinct_starts().size() > 1) return run_burst(plan, backend_, progress_);
-  Simulation simulation({&plan, 1}, backend_);
-  while (simulation.running()) {
-    if (!progress_.goes_on(simulation.fraction_done())) throw Stopped();
-    simulation.advance();
-  }
-  Result result = simulation.result(0);
+std::optional<Result> SecondRun::run(Plan plan) const {
+  plan.numerics.time_segments = 1;  // So that it also checks the seams of the first run.
+  const Task task(plan);
+  const Observer observer{.progress = [&](double fraction) { return progress_.goes_on(fraction); }};
+  Result result = std::move(step({&task, 1}, backend_, observer).front());
+  if (result.status == Status::interrupted) throw Stopped();
   if (result.status != Status::complete) return std::nullopt;
   return result;
 }
 
-std::optional<Worst> SecondRun::change_with(const Refinement& refinement) const {
+std::optional<LargestError> SecondRun::change_with(const Refinement& refinement) const {
   std::optional<Plan> plan;
   try {
     plan = refined(plan_, first_.steps, refinement);
   } catch (const Error&) {
     return std::nullopt;  // Such as a replayed file that does not cover a longer run.
   }
-  const std::optional<Result> second = run(*plan);
+  const std::optional<Result> second = run(std::move(*plan));
   if (!second) return std::nullopt;
-  if (first_.reflection) return largest_distance(*first_.reflection, second->reflection.value());
-  const std::vector<Channel>& channels = second->reception.value().channels;
-  Worst worst;
-  for (std::size_t k = 0; k < channels.size(); ++k)
-    worst.take(largest_distance(first_.reception.value(), k, channels[k], 1));
-  return worst;
+  return largest_distance(first_, *second);
 }
 
-std::optional<Worst> SecondRun::filtered_out() const {
+std::optional<LargestError> SecondRun::filtered_out() const {
   const std::vector<Tone> tones = plan_.experiment.waveform().tones();
-  if (tones.empty() || !changes(plan_.experiment.plasma)) return Worst{};
+  if (tones.empty() || !changes(plan_.experiment.plasma)) return LargestError{};
   const double widening =
       std::min(most_widening, std::floor(plan_.experiment.band().low / plan_.timeline.sample_rate));
-  if (widening < 2) return Worst{};  // No receiver of this band passes much more.
+  if (widening < 2) return LargestError{};  // No receiver of this band passes much more.
 
   Plan wide = plan_;
   const auto stride = static_cast<std::size_t>(widening);
@@ -202,12 +155,12 @@ std::optional<Worst> SecondRun::filtered_out() const {
   wide.timeline.sample_rate *= widening;
   wide.timeline.samples = (wide.timeline.samples - 1) * stride + 1;
   // The filter must still remove the lines at the rate of the updates.
-  update_every(std::min(between_updates(plan_, 1), 1 / wide.timeline.sample_rate), wide.schedule);
+  update_every(std::min(between_updates(plan_, 1), 1 / wide.timeline.sample_rate), wide);
   if (static_cast<double>(tones.size()) * cost_of(wide, first_.steps, {}) > most_second_cost)
     return std::nullopt;
 
   const Reception& reception = first_.reception.value();
-  Worst worst;
+  LargestError largest;
   for (std::size_t k = 0; k < tones.size(); ++k) {
     // A faster receiver cannot separate the tones of a comb.
     if (auto tone = plan_.experiment.waveform().one_tone(k))
@@ -216,9 +169,9 @@ std::optional<Worst> SecondRun::filtered_out() const {
     if (!alone) return std::nullopt;
     const std::vector<Channel>& chirps = alone->reception.value().channels;
     for (std::size_t chirp = 0; chirp < chirps.size(); ++chirp)
-      worst.take(largest_distance(reception, chirp * tones.size() + k, chirps[chirp], stride));
+      largest.take(largest_distance(reception, chirp * tones.size() + k, chirps[chirp], stride));
   }
-  return worst.error > frequency::noticeable_loss ? worst : Worst{};
+  return largest.error > frozen::noticeable_loss ? largest : LargestError{};
 }
 
 }  // namespace yeecho::fdtd

@@ -1,12 +1,11 @@
 #pragma once
-// Judges a small run by running it again, where the frequency-domain solution cannot.
+// Checks a small run by running it again, where the frequency-domain solution cannot.
 
 #include <optional>
 
 #include "solver/core/progress.hpp"
 #include "solver/fdtd/backends/backend.hpp"
 #include "solver/fdtd/plan/plan.hpp"
-#include "solver/frequency/frozen.hpp"
 #include "solver/signal/result.hpp"
 
 namespace yeecho::fdtd {
@@ -24,6 +23,10 @@ inline constexpr double density_cost = 300;
 /// and the most that a second run may cost, which is some seconds of a core.
 inline constexpr double most_second_cost = 5e10;
 
+/// The plan of a refined run, if the first took so many steps. If that is not known, a pulse runs
+/// until its echo is over. Throws InputError if the case cannot run so.
+Plan refined(const Plan& plan, std::optional<std::int64_t> steps, const Refinement& refinement);
+
 /// About what a refined run costs, if the first took so many steps.
 double cost_of(const Plan& plan, std::int64_t steps, const Refinement& refinement);
 
@@ -38,14 +41,14 @@ class SecondRun {
       : plan_(plan), first_(first), backend_(backend), progress_(progress) {}
 
   /// The largest distance from a refined run; nothing if that run is refused or fails.
-  [[nodiscard]] std::optional<frequency::Worst> change_with(const Refinement& refinement) const;
+  [[nodiscard]] std::optional<LargestError> change_with(const Refinement& refinement) const;
 
   /// The largest noticeable part of the echo that the receiver's filter took, from a run of each
   /// tone with a faster receiver. It is nothing if those runs are too costly, or fail.
-  [[nodiscard]] std::optional<frequency::Worst> filtered_out() const;
+  [[nodiscard]] std::optional<LargestError> filtered_out() const;
 
  private:
-  [[nodiscard]] std::optional<Result> run(const Plan& plan) const;
+  [[nodiscard]] std::optional<Result> run(Plan plan) const;
 
   const Plan& plan_;
   const Result& first_;

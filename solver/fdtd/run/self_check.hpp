@@ -21,7 +21,7 @@ struct CheckBackends {
 class SelfCheck {
  public:
   /// Solves what a receiver of tones should record, on the solving backend's threads. The plan and
-  /// the backends must outlive it. A stop, or a plasma that is not valid, is kept for judge().
+  /// the backends must outlive it. A stop, or a plasma that is not valid, is kept for apply().
   SelfCheck(const Plan& plan, const CheckBackends& backends, const Progress& progress);
   SelfCheck(SelfCheck&&) noexcept;
   SelfCheck& operator=(SelfCheck&&) noexcept;
@@ -30,7 +30,7 @@ class SelfCheck {
   /// Gives a complete result its `verified_error`, and a warning with the cause if that is too
   /// large. If either part is stopped, the result counts as interrupted. Only this part steps,
   /// and it throws if the device fails.
-  void judge(Result& result, const Progress& progress);
+  void apply(Result& result, const Progress& progress);
 
  private:
   class Work;

@@ -6,7 +6,7 @@
 #include "solver/core/stopwatch.hpp"
 #include "solver/fdtd/run/batch_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
-#include "solver/fdtd/run/snapshots.hpp"
+#include "solver/fdtd/segments/segmented_runs.hpp"
 #include "solver/signal/burst.hpp"
 
 namespace yeecho::fdtd {
@@ -19,53 +19,33 @@ double seconds_for(const Work& work) {
   return stopwatch.seconds();
 }
 
-/// The first of the plans is plan `offset` of the observer's batch.
-void step_unbroken(std::span<const Plan> plans, std::size_t offset, const Backend& backend,
-                   const Observer& observer, const Progress& progress, std::span<Result> results) {
-  std::vector<const Problem*> problems;
-  for (const Plan& plan : plans) problems.push_back(&plan.problem);
+using Sinks = std::span<const SnapshotFeed::Sink>;
+
+std::vector<const Plan*> plans_of(std::span<const Task> tasks) {
+  std::vector<const Plan*> plans(tasks.size());
+  std::ranges::transform(tasks, plans.begin(), &Task::plan);
+  return plans;
+}
+
+void step_pulses(std::span<const Task> tasks, Sinks sinks, const Backend& backend,
+                 const Progress& progress, std::vector<Result>& results) {
+  const std::vector<const Problem*> problems = problems_of(plans_of(tasks));
   bool going = true;
-  for (std::size_t first = 0, count = 0; first < plans.size(); first += count) {
+  for (std::size_t first = 0, count = 0; first < tasks.size(); first += count) {
     count = backend.room_for(std::span(problems).subspan(first));
-    CaseRun::SnapshotSink sink;
-    if (observer.snapshot) {
-      sink = [&](std::size_t index, const Snapshot& snapshot) {
-        observer.snapshot(offset + first + index, snapshot);
-      };
-    }
-    Simulation simulation(plans.subspan(first, count), backend, sink);
+    Simulation simulation(plans_of(tasks.subspan(first, count)), backend, sinks.subspan(first));
     while (going && simulation.running()) {
       simulation.advance();
       const double done =
           static_cast<double>(first) + static_cast<double>(count) * simulation.fraction_done();
-      going = progress.goes_on(done / static_cast<double>(plans.size()));
+      going = progress.goes_on(done / static_cast<double>(tasks.size()));
     }
     for (std::size_t index = 0; index < count; ++index) {
-      Result& result = results[first + index] = simulation.result(index);
+      Result& result = results.emplace_back(simulation.result(index));
       result.stepped_updates =
-          result.steps * static_cast<std::int64_t>(plans[first + index].cells());
+          result.steps * static_cast<std::int64_t>(problems[first + index]->cells);
     }
   }
-}
-
-/// The same for plans that are cut in time.
-void step_in_segments(std::span<const std::optional<Segments>> cuts, std::size_t offset,
-                      const Backend& backend, int threads, const Observer& observer,
-                      const Progress& progress, std::span<Result> results) {
-  std::vector<SegmentedRun> runs;
-  for (const std::optional<Segments>& segments : cuts) {
-    SegmentedRun& run = runs.emplace_back(SegmentedRun{&segments.value(), {}, observer.store});
-    if (!observer.snapshot) continue;
-    run.snapshot = [&observer, &plan = *run.segments->plan, index = offset + runs.size() - 1](
-                       std::int64_t step, const State& state) {
-      Snapshot snapshot = snapshot_of(state, plan, step);
-      if (changes(plan.experiment.plasma))
-        snapshot.density = DensitySampler(plan.experiment.plasma, plan.plasma().x)
-                               .at(std::max(snapshot.time, 0.0));
-      observer.snapshot(index, snapshot);
-    };
-  }
-  std::ranges::move(run_in_segments(runs, backend, threads, progress), results.begin());
 }
 
 /// The chirps that are copies of the first count as steps too.
@@ -78,53 +58,57 @@ void complete_burst(const Plan& plan, Result& result) {
 
 }  // namespace
 
-std::vector<Result> step(std::span<const Plan> plans, const Backend& backend,
-                         const Observer& observer, int threads) {
-  std::vector<std::optional<Segments>> cuts(plans.size());
-  if (observer.segments != nullptr) {
-    cuts.at(0) = *observer.segments;
-  } else {
-    std::ranges::transform(plans, cuts.begin(), cut_in_time);
-  }
-  const Progress progress(observer.progress);
-  const auto share = [&](std::size_t k) {
-    return static_cast<double>(k) / static_cast<double>(plans.size());
-  };
-  std::vector<Result> results(plans.size());
+Task::Task(const Plan& of) : plan(&of) {
+  if (of.experiment.waveform().pulse() == nullptr)
+    segments = std::make_shared<const Segments>(cut_in_time(of));
+}
 
+std::vector<Result> step(std::span<const Task> tasks, const Backend& backend,
+                         const Observer& observer, int threads) {
+  std::vector<SnapshotFeed::Sink> sinks(tasks.size());
+  for (std::size_t k = 0; k < tasks.size() && observer.snapshot; ++k)
+    sinks[k] = [&observer, k](const Snapshot& snapshot) { observer.snapshot(k, snapshot); };
+  const auto fraction = [&](std::size_t k) {
+    return static_cast<double>(k) / static_cast<double>(tasks.size());
+  };
+
+  std::vector<Result> results;
   // Neighbours of one kind are stepped together.
-  for (std::size_t first = 0, end = 0; first < plans.size(); first = end) {
-    while (end < plans.size() && cuts[end].has_value() == cuts[first].has_value()) ++end;
-    const Progress part = progress.part(share(first), share(end));
-    const std::span theirs = std::span(results).subspan(first, end - first);
-    if (cuts[first]) {
-      step_in_segments(std::span(cuts).subspan(first, end - first), first, backend, threads,
-                       observer, part, theirs);
-    } else {
-      step_unbroken(plans.subspan(first, end - first), first, backend, observer, part, theirs);
+  for (std::size_t first = 0, end = 0; first < tasks.size(); first = end) {
+    while (end < tasks.size() && !tasks[end].segments == !tasks[first].segments) ++end;
+    const Progress part = Progress(observer.progress).part(fraction(first), fraction(end));
+    if (!tasks[first].segments) {
+      step_pulses(tasks.subspan(first, end - first), Sinks(sinks).subspan(first), backend, part,
+                  results);
+      continue;
+    }
+    std::vector<SegmentedRun> runs;
+    for (std::size_t k = first; k < end; ++k)
+      runs.push_back({tasks[k].segments.get(), sinks[k], observer.store});
+    for (Result& result : run_in_segments(runs, backend, threads, part)) {
+      complete_burst(*tasks[results.size()].plan, result);
+      results.push_back(std::move(result));
     }
   }
-  for (std::size_t index = 0; index < plans.size(); ++index)
-    complete_burst(plans[index], results[index]);
   return results;
 }
 
-std::vector<Result> simulate(std::span<const Plan> plans, const Backend& backend,
+std::vector<Result> simulate(std::span<const Task> tasks, const Backend& backend,
                              const Observer& observer, int threads) {
-  BatchCheck check(plans, backend, threads);
-  std::vector<Result> results = step(plans, backend, observer, threads);
-  check.judge(results, Progress(observer.progress).part(1, 1));
+  BatchCheck check(plans_of(tasks), backend, threads);
+  std::vector<Result> results = step(tasks, backend, observer, threads);
+  check.apply(results, Progress(observer.progress).part(1, 1));
   return results;
 }
 
-double predict_seconds(const Plan& plan, const Backend& backend, std::size_t copies, int threads) {
-  if (const std::optional<Segments> segments = cut_in_time(plan))
-    return predict_seconds(*segments, backend, threads, copies);
+double predict_seconds(const Task& task, const Backend& backend, std::size_t copies, int threads) {
+  if (task.segments) return predict_seconds(*task.segments, backend, threads, copies);
+  const Plan& plan = *task.plan;
   Plan still = plan;
-  still.schedule.snapshot_steps.clear();
+
   still.schedule.density_update_interval = 0;
   const Problem* const one[] = {&plan.problem};
-  const std::vector<Plan> batch(std::max(copies, backend.room_for(one)), still);
+  const std::vector<const Plan*> batch(std::max(copies, backend.room_for(one)), &still);
   Simulation simulation(batch, backend);
 
   // The first step blocks are short and cold, so the fastest one is nearest the truth.

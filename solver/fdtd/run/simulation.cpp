@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "solver/fdtd/grid/filter_interval.hpp"
-#include "solver/fdtd/run/snapshots.hpp"
+#include "solver/fdtd/plan/snapshots.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -23,21 +23,18 @@ bool same_fields(const State& a, const State& b) {
 
 }  // namespace
 
-Simulation::Simulation(std::span<const Plan> plans, const Backend& backend,
-                       CaseRun::SnapshotSink sink)
-    : plans_(plans),
-      sink_(std::move(sink)),
-      caller_changes_(plans.size()),
-      pipelined_(backend.is_accelerator() && plans.size() == 1),
+Simulation::Simulation(std::vector<const Plan*> plans, const Backend& backend,
+                       std::span<const SnapshotFeed::Sink> sinks)
+    : plans_(std::move(plans)),
+      caller_changes_(plans_.size()),
+      pipelined_(backend.is_accelerator() && plans_.size() == 1),
       updates_between_pauses_(backend.is_accelerator() ? 4e9 : 5e6),
       clock_(backend.clock()) {
-  std::vector<const Problem*> problems;
-  for (const Plan& plan : plans) problems.push_back(&plan.problem);
-  stepper_ = backend.load(problems);
-  runs_.reserve(plans.size());
-  for (const Plan& plan : plans) {
-    runs_.emplace_back(plan, *stepper_, runs_.size(), pipelined_);
-    runs_.back().take_due_snapshots(sink_);
+  stepper_ = backend.load(problems_of(plans_));
+  runs_.reserve(plans_.size());
+  for (std::size_t k = 0; k < plans_.size(); ++k) {
+    runs_.emplace_back(*plans_[k], *stepper_, k, pipelined_, sinks.empty() ? nullptr : sinks[k])
+        .take_due_snapshots();
   }
 }
 
@@ -65,7 +62,7 @@ std::int64_t Simulation::next_block(std::int64_t started, std::int64_t end) cons
   constexpr std::int64_t signal_values = 1 << 19;  // Over the batch, which bounds its memory.
   const std::int64_t most = std::min<std::int64_t>(longest_step_block, signal_values / count + 1);
   end = std::min(end, last_end);
-  // With two half blocks, the device steps the second while the host judges whether the echo goes
+  // With two half blocks, the device steps the second while the host checks whether the echo goes
   // on. A short first block starts the device sooner. A block under `shortest` is not worth a
   // launch.
   constexpr std::int64_t shortest = 2048;
@@ -80,7 +77,7 @@ void Simulation::advance(std::int64_t most) {
     const SharedClock::Interval timed(clock_, seconds_);
     step_to_next_pause(most);
   }
-  for (CaseRun& run : runs_) run.take_due_snapshots(sink_);
+  for (CaseRun& run : runs_) run.take_due_snapshots();
 }
 
 void Simulation::step_to_next_pause(std::int64_t most) {
@@ -90,7 +87,7 @@ void Simulation::step_to_next_pause(std::int64_t most) {
     if (runs_[index].running()) runs_[index].update_density();
     if (!runs_[index].running()) continue;
     most = std::min(most, runs_[index].next_event() - steps_);
-    nodes += static_cast<double>(plans_[index].problem.nodes());
+    nodes += static_cast<double>(plans_[index]->problem.nodes());
   }
   if (nodes == 0) return;
   const std::int64_t first = steps_;
@@ -134,7 +131,7 @@ Result Simulation::result(std::size_t index) const {
   Result result = runs_.at(index).result();
   const auto work = [&](std::size_t k) {
     return static_cast<double>(runs_[k].steps() + 1) *
-           static_cast<double>(plans_[k].problem.nodes());
+           static_cast<double>(plans_[k]->problem.nodes());
   };
   double total = 0;
   for (std::size_t k = 0; k < runs_.size(); ++k) total += work(k);
@@ -143,13 +140,13 @@ Result Simulation::result(std::size_t index) const {
 }
 
 Snapshot Simulation::fields(std::size_t index) {
-  return snapshot_of(stepper_->state(index), plans_[index], runs_.at(index).steps());
+  return snapshot_of(stepper_->state(index), *plans_[index], runs_.at(index).steps());
 }
 
 void Simulation::set_fields(std::size_t index, const Snapshot& fields) {
   const State before = stepper_->state(index);
   State state = before;
-  put_fields(fields, plans_[index], state);
+  put_fields(fields, *plans_[index], state);
   stepper_->set_state(index, state);
   // Handing back what was read must not change the filter, and with it the result.
   if (same_fields(before, state)) return;
@@ -157,7 +154,7 @@ void Simulation::set_fields(std::size_t index, const Snapshot& fields) {
 }
 
 void Simulation::set_density(std::size_t index, std::span<const double> density) {
-  const Plan& plan = plans_[index];
+  const Plan& plan = *plans_[index];
   assert(density.size() == plan.cells());
   check_density(plan, density, plan.schedule.time(steps_));
   std::vector<double>& wp_dt_squared = caller_changes_[index].wp_dt_squared;
@@ -168,7 +165,7 @@ void Simulation::set_density(std::size_t index, std::span<const double> density)
 }
 
 void Simulation::follow_caller(std::size_t index) {
-  const Plan& plan = plans_[index];
+  const Plan& plan = *plans_[index];
   const CallerChanges& changes = caller_changes_[index];
   const bool new_density = !changes.wp_dt_squared.empty();
   // A field that the caller sets may hold any frequency that the time step can carry.

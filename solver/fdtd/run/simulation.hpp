@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -10,11 +11,13 @@
 
 namespace yeecho::fdtd {
 
-/// A batch of cases that are stepped together. A case that has ended drops out.
+/// A batch of pulses that are stepped together, or a case that a caller drives. A case that has
+/// ended drops out.
 class Simulation {
  public:
-  /// The plans and the backend must outlive it.
-  Simulation(std::span<const Plan> plans, const Backend& backend, CaseRun::SnapshotSink sink = {});
+  /// The plans and the backend must outlive it. `sinks` is empty, or has one for each plan.
+  Simulation(std::vector<const Plan*> plans, const Backend& backend,
+             std::span<const SnapshotFeed::Sink> sinks = {});
 
   [[nodiscard]] bool running() const;
   [[nodiscard]] std::int64_t steps() const { return steps_; }
@@ -48,8 +51,7 @@ class Simulation {
     std::vector<double> wp_dt_squared;  ///< Empty while the density is the plan's.
   };
 
-  std::span<const Plan> plans_;
-  CaseRun::SnapshotSink sink_;
+  std::vector<const Plan*> plans_;
   std::unique_ptr<Stepper> stepper_;
   std::vector<CaseRun> runs_;
   std::vector<CallerChanges> caller_changes_;
@@ -60,5 +62,11 @@ class Simulation {
   SharedClock& clock_;
   double seconds_ = 0;
 };
+
+inline std::vector<const Problem*> problems_of(std::span<const Plan* const> plans) {
+  std::vector<const Problem*> problems(plans.size());
+  std::ranges::transform(plans, problems.begin(), [](const Plan* plan) { return &plan->problem; });
+  return problems;
+}
 
 }  // namespace yeecho::fdtd

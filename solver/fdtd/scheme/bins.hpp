@@ -11,7 +11,7 @@ namespace yeecho::fdtd::scheme {
 
 inline constexpr int bin_points = 4;
 
-/// A bin is at most this share of a sample. The cubic then misses h by under 3e-5.
+/// A bin is at most this fraction of a sample. The cubic then misses h by under 3e-5.
 inline constexpr double longest_bin = 0.25;
 
 /// The place of a point in its bin, from -1 to 1.

@@ -58,9 +58,10 @@ bool FrameSource::probes_agree(std::int64_t first_step, std::int64_t spacing) {
   const std::int64_t updates = spacing / interval_;
   for (std::int64_t start = first_step; start < first_step + span_steps_; start += spacing) {
     const std::int64_t number = start / spacing;
-    const double share = 0.3 + 0.4 * std::fmod(static_cast<double>(number) * std::numbers::phi, 1);
+    const double fraction =
+        0.3 + 0.4 * std::fmod(static_cast<double>(number) * std::numbers::phi, 1);
     const std::int64_t probe =
-        start + std::llround(share * static_cast<double>(updates)) * interval_;
+        start + std::llround(fraction * static_cast<double>(updates)) * interval_;
     std::vector<double> exact = updates_.at(probe);
     exact.resize(nodes_);
     // There and back, a change of w on one node changes the phase by about that over w dt.
@@ -118,8 +119,14 @@ FrameSource::Span FrameSource::make(std::int64_t first_step) {
   Span span;
   if (spacing == interval_) {
     span.frames.steps = {first_step, spacing};
+    std::vector<double> w = plan_.problem.wp_dt_squared;
     for (std::int64_t step = first_step; step < end; step += spacing) {
-      const std::vector<double> w = updates_.next(step);
+      try {
+        if (!span.failure) w = updates_.next(step);
+      } catch (const RunError& error) {
+        span.failure = error;
+        span.failed_step = step;
+      }
       span.filter_interval = shorter_interval(span.filter_interval, updates_.filter_interval(w));
       append(w, span.frames);
     }

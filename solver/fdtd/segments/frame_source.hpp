@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "solver/core/errors.hpp"
 #include "solver/fdtd/backends/segment_stepper.hpp"
 #include "solver/fdtd/plan/plasma_updates.hpp"
 
@@ -22,9 +23,12 @@ class FrameSource {
   struct Span {
     DensityFrames frames;
     std::int64_t filter_interval = 0;  ///< The longest that it allows; 0 if it needs none.
+    /// For a density that is not finite or too high. The frames from `failed_step` on are
+    /// stand-ins.
+    std::optional<RunError> failure;
+    std::int64_t failed_step = 0;
   };
-  /// For the span that starts at a step. Throws RunError for a density that is not finite or too
-  /// high.
+  /// For the span that starts at a step.
   [[nodiscard]] Span make(std::int64_t first_step);
 
   [[nodiscard]] const Suddenness& suddenness() const { return updates_.suddenness(); }
@@ -41,9 +45,10 @@ class FrameSource {
   std::int64_t interval_;
   std::int64_t span_steps_;
   PlasmaUpdates updates_;
-  std::map<std::int64_t, std::vector<double>> frames_;  ///< By step; neighbouring spans share some.
-  Plasma watched_;                                      ///< The plasma without its turbulence,
-  std::optional<DensitySampler> watcher_;               ///< at a few places, if it changes.
+  std::map<std::int64_t, std::vector<double>>
+      frames_;                             ///< By step; neighbouring spans signal some.
+  Plasma watched_;                         ///< The plasma without its turbulence,
+  std::optional<DensitySampler> watcher_;  ///< at a few places, if it changes.
 };
 
 }  // namespace yeecho::fdtd

@@ -139,8 +139,8 @@ Problem ReachedNodes::thinned(Problem problem) const {
   // The lowest values themselves are jagged, and would scatter the wave.
   const std::vector<double>& whole = plan_.problem.wp_dt_squared;
   const double total = std::reduce(whole.begin(), whole.end());
-  const double share = total > 0 ? std::reduce(least_.begin(), least_.end()) / total : 1;
-  for (double& w : problem.wp_dt_squared) w *= share;
+  const double fraction = total > 0 ? std::reduce(least_.begin(), least_.end()) / total : 1;
+  for (double& w : problem.wp_dt_squared) w *= fraction;
   return problem;
 }
 

@@ -21,8 +21,8 @@ class Pool {
     std::vector<ProblemSize> sizes(tasks.size());
     std::ranges::transform(tasks, sizes.begin(),
                            [](const SegmentTask& task) { return task.problem().size(); });
-    for (const double share : stepper.loads(sizes))
-      waiting_load_ += loads_.emplace_back(static_cast<Load>(share * full_batch));
+    for (const double fraction : stepper.loads(sizes))
+      waiting_load_ += loads_.emplace_back(static_cast<Load>(fraction * full_batch));
     for (const SegmentTask& task : tasks) {
       waiting_.push_back(std::make_unique<SegmentRun>(task));
       all_steps_ += static_cast<double>(waiting_.back()->steps_left());
@@ -77,11 +77,11 @@ class Pool {
     return std::min(static_cast<double>(steps_done_) / all_steps_, 1.0);
   }
 
-  void hand_over(const ShareSink& sink) {
+  void hand_over(const SignalSink& sink) {
     std::unique_lock lock(mutex_);
     auto ended = std::exchange(ended_, {});
     lock.unlock();
-    for (auto& [place, share] : ended) sink(place, std::move(share));
+    for (auto& [place, signal] : ended) sink(place, std::move(signal));
   }
 
   static const BlockFormat& format_of(const Run& run) { return run->task().segments->format; }
@@ -126,7 +126,7 @@ class Pool {
   Batch free_;
   Load waiting_load_ = 0;
   Load begun_load_ = 0;  ///< Free, or with a worker.
-  std::vector<std::pair<std::size_t, Share>> ended_;
+  std::vector<std::pair<std::size_t, SegmentSignal>> ended_;
 };
 
 /// Threads are worth starting only for frames.
@@ -150,13 +150,9 @@ void step_block(const Batch& batch, Pool& pool, SegmentStepper& stepper, const B
   catch_up(std::exchange(runs, {}), threads);
   std::vector<SegmentBlock*> blocks;
   for (const Run& run : batch) {
-    SegmentBlock* const block = run->open_block(stepper);
-    if (block == nullptr) continue;
     runs.push_back(run.get());
-    blocks.push_back(block);
+    blocks.push_back(run->open_block(stepper));
   }
-  if (runs.empty()) return;
-
   const BlockFormat& format = Pool::format_of(batch.front());
   double seconds = 0;
   {
@@ -175,22 +171,29 @@ void step_block(const Batch& batch, Pool& pool, SegmentStepper& stepper, const B
 }  // namespace
 
 bool step_segments(std::span<const SegmentTask> tasks, const Backend& backend, int threads,
-                   const ShareSink& sink, const Progress& progress) {
+                   const SignalSink& sink, const Progress& progress) {
   if (tasks.empty()) return true;
   const auto stepper = backend.load_segments(tasks.size());
   Pool pool(tasks, *stepper);
-  const auto work = [&](const std::stop_token& stop) {
+  const auto work = [&](const auto& goes_on) {
     Batch batch;
-    for (pool.exchange(batch); !batch.empty() && !stop.stop_requested(); pool.exchange(batch))
+    for (pool.exchange(batch); !batch.empty() && goes_on(); pool.exchange(batch))
       step_block(batch, pool, *stepper, backend, threads);
-    if (stop.stop_requested()) pool.abandon(batch);
+    if (!goes_on()) pool.abandon(batch);
   };
   bool going = progress.goes_on(0);
   if (!going) return false;
-  run_workers(stepper->workers(), work, [&] {
+  const auto watch = [&] {
     pool.hand_over(sink);
     return going = going && progress.goes_on(pool.fraction_done());
-  });
+  };
+  if (tasks.size() == 1) {
+    work(watch);
+  } else {
+    run_workers(
+        stepper->workers(),
+        [&](const std::stop_token& stop) { work([&] { return !stop.stop_requested(); }); }, watch);
+  }
   pool.hand_over(sink);
   return going;
 }

@@ -1,10 +1,10 @@
 #include "solver/fdtd/segments/segment_run.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
+#include "solver/fdtd/backends/backend.hpp"
 #include "solver/fdtd/backends/filter_times.hpp"
+#include "solver/fdtd/segments/receiver.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -39,9 +39,12 @@ SegmentRun::SegmentRun(const SegmentTask& task)
                                                 : segments().next_cut(task.index) +
                                                       std::llround(segments().fade_steps)),
       next_step_(first_step_of(task)) {
-  share_.status = Status::interrupted;
-  share_.first_step = share_.last_step = next_step_;
+  signal_.status = Status::interrupted;
+  signal_.first_step = signal_.last_step = next_step_;
   block_.window = window_of(task);
+  block_.take_state = [this](int stop, State state) {
+    take_snapshot(block_.first_step + stop, std::move(state));
+  };
   block_.filter_interval = segments().problem.filter_interval;
 }
 
@@ -60,31 +63,14 @@ void SegmentRun::make_frames() {
   }
   const std::int64_t span = FrameSource::span_updates * all.format.density_update_interval;
   frames_end_ = (next_step_ / span + 1) * span;
-  try {
-    next_span_ = frame_source_->make(frames_end_ - span);
-  } catch (const RunError& error) {
-    frame_error_ = error;
-  }
+  next_span_ = frame_source_->make(frames_end_ - span);
 }
 
 void SegmentRun::record() {
   if (unrecorded_.empty()) return;
   const BlockFormat& format = segments().format;
-  const Plan& plan = *segments().plan;
-  const double samples_per_step = plan.timeline.sample_rate * plan.schedule.dt;
-  // The field is Re(r exp(-i phase)), so r is the slow part of twice the field times exp(i phase).
-  for (Complex& value : unrecorded_) value *= 2 * samples_per_step;
-  const auto first =
-      static_cast<double>(share_.last_step - format.steps - plan.schedule.lead_steps);
-  std::span<const Complex> left = unrecorded_;
-  for (int bin = 0; bin < format.bins(); ++bin) {
-    for (int point = 0; point < scheme::bin_points; ++point) {
-      const double steps =
-          first + 0.5 + (bin + (1 + scheme::bin_point(point)) / 2) * format.bin_steps;
-      share_.received.add(steps * samples_per_step, left.first(format.signals()));
-      left = left.subspan(format.signals());
-    }
-  }
+  filter_bins(*segments().plan, format, signal_.last_step - format.steps, unrecorded_,
+              signal_.received);
   unrecorded_.clear();
 }
 
@@ -94,16 +80,18 @@ void SegmentRun::catch_up() {
 }
 
 void SegmentRun::fail(const RunError& error) {
-  share_.status = Status::failed;
-  share_.failure = error;
+  signal_.status = Status::failed;
+  signal_.failure = error;
+}
+
+void SegmentRun::take_snapshot(std::int64_t step, State state) {
+  if (span_.failure && span_.failed_step < step) return;
+  if (task_.take_snapshot) return task_.take_snapshot(step, std::move(state));
+  signal_.snapshots.emplace(step, std::move(state));
 }
 
 SegmentBlock* SegmentRun::open_block(SegmentStepper& stepper) {
   make_frames();
-  if (frame_error_) {
-    fail(*frame_error_);
-    return nullptr;
-  }
   const Plan& plan = *segments().plan;
   if (!grid_) {
     grid_ = stepper.load(task_.problem(), plan.schedule, plan.experiment.waveform().tones());
@@ -114,11 +102,11 @@ SegmentBlock* SegmentRun::open_block(SegmentStepper& stepper) {
   next_step_ += segments().format.steps;
   block_.new_frames = nullptr;
   if (auto span = std::exchange(next_span_, {})) {
-    frames_ = std::move(span->frames);
-    block_.new_frames = &frames_;
+    span_ = std::move(*span);
+    block_.new_frames = &span_.frames;
     // The interval never grows, because ripples outlast the layer that made them.
-    block_.filter_interval = shorter_interval(block_.filter_interval, span->filter_interval);
-    share_.suddenness = frame_source_->suddenness();
+    block_.filter_interval = shorter_interval(block_.filter_interval, span_.filter_interval);
+    signal_.suddenness = frame_source_->suddenness();
   }
   block_.stops.clear();
   if (task_.index < segments().per_start) {  // The snapshots of a burst show its first chirp.
@@ -131,35 +119,32 @@ SegmentBlock* SegmentRun::open_block(SegmentStepper& stepper) {
 }
 
 void SegmentRun::close_block(double seconds) {
-  share_.seconds += seconds;
-  frames_ = {};
+  signal_.seconds += seconds;
+  span_.frames = {};
   double size = block_.size;
-  for (const Complex& value : block_.mixed) size += std::norm(value);
-  const bool finite = std::isfinite(size);
-  const bool silent = block_.size == 0 && block_.window.at(next_step_) > 1e-3;
-  if (!finite || silent) {
-    fail(RunError(
-        fmt::format("the field at the antenna is {} by t = {:.4g} s; try another --backend",
-                    finite ? "still zero after the source has fired," : "not finite",
-                    segments().plan->schedule.time(next_step_))));
-    return;
-  }
-  for (std::size_t k = 0; k < block_.stops.size(); ++k)
-    share_.snapshots.emplace(block_.first_step + block_.stops[k], std::move(block_.states.at(k)));
+  for (const Complex& value : block_.mixed) size += 0 * std::norm(value);
+  if (const auto error = check_port(size, block_.window.at(next_step_) > audible_source,
+                                    segments().plan->schedule.time(next_step_)))
+    return fail(*error);
   tail_.take(block_);
   unrecorded_.swap(block_.mixed);
-  share_.last_step = next_step_;
+  signal_.last_step = next_step_;
+  if (span_.failure && span_.failed_step < next_step_) {
+    record();
+    signal_.last_step = std::max(span_.failed_step, signal_.first_step);
+    return fail(*span_.failure);
+  }
 
   const bool is_over = next_step_ == segments().end() || tail_.is_over();
   if (!is_over && next_step_ < segments().latest_end(task_.index)) return;
-  if (!is_over) share_.ringing = padded(grid_->state(), segments().problem.nodes());
-  share_.status = Status::complete;
+  if (!is_over) signal_.ringing = padded(grid_->state(), segments().problem.nodes());
+  signal_.status = Status::complete;
 }
 
-Share SegmentRun::finish() {
+SegmentSignal SegmentRun::finish() {
   record();
   grid_.reset();
-  return std::move(share_);
+  return std::move(signal_);
 }
 
 }  // namespace yeecho::fdtd

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "solver/fdtd/segments/frame_source.hpp"
-#include "solver/fdtd/segments/share.hpp"
+#include "solver/fdtd/segments/segment_signal.hpp"
 #include "solver/fdtd/segments/tail_watch.hpp"
 
 namespace yeecho::fdtd {
@@ -15,6 +15,8 @@ struct SegmentTask {
   /// If set, the task has no source. It takes this ringing of earlier segments from the latest end
   /// of segment `index` - 1 towards that of `index`.
   const State* carried = nullptr;
+  /// If set, it takes the state of each snapshot as it comes, and the segment's signal keeps none.
+  std::function<void(std::int64_t, State)> take_snapshot = {};
 
   /// Ringing may come from any earlier zone.
   [[nodiscard]] const Problem& problem() const {
@@ -29,9 +31,9 @@ class SegmentRun {
   explicit SegmentRun(const SegmentTask& task);
 
   [[nodiscard]] const SegmentTask& task() const { return task_; }
-  [[nodiscard]] bool running() const { return share_.status == Status::interrupted; }
+  [[nodiscard]] bool running() const { return signal_.status == Status::interrupted; }
   /// If its echo is prompt.
-  [[nodiscard]] std::int64_t steps_left() const { return expected_end_ - share_.last_step; }
+  [[nodiscard]] std::int64_t steps_left() const { return expected_end_ - signal_.last_step; }
 
   /// Whether `catch_up` has frames to make, which is most of the host's work.
   [[nodiscard]] bool needs_frames() const;
@@ -39,23 +41,23 @@ class SegmentRun {
   /// makes the frames for the block after the open one.
   void catch_up();
 
-  /// The next block, or null if the segment has failed.
   [[nodiscard]] SegmentBlock* open_block(SegmentStepper& stepper);
   /// Checks that block once it has been stepped, which took this segment `seconds`.
   void close_block(double seconds);
 
   /// `interrupted` if it is still running. Nothing may follow this.
-  [[nodiscard]] Share finish();
+  [[nodiscard]] SegmentSignal finish();
 
  private:
   [[nodiscard]] const Segments& segments() const { return *task_.segments; }
   void make_frames();
   void record();
   void fail(const RunError& error);
+  void take_snapshot(std::int64_t step, State state);
 
   const SegmentTask& task_;
   std::int64_t expected_end_;
-  Share share_;
+  SegmentSignal signal_;
   SegmentBlock block_;
   TailWatch tail_;
   std::unique_ptr<SegmentGrid> grid_;
@@ -64,10 +66,8 @@ class SegmentRun {
   std::unique_ptr<FrameSource> frame_source_;
   std::int64_t frames_end_ = 0;  ///< The step up to which frames have been made.
   std::optional<FrameSource::Span> next_span_;
-  std::optional<RunError> frame_error_;  ///< In place of the next span.
-  DensityFrames frames_;                 ///< Those of the open block, if they are new.
-
-  std::vector<Complex> unrecorded_;  ///< The sums of the block that ends at the share's last step.
+  FrameSource::Span span_;  ///< That of the open block. It has frames only if they are new.
+  std::vector<Complex> unrecorded_;  ///< The sums of the block that ends at the signal's last step.
 };
 
 }  // namespace yeecho::fdtd

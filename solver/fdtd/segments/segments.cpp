@@ -7,6 +7,7 @@
 #include "solver/core/errors.hpp"
 #include "solver/fdtd/segments/frame_source.hpp"
 #include "solver/fdtd/segments/reached_nodes.hpp"
+#include "solver/fdtd/segments/receiver.hpp"
 #include "solver/signal/sampling.hpp"
 
 namespace yeecho::fdtd {
@@ -28,7 +29,8 @@ constexpr std::size_t resident_nodes[] = {640'000, 300'000, 170'000};
 constexpr std::size_t many_cores = 64;
 /// The count is a multiple of this, which suits most numbers of cores.
 constexpr std::size_t round_count = 16;
-/// A segment holds the states of its snapshots in memory, so a run with more bytes stays unbroken.
+/// A segment holds the states of its snapshots in memory, so a run with more bytes has one
+/// segment, which hands them over as they come.
 constexpr double most_snapshot_bytes = 3e8;
 
 /// A chirp has at most this many zones,
@@ -42,18 +44,14 @@ constexpr std::int64_t fewest_zone_steps = 30'000;
 constexpr double blocks_per_segment = 32;
 /// but not so short that the host's work for each block shows.
 constexpr double usual_blocks[] = {4096, 32768};
+/// A lone segment may be shorter than those, and its last block should not run far past its end.
+constexpr double shortest_lone_block = 512;
 /// A core takes this many updates in a fraction of a second, so a stop is prompt.
 constexpr double most_block_updates = 2e8;
 /// No segment that a user asks for is shorter.
 constexpr std::int64_t fewest_steps = 64;
-/// The mixer of a GPU needs many bins to keep busy.
-constexpr double most_bin_steps = 4096;
 /// The bins of a block hold at most this many complex numbers.
 constexpr double most_mixed_values = 16384;
-
-int power_of_two_below(double value) {
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(value, 1.0, 1e9))));
-}
 
 std::size_t rounded_up(std::size_t count, std::size_t unit) {
   return (count + unit - 1) / unit * unit;
@@ -89,17 +87,15 @@ BlockFormat format_for(const Segments& segments) {
   const Plan& plan = *segments.plan;
   const Problem& problem = segments.problem;
   const std::int64_t interval = plan.schedule.density_update_interval;
-  BlockFormat format{problem.equations, problem.size().collisions,
-                     static_cast<int>(plan.experiment.waveform().tones().size())};
-  format.density_update_interval = interval;
+  BlockFormat format = one_bin_format(plan);
   const double length =
       static_cast<double>(plan.schedule.expected_steps) / static_cast<double>(segments.per_start);
-  const int bin = power_of_two_below(std::min(
-      scheme::longest_bin / (plan.timeline.sample_rate * plan.schedule.dt), most_bin_steps));
+  const int bin = format.bin_steps;
+  const double shortest = segments.count() == 1 ? shortest_lone_block : usual_blocks[0];
   const double most_bins =
       std::max(most_mixed_values / static_cast<double>(scheme::bin_points * format.signals()), 1.0);
   format.steps = power_of_two_below(std::min(
-      {std::clamp(length / blocks_per_segment, usual_blocks[0], usual_blocks[1]), length,
+      {std::clamp(length / blocks_per_segment, shortest, usual_blocks[1]), length,
        most_block_updates / static_cast<double>(problem.nodes()), most_bins * bin,
        interval == 0 ? HUGE_VAL : static_cast<double>(FrameSource::span_updates * interval)}));
   format.bin_steps = std::min(bin, format.steps);
@@ -115,6 +111,18 @@ std::vector<Band> bands_launched(const Plan& plan, std::int64_t first, std::int6
     const double shift = std::min(plan.timeline.sample_rate, low / 2);
     bands.push_back({low - shift, high + shift});
   }
+  return bands;
+}
+
+/// The same for the whole run. The search for cutoffs needs narrow bands, so a chirp has several.
+std::vector<Band> all_bands_launched(const Plan& plan) {
+  constexpr std::int64_t chirp_parts = 8;
+  const std::int64_t parts = plan.experiment.waveform().is_steady() ? 1 : chirp_parts;
+  const std::int64_t steps = plan.schedule.expected_steps;
+  std::vector<Band> bands;
+  for (std::int64_t part = 0; part < parts; ++part)
+    std::ranges::copy(bands_launched(plan, part * steps / parts, (part + 1) * steps / parts),
+                      std::back_inserter(bands));
   return bands;
 }
 
@@ -153,14 +161,8 @@ double Segments::expected_updates() const {
   return updates;
 }
 
-bool may_be_cut(const Experiment& experiment, const Options& options) {
-  return experiment.waveform().pulse() == nullptr &&
-         (options.time_segments != 1U || experiment.distinct_starts().size() > 1);
-}
-
-std::optional<Segments> cut_in_time(const Plan& plan) {
+Segments cut_in_time(const Plan& plan) {
   const Experiment& experiment = plan.experiment;
-  if (!may_be_cut(experiment, plan.options)) return std::nullopt;
   const double dt = plan.schedule.dt;
   const std::int64_t steps = plan.schedule.expected_steps;
   const double delay = longest_wait(experiment, plan.preview.longest_delay);
@@ -174,8 +176,8 @@ std::optional<Segments> cut_in_time(const Plan& plan) {
   segments.filling = filling_count(plan.problem);
   const double tail =
       segments.fade_steps + static_cast<double>(segments.shortest_tail + segments.quiet_steps);
-  segments.per_start = plan.options.time_segments.value_or(automatic_count(segments, tail));
-  if (segments.count() == 1) return std::nullopt;
+  segments.per_start = plan.numerics.time_segments.value_or(automatic_count(segments, tail));
+
   if (const std::int64_t most = std::max<std::int64_t>(steps / fewest_steps, 1);
       std::cmp_greater(segments.per_start, most)) {
     throw InputError(
@@ -184,17 +186,12 @@ std::optional<Segments> cut_in_time(const Plan& plan) {
                     segments.per_start, steps, most));
   }
 
-  const ReachedNodes reached(plan);
-  // The search for cutoffs needs narrow bands.
-  constexpr std::int64_t chirp_parts = 8;
-  const std::int64_t parts = experiment.waveform().is_steady() ? 1 : chirp_parts;
-  std::vector<Band> bands;
-  for (std::int64_t part = 0; part < parts; ++part)
-    std::ranges::copy(bands_launched(plan, part * steps / parts, (part + 1) * steps / parts),
-                      std::back_inserter(bands));
-  segments.problem = reached.part_for(bands);
+  // A lone segment is short, or was asked for as a reference, so it steps every node.
+  std::optional<ReachedNodes> reached;
+  if (segments.count() > 1) reached.emplace(plan);
+  segments.problem = reached ? reached->part_for(all_bands_launched(plan)) : plan.problem;
   segments.filling = filling_count(segments.problem);
-  segments.per_start = plan.options.time_segments.value_or(automatic_count(segments, tail));
+  segments.per_start = plan.numerics.time_segments.value_or(automatic_count(segments, tail));
   segments.format = format_for(segments);
   const int block = segments.format.steps;
   segments.blocks = (steps + block - 1) / block;
@@ -203,7 +200,7 @@ std::optional<Segments> cut_in_time(const Plan& plan) {
       std::max(shortest_segment * tail,
                static_cast<double>(steps) / static_cast<double>(segments.per_start));
   segments.longest_tail = static_cast<std::int64_t>(std::ceil(longest / block)) * block;
-  segments.zones = zones_of(segments, reached);
+  if (reached) segments.zones = zones_of(segments, *reached);
   if (changes(experiment.plasma)) segments.plasma = std::make_shared<const PlasmaUpdates>(plan);
   return segments;
 }

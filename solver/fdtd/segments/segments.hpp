@@ -1,5 +1,5 @@
 #pragma once
-// How a run of tones is cut in time.
+// How a run of tones is cut into one or more time segments.
 //
 // The equations are linear in the fields. So the source may be split into windows that add up to 1,
 // and the response to each window may be stepped alone. A segment starts from zero fields, launches
@@ -60,11 +60,8 @@ struct Segments {
   }
 };
 
-/// False if the case is stepped unbroken, whatever its plan turns out to be.
-bool may_be_cut(const Experiment& experiment, const Options& options);
-
-/// Nothing for a run that is stepped unbroken. The plan must outlive the segments. Throws
-/// InputError if the options ask for more segments than the run has room for.
-std::optional<Segments> cut_in_time(const Plan& plan);
+/// For a source of tones. The plan must outlive the segments. Throws InputError if it asks for more
+/// segments than the run has room for.
+Segments cut_in_time(const Plan& plan);
 
 }  // namespace yeecho::fdtd

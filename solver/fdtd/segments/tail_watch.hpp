@@ -36,21 +36,21 @@ class TailWatch {
         for (Complex& sum : sums_) sum += *value++;
       }
       if (++bins_ < average_bins_) continue;
-      judged_to_ = block.first_step + std::int64_t{bin} * format.bin_steps;
+      checked_to_ = block.first_step + std::int64_t{bin} * format.bin_steps;
       if (std::ranges::any_of(sums_, [&](Complex sum) { return std::norm(sum) > loud * loud; }))
-        last_heard_ = std::max(last_heard_, judged_to_);
+        last_heard_ = std::max(last_heard_, checked_to_);
       std::ranges::fill(sums_, 0);
       bins_ = 0;
     }
   }
 
   [[nodiscard]] bool is_over() const {
-    return judged_to_ - last_heard_ >=
+    return checked_to_ - last_heard_ >=
            std::max(segments_.quiet_steps, (last_heard_ - silent_from_) / ringing_over_silence);
   }
 
  private:
-  /// An echo below this share of the launched amplitude is given up.
+  /// An echo below this fraction of the launched amplitude is given up.
   static constexpr double faint = 5e-5;
   /// A slow beat passes through zero, so a longer ringing needs a longer silence.
   static constexpr std::int64_t ringing_over_silence = 4;
@@ -58,7 +58,7 @@ class TailWatch {
   const Segments& segments_;
   std::int64_t silent_from_;
   std::int64_t last_heard_;
-  std::int64_t judged_to_ = 0;
+  std::int64_t checked_to_ = 0;
   int average_bins_ = 1;
   int bins_ = 0;  ///< In `sums_`.
   std::vector<Complex> sums_;

@@ -19,9 +19,9 @@ class Integrator {
 
   /// A wave that has decayed by exp(-this) on its way in adds nothing to the echo.
   static constexpr double opaque = 15;
-  /// A coarse step is at most this share of the distance to a resonance.
+  /// A coarse step is at most this fraction of the distance to a resonance.
   static constexpr double most_approach = 0.3;
-  /// A shorter share of a step would not move a double on.
+  /// A shorter fraction of a step would not move a double on.
   static constexpr double shortest_substep = 1e-14;
 
  public:
@@ -109,14 +109,14 @@ class Integrator {
   /// the step, the denominator changes as `slope` s + `bend` s².
   [[nodiscard]] YEECHO_INLINE Real excess(const Medium& from, const Number& z, const Number& slope,
                                           const Number& bend) const {
-    Real worst = Real(1 / (Equation::most_phase * Equation::most_phase)) * norm(z) *
-                 Equation::index_squared(from);
+    Real largest = Real(1 / (Equation::most_phase * Equation::most_phase)) * norm(z) *
+                   Equation::index_squared(from);
     if constexpr (Equation::has_resonance) {
       const Real change = norm(slope) + rough_size(from.denominator) * rough_size(bend);
-      worst =
-          larger(worst, change / (Real(most_approach * most_approach) * norm(from.denominator)));
+      largest =
+          larger(largest, change / (Real(most_approach * most_approach) * norm(from.denominator)));
     }
-    return Real(per_limit_squared_) * worst;
+    return Real(per_limit_squared_) * largest;
   }
 
   /// Steps from the point `at` towards the antenna, and returns the medium at the step's end. A
@@ -130,8 +130,8 @@ class Integrator {
     const Number bend = 2.0 * (far.denominator + near.denominator) - 4.0 * middle.denominator;
     const Number slope = near.denominator - far.denominator - bend;
     const auto too_long = both(begun, Real(1) < excess(far, z, slope, bend));
-    const Real share = choose(begun, choose(too_long, Real(0), Real(1)), Real(0));
-    if (any(Real(0) < share)) fields_ = Equation::step(fields_, far, middle, near, share * z);
+    const Real fraction = choose(begun, choose(too_long, Real(0), Real(1)), Real(0));
+    if (any(Real(0) < fraction)) fields_ = Equation::step(fields_, far, middle, near, fraction * z);
     if (any(too_long)) {
       // A pole inside the step lies a little to one side of the real axis. Go round by the other.
       const Real side = middle.denominator.im * (near.denominator.re - far.denominator.re);

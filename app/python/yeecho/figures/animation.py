@@ -27,7 +27,7 @@ from .plasma import depth
 
 COLOURS = {"Ez": BLUE, "Ey": ORANGE, "Ex": "#2e9e5b"}
 MOST_FRAMES, FRAMES_PER_PERIOD, FRAME_MS = 200, 24, 80
-FAINT = 0.01  # A component that stays under this share of the strongest is left out.
+FAINT = 0.01  # A component that stays under this fraction of the strongest is left out.
 
 
 @dataclass

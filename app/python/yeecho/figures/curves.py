@@ -37,12 +37,12 @@ def spread(count: int, most: int) -> list[int]:
     return [round(index) for index in np.linspace(0, count - 1, min(count, most))]
 
 
-def around(x: Floats, places: Floats, share: float) -> NDArray[np.bool_]:
-    """Which of `x` lie among the finite `places`, or within this share of their range."""
+def around(x: Floats, places: Floats, fraction: float) -> NDArray[np.bool_]:
+    """Which of `x` lie among the finite `places`, or within this fraction of their range."""
     if not np.isfinite(places).any():
         return np.ones(x.size, bool)
     low, high = float(np.nanmin(places)), float(np.nanmax(places))
-    margin = max(share * (high - low), 2 * CM)
+    margin = max(fraction * (high - low), 2 * CM)
     return np.asarray((x >= low - margin) & (x <= high + margin))
 
 

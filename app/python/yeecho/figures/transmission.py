@@ -149,6 +149,6 @@ def power(axes: Axes, data: Data) -> None:
     for along, wave, style in _spectra(axes, data.reflection):
         passed, absorbed = wave.transmitted_power.values, wave.absorbed_power.values
         _plot_dashed(axes, along, [1 - passed - absorbed, passed, absorbed], style)
-    axes.set(title="Power", ylabel="Share of the launched", ylim=(-0.03, 1.2))
+    axes.set(title="Power", ylabel="Fraction of the launched", ylim=(-0.03, 1.2))
     axes.set_yticks([0, 0.5, 1])
     _name_the_dashes(axes, "Reflected", "Transmitted", "Absorbed")

@@ -25,7 +25,7 @@ MOST_FRINGES = 60  # A curve with more of them has under five pixels for each.
 MOST_PIXELS = 400
 FEWEST_NODES = 6  # For each vacuum wavelength. Fewer miss the crests of a standing wave.
 STEEPEST_ENVELOPE = 2  # Crests that differ by a larger factor belong to different waves.
-UNCLIPPED = 0.999  # The share of a map within its colours. A resonance would hide everything else.
+UNCLIPPED = 0.999  # The fraction of a map within its colours. A resonance would hide the rest.
 
 
 def is_map(data: Data) -> bool:

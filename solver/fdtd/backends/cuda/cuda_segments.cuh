@@ -60,7 +60,7 @@ class CudaSegments : public SegmentStepper {
       std::ranges::transform(own, extents.begin(),
                              [&](std::size_t k) { return extent_of(sizes[k]); });
       const auto kernels = kernels_for<Real>(kind);
-      const std::vector<double> found = launch_shares(extents, tile_costs(device_, kernels));
+      const std::vector<double> found = launch_fractions(extents, tile_costs(device_, kernels));
       for (std::size_t k = 0; k < own.size(); ++k) all[own[k]] = found[k];
     }
     return all;
@@ -133,7 +133,6 @@ class CudaSegments : public SegmentStepper {
             TileRunner<Real>& runner) {
     std::multimap<int, SegmentBlock*> stops;
     for (SegmentBlock* block : blocks) {
-      block->states.clear();
       for (const int stop : block->stops) stops.emplace(stop, block);
     }
     StepArguments<Real> a{};
@@ -154,7 +153,7 @@ class CudaSegments : public SegmentStepper {
       const int end = (a.first_step / piece + 1) * piece;
       runner.enqueue(0, stop == stops.end() ? end : std::min(end, stop->first), a);
       for (; stop != stops.end() && stop->first == a.first_step; ++stop)
-        stop->second->states.push_back(grid_of(stop->second).grid().state(a.current));
+        stop->second->take_state(stop->first, grid_of(stop->second).grid().state(a.current));
     }
     runner.end_block(a);
   }

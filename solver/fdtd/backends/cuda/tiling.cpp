@@ -161,25 +161,25 @@ int best_batch_size(Extent extent, const TileCosts& costs) {
   return best;
 }
 
-std::vector<double> launch_shares(std::span<const Extent> extents, const TileCosts& costs) {
+std::vector<double> launch_fractions(std::span<const Extent> extents, const TileCosts& costs) {
   std::vector<double> best(extents.size(), 1);
   if (std::ranges::count(extents, extents.front()) == std::ssize(extents)) {
     std::ranges::fill(best, 1.0 / best_batch_size(extents.front(), costs));
     return best;
   }
   double fewest = never;
-  std::vector<double> shares(extents.size());
+  std::vector<double> fractions(extents.size());
   for (const TileShape& shape : candidate_shapes(costs, true)) {
     const int room = resident_tiles(shape, costs);
     double cycles = room == 0 ? never : 0;
     for (std::size_t k = 0; k < extents.size() && cycles < fewest; ++k) {
       const int tiles = count_tiles(extents[k], shape, costs);
-      shares[k] = static_cast<double>(tiles) / room;
-      cycles += tiles == 0 || tiles > room ? never : shares[k] * step_cycles(room, shape, costs);
+      fractions[k] = static_cast<double>(tiles) / room;
+      cycles += tiles == 0 || tiles > room ? never : fractions[k] * step_cycles(room, shape, costs);
     }
     if (cycles >= fewest) continue;
     fewest = cycles;
-    best = shares;
+    best = fractions;
   }
   return best;
 }

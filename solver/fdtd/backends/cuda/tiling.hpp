@@ -76,7 +76,7 @@ TileShape fastest_shape(std::span<const Extent> extents, const TileCosts& costs)
 /// How many problems of this extent use the device best in one launch.
 int best_batch_size(Extent extent, const TileCosts& costs);
 
-/// The share of one launch that each problem takes, with the shape that suits them all best.
-std::vector<double> launch_shares(std::span<const Extent> extents, const TileCosts& costs);
+/// The fraction of one launch that each problem takes, with the shape that suits them all best.
+std::vector<double> launch_fractions(std::span<const Extent> extents, const TileCosts& costs);
 
 }  // namespace yeecho::fdtd::cuda

@@ -1,0 +1,90 @@
+#include "solver/experiment/polarization.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "solver/core/constants.hpp"
+#include "solver/core/errors.hpp"
+
+namespace yeecho {
+namespace {
+
+/// Plasma below this fraction of the lowest cutoff density hardly separates the two modes.
+constexpr double edge_density = 0.1;
+/// A launch that gives the named mode less of its power gets a warning.
+constexpr double pure_enough = 0.9;
+
+/// Where the wave first meets plasma that matters to it, or the densest place if there is none.
+std::size_t plasma_edge(const PlasmaSamples& plasma, const Band& band) {
+  const double densest = *std::ranges::max_element(plasma.density);
+  const double enough = std::min(densest, edge_density * cutoff_density(band.low));
+  return std::ranges::find_if(plasma.density, [&](double n) { return n >= enough; }) -
+         plasma.density.begin();
+}
+
+}  // namespace
+
+Equations equations_for(const PlasmaSamples& plasma, double angle) {
+  constexpr double rounding = 1e-14;
+  const AntennaFrame frame(angle);
+  const auto& [bx, by, bz] = plasma.magnetic_field;
+  bool along = false;
+  bool across = false;
+  for (std::size_t i = 0; i < bx.size(); ++i) {
+    if (bx[i] != 0) return Equations::full;
+    const auto [y, z] = frame.from_user(by[i], bz[i]);
+    along |= std::abs(z) > rounding * std::abs(y);
+    across |= std::abs(y) > rounding * std::abs(z);
+  }
+  return !across ? Equations::o_mode : !along ? Equations::x_mode : Equations::full;
+}
+
+Polarization polarization_of(const Experiment& experiment, const PlasmaSamples& plasma) {
+  const Source& source = experiment.source;
+  Polarization launched;
+  const Mode* named = std::get_if<Mode>(&source.polarization);
+  if (named != nullptr) {
+    const auto at_aligned = [&](int axis) {
+      return sample(experiment.plasma.magnetic_field[axis], {&source.aligned_at, 1})[0];
+    };
+    const double y = at_aligned(1);
+    const double z = at_aligned(2);
+    launched.angle = (y == 0 && z == 0 ? 0 : std::atan2(y, z)) + (*named == Mode::x ? pi / 2 : 0);
+    launched.mode = *named;
+  } else {
+    launched.angle = std::get<double>(source.polarization) * pi / 180;
+  }
+
+  const std::size_t edge = plasma_edge(plasma, experiment.band());
+  const auto& [bx, by, bz] = plasma.magnetic_field;
+  const auto [across, along] = AntennaFrame(launched.angle).from_user(by[edge], bz[edge]);
+  const double o_fraction = along * along / (along * along + across * across);
+  if (named == nullptr) {
+    launched.mode = o_fraction < 0.499 ? Mode::x : Mode::o;  // An even split counts as O.
+    return launched;
+  }
+
+  const double fraction = *named == Mode::o ? o_fraction : 1 - o_fraction;
+  const auto warn = [&](WarningCode code, std::string text) {
+    launched.warnings.push_back({code, "source.polarization", std::move(text)});
+  };
+  if (std::abs(bx[edge]) > std::hypot(along, across)) {
+    warn("no_such_mode",
+         fmt::format("at x = {:.4g} m the field is mostly along the line of sight, where there is "
+                     "no {} mode: the linear wave splits into the circular R and L waves",
+                     plasma.x[edge], name_of(*named)));
+  } else if (fraction < pure_enough) {
+    warn("mixed_launch",
+         fmt::format("only {:.0f}% of the power is {} mode where the plasma begins; set "
+                     "source.aligned_at_m to {:.4g} to match the field there",
+                     100 * fraction, name_of(*named), plasma.x[edge]));
+  } else if (*named == Mode::x && equations_for(plasma, launched.angle) == Equations::o_mode) {
+    warn("no_such_mode",
+         "without a magnetic field there is no X mode, and this wave is like the O mode; set "
+         "plasma.magnetic_field_T");
+  }
+  return launched;
+}
+
+}  // namespace yeecho

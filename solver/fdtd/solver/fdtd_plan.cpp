@@ -1,0 +1,99 @@
+#include "solver/fdtd/solver/fdtd_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/fdtd/run/second_run.hpp"
+
+namespace yeecho::fdtd {
+namespace {
+
+/// Of a node with the O-mode equations.
+constexpr double updates_per_core_second = 2e9;
+/// For a plan and its run.
+constexpr double bytes_per_node = 140;
+
+}  // namespace
+
+Cost FdtdPlan::cost() const {
+  const Segments* segments = task.segments.get();
+  const std::size_t count = segments != nullptr ? segments->count() : 1;
+  const std::size_t at_once = segments != nullptr ? std::min(count, segments->filling) : 1;
+  const auto steps = static_cast<double>(plan.schedule.expected_steps);
+  const auto nodes = static_cast<double>(plan.problem.nodes());
+  const double updates =
+      count > 1 ? segments->expected_updates() : steps * static_cast<double>(plan.cells());
+  return {.work = updates,
+          .work_unit = "cell updates",
+          .core_seconds = node_cost(plan.problem.equations) * updates / updates_per_core_second,
+          .memory_bytes = bytes_per_node * nodes * static_cast<double>(at_once),
+          .segments = count,
+          .nodes = plan.cells(),
+          .samples = plan.timeline.samples,
+          .sample_rate = plan.timeline.sample_rate,
+          .snapshots = plan.schedule.snapshot_steps.size()};
+}
+
+std::string FdtdPlan::segments_in_words() const {
+  const std::size_t chirps = plan.experiment.waveform().start_times().size();
+  const std::size_t each = task.segments->per_start;
+  return fmt::format("{}{} time segment{}", chirps > 1 ? fmt::format("{} chirps of ", chirps) : "",
+                     each, each == 1 ? "" : "s");
+}
+
+Summary FdtdPlan::describe() const {
+  const Schedule& schedule = plan.schedule;
+  const auto up_to = [&](std::int64_t steps) {
+    return fmt::format("{} steps, to t = {}", steps, format_si(schedule.time(steps), "s"));
+  };
+  const std::string equations =
+      std::array{"O-mode", "X-mode", "full"}.at(static_cast<std::size_t>(plan.problem.equations));
+  Summary lines{{"grid",
+                 fmt::format("{} cells of {} over {:g} m, order {}, {} equations", plan.cells(),
+                             format_si(plan.dx(), "m"), plan.experiment.length, plan.numerics.order,
+                             equations),
+                 {{"cells", plan.cells()},
+                  {"dx_m", plan.dx()},
+                  {"length_m", plan.experiment.length},
+                  {"order", plan.numerics.order},
+                  {"equations", equations}}},
+                {"time step",
+                 format_si(schedule.dt, "s") + "; about " + up_to(schedule.expected_steps),
+                 {{"dt_s", schedule.dt},
+                  {"expected_steps", schedule.expected_steps},
+                  {"most_steps", schedule.most_steps}}}};
+  if (schedule.most_steps > schedule.expected_steps)
+    lines.push_back({"", "if the plasma rings, at most " + up_to(schedule.most_steps)});
+  if (task.segments)
+    lines.push_back(
+        {"segments", segments_in_words(), {{"time_segments", task.segments->per_start}}});
+  if (plan.experiment.waveform().is_burst() && !changes(plan.experiment.plasma))
+    lines.push_back({"", "the plasma is static, so one chirp is stepped for all"});
+  return lines;
+}
+
+Summary FdtdPlan::describe(const Result& result) const {
+  const double rate = static_cast<double>(result.stepped_updates) / result.solver_seconds;
+  Summary lines{{"stepping", fmt::format("{} steps of {} in {}, {:.4g}e9 cell updates/s",
+                                         result.steps, format_si(plan.schedule.dt, "s"),
+                                         format_duration(result.solver_seconds), rate / 1e9)}};
+  if (result.time_segments > 1 || plan.experiment.waveform().is_burst())
+    lines.push_back({"", "in " + segments_in_words()});
+  return lines;
+}
+
+Attributes FdtdPlan::attributes(const Result& result) const {
+  return {{"dt_s", plan.schedule.dt},
+          {"steps", result.steps},
+          {"cell_updates", static_cast<std::int64_t>(plan.cells()) * result.steps},
+          {"stepped_updates", result.stepped_updates},
+          {"time_segments", result.time_segments}};
+}
+
+std::unique_ptr<CasePlan> FdtdPlan::finer() const {
+  const auto steps =
+      plan.experiment.duration ? std::optional(plan.schedule.expected_steps) : std::nullopt;
+  return std::make_unique<FdtdPlan>(
+      refined(plan, steps, {.cells = 2, .wait = 2, .density_updates = 2}));
+}
+
+}  // namespace yeecho::fdtd

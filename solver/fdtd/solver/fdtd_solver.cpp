@@ -1,0 +1,162 @@
+#include "solver/fdtd/solver/fdtd_solver.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/check/compare.hpp"
+#include "solver/core/threads.hpp"
+#include "solver/fdtd/backends/choose.hpp"
+#include "solver/fdtd/plan/resolution.hpp"
+#include "solver/fdtd/segments/receiver.hpp"
+#include "solver/fdtd/segments/segmented_runs.hpp"
+#include "solver/fdtd/solver/exact_pulses.hpp"
+#include "solver/frequency/frequency_solver.hpp"
+
+namespace yeecho::fdtd {
+namespace {
+
+/// A GPU takes up to this many static pulses at once, in several fills if need be. They then
+/// share one launch for their exact reflections, and one wait for the few that ring long.
+constexpr std::size_t pulses_at_once = 80;
+/// Setting a GPU up for the frequency-domain solver costs about as much as it saves on this many.
+constexpr std::size_t fewest_to_check_on_gpu = 32;
+
+const FdtdPlan& own(const CasePlan& plan) { return dynamic_cast<const FdtdPlan&>(plan); }
+
+class FdtdEngine : public Engine {
+ public:
+  FdtdEngine(std::unique_ptr<Backend> backend, std::unique_ptr<frequency::Backend> checking,
+             int threads)
+      : backend_(std::move(backend)), exact_pulses_(std::move(checking)), threads_(threads) {}
+
+  [[nodiscard]] Hardware hardware() const override {
+    return {backend_->name(), backend_->device(), backend_->precision(),
+            backend_->is_accelerator()};
+  }
+
+  void set_threads(int threads) override {
+    threads_ = threads;
+    exact_pulses_.set_threads(threads);
+    if (backend_->name() == "cpu")
+      backend_ = choose_backend({BackendKind::cpu, backend_->precision(), threads}).backend;
+  }
+
+  [[nodiscard]] std::size_t batch_size(const CasePlan& plan, std::size_t room) const override {
+    const std::size_t fill = backend_->batch_size(stepped_plan(plan).problem.size());
+    if (!stepped_plan(plan).exact || !exact_pulses_.has_gpu())
+      return std::max<std::size_t>(fill / plan.cost().segments, 1);
+    return fill * std::max<std::size_t>(std::min(pulses_at_once, room) / fill, 1);
+  }
+
+  [[nodiscard]] double predict_seconds(const CasePlan& plan, std::size_t copies) const override {
+    return fdtd::predict_seconds(own(plan).task, *backend_, copies, threads_);
+  }
+
+  [[nodiscard]] std::vector<Result> run(std::span<const CasePlan* const> plans,
+                                        const Observer& observer) const override {
+    std::vector<const FdtdPlan*> batch;
+    std::vector<Task> tasks;
+    for (const CasePlan* plan : plans) tasks.push_back(batch.emplace_back(&own(*plan))->task);
+    exact_pulses_.solve(batch, Progress(observer.progress).part(0, 0));
+    return simulate(tasks, *backend_, observer, threads_);
+  }
+
+  [[nodiscard]] bool run_segments(const CasePlan& plan, std::size_t first, std::size_t end,
+                                  const Observer& observer) const override {
+    return store_segments(*own(plan).task.segments, first, end, *observer.store, *backend_,
+                          threads_, Progress(observer.progress));
+  }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+  ExactPulses exact_pulses_;
+  int threads_;
+};
+
+Choice<Engine> engine_for(const Workload& work, const BackendRequest& request,
+                          std::future<Choice<Backend>>& starting) {
+  const Plan& plan = stepped_plan(work.largest);
+  const auto is_starting = [&](double) {
+    return starting.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
+  };
+  try {
+    // The host has nothing else to do until then, so it solves for the self-check.
+    if (work.cases == 1 && is_starting(0)) exact_reflection(plan, 1, Progress(is_starting));
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the self-check solves it instead.
+  }
+  auto [backend, reason] = starting.get();
+  std::unique_ptr<frequency::Backend> checking;
+  if (backend->is_accelerator() && plan.exact &&
+      work.cases_in_ensembles >= fewest_to_check_on_gpu) {
+    const BackendRequest same_gpu{
+        .kind = BackendKind::cuda, .threads = 1, .device = request.device};
+    checking = frequency::choose_backend(same_gpu, HUGE_VAL).backend;
+  }
+  return {std::make_unique<FdtdEngine>(std::move(backend), std::move(checking),
+                                       request.threads.value_or(usable_cores())),
+          reason};
+}
+
+class FdtdSolver : public Solver {
+ public:
+  explicit FdtdSolver(Control control) : control_(control) {}
+
+  [[nodiscard]] std::string_view name() const override { return "fdtd"; }
+
+  [[nodiscard]] std::unique_ptr<CasePlan> plan(const Case& one) const override {
+    const Experiment& experiment = one.experiment;
+    if (one.has_suspect_scale && !one.numerics.cells && generous_cells(experiment) > large_grid) {
+      throw ResolutionError(
+          "grid.cells",
+          fmt::format("give a number in place of \"auto\", at least {}", fewest_cells(experiment)));
+    }
+    Plan made = make_plan(experiment, one.numerics, one.precision, control_);
+    if (control_ == Control::caller && experiment.waveform().pulse() == nullptr) {
+      // A caller steps the run unbroken, and the mixer takes only whole bins.
+      made.numerics.time_segments = 1;
+      const std::int64_t bin = one_bin_format(made).steps;
+      std::int64_t& steps = made.schedule.expected_steps;
+      made.schedule.most_steps = steps = (steps + bin - 1) / bin * bin;
+    }
+    return std::make_unique<FdtdPlan>(std::move(made), one.ensemble);
+  }
+
+  [[nodiscard]] bool may_cut_in_time(const Case& one) const override {
+    return one.experiment.waveform().pulse() == nullptr &&
+           (one.numerics.time_segments != 1U || one.experiment.distinct_starts().size() > 1);
+  }
+
+  [[nodiscard]] StartingEngine start(const BackendRequest& request) const override {
+    const auto choose = [request] { return choose_backend(request); };
+    const bool may_be_gpu =
+        request.kind == BackendKind::cuda || request.kind == BackendKind::automatic;
+    const auto starting = std::make_shared<std::future<Choice<Backend>>>(
+        may_be_gpu ? in_background_if_possible(choose) : std::async(std::launch::deferred, choose));
+    return
+        [request, starting](const Workload& work) { return engine_for(work, request, *starting); };
+  }
+
+  [[nodiscard]] std::optional<Verification> compare(const Case& one, const Signals& signals,
+                                                    const Progress& progress) const override {
+    const Verification found = frequency::compare_closely(
+        one, signals, Coverage().most_freezing,
+        "heed the file's /warnings, or raise grid.cells if they name no other cause", progress);
+    return found.values > 0 ? std::optional(found) : std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<std::string> devices() const override { return describe_devices(); }
+
+ private:
+  Control control_;
+};
+
+}  // namespace
+
+const Solver& solver(Control control) {
+  static const FdtdSolver alone(Control::case_alone);
+  static const FdtdSolver driven(Control::caller);
+  return control == Control::caller ? driven : alone;
+}
+
+const Plan& stepped_plan(const CasePlan& plan) { return own(plan).plan; }
+
+}  // namespace yeecho::fdtd

@@ -1,0 +1,134 @@
+#include "solver/frequency/frequency_solver.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/check/compare.hpp"
+#include "solver/frequency/simulate.hpp"
+
+namespace yeecho::frequency {
+namespace {
+
+/// A run holds one block of solutions, and some rows of /wave with their fields and adjoints.
+constexpr double block_bytes = 3e7;
+constexpr double wave_node_bytes = 400;
+constexpr double most_wave_bytes = 6e8;
+
+class FrequencyPlan : public CasePlan {
+ public:
+  explicit FrequencyPlan(Plan of) : plan(std::move(of)) { warnings = plan.warnings; }
+
+  [[nodiscard]] const Experiment& experiment() const override { return plan.experiment; }
+  [[nodiscard]] const Numerics& numerics() const override { return plan.numerics; }
+  [[nodiscard]] const PlasmaSamples& plasma() const override { return plan.plasma; }
+
+  [[nodiscard]] Cost cost() const override {
+    const std::size_t rows = experiment().output.wave ? wave_frequencies(experiment()).size() : 0;
+    return {.work = plan.solutions,
+            .work_unit = "solutions",
+            .core_seconds = plan.core_seconds,
+            .memory_bytes =
+                block_bytes +
+                std::min(most_wave_bytes, wave_node_bytes * static_cast<double>(rows * plan.nodes)),
+            .nodes = plan.nodes,
+            .samples = plan.samples,
+            .sample_rate = plan.sample_rate,
+            .wave_frequencies = rows,
+            .has_transmission = experiment().far_end == FarEnd::vacuum};
+  }
+
+  [[nodiscard]] Summary describe() const override {
+    const Source& source = experiment().source;
+    return {{"solver", fmt::format("frequency domain, a {}{}; it writes no /echo or /snapshots",
+                                   source.direction.is_tilted() ? "tilted " : "",
+                                   source.waist ? "Gaussian beam" : "plane wave")}};
+  }
+
+  [[nodiscard]] std::unique_ptr<CasePlan> finer() const override {
+    Plan finer = plan;
+    finer.numerics.tolerance /= 4;
+    return std::make_unique<FrequencyPlan>(std::move(finer));
+  }
+
+  Plan plan;
+};
+
+class FrequencyEngine : public Engine {
+ public:
+  explicit FrequencyEngine(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+
+  /// Even with a GPU, most of the time goes to the host.
+  [[nodiscard]] Hardware hardware() const override {
+    return {backend_->name(), backend_->device()};
+  }
+  /// The backends agree, so work may resume on either.
+  [[nodiscard]] std::string identity() const override { return ""; }
+  void set_threads(int threads) override { backend_->set_threads(threads); }
+
+  [[nodiscard]] std::vector<Result> run(std::span<const CasePlan* const> plans,
+                                        const Observer& observer) const override {
+    std::vector<Result> results;
+    const double part = 1 / static_cast<double>(plans.size());
+    for (const CasePlan* plan : plans) {
+      const double done = part * static_cast<double>(results.size());
+      std::function<void(const WaveField&)> wave;
+      if (observer.wave) wave = std::bind_front(observer.wave, results.size());
+      results.push_back(simulate(dynamic_cast<const FrequencyPlan&>(*plan).plan, *backend_,
+                                 Progress(observer.progress).part(done, done + part), wave));
+    }
+    return results;
+  }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+};
+
+class FrequencySolver : public Solver {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "frequency"; }
+
+  [[nodiscard]] std::unique_ptr<CasePlan> plan(const Case& one) const override {
+    return std::make_unique<FrequencyPlan>(make_plan(one.experiment, one.numerics));
+  }
+
+  /// Whether a GPU is worth starting depends on the work.
+  [[nodiscard]] StartingEngine start(const BackendRequest& request) const override {
+    return [request](const Workload& work) -> Choice<Engine> {
+      auto [backend, reason] = choose_backend(request, work.core_seconds);
+      return {std::make_unique<FrequencyEngine>(std::move(backend)), reason};
+    };
+  }
+
+  /// Two of its solutions freeze the plasma alike, so they can be compared anywhere.
+  [[nodiscard]] std::optional<Verification> compare(const Case& one, const Signals& signals,
+                                                    const Progress& progress) const override {
+    return compare_closely(one, signals, HUGE_VAL, "lower grid.phase_tolerance_rad", progress);
+  }
+};
+
+}  // namespace
+
+const Solver& solver() {
+  static const FrequencySolver only;
+  return only;
+}
+
+Verification compare_closely(const Case& one, const Signals& signals, double most_freezing,
+                             const std::string& way_out, const Progress& progress) {
+  Tolerances tolerances = tolerances_for(one.numerics.cells.value_or(0), one.numerics.tolerance);
+  tolerances.error_allowed /= 10;
+  const Preview seen = preview(one.experiment, preview_nodes);
+  const auto backend = make_cpu_backend(usable_cores());
+  const Deviation found = compare(SlabSolver(one.experiment, seen, *backend, tolerances), signals,
+                                  {.most_freezing = most_freezing}, progress);
+  return {
+      .largest = found.upper_bound,
+      .values = found.values_checked,
+      .moments_left_out = found.moments_left_out.size(),
+      .may_miss_errors = !found.moments_left_out.empty(),
+      .reference = "the frequency-domain solution",
+      .way_out = found.upper_bound.error == found.filtered_out.error
+                     ? "the echo leaves the receiver's band there, so raise output.sample_rate_hz"
+                     : way_out};
+}
+
+}  // namespace yeecho::frequency

@@ -1,0 +1,25 @@
+#include "solver/interface/solver.hpp"
+
+#include "solver/core/stopwatch.hpp"
+
+namespace yeecho {
+
+double Engine::predict_seconds(const CasePlan& plan, std::size_t /*copies*/) const {
+  constexpr double timing_seconds = 0.2;
+  constexpr double longest_timing = 2;
+  const Stopwatch stopwatch;
+  double done = 0;
+  const auto watch = [&](double fraction) {
+    done = fraction;
+    return stopwatch.seconds() < (done > 0 ? timing_seconds : longest_timing);
+  };
+  const Observer observer{.wave = [](std::size_t, const WaveField&) {}, .progress = watch};
+  if (run(std::array{&plan}, observer).front().status == Status::complete) done = 1;
+  return done > 0 ? stopwatch.seconds() / done : plan.cost().core_seconds;
+}
+
+bool Engine::run_segments(const CasePlan&, std::size_t, std::size_t, const Observer&) const {
+  throw std::logic_error("a solver whose plans have time segments must run them");
+}
+
+}  // namespace yeecho

@@ -1,0 +1,105 @@
+#include "solver/signal/frozen/moments.hpp"
+
+#include "solver/signal/iq_receiver.hpp"
+#include "solver/signal/sampling.hpp"
+
+namespace yeecho::frozen {
+namespace {
+
+// A chirp fades along an error function, whose width is at least this many moments.
+constexpr double fade_moments = 4;
+/// Its middle lies this many widths outside the record, where dispersion cannot bring it in,
+constexpr double fade_middle = 5;
+/// and this many widths further it has fallen to 1e-8.
+constexpr double fade_reach = 4;
+/// In a changing plasma a chirp runs this many times as long before t = 0 as in FDTD, as that of a
+/// second run does. In a static one it has always run.
+constexpr double lead_factor = 2;
+
+/// Where a chirp aliases, and the plasma hardly shifts its echo, it is solved again above the real
+/// axis of frequency. An echo that is late enough to alias is then weakened by the exponential of
+/// this.
+constexpr double alias_damping = 8;
+/// Undoing that takes a Doppler shift for a delay. It may change the echo by this fraction.
+constexpr double damping_error = 1e-3;
+
+}  // namespace
+
+ToneSetup::ToneSetup(const FrozenSolver& of, double sample_rate, double shift,
+                     std::size_t oversampling)
+    : solver(of),
+      rate(sample_rate),
+      first_oversampling(oversampling),
+      tones(of.experiment().waveform().tones()),
+      is_changing(changes(of.experiment().plasma)),
+      has_small_shift(!is_changing || alias_damping * shift < damping_error * sample_rate),
+      lead(is_changing
+               ? longer_lead(tones.front(),
+                             settling_time(of.experiment(), rate, of.preview().longest_delay,
+                                           of.preview().delays()),
+                             lead_factor)
+               : HUGE_VAL) {
+  for (const Tone& tone : tones) slope = std::max(slope, std::abs(tone.rate));
+}
+
+std::size_t ToneSetup::lag() const {
+  const double seconds = (slope != 0 ? IqReceiver::stopband * rate / slope : 0) +
+                         (is_changing ? longest_wait(solver.experiment(), HUGE_VAL) / 2 : 0);
+  return static_cast<std::size_t>(std::ceil(seconds * rate));
+}
+
+std::size_t ToneSetup::margin(std::size_t oversampling) const {
+  return IqReceiver::reach + (edge_reach + oversampling - 1) / oversampling + lag();
+}
+
+Moments::Moments(const ToneSetup& of, const Stretch& samples, std::size_t per_sample,
+                 const Progress& progress)
+    : setup(of),
+      stretch(samples),
+      oversampling(per_sample),
+      margin(setup.margin(oversampling) * oversampling),
+      count((stretch.count - 1) * oversampling + 1 + 2 * margin),
+      damping(!setup.has_small_shift || oversampling == setup.first_oversampling
+                  ? 0
+                  : alias_damping * setup.slope /
+                        (setup.rate * static_cast<double>(oversampling))) {
+  std::vector<FrozenCase> cases;
+  std::size_t unlaunched = 0;
+  for (std::size_t k = 0; k < count; ++k) {
+    if (envelope(time(k)) != 0) {
+      ask(time(k), cases);
+    } else if (cases.empty()) {
+      ++unlaunched;
+    }
+  }
+  solutions_ = setup.solver.solve(cases, setup.is_changing ? Slopes::rough : Slopes::no, progress);
+  solutions_.insert(solutions_.begin(), unlaunched * setup.tones.size(), {});
+  solutions_.resize(count * setup.tones.size());
+}
+
+double Moments::time(std::size_t moment) const {
+  return (static_cast<double>(stretch.first * oversampling + moment) -
+          static_cast<double>(margin)) /
+         (setup.rate * static_cast<double>(oversampling));
+}
+
+double Moments::envelope(double when) const {
+  if (setup.slope == 0) return 1;
+  const double end = setup.solver.experiment().end_time().value() + IqReceiver::reach / setup.rate;
+  const double outside = std::max(-setup.lead - when, when - end);
+  const double width = std::max(fade_moments / (setup.rate * static_cast<double>(oversampling)),
+                                1 / std::sqrt(pi * setup.slope));
+  const double widths = outside / width - fade_middle;
+  return widths > fade_reach ? 0 : std::erfc(widths) / 2;
+}
+
+void Moments::ask(double when, std::vector<FrozenCase>& cases) const {
+  // A short chirp's margins could reach frequencies that make no sense.
+  const Band band = setup.solver.experiment().band();
+  for (const Tone& tone : setup.tones)
+    cases.push_back(
+        {{std::clamp(tone.frequency(when), band.low / 4, 2 * band.high), damping / (2 * pi)},
+         stretch.start + when});
+}
+
+}  // namespace yeecho::frozen

@@ -1,0 +1,180 @@
+#include "solver/signal/frozen/spectrum.hpp"
+
+#include <numeric>
+
+namespace yeecho::frozen {
+namespace {
+
+/// The phase is followed across gaps of at most this fraction of the band.
+constexpr double widest_gap = 1.0 / 64;
+/// Across a gap, the delays at its ends must foretell the phase to this many radians,
+constexpr double most_surprise = 0.5;
+/// and their own forecasts may differ by this many. Otherwise the gap is halved,
+constexpr double most_disagreement = 3;
+/// up to this many times.
+constexpr int most_halvings = 16;
+/// Below this amplitude a phase is not worth following.
+constexpr double faint = 1e-4;
+/// The frequencies at which the error of freezing the plasma is estimated.
+constexpr std::size_t freezing_probes = 17;
+
+struct Point {
+  double frequency;
+  FrozenSolution solution;
+  double phase = 0;
+};
+
+using Path = Outgoing FrozenSolution::*;
+
+/// The phase at `to` that the delays foretell, less the phase at `from`.
+double foretold(const Point& from, const Point& to, Path path) {
+  return pi * (to.frequency - from.frequency) *
+         ((from.solution.*path).group_delay() + (to.solution.*path).group_delay());
+}
+
+bool is_ambiguous(const Point& from, const Point& to, Path path) {
+  const Outgoing& a = from.solution.*path;
+  const Outgoing& b = to.solution.*path;
+  const double gap = to.frequency - from.frequency;
+
+  if (std::min(std::abs(a.value.co), std::abs(b.value.co)) < faint) return false;
+  const double surprise =
+      std::remainder(std::arg(b.value.co / a.value.co) - foretold(from, to, path), 2 * pi);
+  return std::abs(surprise) > most_surprise ||
+         2 * pi * gap * std::abs(a.group_delay() - b.group_delay()) > most_disagreement;
+}
+
+void add_points(const FrozenSolver& solver, std::span<const double> frequencies,
+                std::vector<Point>& points, const Progress& progress) {
+  const std::vector<FrozenSolution> solutions =
+      solver.solve(pulse_cases(solver, frequencies), Slopes::yes, progress);
+
+  for (std::size_t k = 0; k < solutions.size(); ++k)
+    points.push_back({frequencies[k], solutions[k]});
+  std::ranges::sort(points, {}, &Point::frequency);
+}
+
+/// Adds points until no turn of the phase can hide between two of them.
+void fill_gaps(const FrozenSolver& solver, std::span<const Path> paths, std::vector<Point>& points,
+               const Progress& progress) {
+  for (int round = 0; round < most_halvings; ++round) {
+    std::vector<double> middles;
+    for (std::size_t k = 1; k < points.size(); ++k) {
+      if (std::ranges::any_of(
+              paths, [&](Path path) { return is_ambiguous(points[k - 1], points[k], path); }))
+        middles.push_back((points[k - 1].frequency + points[k].frequency) / 2);
+    }
+    if (middles.empty()) return;
+    add_points(solver, middles, points, progress);
+  }
+}
+
+const Point& point_at(const std::vector<Point>& points, double frequency) {
+  return *std::ranges::lower_bound(points, frequency, {}, &Point::frequency);
+}
+
+/// At the lowest frequency the phase takes the branch nearest `first_phase`.
+Reflection reflection_along(Path path, std::vector<Point>& points,
+                            std::span<const double> frequencies, double first_phase) {
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    const double guide =
+        k == 0 ? first_phase : points[k - 1].phase + foretold(points[k - 1], points[k], path);
+    points[k].phase = nearest_branch(std::arg((points[k].solution.*path).value.co), guide);
+  }
+  Reflection reflection;
+  for (const double frequency : frequencies) {
+    const Point& point = point_at(points, frequency);
+    const Outgoing& wave = point.solution.*path;
+    reflection.frequency.push_back(frequency);
+    reflection.co.push_back(wave.value.co);
+    reflection.cross.push_back(wave.value.cross);
+    reflection.phase.push_back(point.phase);
+    reflection.group_delay.push_back(wave.group_delay());
+  }
+  return reflection;
+}
+
+}  // namespace
+
+std::vector<double> frequencies_solved(const Experiment& experiment) {
+  const double widest = widest_gap * (experiment.band().high - experiment.band().low);
+  std::vector<double> stored = experiment.output.frequencies;
+  std::ranges::sort(stored);
+  std::vector<double> all{stored.front()};
+  for (std::size_t k = 1; k < stored.size(); ++k) {
+    const int parts = static_cast<int>(std::ceil((stored[k] - stored[k - 1]) / widest));
+    for (int part = 1; part < parts; ++part)
+      all.push_back(std::lerp(stored[k - 1], stored[k], static_cast<double>(part) / parts));
+    all.push_back(stored[k]);
+  }
+  return all;
+}
+
+std::vector<FrozenCase> pulse_cases(const FrozenSolver& solver,
+                                    std::span<const double> frequencies) {
+  std::vector<FrozenCase> cases;
+  for (const double frequency : frequencies)
+    cases.push_back({frequency, half_journey(solver.experiment(), solver.preview(), frequency)});
+  return cases;
+}
+
+LargestError pulse_freezing(const FrozenSolver& solver, const Progress& progress) {
+  const Experiment& experiment = solver.experiment();
+  if (!changes(experiment.plasma)) return {};
+  const auto [lowest, highest] = std::ranges::minmax(experiment.output.frequencies);
+  std::vector<FrozenCase> cases;
+  for (const FrozenCase& middle :
+       pulse_cases(solver, evenly_spaced(lowest, highest, freezing_probes)))
+    cases.insert(cases.end(), {{middle.frequency, 0}, middle, {middle.frequency, 2 * middle.time}});
+  const std::vector<FrozenSolution> solutions = solver.solve(cases, Slopes::no, progress);
+
+  const PulseShape& pulse = *experiment.waveform().pulse();
+  LargestError largest;
+  for (std::size_t k = 1; k < solutions.size(); k += 3) {
+    const double frequency = cases[k].frequency.real();
+    const FrozenSolution& before = solutions[k - 1];
+    const FrozenSolution& after = solutions[k + 1];
+    // A drift of the phase also shifts the echo along the slope of the pulse's spectrum.
+    const double shift = distance(before.echo.value, after.echo.value) /
+                         (4 * pi * std::max(cases[k].time, 1 / frequency));
+    double error = bend(before.echo.value, solutions[k].echo.value, after.echo.value) +
+                   std::abs(pulse.spectrum(frequency + shift) / pulse.spectrum(frequency) - 1);
+    // A wave that goes through passes each place once, so a drift does not cancel.
+    if (experiment.far_end == FarEnd::vacuum)
+      error = std::max(error, distance(before.through.value, after.through.value) / 2);
+    largest.take({error, frequency, cases[k].time});
+  }
+  return largest;
+}
+
+Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress) {
+  const Experiment& experiment = solver.experiment();
+  const std::vector<double>& frequencies = experiment.output.frequencies;
+  const std::vector<double> rising = frequencies_solved(experiment);
+  std::vector<Point> points;
+  add_points(solver, rising, points, progress);
+  Spectrum spectrum;
+
+  spectrum.errors.freezing = pulse_freezing(solver, progress.part(1, 1));
+
+  const bool transmits = experiment.far_end == FarEnd::vacuum;
+  constexpr Path paths[] = {&FrozenSolution::echo, &FrozenSolution::through};
+  fill_gaps(solver, std::span(paths).first(transmits ? 2 : 1), points, progress.part(1, 1));
+  const Preview& preview = solver.preview();
+  const Ray ray = RayTracer(preview.plasma, experiment.far_end, 1, experiment.source.direction)
+                      .trace(preview.polarization.mode, rising.front());
+  spectrum.reflection = reflection_along(&FrozenSolution::echo, points, frequencies,
+                                         ray.is_reflected() ? ray.phase : 0);
+  if (transmits)
+    spectrum.transmission = reflection_along(&FrozenSolution::through, points, frequencies,
+                                             ray.end == RayEnd::none ? ray.phase / 2 : 0);
+  for (const double frequency : frequencies) {
+    const FrozenSolution& solution = point_at(points, frequency).solution;
+    spectrum.errors.solution.take({solution.error, frequency});
+    spectrum.reflection.transmitted_power.push_back(solution.transmitted_power);
+    spectrum.reflection.absorbed_power.push_back(solution.absorbed_power);
+  }
+  return spectrum;
+}
+
+}  // namespace yeecho::frozen

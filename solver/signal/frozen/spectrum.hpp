@@ -1,0 +1,28 @@
+#pragma once
+// What a pulse would measure.
+
+#include "solver/signal/frozen/freezing.hpp"
+#include "solver/signal/frozen/frozen_solver.hpp"
+
+namespace yeecho::frozen {
+
+struct Spectrum {
+  Reflection reflection;
+  std::optional<Reflection> transmission;  ///< With a vacuum far end.
+  Errors errors;
+};
+
+/// A pulse's `output.frequencies`, rising, with enough between them to follow the phase.
+std::vector<double> frequencies_solved(const Experiment& experiment);
+
+/// A case for each of a pulse's frequencies, at the moment that its echo sees.
+std::vector<FrozenCase> pulse_cases(const FrozenSolver& solver,
+                                    std::span<const double> frequencies);
+
+/// The error of freezing a changing plasma for a pulse, estimated at a few frequencies.
+LargestError pulse_freezing(const FrozenSolver& solver, const Progress& progress);
+
+/// At the experiment's `output.frequencies`. Throws as FrozenSolver::solve does.
+Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress);
+
+}  // namespace yeecho::frozen
