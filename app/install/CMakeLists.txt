@@ -22,7 +22,7 @@ install(FILES ../capi/yeecho.h DESTINATION include)
 install(FILES ../capi/yeecho__define.pro DESTINATION share/yeecho/idl)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs DESTINATION share/yeecho)
 install(FILES ../capi/example.c DESTINATION share/yeecho/c)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/yeecho)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/yeecho)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/yeecho)
 
 if(SKBUILD)

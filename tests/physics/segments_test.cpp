@@ -143,6 +143,16 @@ TEST_P(TimeSegments, CountTheUpdatesThatTheyStep) {
   EXPECT_LT(result.stepped_updates, 2 * unbroken);
 }
 
+TEST(OneTimeSegment, GivesAChannelThatDoesNotDependOnItsNeighbour) {
+  // On this coarse grid the upper-hybrid filter makes strong lines, far outside the band.
+  const auto lowest_beside = [](const std::string& highest) {
+    const Plan plan = plan_of(accuracy_case("comb_channels"),
+                              {"source.frequency_hz=[18.7e9, 19.4e9, 21.4e9, " + highest + "]"});
+    return run_unchecked(plan, *backend_of(BackendKind::cpu)).reception.value().channels[0].co[5];
+  };
+  EXPECT_LT(std::abs(lowest_beside("23.45e9") - lowest_beside("26e9")), promised);
+}
+
 TEST(TimeSegmentsThatFail, KeepTheSamplesUpToTheGap) {
   const std::string broken = "plasma.displacement_m=1e3 * t + 0 * sqrt(abs(t - 1.21e-7) - 5e-10)";
   const auto backend = backend_of(BackendKind::cpu);
