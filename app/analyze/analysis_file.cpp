@@ -178,7 +178,7 @@ Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
     findings.cases = variables.empty() ? 0 : 1;
     if (status_of(file) != "complete") {
       findings.warnings.push_back(
-          {"stopped", "", "the run failed or was interrupted, so this covers only its start"});
+          {"stopped", "", "the run did not finish, so this covers only its start"});
     }
   }
   require_signal(cases, findings);

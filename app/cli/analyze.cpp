@@ -1,15 +1,12 @@
-#include "app/cli/analyze.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <numeric>
-#include <sstream>
 
 #include "app/analyze/analysis_file.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/signals.hpp"
 #include "solver/core/progress.hpp"
-#include "solver/core/warning_text.hpp"
 
 namespace yeecho {
 namespace {
@@ -129,33 +126,6 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
   }
 }
 
-Exit analyze_stored(const AnalyzeOptions& options, Console console) {
-  StoredCases cases(options.files.signals.front());
-  const std::vector<WarningCode> ignored = cases.config().at(0).ignored_warnings;
-  console.ignore(ignored);
-
-  defer_stop_requests();
-  OutputFile output(options.output.path, options.output.existing());
-  Findings findings;
-  try {
-    ProgressBar bar(console);
-    findings = write_analysis(cases, options.assumptions, output, [&](double done) {
-      if (stop_requested()) throw Stopped();
-      bar.show(done);
-    });
-  } catch (const Stopped&) {
-    console.note("interrupted; nothing was written");
-    return Exit::interrupted;
-  }
-  output.commit();
-
-  console.warn(findings.warnings);
-  mention_warnings(cases.file(), ignored, "analysis", console);
-  describe(findings, cases.config().is_sweep(), console);
-  console.wrote(output.name());
-  return Exit::done;
-}
-
 /// Simulated signals need no --config, since they hold one.
 ConfigFile config_of_measurement(const AnalyzeOptions& options) {
   if (options.config.config) return options.config.read();
@@ -167,27 +137,6 @@ ConfigFile config_of_measurement(const AnalyzeOptions& options) {
   throw InputError(
       first.string(),
       "is a measured signal, which needs the field and the polarization; give them with --config");
-}
-
-Exit analyze_measured(const AnalyzeOptions& options, Console console) {
-  const ConfigFile config = config_of_measurement(options);
-  console.ignore(config.at(0).ignored_warnings);
-  defer_stop_requests();
-  OutputFile output(options.output.path, options.output.existing());
-  const Findings findings = write_analysis(options.files, config, options.assumptions, output);
-  if (stop_requested()) {
-    console.note("interrupted; nothing was written");
-    return Exit::interrupted;
-  }
-  output.commit();
-  console.warn(findings.warnings);
-  for (const auto& path : options.files.signals) {
-    if (is_own_file(path))
-      mention_warnings(open_result(path), config.at(0).ignored_warnings, "analysis", console);
-  }
-  describe(findings, false, console);
-  console.wrote(output.name());
-  return Exit::done;
 }
 
 /// Whether only one file is named, and it is not plainly a measurement. A damaged result then gets
@@ -208,16 +157,7 @@ bool is_stored_alone(const AnalyzeOptions& options) {
 
 }  // namespace
 
-void mention_warnings(const Reader& file, const std::vector<WarningCode>& ignored, const char* work,
-                      const Console& console) {
-  std::istringstream lines(file.has("/warnings") ? file.text("/warnings") : "");
-  for (std::string line; std::getline(lines, line);) {
-    if (!has_code(line, ignored))
-      return console.note(file.name() + " has /warnings of its own, which bear on this " + work);
-  }
-}
-
-Exit analyze_command(const AnalyzeOptions& options, const Console& console) {
+Exit analyze_command(const AnalyzeOptions& options, Console console) {
   if (const auto edge = options.assumptions.edge; edge && !(*edge >= 0)) {
     throw InputError("--edge",
                      fmt::format("is {}; give the distance from the antenna in m", *edge));
@@ -225,8 +165,34 @@ Exit analyze_command(const AnalyzeOptions& options, const Console& console) {
   for (const auto& path : options.files.signals) options.output.protect(path);
   for (const auto& path : options.files.references) options.output.protect(path);
   if (options.config.config) options.output.protect(*options.config.config);
-  return is_stored_alone(options) ? analyze_stored(options, console)
-                                  : analyze_measured(options, console);
+  std::optional<StoredCases> cases;
+  if (is_stored_alone(options)) cases.emplace(options.files.signals.front());
+  const ConfigFile& config = cases ? cases->config() : config_of_measurement(options);
+  console.ignore(config.at(0).ignored_warnings);
+
+  defer_stop_requests();
+  OutputFile output(options.output.path, options.output.existing());
+  Findings findings;
+  {
+    ProgressBar bar(console);
+    const auto progress = [&](double done) {
+      if (stop_requested()) throw Stopped();
+      bar.show(done);
+    };
+    findings = cases ? write_analysis(*cases, options.assumptions, output, progress)
+                     : write_analysis(options.files, config, options.assumptions, output);
+    progress(1);
+  }
+  output.commit();
+  console.warn(findings.warnings);
+  const std::string status = Reader(output.name()).text_attribute("/", "status").value();
+  for (const auto& path : options.files.signals) {
+    if (status == "complete" && is_own_file(path)) console.warn_of(Reader(path));
+  }
+  console.quantities({{"status", status}});
+  describe(findings, cases && config.is_sweep(), console);
+  console.wrote(output.name());
+  return Exit::done;
 }
 
 }  // namespace yeecho

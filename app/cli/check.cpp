@@ -1,10 +1,8 @@
-#include "app/cli/check.hpp"
-
 #include <fmt/format.h>
 
+#include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
 #include "app/cli/run_summary.hpp"
-#include "app/cli/sweep.hpp"
 #include "io/hdf5/result_variables.hpp"
 #include "solver/core/stopwatch.hpp"
 

@@ -8,8 +8,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "io/hdf5/output_file.hpp"
+#include "io/hdf5/writer.hpp"
 #include "solver/core/warning_text.hpp"
 
 namespace yeecho {
@@ -48,17 +50,20 @@ void Console::attributes(const Attributes& attributes) const {
                attribute.second);
 }
 
+void Console::name_output(const std::filesystem::path& output) const {
+  quantities({{"output", output.string()}, {"output_bytes", std::filesystem::file_size(output)}});
+}
+
 void Console::wrote(const std::filesystem::path& output) const {
-  const std::size_t bytes = std::filesystem::file_size(output);
-  summary("wrote",
-          fmt::format("{} ({})", output.string(), format_bytes(static_cast<double>(bytes))),
-          {{"output", output.string()}, {"output_bytes", bytes}});
+  name_output(output);
+  const auto bytes = static_cast<double>(std::filesystem::file_size(output));
+  summary("wrote", fmt::format("{} ({})", output.string(), format_bytes(bytes)));
 }
 
 void Console::finish() const {
   if (!gathered_) return;
   using Json = nlohmann::ordered_json;
-  Json all = Json::object();
+  Json all = {{"yeecho_version", yeecho_version()}};
   for (auto [name, quantity] : gathered_->quantities) {
     std::ranges::replace(name, '.', '/');
     Json& place = all[Json::json_pointer("/" + name)];
@@ -85,6 +90,18 @@ void Console::warn(const Warnings& warnings) const {
   for (const auto& warning : without(warnings, ignored_)) {
     put(stderr, fmt::format("warning: {}\n", coded_line(warning)));
     if (gathered_) gathered_->warnings.push_back(warning);
+  }
+}
+
+void Console::warn_of(const Reader& file) const {
+  if (const auto status = file.text_attribute("/", "status"); status && *status != "complete") {
+    return warn({{"stopped", file.name(),
+                  fmt::format("is partial, with the status {}; its /warnings say why", *status)}});
+  }
+  std::istringstream lines(file.has("/warnings") ? file.text("/warnings") : "");
+  for (std::string line; std::getline(lines, line);) {
+    if (!has_code(line, ignored_))
+      return note(file.name() + " has /warnings of its own, which bear on what is made from it");
   }
 }
 

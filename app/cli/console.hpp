@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/hdf5/reader.hpp"
 #include "solver/core/summary.hpp"
 #include "solver/core/warning.hpp"
 
@@ -30,6 +31,7 @@ class Console {
   /// These are printed only in JSON.
   void quantities(const Quantities& quantities) const;
   void attributes(const Attributes& attributes) const;
+  void name_output(const std::filesystem::path& output) const;
   /// The last line of a summary, for a file that has its name.
   void wrote(const std::filesystem::path& output) const;
   /// Prints the JSON object, if that was asked for.
@@ -38,6 +40,8 @@ class Console {
   void note(std::string_view text) const;
   void warn(const Warnings& warnings) const;
   void error(std::string_view text) const;
+  /// Passes on that a file which is read is partial, or stores a warning that is not ignored.
+  void warn_of(const Reader& file) const;
 
   [[nodiscard]] bool quiet() const { return quiet_; }
   [[nodiscard]] bool is_json() const { return gathered_ != nullptr; }

@@ -1,8 +1,7 @@
-#include "app/cli/cutoffs.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
 #include "io/config/units.hpp"
 

@@ -1,7 +1,6 @@
-#include "app/cli/devices.hpp"
-
 #include <algorithm>
 #include <cstdio>
+#include "app/cli/commands.hpp"
 
 namespace yeecho {
 

@@ -1,10 +1,8 @@
-#include "app/cli/export.hpp"
-
 #include <fmt/format.h>
 
 #include "app/analyze/measured_analysis.hpp"
 #include "app/analyze/stored_cases.hpp"
-#include "app/cli/analyze.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/python_task.hpp"
 #include "solver/core/names.hpp"
 #include "solver/experiment/polarization.hpp"
@@ -13,7 +11,7 @@ namespace yeecho {
 namespace {
 
 /// The JSON of the Python package's Setup.
-std::string setup_of(const ExportOptions& options, const Console& console) {
+std::string setup_of(const ExportOptions& options, Console& console) {
   for (const std::string& override : options.overrides) {
     if (!lower_case(override).starts_with("antenna"))
       throw InputError(
@@ -42,7 +40,8 @@ std::string setup_of(const ExportOptions& options, const Console& console) {
                                  "antenna's major radius, or antenna.side=inboard",
                                  antenna.r, end));
   }
-  mention_warnings(file, one.ignored_warnings, "export", console);
+  console.ignore(one.ignored_warnings);
+  console.warn_of(file);
   return fmt::format(
       R"({{"mode": "{}", "antenna_r": {:.16e}, "end_r": {:.16e}, "z": {:.16e}, "sweep_time": {:.16e}}})",
       name_of(polarization_of(experiment, known_plasma(experiment)).mode), antenna.r,
@@ -52,7 +51,7 @@ std::string setup_of(const ExportOptions& options, const Console& console) {
 
 }  // namespace
 
-Exit export_command(const ExportOptions& options, const Console& console) {
+Exit export_command(const ExportOptions& options, Console console) {
   if (options.output.path.extension() != ".nc")
     throw InputError(options.output.path.string(),
                      "IMAS-Python knows a netCDF file by its ending; end it in .nc");

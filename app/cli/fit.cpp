@@ -1,7 +1,6 @@
-#include "app/cli/fit.hpp"
-
 #include <fmt/format.h>
 
+#include "app/cli/commands.hpp"
 #include "app/cli/signals.hpp"
 
 namespace yeecho {
@@ -35,19 +34,17 @@ Exit fit_command(const FitOptions& options, Console console) {
   defer_stop_requests();
   OutputFile output(options.output.path, options.output.existing());
   FitSummary summary;
-  try {
+  {
     ProgressBar bar(console);
     const Progress progress([&](double) {
       bar.show(0, "searching");  // The number of steps is not known in advance.
       return !stop_requested();
     });
     summary = write_fit(options.request, config, output, progress);
-  } catch (const Stopped&) {
-    console.note("interrupted; nothing was written");
-    return Exit::interrupted;
   }
   output.commit();
   console.warn(summary.warnings);
+  for (const auto& path : options.request.analyses) console.warn_of(Reader(path));
   describe(summary, console);
   console.wrote(output.name());
   return Exit::done;

@@ -1,9 +1,8 @@
-#include "app/cli/import.hpp"
-
 #include <fmt/format.h>
 
 #include <fstream>
 
+#include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
 
 namespace yeecho {

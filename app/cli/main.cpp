@@ -8,18 +8,8 @@
 #include <map>
 #include <new>
 
-#include "app/cli/analyze.hpp"
-#include "app/cli/check.hpp"
-#include "app/cli/cutoffs.hpp"
-#include "app/cli/devices.hpp"
-#include "app/cli/export.hpp"
-#include "app/cli/fit.hpp"
-#include "app/cli/import.hpp"
-#include "app/cli/plot.hpp"
-#include "app/cli/run.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/signals.hpp"
-#include "app/cli/sweep.hpp"
-#include "app/cli/verify.hpp"
 #include "io/config/quote.hpp"
 #include "io/hdf5/writer.hpp"
 #include "solver/core/errors.hpp"
@@ -154,7 +144,7 @@ Action define_verify(CLI::App& command) {
 }
 
 Action define_sweep(CLI::App& command) {
-  auto options = std::make_shared<SweepOptions>();
+  auto options = std::make_shared<RunOptions>();
   add_case_options(command, options->input)->required();
   add_output_options(command, options->output, "The merged file")->required();
   add_shard(command, options->shard, "Run shard K of N, from 0, and only leave its parts");
@@ -328,8 +318,13 @@ Exit parse_and_act(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) throw InputError("name a subcommand\n\n" + app.help());
   const Console console(quiet, as_json);
-  const Exit status = actions.at(app.get_subcommands().front())(console);
-  console.finish();
+  Exit status = Exit::interrupted;
+  try {
+    status = actions.at(app.get_subcommands().front())(console);
+  } catch (const Stopped&) {
+    console.note("interrupted; nothing was written");
+  }
+  if (status != Exit::bad_input) console.finish();
   return status;
 }
 

@@ -1,5 +1,4 @@
-#include "app/cli/plot.hpp"
-
+#include "app/cli/commands.hpp"
 #include "app/cli/python_task.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/names.hpp"
@@ -12,6 +11,9 @@ Exit plot_command(const PlotOptions& options, const Console& console) {
     throw InputError(options.output.path.string(),
                      "has no format that plot knows; end it in .png, .pdf, .svg or .gif");
   }
+  if (const Reader file = open_result(options.file);
+      file.text_attribute("/", "status") != "complete")
+    console.warn_of(file);
   return run_python_task({"plot",
                           "yeecho.figures.page",
                           "xarray, netCDF4 and Matplotlib",

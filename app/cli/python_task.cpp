@@ -9,7 +9,6 @@
 #include <cstdlib>
 
 #include "app/cli/signals.hpp"
-#include "io/hdf5/reader.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho {
@@ -56,7 +55,6 @@ int run_python(std::vector<std::string> words) {
 
 Exit run_python_task(const PythonTask& task, const std::filesystem::path& input,
                      const OutputOptions& output, const Console& console) {
-  open_result(input);  // For its messages, which come sooner and say more than Python's.
   output.protect(input);
   defer_stop_requests();
   OutputFile file(output.path, output.existing());

@@ -1,9 +1,8 @@
-#include "app/cli/run.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 
+#include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
 #include "app/cli/resuming.hpp"
 #include "app/cli/run_summary.hpp"
@@ -61,7 +60,7 @@ std::string how_far(const CasePlan& plan, const Result& result) {
   if (waveform.is_burst() && time.size() == plan.cost().samples)
     return fmt::format(" after {} of {} chirps", result.reception->channels.size(),
                        waveform.channels());
-  return " at t = " + format_si(time.back(), "s");
+  return " with its signal at t = " + format_si(time.back(), "s");
 }
 
 Exit run_whole(OutputFile& output, const Run& run) {
@@ -89,7 +88,7 @@ Exit run_whole(OutputFile& output, const Run& run) {
     console.warn({{"stopped", "",
                    fmt::format("stopped{}; what was done is in {}{}", how_far(run.plan, result),
                                partial, can_resume ? ", and the same command resumes" : "")}});
-    console.quantities({{"output", partial}});
+    console.name_output(partial);
     return result.status == Status::failed ? Exit::failed : Exit::interrupted;
   }
   output.commit();

@@ -1,5 +1,3 @@
-#include "app/cli/sweep.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,6 +5,7 @@
 #include <malloc.h>
 #endif
 
+#include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
 #include "app/cli/resuming.hpp"
 #include "app/cli/signals.hpp"
@@ -90,6 +89,7 @@ void report_failures(const ConfigFile& config, const Failures& failures, const C
   for (const auto& [index, reason] : failures)
     reasons.add(index, {{"failed", reason.place(), reason.problem()}});
   for (const auto& line : reasons.lines(config)) console.error(config.name() + ": " + line.line());
+  if (!failures.empty()) console.quantities({{"failure", lines_of(reasons.lines(config))}});
 }
 
 void describe_cases(const ConfigFile& config, const Console& console) {
@@ -133,8 +133,8 @@ bool publish(const Sweep& sweep, Job& job, const Failures& failures, const Outpu
   console.warn(merged->warnings.without(sweep.preflight.warnings).lines(sweep.config));
   console.attributes(merged->totals);
   if (!job.missing().empty()) {
-    console.quantities({{"output", partial_name(options.path).string()}});
     output.commit_partial();
+    console.name_output(partial_name(options.path));
     console.warn({{"stopped", "", "what was done is in " + partial_name(options.path).string()}});
     return true;
   }
@@ -170,7 +170,7 @@ Exit run_and_merge(Sweep& sweep, std::optional<Shard> shard, const OutputOptions
 
 }  // namespace
 
-Exit sweep_command(const SweepOptions& options, Console console) {
+Exit sweep_command(const RunOptions& options, Console console) {
   const std::optional<Shard> shard = parse_shard(options.shard);
   const ConfigFile config = options.input.read();
   if (!config.is_sweep()) {

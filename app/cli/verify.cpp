@@ -1,5 +1,3 @@
-#include "app/cli/verify.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -8,6 +6,7 @@
 
 #include "io/hdf5/frames.hpp"
 
+#include "app/cli/commands.hpp"
 #include "solver/check/check.hpp"
 #include "solver/core/errors.hpp"
 

@@ -1,14 +1,12 @@
 // Each CUDA call of a whole `yeecho run` fails in its turn.
 
-#include "app/cli/run.hpp"
-
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 
-#include "app/cli/sweep.hpp"
+#include "app/cli/commands.hpp"
 #include "io/hdf5/reader.hpp"
 #include "tests/cuda_faults/failing_cuda.hpp"
 #include "tests/support/runs.hpp"
@@ -140,7 +138,7 @@ TEST_F(FailingCall, NeverLetsARunInTimeSegmentsEndWell) {
 }
 
 TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
-  SweepOptions options;
+  RunOptions options;
   options.input = {
       output().parent_path() / "case.json",
       {"plasma.displacement_m=null", "output.snapshots=0", "output.frequencies_hz=[5e10]",

@@ -77,8 +77,9 @@ def open(path: PathLike, groups: Collection[str] | None = None) -> Data:
     except (OSError, RuntimeError, IndexError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: is not a yeecho file, or is cut short ({reason})") from None
-    if attrs.get("status") != "complete":
-        warnings.warn(f"{path}: holds an interrupted run [stopped]", YeechoWarning, stacklevel=2)
+    if (status := attrs.get("status")) != "complete":
+        said = f"{path}: is partial, with the status {status}; its /warnings say why [stopped]"
+        warnings.warn(said, YeechoWarning, stacklevel=2)
     kind = attrs.get("kind", "result" if cases is None else "sweep")
     return Data(file, kind, attrs, json.loads(config), _unescape(notes).splitlines(), datasets)
 

@@ -11,6 +11,7 @@ def report(main: Callable[..., object], *arguments: str) -> int:
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", YeechoWarning)
+            warnings.filterwarnings("ignore", r".*\[stopped\]$")  # The program has said so.
             main(*arguments)
     except (YeechoError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
