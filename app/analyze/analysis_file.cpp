@@ -8,8 +8,6 @@
 
 #include "app/analyze/case_analysis.hpp"
 #include "app/analyze/ensembles.hpp"
-#include "app/analyze/measured_analysis.hpp"
-#include "app/analyze/profile_analysis.hpp"
 #include "app/sweep/merge.hpp"
 #include "app/sweep/stack.hpp"
 #include "io/config/units.hpp"

@@ -1,10 +1,5 @@
 #include "app/analyze/case_analysis.hpp"
 
-#include <algorithm>
-
-#include "app/analyze/comb_analysis.hpp"
-#include "app/analyze/measured_analysis.hpp"
-#include "app/analyze/profile_analysis.hpp"
 #include "solver/analysis/beam.hpp"
 #include "solver/analysis/beat.hpp"
 #include "solver/analysis/calibration.hpp"
@@ -92,9 +87,7 @@ class CaseAnalysis {
       if (std::abs(plane.co[k]) < 0.5) continue;
       longest = std::fmax(longest, 1.1 * reflection.group_delay[k]);
     }
-    Beat::Spectrogram spectrogram = beat.spectrogram(longest);
-    report_.add_spectrogram(reflection.frequency, std::move(spectrogram.delay),
-                            std::move(spectrogram.power));
+    report_.add_spectrogram(beat.spectrogram(longest));
   }
 
   /// A burst averages over the fluctuations, so it is compared with the plasma without them.

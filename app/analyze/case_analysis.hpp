@@ -1,10 +1,11 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "app/analyze/findings.hpp"
 #include "app/analyze/stored_cases.hpp"
+#include "solver/analysis/chirps.hpp"
+#include "solver/optics/cyclotron.hpp"
 
 namespace yeecho {
 
@@ -14,5 +15,40 @@ std::vector<Variable> analyse_case(StoredCases& cases, std::size_t index,
 
 /// Fewer samples give neither a slope nor a spectrum.
 inline constexpr std::size_t fewest_samples = 3;
+
+/// Adds /spectrum and /correlation, for the fixed frequencies of one case. A single detector has no
+/// phase.
+void add_comb(const Reception& reception, bool has_phase, StoredCases& cases, std::size_t index,
+              CaseReport& report);
+
+/// Where the frequencies are reflected in a case's plasma without its fluctuations, or NaN.
+std::vector<double> cutoff_positions(StoredCases& cases, std::size_t index,
+                                     std::span<const double> frequencies);
+
+/// Whether a launch is tilted, which rules out a profile. If so, it adds the warning.
+bool refuses_tilt(const Source& source, CaseReport& report);
+
+/// Throws InputError if the assumptions do not fit the plasma or the mode.
+void check_assumptions(const Assumptions& assumptions, const PlasmaSamples& plasma, Mode mode);
+
+/// Adds /profile, and compares what was found with `plasma`.
+void add_profile(const Inversion& found, const std::vector<double>& frequency,
+                 const Experiment& experiment, const PlasmaSamples& plasma,
+                 const Assumptions& assumptions, CaseReport& report);
+
+/// Adds the loss at each frequency of that profile, and warns where it is large.
+void add_cyclotron_loss(const CyclotronLoss& estimate, CaseReport& report);
+
+/// A simulated chirp or burst, as a digitiser would have it.
+Recording recording_of(const Reception& reception, const std::string& name);
+
+/// The plasma that a config describes, without its fluctuations.
+PlasmaSamples known_plasma(Experiment experiment);
+
+/// Adds /delay, /spectrogram and /profile, for calibrated bands. Throws InputError, before it adds
+/// anything, if they have no echo.
+void add_measurement(std::span<const Chirps> bands, const Experiment& experiment,
+                     const PlasmaSamples& plasma, const Assumptions& assumptions,
+                     CaseReport& report);
 
 }  // namespace yeecho

@@ -1,4 +1,4 @@
-#include "app/analyze/comb_analysis.hpp"
+#include "app/analyze/case_analysis.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <map>
 
-#include "app/analyze/comb_analysis.hpp"
+#include "app/analyze/case_analysis.hpp"
 #include "app/sweep/case_table.hpp"
 #include "solver/analysis/beat.hpp"
 #include "solver/analysis/statistics.hpp"
+#include "solver/experiment/polarization.hpp"
+#include "solver/optics/rays.hpp"
 
 namespace yeecho {
 namespace {
@@ -41,10 +43,23 @@ Member read_member(StoredCases& cases, std::size_t index) {
   return member;
 }
 
-void add_member(Statistics& statistics, Member member) {
-  if (!member.channels.empty()) {
-    statistics.add_record(co_signals(member.channels));
+/// Of one case, with its fluctuations at t = 0. NaN for a frequency that is not reflected.
+Numbers optical_phases(StoredCases& cases, std::size_t index, const Numbers& frequencies) {
+  constexpr std::size_t nodes = 4093;
+  const Experiment experiment = cases.config().at(index, WithText::no).experiment;
+  std::optional<PlasmaSamples> plasma = cases.plasma(index);
+  if (!plasma) plasma = experiment.sample_plasma(nodes);
+  const RayTracer tracer(*plasma, experiment.far_end, plasma->x.size() / nodes + 1,
+                         experiment.source.direction);
+  Numbers phases;
+  for (const double frequency : frequencies) {
+    const Ray ray = tracer.trace(polarization_of(experiment, *plasma).mode, frequency);
+    phases.push_back(ray.is_reflected() ? ray.phase : NAN);
   }
+  return phases;
+}
+
+void add_member(Statistics& statistics, Member member) {
   for (Reflection& reflection : member.reflections) {
     Numbers& phase = reflection.phase;
     // The lowest frequency has crossed the least turbulence, so it best tells the multiple of 2 pi.
@@ -148,6 +163,9 @@ void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensem
                                      cases.config().describe(index),
                                      cases.config().describe(ensembles[g].front())));
       }
+      if (!member.channels.empty())
+        statistics.add_record(co_signals(member.channels),
+                              optical_phases(cases, index, frequencies));
       add_member(statistics, std::move(member));
       on_case();
     }

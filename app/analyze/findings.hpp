@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "app/analyze/variable_list.hpp"
 #include "app/sweep/warning_tally.hpp"
 #include "solver/analysis/inversion.hpp"
 
@@ -64,6 +65,14 @@ struct Findings {
 
   WarningTally case_warnings;
   Warnings warnings;  ///< All, once the analysis is done.
+};
+
+/// What the analysis of one case adds to.
+struct CaseReport : VariableList {
+  explicit CaseReport(Findings& of_all_cases) : findings(of_all_cases) {}
+
+  Findings& findings;
+  Warnings warnings;
 };
 
 }  // namespace yeecho

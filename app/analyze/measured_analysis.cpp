@@ -1,11 +1,9 @@
-#include "app/analyze/measured_analysis.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "app/analyze/profile_analysis.hpp"
-#include "solver/analysis/blind_spots.hpp"
+#include "app/analyze/case_analysis.hpp"
+#include "solver/analysis/echoes.hpp"
 #include "solver/analysis/reduction.hpp"
 #include "solver/experiment/polarization.hpp"
 #include "solver/optics/rays.hpp"
@@ -44,9 +42,7 @@ void add_reduction(const Reduction& reduction, CaseReport& report) {
                                          reduction.delay_replicates.size()));
   report.add("/delay/group_delay_replicates", {"replicate", "frequency"}, "s",
              "group delay without one part of the measurement", std::move(replicates));
-  const Spectrogram& spectrogram = reduction.spectrogram;
-  report.add_spectrogram(spectrogram.frequency.values(), spectrogram.delay.values(),
-                         spectrogram.power);
+  report.add_spectrogram(reduction.spectrogram);
 }
 
 /// The inversion took the known density up to its first cutoff. The delays of the first window

@@ -1,4 +1,4 @@
-#include "app/analyze/profile_analysis.hpp"
+#include "app/analyze/case_analysis.hpp"
 
 #include <fmt/format.h>
 

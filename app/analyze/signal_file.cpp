@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/analyze/measured_analysis.hpp"
+#include "app/analyze/case_analysis.hpp"
 #include "app/analyze/stored_cases.hpp"
 #include "io/import/signal_table.hpp"
 #include "io/import/units.hpp"

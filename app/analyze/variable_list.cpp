@@ -49,10 +49,10 @@ void VariableList::add_delays(const Numbers& frequency, const Numbers& phase, co
   add("/delay/amplitude", {"frequency"}, "1", "amplitude of the co-polarized echo", amplitude);
 }
 
-void VariableList::add_spectrogram(Numbers frequency, Numbers delay, Numbers power) {
-  add_axis("/spectrogram/frequency", "Hz", "frequency arriving", std::move(frequency));
-  add_axis("/spectrogram/delay", "s", "delay", std::move(delay));
-  add("/spectrogram/power", {"frequency", "delay"}, "1", "power of the beat", std::move(power));
+void VariableList::add_spectrogram(const Spectrogram& spectrogram) {
+  add_axis("/spectrogram/frequency", "Hz", "frequency arriving", spectrogram.frequency.values());
+  add_axis("/spectrogram/delay", "s", "delay", spectrogram.delay.values());
+  add("/spectrogram/power", {"frequency", "delay"}, "1", "power of the beat", spectrogram.power);
 }
 
 void VariableList::add_plasma(const PlasmaSamples& plasma, const char* long_name,

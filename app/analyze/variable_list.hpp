@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/hdf5/variable.hpp"
+#include "solver/analysis/ridge.hpp"
 #include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
@@ -31,8 +32,7 @@ struct VariableList {
   void add_delays(const std::vector<double>& frequency, const std::vector<double>& phase,
                   const std::vector<double>& delay, const std::vector<double>& error,
                   const std::vector<double>& amplitude);
-  void add_spectrogram(std::vector<double> frequency, std::vector<double> delay,
-                       std::vector<double> power);
+  void add_spectrogram(const Spectrogram& spectrogram);
   void add_plasma(const PlasmaSamples& plasma, const char* long_name, const Experiment& experiment);
 };
 

@@ -2,7 +2,6 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
-#include "app/cli/run_summary.hpp"
 #include "io/hdf5/result_variables.hpp"
 #include "solver/core/stopwatch.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/analyze/measured_analysis.hpp"
+#include "app/analyze/case_analysis.hpp"
 #include "app/analyze/stored_cases.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/python_task.hpp"

@@ -3,6 +3,7 @@
 
 #include "app/cli/console.hpp"
 #include "io/config/planning.hpp"
+#include "solver/interface/solver.hpp"
 #include "solver/optics/preview.hpp"
 
 namespace yeecho {
@@ -24,5 +25,12 @@ void describe_rays(const Experiment& experiment, const Preview& seen, std::size_
 
 /// Nothing for a plasma that is cold or has no field.
 void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console);
+
+/// What `yeecho run` prints of a complete run.
+void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
+               const Console& console);
+
+/// The line that both `run` and `check` print for a source of tones. `more` ends it.
+void describe_receiver(const CasePlan& plan, const std::string& more, const Console& console);
 
 }  // namespace yeecho

@@ -5,7 +5,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
 #include "app/cli/resuming.hpp"
-#include "app/cli/run_summary.hpp"
 #include "app/cli/signals.hpp"
 #include "app/run/case_record.hpp"
 #include "io/hdf5/writer.hpp"
@@ -20,7 +19,7 @@ constexpr const char* segment_items = "time segments";
 struct Run {
   const std::string& name;
   const Config& config;
-  const CasePlan& plan;
+  std::shared_ptr<const CasePlan> plan;  ///< Refinement may replace it.
   const Engine& engine;
   const Console& console;
   Job* job;  ///< Null unless it has several time segments.
@@ -36,18 +35,20 @@ struct Run {
 };
 
 /// Writes the rows of /snapshots and /wave as they come, so memory does not grow with their number.
-Result run_into(Writer& writer, const Run& run) {
+Result run_into(std::optional<Writer>& writer, const OutputFile& output, Run& run) {
   bool has_rows = false;
   const auto write = [&](std::size_t, const std::vector<Variable>& rows) {
     if (!std::exchange(has_rows, true)) {
-      for (const Variable& positions : row_positions(run.plan)) writer.write(positions);
+      for (const Variable& positions : row_positions(*run.plan)) writer->write(positions);
     }
-    for (const Variable& row : rows) writer.append(row);
+    for (const Variable& row : rows) writer->append(row);
   };
-  const std::array plans{&run.plan};
+  Observer observer = observer_of_rows({&run.plan, 1}, write);
+  observer.restart = [&](std::size_t) {
+    if (std::exchange(has_rows, false)) writer.emplace(output);
+  };
   ProgressBar bar(run.console);
-  return std::move(
-      run_and_check(run.engine, plans, run.watched(observer_of_rows(plans, write), bar)).front());
+  return std::move(run_and_check(run.engine, {&run.plan, 1}, run.watched(observer, bar)).front());
 }
 
 std::string how_far(const CasePlan& plan, const Result& result) {
@@ -63,36 +64,36 @@ std::string how_far(const CasePlan& plan, const Result& result) {
   return " with its signal at t = " + format_si(time.back(), "s");
 }
 
-Exit run_whole(OutputFile& output, const Run& run) {
+Exit run_whole(OutputFile& output, Run& run) {
   const Console& console = run.console;
-  Writer writer(output);
-  const Result result = naming(run.name, [&] { return run_into(writer, run); });
+  std::optional<Writer> writer(output);
+  const Result result = naming(run.name, [&] { return run_into(writer, output, run); });
   console.warn(result.warnings);
   if (result.failure) console.error(fmt::format("{}: {}", run.name, result.failure->what()));
 
-  CaseRecord record = case_record(*run.config.solver, run.plan, run.engine.hardware(), result,
-                                  [&](const Variable& variable) { writer.write(variable); });
+  CaseRecord record = case_record(*run.config.solver, *run.plan, run.engine.hardware(), result,
+                                  [&](const Variable& variable) { writer->write(variable); });
   const bool can_resume = run.job != nullptr && result.status == Status::interrupted;
   if (can_resume) {
     run.job->save();
     record.attributes["fingerprint"] = run.job->fingerprint();
   }
-  writer.set_attributes("/", record.attributes);
-  writer.write_provenance(run.config.resolved, record.warnings);
-  writer.close();
+  writer->set_attributes("/", record.attributes);
+  writer->write_provenance(run.config.resolved, record.warnings);
+  writer->close();
   console.attributes(record.attributes);
 
   if (result.status != Status::complete) {
     output.commit_partial();
     const std::string partial = partial_name(output.name()).string();
     console.warn({{"stopped", "",
-                   fmt::format("stopped{}; what was done is in {}{}", how_far(run.plan, result),
+                   fmt::format("stopped{}; what was done is in {}{}", how_far(*run.plan, result),
                                partial, can_resume ? ", and the same command resumes" : "")}});
     console.name_output(partial);
     return result.status == Status::failed ? Exit::failed : Exit::interrupted;
   }
   output.commit();
-  summarise(run.plan, result, run.engine, console);
+  summarise(*run.plan, result, run.engine, console);
   console.wrote(output.name());
   return Exit::done;
 }
@@ -101,7 +102,7 @@ Exit run_shard(const Run& run) {
   const auto [first, end] = run.job->range();
   const bool is_done = naming(run.name, [&] {
     ProgressBar bar(run.console);
-    return run.engine.run_segments(run.plan, first, end, run.watched({}, bar));
+    return run.engine.run_segments(*run.plan, first, end, run.watched({}, bar));
   });
   leave(*run.job, segment_items, run.console);
   return is_done ? Exit::done : report_stop(*run.job, segment_items, run.console);
@@ -115,7 +116,7 @@ Exit run_command(const RunOptions& options, Console console) {
   const Config config = file.single();
   console.ignore(config.ignored_warnings);
   const StartingEngine starting = config.solver->start(options.input.backend);
-  const auto plan =
+  std::shared_ptr<const CasePlan> plan =
       naming(file.name(), [&] { return plan_case(config, options.input.backend.precision); });
   const Cost cost = plan->cost();
   if (shard && cost.segments == 1) {
@@ -146,7 +147,7 @@ Exit run_command(const RunOptions& options, Console console) {
         std::vector<double>(cost.segments, 1), shard);
     resume(*job, segment_items, console);
   }
-  const Run run{file.name(), config, *plan, *engine, console, job ? &*job : nullptr};
+  Run run{file.name(), config, std::move(plan), *engine, console, job ? &*job : nullptr};
   if (shard) return run_shard(run);
   // A job's temporary file lies among its parts, and goes with them even after a kill.
   OutputFile output(target.path, target.existing(), job ? job->parts().folder() : "");

@@ -1,8 +1,7 @@
-#include "app/cli/run_summary.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "app/cli/planning.hpp"
@@ -27,11 +26,9 @@ void describe_reflection(const std::string& topic, const Reflection& reflection,
 }
 
 /// In the order of VerifiedOn.
-constexpr std::array ways_of_checking{
-    " of the frequency-domain solution", ", by comparison with a second run on a finer grid",
-    " of the frequency-domain solution; where the plasma changes too much during one echo for "
-    "that, only the grid was checked, on frozen moments",
-    ", by the solver's own estimate"};
+constexpr std::array ways_of_checking{" of the frequency-domain solution",
+                                      ", by comparison with a finer run",
+                                      ", by the solver's own estimate"};
 
 }  // namespace
 
@@ -57,6 +54,16 @@ void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
   if (const auto* through = std::get_if<Reflection>(&result.transmission))
     describe_reflection("through", *through, console);
   describe_receiver(plan, "", console);
+  if (!result.refinements.empty())
+    console.summary("refined",
+                    fmt::format("to keep the tolerance, it ran again with {}",
+                                fmt::join(result.refinements, "; then ")),
+                    {{"refined", result.refinements}});
+  if (const auto replaced =
+          result.reflection ? std::ranges::count(result.reflection->replaced, 1) : 0)
+    console.summary("replaced",
+                    fmt::format("{} of {} values by those of the check; see /reflection/replaced",
+                                replaced, result.reflection->frequency.size()));
   console.summary("accuracy",
                   fmt::format("within {:.2g}{}", result.verified_error.value(),
                               ways_of_checking.at(static_cast<std::size_t>(result.verified_on))));

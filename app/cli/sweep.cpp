@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/file.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -9,7 +10,6 @@
 #include "app/cli/planning.hpp"
 #include "app/cli/resuming.hpp"
 #include "app/cli/signals.hpp"
-#include "app/sweep/file_lock.hpp"
 #include "app/sweep/merge.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/stopwatch.hpp"
@@ -105,15 +105,31 @@ void summarise(const Sweep& sweep, const Attributes& totals, const Console& cons
     console.summary("stepping",
                     fmt::format("{:.3g} cell updates",
                                 static_cast<double>(std::get<std::int64_t>(updates->second))));
-  console.summary("accuracy", fmt::format("every case within {:.2g}",
-                                          std::get<double>(totals.at("verified_error"))));
+  console.summary("accuracy", fmt::format("every case within {:.2g}; checked on {}",
+                                          std::get<double>(totals.at("verified_error")),
+                                          std::get<std::string>(totals.at("verified_on"))));
+  const auto total = [&](const char* name) {
+    return totals.contains(name) ? std::get<std::int64_t>(totals.at(name)) : 0;
+  };
+  if (total("refinements") > 0)
+    console.summary("refined",
+                    fmt::format("runs repeated with finer settings: {}; see /cases/refinements",
+                                total("refinements")));
+  if (total("replaced_values") > 0)
+    console.summary("replaced",
+                    fmt::format("{} values by those of the check; see /reflection/replaced",
+                                total("replaced_values")));
 }
 
 /// Merges under the name asked for if no case is missing, else under the partial name. False if
 /// stopped.
 bool publish(const Sweep& sweep, Job& job, const Failures& failures, const OutputOptions& options,
              const Console& console) {
-  const FileLock one_merge_at_a_time(job.parts().folder() / "merge.lock");
+  // One merge at a time. The lock ends with its process, and only saves work: a file system may
+  // have none.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(
+      std::fopen((job.parts().folder() / "merge.lock").c_str(), "ae"), std::fclose);
+  if (lock) ::flock(::fileno(lock.get()), LOCK_EX);
   if (!options.force && job.has_made(options.path)) {
     console.summary("wrote", options.path.string() + " (another process merged it first)",
                     {{"status", name_of(Status::complete)}, {"output", options.path.string()}});

@@ -3,10 +3,8 @@
 #include <cmath>
 
 #include "app/analyze/stored_cases.hpp"
-
-#include "io/hdf5/frames.hpp"
-
 #include "app/cli/commands.hpp"
+#include "io/hdf5/frames.hpp"
 #include "solver/check/check.hpp"
 #include "solver/core/errors.hpp"
 
@@ -63,7 +61,13 @@ Exit verify_command(const VerifyOptions& options, const Console& console) {
       bar.show(fraction);
       return true;
     });
-    return verify(*config.solver, {config.experiment, config.numerics}, signals, progress);
+    // The values that the run chose, or refined.
+    Case one{config.experiment, config.numerics};
+    if (const auto cells = stored.file().number_attribute("/", "cells"))
+      one.numerics.chosen.cells = std::llround(*cells);
+    one.numerics.chosen.least_sample_rate =
+        stored.file().number_attribute("/", "sample_rate_hz").value_or(0);
+    return verify(*config.solver, one, signals, progress);
   });
 
   const double error = found.largest.error;
@@ -78,14 +82,14 @@ Exit verify_command(const VerifyOptions& options, const Console& console) {
                   {{"error", error},
                    {"frequency_hz", found.largest.frequency},
                    {"values_compared", found.values},
-                   {"moments_left_out", found.moments_left_out},
+                   {"values_left_out", found.values_left_out},
                    {"reference", found.reference},
                    {"tolerance", tolerance},
                    {"passed", passed}});
-  if (found.moments_left_out > 0) {
+  if (found.values_left_out > 0) {
     console.summary("left out",
-                    fmt::format("{} moments, at which the plasma changes too much during one echo",
-                                found.moments_left_out));
+                    fmt::format("{} samples, at which the plasma changes too much during one echo",
+                                found.values_left_out));
   }
   if (passed) {
     console.summary("passed", fmt::format("within {:g} of {}", tolerance, found.reference));

@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "app/analyze/measured_analysis.hpp"
-#include "app/fit/stored_observation.hpp"
+#include "app/analyze/case_analysis.hpp"
 #include "io/config/units.hpp"
 #include "io/hdf5/frames.hpp"
 #include "io/hdf5/writer.hpp"

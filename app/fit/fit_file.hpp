@@ -1,8 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include "io/config/config.hpp"
 #include "io/hdf5/output_file.hpp"
+#include "solver/analysis/observation.hpp"
 #include "solver/core/progress.hpp"
+#include "solver/core/warning.hpp"
 
 namespace yeecho {
 
@@ -28,5 +31,10 @@ struct FitSummary {
 /// InputError or Stopped.
 FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const OutputFile& output,
                      const Progress& progress);
+
+/// Reads an analysis, and places its antenna on the line of sight of `experiment`. The delays
+/// within `omitted` are left out. Throws InputError.
+Observation read_observation(const std::filesystem::path& path, const Experiment& experiment,
+                             std::span<const Band> omitted, Warnings& warnings);
 
 }  // namespace yeecho

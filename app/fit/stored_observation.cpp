@@ -1,10 +1,10 @@
-#include "app/fit/stored_observation.hpp"
+#include "app/fit/fit_file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "app/analyze/measured_analysis.hpp"
+#include "app/analyze/case_analysis.hpp"
 #include "app/analyze/stored_cases.hpp"
 #include "solver/experiment/polarization.hpp"
 

@@ -1,8 +1,10 @@
 #include "app/run/case_record.hpp"
+#include <algorithm>
 
 namespace yeecho {
 
-Observer observer_of_rows(std::span<const CasePlan* const> plans, const RowSink& sink) {
+Observer observer_of_rows(std::span<const std::shared_ptr<const CasePlan>> plans,
+                          const RowSink& sink) {
   return {.snapshot =
               [plans, sink](std::size_t k, const Snapshot& snapshot) {
                 sink(k, snapshot_rows(plans[k]->experiment(), snapshot));
@@ -29,7 +31,12 @@ CaseRecord case_record(const Solver& solver, const CasePlan& plan, const Hardwar
                             {"device", hardware.device},
                             {"precision", name_of(hardware.precision)},
                             {"status", name_of(result.status)},
-                            {"solver_seconds", result.solver_seconds}});
+                            {"solver_seconds", result.solver_seconds},
+                            {"cells", static_cast<std::int64_t>(plan.cost().nodes)},
+                            {"refinements", std::ssize(result.refinements)}});
+  if (result.reception) record.attributes["sample_rate_hz"] = plan.cost().sample_rate;
+  if (result.reflection)
+    record.attributes["replaced_values"] = std::ranges::count(result.reflection->replaced, 1);
   if (result.verified_error) {
     record.attributes["verified_error"] = *result.verified_error;
     record.attributes["verified_on"] = name_of(result.verified_on);

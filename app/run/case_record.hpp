@@ -10,7 +10,8 @@ namespace yeecho {
 using RowSink = std::function<void(std::size_t, std::vector<Variable>)>;
 
 /// An observer that turns a batch's snapshots and wave fields into rows. The plans must outlive it.
-Observer observer_of_rows(std::span<const CasePlan* const> plans, const RowSink& sink);
+Observer observer_of_rows(std::span<const std::shared_ptr<const CasePlan>> plans,
+                          const RowSink& sink);
 
 /// The positions that belong to those rows.
 std::vector<Variable> row_positions(const CasePlan& plan);

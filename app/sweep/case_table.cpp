@@ -137,13 +137,22 @@ Attributes CaseTable::totals() const {
     distinct.erase("");
     totals[name] = fmt::to_string(fmt::join(distinct, ", "));
   }
+  if (const auto* ways = find<std::string>(columns_, "verified_on")) {
+    std::map<std::string_view, std::size_t> counts;
+    for (const std::string& way : *ways) ++counts[way];
+    counts.erase("");
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [way, count] : counts) parts.push_back(fmt::format("{}: {}", way, count));
+    totals["verified_on"] = fmt::to_string(fmt::join(parts, ", "));
+  }
   if (const auto* reasons = find<std::string>(columns_, "failure")) {
     const auto first =
         static_cast<std::size_t>(std::ranges::find(status, "failed") - status.begin());
     totals["failure"] = fmt::format("{} of {} cases failed; case {}: {}", failed, cases_, first,
                                     reasons->at(first));
   }
-  for (const char* name : {"cell_updates", "stepped_updates"}) {
+  for (const char* name : {"cell_updates", "stepped_updates", "refinements", "replaced_values"}) {
     const auto* updates = find<std::int64_t>(columns_, name);
     if (updates != nullptr || complete == 0)
       totals[name] = updates != nullptr ? std::reduce(updates->begin(), updates->end()) : 0;

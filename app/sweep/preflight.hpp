@@ -26,9 +26,8 @@ struct CaseSize {
   const Solver* solver = nullptr;
   double core_seconds = 0;
   double output_bytes = 0;
-  double memory_bytes = 0;  ///< While it is planned, run and stored.
-  std::shared_ptr<const EnsemblePlan> ensemble =
-      {};  ///< If other cases differ from it only in a seed.
+  double memory_bytes = 0;                            ///< While it is planned, run and stored.
+  std::shared_ptr<const EnsemblePlan> ensemble = {};  ///< If others differ only in a seed.
 };
 
 /// A solver's case that takes the most memory, and then the most time.

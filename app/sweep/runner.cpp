@@ -133,19 +133,19 @@ class Worker {
   void run_batch(const std::stop_token& stop) {
     const Solver& solver = *sweep_.preflight.cases[cases_.front()].solver;
     const Engine& engine = *sweep_.engines.at(&solver);
-    std::vector<const CasePlan*> batch(plans_.size());
-    std::ranges::transform(plans_, batch.begin(), [](const auto& plan) { return plan.get(); });
-    std::vector<std::vector<Variable>> rows(batch.size());
-    Observer observer = observer_of_rows(batch, [&](std::size_t k, std::vector<Variable> row) {
+    std::vector<std::vector<Variable>> rows(plans_.size());
+    Observer observer = observer_of_rows(plans_, [&](std::size_t k, std::vector<Variable> row) {
       append_rows(rows[k], std::move(row));
     });
+    observer.restart = [&](std::size_t k) { rows[k].clear(); };
     const double work = work_of(sweep_.preflight, cases_);
     double reported = 0;
     observer.progress = [&](double fraction) {
-      queue_.work_done += work * (fraction - std::exchange(reported, fraction));
+      queue_.work_done +=
+          work * std::max(fraction - std::exchange(reported, std::max(reported, fraction)), 0.0);
       return !stop.stop_requested();
     };
-    const std::vector<Result> results = run_and_check(engine, batch, observer);
+    const std::vector<Result> results = run_and_check(engine, plans_, observer);
     observer.progress(1);
 
     for (std::size_t k = 0; k < results.size(); ++k) {
@@ -154,9 +154,9 @@ class Worker {
       if (results[k].status != Status::complete) continue;
       std::vector<Variable> variables = std::move(rows[k]);
       if (!variables.empty())
-        std::ranges::move(row_positions(*batch[k]), std::back_inserter(variables));
+        std::ranges::move(row_positions(*plans_[k]), std::back_inserter(variables));
       CaseRecord record =
-          case_record(solver, *batch[k], engine.hardware(), results[k], appending_to(variables));
+          case_record(solver, *plans_[k], engine.hardware(), results[k], appending_to(variables));
       record.variables = std::move(variables);
       if (job_ != nullptr) job_->keep(cases_[k], record);
       ++queue_.cases_ended;
@@ -169,7 +169,7 @@ class Worker {
   double memory_;
   double solver_seconds_ = 0;
   std::vector<std::size_t> cases_;
-  std::vector<std::unique_ptr<const CasePlan>> plans_;
+  std::vector<std::shared_ptr<const CasePlan>> plans_;
 };
 
 /// The seconds that a sweep takes for each of its `core_seconds`, by a trial of one case.

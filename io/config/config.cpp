@@ -8,7 +8,6 @@
 
 #include "io/config/sections.hpp"
 #include "io/config/sweep.hpp"
-#include "solver/core/errors.hpp"
 #include "solver/core/names.hpp"
 
 namespace yeecho {

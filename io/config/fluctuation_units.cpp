@@ -1,15 +1,12 @@
-#include "io/config/fluctuation_units.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "io/config/units.hpp"
 #include "solver/core/constants.hpp"
 #include "solver/core/errors.hpp"
-
-#include "io/config/units.hpp"
 
 namespace yeecho {
 namespace {

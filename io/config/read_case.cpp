@@ -25,9 +25,10 @@ const Solver* read_solver(const Node& node) {
 
 Numerics read_numerics(const Node& grid) {
   Numerics numerics;
-  const Node cells = grid["cells"].otherwise(std::to_string(*numerics.cells));
-  numerics.cells = std::nullopt;
-  if (!cells.is_word("auto")) numerics.cells = cells.whole(2, limits::cells, "\"auto\"");
+  const Node cells = grid["cells"];
+  numerics.is_auto = cells.is_word("auto");
+  if (cells.given() && !numerics.is_auto)
+    numerics.cells = cells.whole(2, limits::cells, "\"auto\"");
   numerics.tolerance =
       grid["phase_tolerance_rad"].otherwise(fmt::format("{}", numerics.tolerance)).positive();
   const double order = grid["order"].otherwise(std::to_string(numerics.order)).number();

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/config/fluctuation_units.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho {

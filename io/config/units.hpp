@@ -26,4 +26,7 @@ inline Warning doubtful_unit(std::string key, std::string text) {
   return {"doubtful_unit", std::move(key), std::move(text)};
 }
 
+/// The part of unit_warnings() that looks at the fluctuations and the displacement.
+Warnings fluctuation_warnings(const Experiment& experiment);
+
 }  // namespace yeecho

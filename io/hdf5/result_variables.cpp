@@ -24,7 +24,7 @@ class Group {
     coordinates_ = std::move(coordinates);
   }
 
-  void add(const std::string& name, const char* units, std::string long_name, Numbers values) {
+  void add(const std::string& name, const char* units, std::string long_name, Values values) {
     sink_({{path_ + "/" + name, axes_, units, std::move(long_name), coordinates_},
            shape_,
            std::move(values)});
@@ -104,6 +104,12 @@ void add_spectrum(Group group, const std::string& what, const Reflection& spectr
   group.add("amplitude", "1", "amplitude of the co-polarized " + what, std::move(amplitude));
   group.add("phase", "rad", "phase of the co-polarized " + what, spectrum.phase);
   group.add("group_delay", "s", "group delay", spectrum.group_delay);
+  if (!spectrum.error.empty()) group.add("error", "1", "error of co and cross", spectrum.error);
+  if (!spectrum.replaced.empty()) {
+    group.add("group_delay_error", "s", "error of the group delay", spectrum.delay_error);
+    group.add("replaced", "1", "1 where the value is the frequency-domain solver's",
+              spectrum.replaced);
+  }
   if (spectrum.transmitted_power.empty()) return;
   group.add("transmitted_power", "1", "fraction of the launched power that leaves the far end",
             spectrum.transmitted_power);
@@ -142,6 +148,11 @@ void add_receiver(const VariableSink& sink, const std::string& path, const Recep
   group.add("co", "co-polarized signal over the launched one", rows_of(reception, &Channel::co));
   group.add("cross", "cross-polarized signal over the launched one",
             rows_of(reception, &Channel::cross));
+  Numbers errors;
+  for (const Channel& channel : reception.channels)
+    errors.insert(errors.end(), channel.error.begin(), channel.error.end());
+  if (!errors.empty() && errors.size() == reception.channels.size() * reception.time.size())
+    group.add("error", "1", "error of co and cross, where it was checked", std::move(errors));
 }
 
 void add_signal(const VariableSink& sink, const Reception& reception,
@@ -165,9 +176,9 @@ double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t
   const std::size_t per_node =
       !output.plasma ? 0 : (experiment.antenna ? 8 : 7) + (experiment.plasma.psi_n ? 1 : 0);
   const std::size_t digitised = experiment.instrument ? 1 + 3 * channels : 0;
-  const std::size_t per_sample = channels > 0 ? 1 + 5 * channels + digitised : output.echo ? 4 : 0;
+  const std::size_t per_sample = channels > 0 ? 1 + 6 * channels + digitised : output.echo ? 4 : 0;
   return static_cast<double>(
-      sizeof(double) * (per_node * nodes + per_sample * samples + 8 * output.frequencies.size()));
+      sizeof(double) * (per_node * nodes + per_sample * samples + 11 * output.frequencies.size()));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "io/import/band.hpp"
+#include "io/import/import.hpp"
 
 #include <fmt/format.h>
 

@@ -91,8 +91,7 @@ std::string config_text(const Imported& imported, const Request& request) {
   std::string text =
       fmt::format("{{\n  \"description\": {},\n", json_string(experiment.description));
   if (experiment.antenna) text += antenna_text(*experiment.antenna);
-  text += fmt::format("  \"grid\": {{\"length_m\": {}, \"cells\": {}}},\n", experiment.length,
-                      imported.cells);
+  text += fmt::format("  \"grid\": {{\"length_m\": {}}},\n", experiment.length);
   text += fmt::format(
       "  \"source\": {{\"type\": \"pulse\", \"band_hz\": [{:.15g}e9, {:.15g}e9], \"polarization\": "
       "\"{}\", "

@@ -2,8 +2,6 @@
 // The plasma along a line of sight.
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "io/import/equilibrium.hpp"
 #include "io/import/profiles.hpp"

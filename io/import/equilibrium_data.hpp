@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/import/spline.hpp"
+#include "io/import/text.hpp"
 #include "solver/core/warning.hpp"
 
 namespace yeecho::importing {
@@ -54,5 +55,21 @@ bool mark_fixed_boundary(EquilibriumData& data);
 
 /// Continues psi into its NaN by cubics, for as far as a spline would ring at a kink.
 void continue_psi(EquilibriumData& data);
+
+bool is_geqdsk(const TextFile& file);
+
+/// Throws InputError. What follows psi is often miscounted, so it is taken only if it reads well.
+EquilibriumData parse_geqdsk(const TextFile& file);
+
+/// The values that a G-EQDSK's header states a second time.
+struct HeaderCopies {
+  Point axis;
+  double psi_axis = 0;
+  double psi_boundary = 0;
+};
+
+/// Where a copy differs from the value in `data`, keeps the one that fits psi on the grid, and adds
+/// a warning that starts with `name`.
+void settle_copies(EquilibriumData& data, const HeaderCopies& copies, const std::string& name);
 
 }  // namespace yeecho::importing

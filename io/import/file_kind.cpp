@@ -1,4 +1,4 @@
-#include "io/import/file_kind.hpp"
+#include "io/import/text.hpp"
 
 #include <array>
 #include <filesystem>

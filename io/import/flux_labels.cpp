@@ -1,4 +1,4 @@
-#include "io/import/flux_labels.hpp"
+#include "io/import/shot.hpp"
 
 #include <fmt/format.h>
 

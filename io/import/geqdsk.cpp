@@ -1,4 +1,4 @@
-#include "io/import/geqdsk.hpp"
+#include "io/import/equilibrium_data.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 #include <cmath>
 #include <utility>
 
-#include "io/import/header_copies.hpp"
 #include "io/limits.hpp"
 #include "solver/core/spacing.hpp"
 

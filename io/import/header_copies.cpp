@@ -1,4 +1,4 @@
-#include "io/import/header_copies.hpp"
+#include "io/import/equilibrium_data.hpp"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "io/hdf5/reader.hpp"
-#include "io/import/file_kind.hpp"
+#include "io/import/text.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho::importing {

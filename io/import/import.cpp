@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "io/config/planning.hpp"
-#include "io/import/band.hpp"
 #include "io/import/tabulate.hpp"
+#include "solver/core/errors.hpp"
 #include "solver/experiment/pulse.hpp"
 
 namespace yeecho::importing {
@@ -35,26 +34,12 @@ void check_choices(const Request& request) {
     throw InputError("--cutoff", "picks a band, and so does --band; give one of them");
 }
 
-/// The default number of cells, or more if the grid's own error would pass 0.004. That leaves most
-/// of `verify`'s 0.01 for what the grid does not decide, such as the end of the record.
-std::size_t enough_cells(const Experiment& experiment) {
-  const std::size_t usual = *Numerics().cells;
-  const Config automatic{experiment, {.cells = std::nullopt, .tolerance = 0.004}};
-  try {
-    const std::size_t needed = plan_case(automatic)->cost().nodes;
-    return needed <= usual ? usual : (needed + 999) / 1000 * 1000;
-  } catch (const InputError& error) {
-    if (error.place() != "grid.phase_tolerance_rad") throw;
-    return usual;  // Import has no flag for that key, and a run states its own error.
-  }
-}
-
 }  // namespace
 
 Imported import_case(const Request& request) {
   check_choices(request);
   const auto [equilibrium, profiles, description, times, warnings] = read_shot(request.files);
-  Imported imported{cut_through(profiles, equilibrium, request.sight), {}, 0, {}, times};
+  Imported imported{cut_through(profiles, equilibrium, request.sight), {}, {}, times};
   const Cut& cut = imported.cut;
   if (request.mode == Mode::x && !equilibrium && profiles.toroidal_field.values.empty()) {
     throw InputError("--polarization",
@@ -78,7 +63,7 @@ Imported import_case(const Request& request) {
   experiment.source.polarization = request.mode;
   experiment.source.aligned_at =
       std::clamp(rounded(cut.separatrix.value_or(cut.measured_from), 1e4), 0.0, cut.length);
-  imported.cells = enough_cells(experiment);
+
   return imported;
 }
 

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "io/import/cut.hpp"
 #include "io/import/shot.hpp"
@@ -22,7 +21,6 @@ struct Request {
 struct Imported {
   Cut cut;
   Experiment experiment;  ///< Its description says where it came from.
-  std::size_t cells = 0;
   Warnings warnings;
   std::string times;  ///< See Shot.
 };
@@ -32,5 +30,15 @@ Imported import_case(const Request& request);
 
 /// The config, as JSON with comments.
 std::string config_text(const Imported& imported, const Request& request);
+
+struct ChosenBand {
+  Band band;
+  Warnings warnings;
+};
+
+/// The widest band whose every frequency is reflected at a cutoff on a slope of the measured
+/// profile, and comes back promptly and unabsorbed. From outboard, the X mode gets its right-hand
+/// cutoff unless another is `wanted`. Throws InputError if there is none.
+ChosenBand choose_band(const Cut& cut, Mode mode, std::optional<Cutoff> wanted);
 
 }  // namespace yeecho::importing

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "io/import/geqdsk.hpp"
+#include "io/import/equilibrium_data.hpp"
 #include "io/limits.hpp"
 
 namespace yeecho::importing {

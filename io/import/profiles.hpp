@@ -2,7 +2,6 @@
 // What a profile file holds, whatever its format.
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "io/import/file_kind.hpp"
-#include "io/import/flux_labels.hpp"
-#include "io/import/geqdsk.hpp"
+#include "io/import/equilibrium_data.hpp"
 #include "io/import/imas.hpp"
+#include "io/import/text.hpp"
 
 namespace yeecho::importing {
 namespace {

@@ -57,4 +57,8 @@ double number_at(const Lines& lines, std::string_view text, std::string_view wha
 /// The count that is all of `text`.
 std::optional<std::size_t> to_count(std::string_view text);
 
+/// What a file is, such as "an HDF5 or netCDF-4 file", if it is none of the text files that are
+/// read.
+std::optional<std::string_view> foreign_kind(const std::string& path);
+
 }  // namespace yeecho::importing

@@ -85,7 +85,7 @@ Reflection Beat::reflection(double full_echo) const {
   return reflection;
 }
 
-Beat::Spectrogram Beat::spectrogram(double longest_delay) const {
+Spectrogram Beat::spectrogram(double longest_delay) const {
   const std::size_t samples = channel_.co.size();
   // A twelfth of the band balances the window's own blur against the delay's change within it.
   const std::size_t reach = std::max<std::size_t>(samples / 24, 4);
@@ -113,11 +113,14 @@ Beat::Spectrogram Beat::spectrogram(double longest_delay) const {
     }
   }
 
-  Spectrogram result{std::vector<double>(delays), std::vector<double>(launched.size())};
+  const double spacing = (frequencies_.back() - frequencies_.front()) / last;
+  Spectrogram result{{frequencies_.front(), spacing, frequency_count},
+                     {0, step, delays},
+                     std::vector<double>(launched.size()),
+                     {}};
   const double column_time = interval_ * static_cast<double>(samples - 1) / last;
   for (std::size_t d = 0; d < delays; ++d) {
-    result.delay[d] = step * static_cast<double>(d);
-    const double shift = result.delay[d] / column_time;
+    const double shift = result.delay.at(d) / column_time;
     const auto whole = static_cast<std::size_t>(shift);
     for (std::size_t column = 0; column + whole < last; ++column) {
       const double* early = &launched[(column + whole) * delays + d];

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "solver/analysis/ridge.hpp"
 #include "solver/signal/signals.hpp"
 
 namespace yeecho {
@@ -17,11 +18,6 @@ class Beat {
   /// within the record, and its phase is known only up to a multiple of 2 pi. An echo that is far
   /// below the amplitude `full_echo` counts as none.
   [[nodiscard]] Reflection reflection(double full_echo = 1) const;
-
-  struct Spectrogram {
-    std::vector<double> delay;
-    std::vector<double> power;  ///< (frequency, delay); 1 on the ridge of a total reflection.
-  };
 
   /// Over the frequencies of `reflection()`, each the one then arriving, and delays from 0 to
   /// `longest_delay`, as far as the sample rate allows.

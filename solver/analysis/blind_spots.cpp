@@ -1,4 +1,4 @@
-#include "solver/analysis/blind_spots.hpp"
+#include "solver/analysis/echoes.hpp"
 
 #include <algorithm>
 #include <span>

@@ -1,7 +1,6 @@
 #pragma once
 // The chirps of one band, as they were recorded and on evenly spaced frequencies.
 
-#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>

@@ -159,7 +159,13 @@ class Inverter {
     Path path{{first}};
     for (std::size_t k = first + 1; k < flags.size(); ++k) {
       if (flags[k] != Flag::good) continue;
-      if (k > path.places.back() + 1 && !can_bridge(path.places.back(), k, flags)) break;
+      const std::size_t last = path.places.back();
+      // Turns that no delay accounts for are those of resonances, behind a peak of the density.
+      const double allowed = 3 * pi + 2 * pi * (echoes_.frequency[k] - echoes_.frequency[last]) *
+                                          std::max(echoes_.delay[k], echoes_.delay[last]);
+      if (k > last + 1 ? !can_bridge(last, k, flags)
+                       : echoes_.phase[k] - echoes_.phase[last] > allowed)
+        break;
       path.places.push_back(k);
     }
     const std::size_t next = path.places.back() + 1;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "solver/core/constants.hpp"
-#include "solver/optics/rays.hpp"
 #include "solver/plasma/profile.hpp"
 
 namespace yeecho {

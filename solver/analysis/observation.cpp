@@ -1,7 +1,5 @@
 #include "solver/analysis/observation.hpp"
 
-#include <algorithm>
-
 #include "solver/analysis/ridge.hpp"
 
 namespace yeecho {

@@ -9,11 +9,10 @@ namespace yeecho {
 struct Observation {
   std::string name;  ///< For messages.
   Viewpoint viewpoint;
-  std::vector<double> frequency;  ///< Rising.
-  std::vector<double> delay;      ///< NaN where it is not to be fitted.
-  std::vector<std::vector<double>>
-      replicates;     ///< The jackknife's delays. A clean signal has none.
-  double window = 0;  ///< The width over which the delays are averaged.
+  std::vector<double> frequency;                ///< Rising.
+  std::vector<double> delay;                    ///< NaN where it is not to be fitted.
+  std::vector<std::vector<double>> replicates;  ///< The jackknife's delays, if there is noise.
+  double window = 0;                            ///< The width over which the delays are averaged.
   /// The layers that were found, and their frequencies.
   Inversion peeled = {};
   std::vector<double> peeled_frequency = {};

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "solver/analysis/blind_spots.hpp"
 #include "solver/analysis/demodulation.hpp"
 #include "solver/core/errors.hpp"
 

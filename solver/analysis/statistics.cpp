@@ -44,13 +44,17 @@ void Statistics::add(std::span<const Complex> signal, std::span<const double> ph
   ++draws_;
 }
 
-void Statistics::add_record(const std::vector<std::span<const Complex>>& channels) {
+void Statistics::add_record(const std::vector<std::span<const Complex>>& channels,
+                            std::span<const double> optical_phases) {
   std::vector<std::vector<double>> phases;
   for (std::size_t k = 0; k < frequencies_; ++k) {
     auto& phase = phases.emplace_back(unwrapped_phase(channels[k]));
-    if (empty()) continue;
-    const double own = std::reduce(phase.begin(), phase.end()) / static_cast<double>(phase.size());
-    const double shift = nearest_branch(own, mean_phase(k)) - own;
+    const bool has_optics = k < optical_phases.size() && !std::isnan(optical_phases[k]);
+    if (!has_optics && empty()) continue;
+    const double own =
+        has_optics ? phase.front()
+                   : std::reduce(phase.begin(), phase.end()) / static_cast<double>(phase.size());
+    const double shift = nearest_branch(own, has_optics ? optical_phases[k] : mean_phase(k)) - own;
     for (double& value : phase) value += shift;
   }
   std::vector<Complex> signal(frequencies_);

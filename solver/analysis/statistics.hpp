@@ -18,8 +18,10 @@ class Statistics {
   void add(std::span<const Complex> signal, std::span<const double> phase);
 
   /// Every sample of a record of several channels, where a channel's phase is known only up to
-  /// a multiple of 2 pi: its mean is put nearest the mean so far.
-  void add_record(const std::vector<std::span<const Complex>>& channels);
+  /// a multiple of 2 pi. Its start is put nearest to the phase of geometrical optics at t = 0, or
+  /// where there is none, its mean nearest to the mean so far.
+  void add_record(const std::vector<std::span<const Complex>>& channels,
+                  std::span<const double> optical_phases = {});
 
   [[nodiscard]] bool empty() const { return draws_ == 0; }
   [[nodiscard]] double mean_phase(std::size_t frequency) const;

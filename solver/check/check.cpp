@@ -2,46 +2,252 @@
 
 #include <fmt/format.h>
 
-#include "solver/check/compare.hpp"
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "solver/core/constants.hpp"
+#include "solver/signal/sampling.hpp"
 
 namespace yeecho {
 namespace {
 
-/// Throws Stopped, or an Error if the finer plan is refused or fails.
-LargestError error_by_finer_plan(const Engine& engine, const CasePlan& finer,
-                                 const Signals& signals, const Progress& progress) {
+/// A delay may be off by this many times the tolerance, relative to itself or to light's round
+/// trip.
+constexpr double delay_leeway = 10;
+/// The check's own values may replace this fraction of a pulse's.
+constexpr double most_replaced = 0.1;
+
+// The bounds on refinement. A refined run may take a fixed time of a core, or a multiple of the
+// first run's work. It gets less of both if replacing a few values would do.
+constexpr std::size_t most_refinements = 5;
+struct Effort {
+  double core_seconds;
+  double times_first;
+};
+constexpr Effort most_effort{200, 64};
+constexpr Effort effort_before_replacing{2, 16};
+
+double miss_of(const Reflection& reflection, std::size_t k, const Experiment& experiment) {
+  const double scale = delay_leeway * std::fmax(2 * experiment.length / speed_of_light,
+                                                std::abs(reflection.group_delay[k]));
+  return std::fmax(reflection.error[k],
+                   std::abs(reflection.co[k]) * reflection.delay_error[k] / scale);
+}
+
+/// Throws Stopped, or an Error if the finer plan fails.
+Deviation deviation_from(const CasePlan& finer, const Engine& engine, const Signals& signals,
+                         const Progress& progress) {
   const Observer observer{.progress = [&](double fraction) { return progress.goes_on(fraction); }};
   const Result result = std::move(engine.run(std::array{&finer}, observer).front());
   if (result.failure) throw RunError(*result.failure);
   if (result.status != Status::complete) throw Stopped();
-  LargestError largest = largest_distance(signals, result);
-  largest.error *= 4.0 / 3;  // The finer plan keeps up to a quarter of the error.
-  return largest;
+  Deviation deviation = compare(signals, result);
+  // The finer plan keeps up to a quarter of the error.
+  for (ValueDeviation& value : deviation) value.own_error = value.distance / 3;
+  return deviation;
+}
+
+/// The frequencies of a pulse that the check's own values may replace; empty unless that would keep
+/// the tolerance.
+std::vector<std::size_t> replaceable(const CasePlan& plan, const Result& result) {
+  if (!result.reference || plan.numerics().cells || plan.experiment().duration) return {};
+  std::vector<std::size_t> missed;
+  for (std::size_t k = 0; k < result.reference->frequency.size(); ++k) {
+    if (miss_of(*result.reflection, k, plan.experiment()) <= plan.numerics().tolerance) continue;
+    if (result.reference->error[k] > plan.numerics().tolerance) return {};
+    missed.push_back(k);
+  }
+  const auto count = static_cast<double>(result.reference->frequency.size());
+  return static_cast<double>(missed.size()) <= most_replaced * count ? missed
+                                                                     : std::vector<std::size_t>();
+}
+
+void replace(Result& result, std::span<const std::size_t> missed) {
+  Reflection& reflection = *result.reflection;
+  const Reflection& reference = *result.reference;
+  for (const std::size_t k : missed) {
+    reflection.co[k] = reference.co[k];
+    reflection.cross[k] = reference.cross[k];
+    reflection.phase[k] = nearest_branch(std::arg(reference.co[k]), reflection.phase[k]);
+    reflection.group_delay[k] = reference.group_delay[k];
+    reflection.error[k] = reference.error[k];
+    reflection.delay_error[k] = NAN;
+    reflection.replaced[k] = 1;
+  }
+  result.verified_error = std::ranges::max(reflection.error);
+  result.budget.miss = {};
+}
+
+std::string in_words(const LargestError& error, const Experiment& experiment) {
+  const bool has_time = experiment.waveform().pulse() == nullptr && changes(experiment.plasma);
+  return fmt::format("{:.2g} at {:.5g} GHz{}", error.error, error.frequency / 1e9,
+                     has_time ? fmt::format(" and t = {:.4g} s", error.time) : "");
+}
+
+/// For a complete result that will not be refined any further.
+void conclude(const CasePlan& plan, Result& result) {
+  const Experiment& experiment = plan.experiment();
+  if (const auto missed = replaceable(plan, result); !missed.empty()) replace(result, missed);
+  for (std::size_t k = 0; result.reflection && k < result.reflection->error.size(); ++k) {
+    Reflection& reflection = *result.reflection;
+    if (std::abs(reflection.co[k]) <= reflection.error[k])
+      reflection.phase[k] = reflection.group_delay[k] = NAN;
+  }
+
+  const ErrorBudget& budget = result.budget;
+  if (budget.filtered_out.error > 0) {
+    const bool can_be_faster = plan.cost().sample_rate < fastest_sample_rate(experiment.waveform());
+    result.warnings.push_back(
+        {"verified_error", "output.sample_rate_hz",
+         fmt::format("the plasma moves the echo out of the receiver's band, whose filter changes "
+                     "it by {}; {}",
+                     in_words(budget.filtered_out, experiment),
+                     can_be_faster
+                         ? fmt::format("raise it from {:g} Hz", plan.cost().sample_rate)
+                         : "no receiver of these tones can be faster, so launch fewer at a time")});
+  }
+  if (budget.miss.error <= plan.numerics().tolerance) return;
+  const std::string text =
+      fmt::format("the result is off by {}, above the tolerance of {:g}{}; {}",
+                  in_words(budget.miss, experiment), plan.numerics().tolerance,
+                  budget.cells == 0 ? "" : fmt::format(". The grid's part is {:.2g}", budget.grid),
+                  budget.advice);
+  const bool is_pulse = experiment.waveform().pulse() != nullptr;
+  if (plan.numerics().cells || (is_pulse ? experiment.duration : experiment.output.sample_rate)) {
+    result.warnings.push_back({"verified_error", "verified_error", text});
+  } else {
+    result.fail(RunError("grid.phase_tolerance_rad", "refinement could not keep it: " + text));
+  }
+}
+
+/// Gives each run of a lone case its own keys, so that a refined run can be resumed too.
+class KeysOfOneRun : public SegmentStore {
+ public:
+  explicit KeysOfOneRun(SegmentStore* store) : store_(store) {}
+  [[nodiscard]] bool has(std::size_t key) const override { return store_->has(first_ + key); }
+  [[nodiscard]] SegmentData recall(std::size_t key) const override {
+    return store_->recall(first_ + key);
+  }
+  void keep(std::size_t key, SegmentData data) override {
+    store_->keep(first_ + key, std::move(data));
+  }
+  void move_on(const CasePlan& done) { first_ += 2 * done.cost().segments; }
+
+ private:
+  SegmentStore* store_;
+  std::size_t first_ = 0;
+};
+
+/// The plan to try next, if the result misses and more effort is worth it. `before` is the result
+/// of the run before it, if there was one.
+Refinement next_refinement(const CasePlan& plan, const Result& result, const Result& before,
+                           double first_seconds) {
+  const double miss = result.budget.miss.error;
+  if (miss <= plan.numerics().tolerance && result.budget.filtered_out.error == 0) return {};
+  const bool may_replace = !replaceable(plan, result).empty();
+  const bool has_stalled = miss > plan.numerics().tolerance && miss > before.budget.miss.error / 2;
+  if (result.refinements.size() >= (!has_stalled ? most_refinements : may_replace ? 1 : 3))
+    return {};
+  Refinement next = plan.refined(result);
+  if (!next.plan) return {};
+  const Cost cost = next.plan->cost();
+  const Effort effort = may_replace ? effort_before_replacing : most_effort;
+  if (cost.core_seconds > effort.core_seconds &&
+      cost.core_seconds > effort.times_first * first_seconds)
+    return {};
+  next.plan->warnings = plan.warnings;
+  next.plan->cyclotron = plan.cyclotron;
+  return next;
 }
 
 }  // namespace
 
-std::vector<Result> run_and_check(const Engine& engine, std::span<const CasePlan* const> plans,
-                                  const Observer& observer) {
-  std::vector<Result> results = engine.run(plans, observer);
-  for (std::size_t k = 0; k < plans.size(); ++k) {
-    Result& result = results[k];
-    if (result.status != Status::complete || result.verified_error) continue;
-    try {
-      const LargestError largest = error_by_finer_plan(engine, *plans[k]->finer(), result,
-                                                       Progress(observer.progress).part(1, 1));
-      result.verified_error = largest.error;
-      result.verified_on = VerifiedOn::finer_grid;
-      if (largest.error <= plans[k]->numerics().tolerance) continue;
-      result.warnings.push_back({"verified_error", "verified_error",
-                                 fmt::format("the result is {:.2g} off at {:.5g} GHz, by "
-                                             "comparison with a finer run; raise grid.cells",
-                                             largest.error, largest.frequency / 1e9)});
-    } catch (const Stopped&) {
-      result.status = Status::interrupted;
-    } catch (const Error& error) {
-      result.fail(error);
+void state_errors(Result& result, const Deviation& deviation, const Experiment& experiment) {
+  result.verified_error = 0;
+  result.budget = {};
+  if (auto& reflection = result.reflection) {
+    reflection->error.resize(deviation.size());
+    reflection->delay_error.resize(deviation.size());
+    reflection->replaced.assign(deviation.size(), 0);
+  }
+  for (std::size_t k = 0; k < deviation.size(); ++k) {
+    const ValueDeviation& value = deviation[k];
+    double miss = value.upper_bound();
+    const double error = value.filtered_out > 0 ? std::fmax(miss, value.filtered_out) : miss;
+    if (auto& reflection = result.reflection) {
+      reflection->error[k] = error;
+      reflection->delay_error[k] = value.delay;
+      miss = miss_of(*reflection, k, experiment);
+    } else {
+      const std::size_t samples = result.reception->time.size();
+      std::vector<double>& errors = result.reception->channels[k / samples].error;
+      errors.resize(samples);
+      errors[k % samples] = error;
     }
+    result.verified_error = std::fmax(*result.verified_error, error);
+    result.budget.miss.take(located(result, k, miss));
+    result.budget.filtered_out.take(located(result, k, value.filtered_out));
+  }
+}
+
+std::vector<Result> run_and_check(const Engine& engine,
+                                  std::span<std::shared_ptr<const CasePlan>> plans,
+                                  const Observer& observer) {
+  std::vector<Result> results(plans.size());
+  std::vector<double> first_seconds(plans.size());
+  std::vector<std::size_t> open(plans.size());
+  std::iota(open.begin(), open.end(), 0);
+  KeysOfOneRun keys(observer.store);
+  Observer of_open{.progress = observer.progress};
+  if (observer.snapshot)
+    of_open.snapshot = [&](std::size_t k, const Snapshot& row) { observer.snapshot(open[k], row); };
+  if (observer.wave)
+    of_open.wave = [&](std::size_t k, const WaveField& row) { observer.wave(open[k], row); };
+
+  while (!open.empty()) {
+    std::vector<const CasePlan*> batch(open.size());
+    std::ranges::transform(open, batch.begin(), [&](std::size_t k) { return plans[k].get(); });
+    of_open.store =
+        observer.store != nullptr && batch.front()->cost().segments > 1 ? &keys : nullptr;
+    std::vector<Result> found = engine.run(batch, of_open);
+    keys.move_on(*batch.front());
+    std::vector<std::size_t> again;
+    for (std::size_t place = 0; place < open.size(); ++place) {
+      const std::size_t k = open[place];
+      const Result before = std::exchange(results[k], std::move(found[place]));
+      Result& result = results[k];
+      result.refinements = before.refinements;
+      result.solver_seconds += before.solver_seconds;
+      if (result.status != Status::complete) continue;
+      if (result.refinements.empty()) first_seconds[k] = plans[k]->cost().core_seconds;
+      Refinement next;
+      try {
+        if (!result.verified_error) {
+          state_errors(result,
+                       deviation_from(*plans[k]->finer(), engine, result,
+                                      Progress(observer.progress).part(1, 1)),
+                       plans[k]->experiment());
+          result.verified_on = VerifiedOn::finer_grid;
+          result.budget.advice = "raise grid.cells";
+        }
+        next = next_refinement(*plans[k], result, before, first_seconds[k]);
+      } catch (const Stopped&) {
+        result.status = Status::interrupted;
+      } catch (const Error& error) {
+        // A refined plan that is refused only ends the refinement.
+        if (!result.verified_error) result.fail(error);
+      }
+      if (!next.plan) {
+        if (result.status == Status::complete) conclude(*plans[k], result);
+        continue;
+      }
+      result.refinements.push_back(std::move(next.change));
+      plans[k] = std::move(next.plan);
+      if (observer.restart) observer.restart(k);
+      again.push_back(k);
+    }
+    open = std::move(again);
   }
   return results;
 }
@@ -52,10 +258,10 @@ Verification verify(const Solver& solver, const Case& one, const Signals& signal
   const auto finer = solver.plan(one)->finer();
   const auto engine =
       solver.start({.kind = BackendKind::cpu})({*finer, finer->cost().core_seconds}).backend;
-  return {.largest = error_by_finer_plan(*engine, *finer, signals, progress),
-          .values = signals.reflection ? signals.reflection->frequency.size()
-                                       : signals.reception.value().channels.size() *
-                                             signals.reception->time.size(),
+  const Deviation deviation = deviation_from(*finer, *engine, signals, progress);
+  const auto largest = std::ranges::max_element(deviation, {}, &ValueDeviation::upper_bound);
+  return {.largest = located(signals, largest - deviation.begin(), largest->upper_bound()),
+          .values = deviation.size(),
           .may_miss_errors = true,  // Such as what the receiver's filter removes from both.
           .reference = "a finer run",
           .way_out = "heed the file's /warnings, or raise grid.cells if they name no other cause"};

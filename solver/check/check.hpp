@@ -1,13 +1,22 @@
 #pragma once
-// The checks that any solver gets. They need only its interface.
+// The rule for errors: run, check, and refine until the tolerance holds. It needs only a solver's
+// interface.
 
+#include "solver/check/compare.hpp"
 #include "solver/interface/solver.hpp"
 
 namespace yeecho {
 
-/// Engine::run, after which every complete result has its `verified_error`. A result that the
-/// engine has not checked is compared with that of its finer plan.
-std::vector<Result> run_and_check(const Engine& engine, std::span<const CasePlan* const> plans,
+/// Gives a complete result the error of each value, its `verified_error`, and the first two parts
+/// of its budget. Each error is the upper bound of its deviation.
+void state_errors(Result& result, const Deviation& deviation, const Experiment& experiment);
+
+/// Runs a batch, and runs each case that misses its tolerance again with a refined plan, which
+/// takes its place in `plans`. A result that still misses has a warning if the user has fixed what
+/// would help, and has failed otherwise. A result that the engine has not checked is compared with
+/// that of its finer plan.
+std::vector<Result> run_and_check(const Engine& engine,
+                                  std::span<std::shared_ptr<const CasePlan>> plans,
                                   const Observer& observer);
 
 /// Compares stored signals with the solver's own reference, or else with its finer plan on the CPU.

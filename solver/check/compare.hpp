@@ -4,41 +4,51 @@
 
 namespace yeecho {
 
-/// How far some signals lie from those that a solver of frozen plasmas gives.
-struct Deviation {
-  /// The largest distance in the complex plane, co or cross, plus the solution's own error. It is
-  /// infinite if a value is not finite.
-  LargestError upper_bound;
-  LargestError
-      lower_bound;  ///< The same less the solution's own error, and without `filtered_out`.
-  std::size_t values_checked = 0;
-  /// The moments that were left out, because the plasma changes too much during one echo there.
-  std::vector<double> moments_left_out;
-  /// For tones: the least and the most that the largest error at those moments can be.
-  LargestError left_out_lower_bound;
-  LargestError left_out_upper_bound;
-  LargestError filtered_out;  ///< As in a ToneRecord. It counts in `upper_bound` too.
+/// A reference whose own error is below this shows the error of a value.
+inline constexpr double small_reference_error = 1e-3;
+
+/// How far one stored value lies from a reference. A long record has many, so they are small.
+struct ValueDeviation {
+  float distance = NAN;    ///< The larger of `co` and `cross`; NaN if it was not compared.
+  float own_error = 0;     ///< Of the reference.
+  float filtered_out = 0;  ///< A noticeable part that the receiver's filter took from the echo.
+  float delay = NAN;       ///< The distance of a pulse's group delay.
+
+  [[nodiscard]] bool has_reference() const {
+    return distance >= 0 && own_error <= small_reference_error;
+  }
+  [[nodiscard]] double upper_bound() const { return double{distance} + own_error; }
+  [[nodiscard]] double lower_bound() const { return std::max(double{distance} - own_error, 0.0); }
 };
 
+/// As [frequency], or as [channel][sample].
+using Deviation = std::vector<ValueDeviation>;
+
+/// An error with the frequency and the time of the value that has this index.
+LargestError located(const Signals& signals, std::size_t index, double error);
+
+/// From the values of another solution. Its `error`, if it has one, is its own error.
+Deviation compare(const Reflection& reflection, const Reflection& reference);
+
+/// From a run of the same case, which has `stride` samples for each one of these.
+Deviation compare(const Signals& signals, const Signals& reference, std::size_t stride = 1);
+
+/// A record or a burst that is not compared whole is compared in at least so many samples or
+/// chirps.
+inline constexpr std::size_t fewest_samples_compared = 2048;
+inline constexpr std::size_t fewest_chirps_compared = 4;
+
 struct Coverage {
-  /// A value is not compared where the solution in a changing plasma may be off by more than this.
-  double most_freezing = 1e-3;
+  bool counts_freezing = true;  ///< Whether the error of freezing is the reference's own.
   /// A record in a changing plasma that needs more solutions is compared in stretches.
   double most_solutions = HUGE_VAL;
   double shift = 0;                ///< As for a ToneRecorder.
   double most_moments = HUGE_VAL;  ///< As for a ToneRecorder.
 };
 
-/// Compares every stored value. Throws as FrozenSolver::solve does.
+/// From the signals that a solver of frozen plasmas gives. Throws as FrozenSolver::solve does.
 Deviation compare(const FrozenSolver& solver, const Signals& signals, const Coverage& coverage = {},
                   const Progress& progress = Progress());
-
-/// The largest distance between the echoes of two runs of one case.
-LargestError largest_distance(const Signals& first, const Signals& second);
-
-/// The same for one channel. `other` has `stride` samples for each one of the reception's.
-LargestError largest_distance(const Reception& reception, std::size_t channel, const Channel& other,
-                              std::size_t stride);
 
 /// A part of what the receiver of tones should record. It waits in memory while a run steps, so it
 /// is kept in single precision.
@@ -49,9 +59,7 @@ struct SolvedStretch {
   std::size_t tones = 0;
   /// [tone][sample][co, cross], first of the echo and then of any transmission.
   std::vector<std::complex<float>> values;
-  LargestError filtered_out;      ///< As in a ToneRecord.
-  std::vector<float> own_errors;  ///< The solution's own error at each sample.
-  std::vector<bool> left_out;     ///< Where the plasma changes too much during one echo.
+  Deviation of_samples;  ///< Without the distances.
 };
 
 /// The slow half of compare() for tones. It needs only the rate and the length of the record.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <future>
-#include <string>
 #include <system_error>
 
 #include "solver/core/errors.hpp"

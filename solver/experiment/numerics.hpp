@@ -5,18 +5,27 @@
 
 namespace yeecho {
 
-/// A run warns above this error, and `verify` fails above it, unless the config allows more.
 inline constexpr double default_tolerance = 0.01;
+inline constexpr std::size_t default_cells = 21203;
+
+/// The values that a solver has chosen for what the config leaves to it. A refined plan starts from
+/// those of the plan before it, and every seed of a turbulence from those of the first.
+struct Choices {
+  std::optional<std::size_t> cells = {};
+  double wait = 1;  ///< A factor on the time that tones run before t = 0, or a pulse after it.
+  std::optional<double> absorber_index = {};  ///< Of the slowest wave that the absorber serves.
+  double density_updates = 1;                 ///< A factor on their rate.
+  double least_sample_rate = 0;
+};
 
 /// How finely an experiment is to be solved. Each solver reads the members that apply to it.
 struct Numerics {
-  std::optional<std::size_t> cells = 21203;  ///< Nodes from 0 to the length; none means "auto".
-  double tolerance = default_tolerance;      ///< `grid.phase_tolerance_rad`
+  std::optional<std::size_t> cells = {};  ///< Nodes from 0 to the length, if the user set them.
+  bool is_auto = false;  ///< Whether the solver may choose fewer than `default_cells`.
+  double tolerance = default_tolerance;  ///< `grid.phase_tolerance_rad`
   int order = 4;
   std::optional<std::size_t> time_segments = {};  ///< For tones; none means "auto".
-  /// The cells that "auto" gives every seed of the turbulence, or 0 if each has its own. A plan
-  /// finds this out, and handing it on to another seed saves that seed the search.
-  std::optional<std::size_t> shared_cells = {};
+  Choices chosen = {};
 };
 
 }  // namespace yeecho

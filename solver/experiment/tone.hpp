@@ -2,7 +2,6 @@
 // A tone as a function of the time step. The CPU and the GPU share this.
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <span>
 

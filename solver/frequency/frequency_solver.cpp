@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "solver/check/compare.hpp"
-#include "solver/frequency/simulate.hpp"
+#include "solver/core/stopwatch.hpp"
+#include "solver/signal/frozen/record.hpp"
 
 namespace yeecho::frequency {
 namespace {
@@ -47,6 +48,14 @@ class FrequencyPlan : public CasePlan {
     Plan finer = plan;
     finer.numerics.tolerance /= 4;
     return std::make_unique<FrequencyPlan>(std::move(finer));
+  }
+
+  /// Its meshes refine themselves, which leaves the sample rate.
+  [[nodiscard]] Refinement refined(const Result& result) const override {
+    Numerics next = plan.numerics;
+    const std::string change = raise_sample_rate(*this, result, next.chosen);
+    if (change.empty()) return {};
+    return {std::make_unique<FrequencyPlan>(make_plan(plan.experiment, next)), change};
   }
 
   Plan plan;
@@ -101,9 +110,20 @@ class FrequencySolver : public Solver {
   /// Two of its solutions freeze the plasma alike, so they can be compared anywhere.
   [[nodiscard]] std::optional<Verification> compare(const Case& one, const Signals& signals,
                                                     const Progress& progress) const override {
-    return compare_closely(one, signals, HUGE_VAL, "lower grid.phase_tolerance_rad", progress);
+    return compare_closely(one, signals, false, "lower grid.phase_tolerance_rad", progress);
   }
 };
+
+/// Tracing a field and its adjoint over one node costs about as much as this many intervals.
+constexpr double node_cost = 4;
+
+/// The fraction of the work that is not /wave.
+double signal_fraction(const Plan& plan) {
+  if (!plan.experiment.output.wave) return 1;
+  const double signal = plan.solutions * first_intervals(plan.experiment);
+  return signal / (signal + node_cost * static_cast<double>(
+                                            wave_frequencies(plan.experiment).size() * plan.nodes));
+}
 
 }  // namespace
 
@@ -112,23 +132,60 @@ const Solver& solver() {
   return only;
 }
 
-Verification compare_closely(const Case& one, const Signals& signals, double most_freezing,
+Verification compare_closely(const Case& one, const Signals& signals, bool counts_freezing,
                              const std::string& way_out, const Progress& progress) {
-  Tolerances tolerances = tolerances_for(one.numerics.cells.value_or(0), one.numerics.tolerance);
+  Tolerances tolerances =
+      tolerances_for(one.numerics.cells.value_or(default_cells), one.numerics.tolerance);
   tolerances.error_allowed /= 10;
   const Preview seen = preview(one.experiment, preview_nodes);
   const auto backend = make_cpu_backend(usable_cores());
-  const Deviation found = compare(SlabSolver(one.experiment, seen, *backend, tolerances), signals,
-                                  {.most_freezing = most_freezing}, progress);
-  return {
-      .largest = found.upper_bound,
-      .values = found.values_checked,
-      .moments_left_out = found.moments_left_out.size(),
-      .may_miss_errors = !found.moments_left_out.empty(),
-      .reference = "the frequency-domain solution",
-      .way_out = found.upper_bound.error == found.filtered_out.error
-                     ? "the echo leaves the receiver's band there, so raise output.sample_rate_hz"
-                     : way_out};
+  const Deviation deviation = compare(SlabSolver(one.experiment, seen, *backend, tolerances),
+                                      signals, {.counts_freezing = counts_freezing}, progress);
+  Verification found{.reference = "the frequency-domain solution", .way_out = way_out};
+  const bool may_leave_out = counts_freezing && changes(one.experiment.plasma);
+  for (std::size_t k = 0; k < deviation.size(); ++k) {
+    const ValueDeviation& value = deviation[k];
+    const bool is_left_out = may_leave_out && !value.has_reference();
+    ++(is_left_out ? found.values_left_out : found.values);
+    const double error =
+        std::max(is_left_out ? 0 : value.upper_bound(), double{value.filtered_out});
+    if (error <= found.largest.error) continue;
+    found.largest = located(signals, k, error);
+    found.way_out =
+        error == value.filtered_out
+            ? "the echo leaves the receiver's band there, so raise output.sample_rate_hz"
+            : way_out;
+  }
+  found.may_miss_errors = found.values_left_out > 0;
+  return found;
+}
+
+Result simulate(const Plan& plan, const Backend& backend, const Progress& progress,
+                const std::function<void(const WaveField&)>& wave) {
+  const Stopwatch stopwatch;
+
+  const double fraction = wave ? signal_fraction(plan) : 1;
+  Result result;
+  try {
+    const SlabSolver solver(plan.experiment, plan.preview, backend, {plan.error_allowed()});
+    frozen::record_signals(solver,
+                           {.tolerance = plan.numerics.tolerance,
+                            .sample_rate = plan.sample_rate,
+                            .samples = plan.samples,
+                            .shift = plan.shift},
+                           progress.part(0, fraction), result);
+    if (wave && plan.experiment.output.wave)
+      result.warnings =
+          result.warnings + solve_wave_fields(solver, wave_frequencies(plan.experiment), plan.nodes,
+                                              wave, progress.part(fraction, 1));
+  } catch (const Stopped&) {
+    result.status = Status::interrupted;
+  } catch (const Error& error) {
+    result.fail(error);
+  }
+  if (result.status != Status::complete) result.verified_error.reset();
+  result.solver_seconds = stopwatch.seconds();
+  return result;
 }
 
 }  // namespace yeecho::frequency

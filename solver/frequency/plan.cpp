@@ -37,8 +37,10 @@ void check_size(const Experiment& experiment) {
 
 std::size_t output_nodes(const Experiment& experiment, const Numerics& numerics) {
   const double wavelengths = experiment.length * experiment.band().high / speed_of_light;
-  const std::size_t nodes = numerics.cells.value_or(static_cast<std::size_t>(
-      std::min<double>(std::ceil(nodes_per_wavelength * wavelengths) + 1, limits::cells)));
+  const std::size_t nodes = numerics.cells.value_or(
+      !numerics.is_auto ? default_cells
+                        : static_cast<std::size_t>(std::min<double>(
+                              std::ceil(nodes_per_wavelength * wavelengths) + 1, limits::cells)));
   if (experiment.output.wave && nodes > most_wave_nodes) {
     throw InputError("grid.cells", fmt::format("gives /wave {} nodes, and the limit is {}; use "
                                                "fewer, which does not change the accuracy",
@@ -88,17 +90,15 @@ Plan make_plan(const Experiment& experiment, const Numerics& numerics) {
   const bool is_pulse = experiment.waveform().pulse() != nullptr;
   const double end = is_pulse ? longest_wait(experiment, plan.preview.longest_delay)
                               : experiment.end_time().value();
+  if (changes(experiment.plasma))
+    plan.shift =
+        probe_fluctuations(experiment, plan.preview, experiment.last_start() + end).shift();
   if (!is_pulse) {
-    const Sampling sampling = receiver_sampling(experiment, plan.preview.delays());
+    const Sampling sampling = receiver_sampling(experiment, plan.preview.delays(), plan.shift,
+                                                numerics.chosen.least_sample_rate);
     plan.sample_rate = sampling.rate;
     plan.samples = count_samples(experiment, sampling.rate, end);
     plan.warnings = plan.warnings + sampling.warnings;
-  }
-  if (changes(experiment.plasma)) {
-    plan.shift =
-        probe_fluctuations(experiment, plan.preview, experiment.last_start() + end).shift();
-    if (!is_pulse)
-      plan.warnings = plan.warnings + check_shift(experiment, plan.sample_rate, plan.shift);
   }
   estimate_cost(plan);
   return plan;

@@ -365,8 +365,8 @@ std::vector<FrozenSolution> SlabSolver::solve_seeds(std::span<const Plasma* cons
     for (const double frequency : frequencies) cases.push_back({frequency});
     of_case.resize(cases.size(), plasma);
   }
-  return solve_in_chunks(cases, of_case, seed_chunk_factor * backend_.waves_at_once(), Slopes::no,
-                         progress);
+  return solve_in_chunks(cases, of_case, seed_chunk_factor * backend_.waves_at_once(),
+                         Slopes::rough, progress);
 }
 
 std::vector<FrozenSolution> SlabSolver::solve_in_chunks(std::span<const FrozenCase> cases,

@@ -10,7 +10,6 @@
 #include <span>
 #include <stdexcept>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "solver/gpu/stream.cuh"

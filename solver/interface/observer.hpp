@@ -11,7 +11,7 @@ namespace yeecho {
 using SegmentData = std::vector<std::vector<double>>;
 
 /// Keeps the finished time segments of one run, so that they need not be solved again. Segment k
-/// has the key k, and higher keys are free for the solver's own use.
+/// has the key k, and keys up to twice the number of segments are free for the solver's own use.
 class SegmentStore {
  public:
   virtual ~SegmentStore() = default;
@@ -26,6 +26,8 @@ struct Observer {
   /// the caller's thread.
   std::function<void(std::size_t, const Snapshot&)> snapshot = {};
   std::function<void(std::size_t, const WaveField&)> wave = {};
+  /// The case with this index runs again with a refined plan, so its earlier rows no longer count.
+  std::function<void(std::size_t)> restart = {};
   /// Called several times a second with the fraction done. Returning false interrupts the batch.
   std::function<bool(double)> progress = {};
   SegmentStore* store = nullptr;  ///< Only for a lone case with several time segments.

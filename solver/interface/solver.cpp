@@ -1,8 +1,22 @@
 #include "solver/interface/solver.hpp"
 
 #include "solver/core/stopwatch.hpp"
+#include "solver/signal/sampling.hpp"
 
 namespace yeecho {
+
+Refinement CasePlan::refined(const Result& /*result*/) const {
+  return {numerics().cells ? nullptr : finer(), "a finer grid"};
+}
+
+std::string raise_sample_rate(const CasePlan& plan, const Result& result, Choices& chosen) {
+  const Experiment& experiment = plan.experiment();
+  if (result.budget.filtered_out.error == 0 || experiment.output.sample_rate) return "";
+  const double rate = plan.cost().sample_rate;
+  if (rate >= fastest_sample_rate(experiment.waveform())) return "";
+  chosen.least_sample_rate = 2 * rate;
+  return "a higher sample rate";
+}
 
 double Engine::predict_seconds(const CasePlan& plan, std::size_t /*copies*/) const {
   constexpr double timing_seconds = 0.2;

@@ -42,6 +42,13 @@ struct Cost {
   bool has_transmission = false;
 };
 
+class CasePlan;
+
+struct Refinement {
+  std::unique_ptr<CasePlan> plan;  ///< Null if nothing that could help is left to the solver.
+  std::string change;              ///< In words.
+};
+
 /// A case that has been checked and made ready for one solver.
 class CasePlan {
  public:
@@ -67,17 +74,24 @@ class CasePlan {
   /// Throws InputError if that cannot run.
   [[nodiscard]] virtual std::unique_ptr<CasePlan> finer() const = 0;
 
+  /// The next plan to try after a result has missed the tolerance. It changes no value that the
+  /// user set. This version takes the finer plan, unless the cells are set. Throws as `finer` does.
+  [[nodiscard]] virtual Refinement refined(const Result& result) const;
+
   Warnings warnings;
   std::shared_ptr<const CyclotronLoss> cyclotron;  ///< Whoever asks for the plan adds it.
 };
+
+/// Raises an automatic sample rate, if the receiver lost a part of the echo and can be faster.
+/// Returns that change in words, or nothing.
+std::string raise_sample_rate(const CasePlan& plan, const Result& result, Choices& chosen);
 
 /// What an engine runs on.
 struct Hardware {
   std::string backend;  ///< Such as "cuda" or "cpu".
   std::string device;   ///< Such as "NVIDIA H100" or "AVX2".
   Precision precision = Precision::double_precision;
-  bool is_accelerator =
-      false;  ///< Whether threads wait for one device, and leave their cores free.
+  bool is_accelerator = false;  ///< Whether threads wait for it, and leave their cores free.
 };
 
 /// A solver on its hardware. It takes only that solver's plans. Threads may share it.
@@ -124,12 +138,12 @@ using StartingEngine = std::function<Choice<Engine>(const Workload&)>;
 
 /// How far stored signals lie from a more exact solution.
 struct Verification {
-  LargestError largest;
-  std::size_t values = 0;            ///< Those that were compared.
-  std::size_t moments_left_out = 0;  ///< The reference does not hold at these.
-  bool may_miss_errors = false;      ///< Whether the run's own check may have seen more.
-  std::string reference;             ///< In words, as is
-  std::string way_out;               ///< the advice for an error that is too large.
+  LargestError largest = {};
+  std::size_t values = 0;           ///< Those that were compared.
+  std::size_t values_left_out = 0;  ///< The reference does not hold at these.
+  bool may_miss_errors = false;     ///< Whether the run's own check may have seen more.
+  std::string reference;            ///< In words, as is
+  std::string way_out;              ///< the advice for an error that is too large.
 };
 
 class Solver {

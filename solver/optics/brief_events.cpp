@@ -1,4 +1,4 @@
-#include "solver/optics/brief_events.hpp"
+#include "solver/optics/fluctuation_rates.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,6 @@
 #pragma once
 // An estimate of cyclotron absorption, which the cold dielectric tensor of the solvers lacks.
 
-#include <span>
 #include <vector>
 
 #include "solver/core/warning.hpp"

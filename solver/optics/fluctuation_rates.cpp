@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "solver/core/errors.hpp"
-#include "solver/optics/brief_events.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
+#include "solver/experiment/experiment.hpp"
 #include "solver/optics/preview.hpp"
 
 namespace yeecho {
@@ -22,5 +24,9 @@ struct FluctuationRates {
 /// For a run from t = 0 to `duration`. Throws InputError if a replayed file does not cover it.
 FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview& preview,
                                     double duration);
+
+/// The moments from t = 0 to `duration` at which a brief movement or blob changes fastest, and at
+/// which it is highest. A formula that changes at a like pace throughout the run gives none.
+std::vector<double> brief_events(const Experiment& experiment, double duration);
 
 }  // namespace yeecho

@@ -13,9 +13,8 @@
 
 #include "solver/core/constants.hpp"
 #include "solver/core/errors.hpp"
-#include "solver/plasma/formula_text.hpp"
-
 #include "solver/core/names.hpp"
+#include "solver/plasma/formula_text.hpp"
 
 namespace yeecho {
 namespace {

@@ -61,14 +61,8 @@ bool changes_only_by_turbulence(const Plasma& plasma) {
          });
 }
 
-bool has_turbulence(const Plasma& plasma) {
-  return std::ranges::any_of(plasma.fluctuations, [](const Fluctuation& term) {
-    return std::holds_alternative<Turbulence>(term);
-  });
-}
-
-Plasma stand_in_for(Plasma plasma, std::uint64_t set) {
-  std::uint64_t seed = (set + 1) << 32;
+Plasma stand_in_for(Plasma plasma) {
+  std::uint64_t seed = std::uint64_t{1} << 32;
   for (Fluctuation& term : plasma.fluctuations) {
     if (auto* turbulence = std::get_if<Turbulence>(&term)) turbulence->seed = seed++;
   }

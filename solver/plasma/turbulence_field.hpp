@@ -14,14 +14,12 @@ namespace yeecho {
 /// The wavenumber above which a turbulence has no power to speak of.
 double highest_wavenumber(const Turbulence& turbulence);
 
-bool has_turbulence(const Plasma& plasma);
-
 /// Turbulence is alike at all times and changes smoothly. Any other term may hide a brief event.
 bool changes_only_by_turbulence(const Plasma& plasma);
 
-/// The same plasma with fixed seeds, of which `set` chooses one set. What is found from a stand-in
+/// The same plasma with fixed seeds. What is found from a stand-in
 /// does not depend on the user's seeds, so the cases of an ensemble can share it.
-Plasma stand_in_for(Plasma plasma, std::uint64_t set = 0);
+Plasma stand_in_for(Plasma plasma);
 
 /// A Gaussian random function of x and t with unit variance and the correlations of a Turbulence.
 /// It is filtered white noise on an endless lattice of its own, read off with cubic B-splines, so

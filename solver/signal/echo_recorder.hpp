@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "solver/signal/resampler.hpp"
 #include "solver/signal/signals.hpp"

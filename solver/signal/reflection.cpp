@@ -3,13 +3,38 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "solver/core/fft.hpp"
 #include "solver/signal/decay_criterion.hpp"
 #include "solver/signal/goertzel.hpp"
+#include "solver/signal/ringing.hpp"
 
 namespace yeecho {
 namespace {
+
+/// Ringing that adds less than this to the reflection in one block of the fit is noise.
+constexpr double ringing_noise = 1e-7;
+/// Geometrical optics holds where it gives the phase to so many radians, and the delay to this
+/// fraction.
+constexpr double optical_phase = 1;
+constexpr double optical_delay = 0.2;
+/// The phase of a fainter echo may gain false turns.
+constexpr double faint_echo = 0.1;
+
+/// The phase and the delay between two rays, by a cubic; NaN unless both are reflected alike.
+std::pair<double, double> between_rays(std::span<const Ray> rays, double frequency) {
+  const auto above = std::ranges::lower_bound(rays, frequency, {}, &Ray::frequency);
+  if (rays.size() < 2 || above == rays.end()) return {NAN, NAN};
+  const Ray& b = above == rays.begin() ? above[1] : *above;
+  const Ray& a = (&b)[-1];
+  const double width = 2 * pi * (b.frequency - a.frequency);
+  const double surprise = b.phase - a.phase - width * (a.delay + b.delay) / 2;
+  if (!a.is_reflected() || a.end != b.end || std::abs(surprise) > optical_phase) return {NAN, NAN};
+  const double u = (frequency - a.frequency) / (b.frequency - a.frequency);
+  const double delay = std::lerp(a.delay, b.delay, u);
+  return {a.phase + u * width * (a.delay + delay) / 2 + surprise * u * u * (3 - 2 * u), delay};
+}
 
 /// The continuous phase of goertzel(), up to a multiple of 2 pi. The frequencies asked for can be
 /// many radians apart, so it is followed along a spectrum whose neighbours differ by at most pi/2.
@@ -48,28 +73,41 @@ std::vector<double> phase_guide(std::span<const double> signal, std::span<const 
 }  // namespace
 
 Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const double> frequencies,
-                         std::size_t taper, double first_phase) {
+                         const Ending& ending, double first_phase) {
+  const double rate = echo_rate(pulse);
+  std::vector<double> omega_dts;
+  for (const double frequency : frequencies) omega_dts.push_back(2 * pi * frequency / rate);
   const std::size_t count = echo.time.size();
-  for (std::size_t k = 0; k < std::min(taper, count); ++k) {
+  const auto fit =
+      ending.ringing_from
+          ? RingingFit::of_record(count, (*ending.ringing_from - echo.time.front()) * rate)
+          : std::nullopt;
+  std::vector<RingingFit::Tail> co_tails(frequencies.size());
+  std::vector<RingingFit::Tail> cross_tails(frequencies.size());
+  if (fit) {
+    const double noise = ringing_noise * rate * pulse.spectrum(pulse.band().low);
+    co_tails = fit->tails(echo.co, omega_dts, noise);
+    cross_tails = fit->tails(echo.cross, omega_dts, noise);
+  }
+  for (std::size_t k = 0; k < std::min(fit ? count : ending.taper, count); ++k) {
     const double weight =
-        DecayCriterion::taper(static_cast<double>(k) / static_cast<double>(taper));
+        fit ? fit->weight(count - 1 - k)
+            : DecayCriterion::taper(static_cast<double>(k) / static_cast<double>(ending.taper));
     echo.co[count - 1 - k] *= weight;
     echo.cross[count - 1 - k] *= weight;
   }
   std::vector<double> moment(count);
   for (std::size_t k = 0; k < count; ++k) moment[k] = echo.time[k] * echo.co[k];
 
-  const double rate = echo_rate(pulse);
-  std::vector<double> omega_dts;
-  for (const double frequency : frequencies) omega_dts.push_back(2 * pi * frequency / rate);
   Reflection reflection{{frequencies.begin(), frequencies.end()},
                         goertzel(echo.co, omega_dts),
                         goertzel(echo.cross, omega_dts),
-                        phase_guide(echo.co, omega_dts),
-                        {}};
-  const std::vector<Complex> moments = goertzel(moment, omega_dts);
-
+                        phase_guide(echo.co, omega_dts)};
+  std::vector<Complex> moments = goertzel(moment, omega_dts);
   for (std::size_t k = 0; k < frequencies.size(); ++k) {
+    reflection.co[k] += co_tails[k].sum;
+    reflection.cross[k] += cross_tails[k].sum;
+    moments[k] += echo.time.front() * co_tails[k].sum + co_tails[k].moment / rate;
     // The pulse's spectrum is real, so the delay is the echo's own:
     // Re(∫ t E exp(iwt) dt / ∫ E exp(iwt) dt).
     reflection.group_delay.push_back((moments[k] / reflection.co[k]).real());
@@ -84,6 +122,30 @@ Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const dou
       reflection.phase[std::ranges::min_element(frequencies) - frequencies.begin()];
   for (double& phase : reflection.phase) phase += nearest_branch(lowest, first_phase) - lowest;
   return reflection;
+}
+
+void follow_optics(Reflection& reflection, const Preview& preview) {
+  std::vector<std::size_t> order(reflection.frequency.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return reflection.frequency[k]; });
+  // Turns get lost where the echo is faintest or latest, so that is where they are put back.
+  const auto doubt = [&](std::size_t k) {
+    return std::fmin(std::abs(reflection.group_delay[k]) / std::abs(reflection.co[k]), HUGE_VAL);
+  };
+  for (auto held = order.end(), at = order.begin(); at != order.end(); ++at) {
+    const auto [phase, delay] = between_rays(preview.rays, reflection.frequency[*at]);
+    const double nearest = nearest_branch(reflection.phase[*at], phase);
+    if (!(std::abs(nearest - phase) < optical_phase &&
+          std::abs(reflection.group_delay[*at] - delay) < optical_delay * delay))
+      continue;
+    const double lost = 2 * pi * std::round((nearest - reflection.phase[*at]) / (2 * pi));
+    auto from =
+        held == order.end() ? order.begin() : std::ranges::max_element(held, at, {}, doubt) + 1;
+    // A resonance behind the cutoff adds a true turn, which optics does not know of.
+    if (lost < 0 && held != order.end() && std::abs(reflection.co[from[-1]]) > faint_echo) continue;
+    for (; lost != 0 && from != order.end(); ++from) reflection.phase[*from] += lost;
+    held = at;
+  }
 }
 
 }  // namespace yeecho

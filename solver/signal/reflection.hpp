@@ -2,14 +2,26 @@
 
 #include <span>
 
-#include "solver/experiment/waveform.hpp"
+#include "solver/optics/preview.hpp"
 #include "solver/signal/signals.hpp"
 
 namespace yeecho {
 
-/// The spectrum of an echo at echo_rate() over the pulse's, with its last `taper` samples tapered.
-/// At the lowest frequency the phase takes the branch nearest `first_phase`.
+/// What to do with the end of a record.
+struct Ending {
+  std::size_t taper = 0;  ///< The last samples, which are tapered to zero.
+  /// If set, the plasma still rings, and nothing but ringing comes after this time. Its tail is
+  /// then added in the place of the taper, if the record is long enough to fit it.
+  std::optional<double> ringing_from = {};
+};
+
+/// The spectrum of an echo at echo_rate() over the pulse's. At the lowest frequency the phase takes
+/// the branch nearest `first_phase`.
 Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const double> frequencies,
-                         std::size_t taper, double first_phase);
+                         const Ending& ending, double first_phase);
+
+/// Gives the phase the turn that is nearest to geometrical optics, wherever that holds. Between two
+/// such places it jumps at most once.
+void follow_optics(Reflection& reflection, const Preview& preview);
 
 }  // namespace yeecho

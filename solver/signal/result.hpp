@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <utility>
 
 #include <vector>
 
@@ -49,16 +48,27 @@ inline const char* name_of(Status status) {
 
 /// Where a run's `verified_error` comes from.
 enum class VerifiedOn {
-  signal,          ///< Its distance from the frequency-domain solution.
-  finer_grid,      ///< Its distance from a second run.
-  frozen_moments,  ///< For part of the run, only the error of the grid in a frozen plasma.
-  own_estimate     ///< The solver refined its solution until that had converged.
+  signal,       ///< Its distance from the frequency-domain solution.
+  finer_grid,   ///< Its distance from a finer run.
+  own_estimate  ///< The solver refined its solution until that had converged.
 };
 
 inline const char* name_of(VerifiedOn on) {
-  constexpr std::array names{"signal", "finer grid", "frozen moments", "own estimate"};
+  constexpr std::array names{"signal", "finer grid", "own estimate"};
   return names.at(static_cast<std::size_t>(on));
 }
+
+/// The parts of a result's error that decide what to refine.
+struct ErrorBudget {
+  /// The largest error that is neither the model's nor the receiver's. An error of the delay counts
+  /// too.
+  LargestError miss;
+  LargestError filtered_out;  ///< What the receiver's filter took from a shifted echo.
+  /// The rest is found only for a miss above the tolerance.
+  double grid = 0;        ///< The part of it that more cells remove,
+  std::size_t cells = 0;  ///< and how many would do that.
+  std::string advice;     ///< What the user can do about it.
+};
 
 /// What one case gave. A run that stopped early holds what it had by then.
 struct Result : Signals {
@@ -70,10 +80,10 @@ struct Result : Signals {
   double solver_seconds = 0;  ///< Its fraction of its batch's time, so that fractions add up.
   std::optional<double> verified_error;  ///< For a complete run.
   VerifiedOn verified_on = VerifiedOn::signal;
-  /// For a pulse in a changing plasma that still rang: the most that the reflection changed while
-  /// the record was last prolonged, and at which frequency.
-  LargestError unsettled;
-  Warnings warnings;  ///< Those that the run adds to the plan's.
+  ErrorBudget budget;
+  std::optional<Reflection> reference;   ///< The check's values, if they may replace some.
+  std::vector<std::string> refinements;  ///< What each refinement changed.
+  Warnings warnings;                     ///< Those that the run adds to the plan's.
 
   void fail(const Error& error) {
     status = Status::failed;

@@ -59,15 +59,16 @@ double digitised_beat(const Experiment& experiment, std::span<const double> dela
                   std::abs(first + instrument.line_delay(band.high)));
 }
 
-/// The waveform's own choice, raised if the echoes of this plasma beat faster than that passes.
-double automatic_rate(const Experiment& experiment, std::span<const double> delays) {
+/// The waveform's own choice, raised to `least`, and until it passes the beats of this plasma.
+double automatic_rate(const Experiment& experiment, std::span<const double> delays, double least) {
   constexpr double to_next_round_rate = 2.5;
   const Waveform& waveform = experiment.waveform();
   const double fastest_beat = std::max(steepest_slope(waveform) * std::ranges::max(delays),
                                        digitised_beat(experiment, delays));
   double rate = round_rate(waveform.ample_sample_rate(round_trip(experiment), passband));
-  while (passband * rate < fastest_beat && rate < waveform.band().low)
-    rate = std::min(round_rate(to_next_round_rate * rate), waveform.band().low);
+  const double fastest = fastest_sample_rate(waveform);
+  while (rate < std::min(std::max(fastest_beat / passband, least), fastest))
+    rate = std::min(round_rate(to_next_round_rate * rate), fastest);
   return rate;
 }
 
@@ -99,7 +100,24 @@ Warnings check_beats(const Waveform& waveform, double rate, std::span<const doub
   return {{"beat_out_of_band", rate_key, problem}};
 }
 
+/// A warning if the receiver's filter removes an echo that is shifted by this many Hz.
+Warnings check_shift(const Experiment& experiment, double rate, double shift) {
+  if (shift <= passband * rate) return {};
+  const double needed = 1.1 * shift / passband;
+  const std::string way_out = needed <= experiment.band().low
+                                  ? fmt::format("set it to at least {:.2g}", needed)
+                                  : "no sample rate is that high, so smooth any sudden change";
+  return {{"shift_out_of_band", rate_key,
+           fmt::format("the plasma changes too fast for {:g} Hz: it moves the echo by {:.3g} Hz, "
+                       "which the receiver's filter removes; {}",
+                       rate, shift, way_out)}};
+}
+
 }  // namespace
+
+double fastest_sample_rate(const Waveform& waveform) {
+  return std::min(waveform.band().low, closest_spacing(waveform.tones()));
+}
 
 double round_trip(const Experiment& experiment) {
   return std::max(2 * experiment.length / speed_of_light,
@@ -149,7 +167,8 @@ Sampling echo_sampling(const Experiment& experiment) {
   return {rate};
 }
 
-Sampling receiver_sampling(const Experiment& experiment, std::span<const double> delays) {
+Sampling receiver_sampling(const Experiment& experiment, std::span<const double> delays,
+                           double shift, double least_rate) {
   const Waveform& waveform = experiment.waveform();
   const double duration = experiment.end_time().value();
   if (const auto end = waveform.duration(); end && duration > *end * (1 + rounding)) {
@@ -158,9 +177,12 @@ Sampling receiver_sampling(const Experiment& experiment, std::span<const double>
         fmt::format("{:g} s goes past the end of the chirp at {:g} s; shorten it, or leave it out",
                     duration, *end));
   }
-  const double rate = experiment.output.sample_rate.value_or(automatic_rate(experiment, delays));
+  const double rate = experiment.output.sample_rate.value_or(
+      automatic_rate(experiment, delays, std::max(shift / passband, least_rate)));
   check_spacing(waveform, rate);
   Warnings warnings = check_beats(waveform, rate, delays);
+  // The check of the result shows whether a rate that was chosen for the shift has sufficed.
+  if (experiment.output.sample_rate) warnings = warnings + check_shift(experiment, rate, shift);
   if (const double beat = digitised_beat(experiment, delays); beat > rate / 2) {
     warnings.push_back({"beat_out_of_band", rate_key,
                         fmt::format("at {:g} Hz /signal aliases, because the instrument's delays "
@@ -195,16 +217,13 @@ std::size_t count_samples(const Experiment& experiment, double rate, double leng
   return static_cast<std::size_t>(samples);
 }
 
-Warnings check_shift(const Experiment& experiment, double rate, double shift) {
-  if (shift <= passband * rate) return {};
-  const double needed = 1.1 * shift / passband;
-  const std::string way_out = needed <= experiment.band().low
-                                  ? fmt::format("set it to at least {:.2g}", needed)
-                                  : "no sample rate is that high, so smooth any sudden change";
-  return {{"shift_out_of_band", rate_key,
-           fmt::format("the plasma changes too fast for {:g} Hz: it moves the echo by {:.3g} Hz, "
-                       "which the receiver's filter removes; {}",
-                       rate, shift, way_out)}};
+void label_burst(Reception& reception, const Experiment& experiment, std::size_t samples) {
+  std::vector<double> starts = experiment.waveform().start_times();
+  if (starts.size() == 1) return;
+  if (!changes(experiment.plasma) && reception.time.size() == samples)
+    reception.channels.resize(starts.size(), Channel(reception.channels.front()));
+  starts.resize(reception.channels.size());
+  reception.start_times = std::move(starts);
 }
 
 }  // namespace yeecho

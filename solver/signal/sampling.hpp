@@ -5,6 +5,7 @@
 
 #include "solver/core/warning.hpp"
 #include "solver/experiment/experiment.hpp"
+#include "solver/signal/signals.hpp"
 
 namespace yeecho {
 
@@ -28,6 +29,9 @@ double settling_time(const Experiment& experiment, double rate, double longest_d
 /// `factor` times the time that a tone runs before t = 0, if a chirp then stays near its band.
 double longer_lead(const Tone& tone, double lead, double factor);
 
+/// A faster receiver could not separate the tones, or would be faster than the wave.
+double fastest_sample_rate(const Waveform& waveform);
+
 struct Sampling {
   double rate = 0;
   Warnings warnings = {};
@@ -36,15 +40,18 @@ struct Sampling {
 /// For a pulse's echo. Throws InputError for a rate that would alias it.
 Sampling echo_sampling(const Experiment& experiment);
 
-/// For the I/Q receiver. `delays` are those of the echoes across the band. Throws InputError if the
-/// receiver cannot separate the tones or pass their beats.
-Sampling receiver_sampling(const Experiment& experiment, std::span<const double> delays);
+/// For the I/Q receiver. `delays` are those of the echoes across the band, and the plasma
+/// moves them by about `shift` Hz. An automatic rate is at least `least_rate`, if it can be. Throws
+/// InputError if the receiver cannot separate the tones or pass their beats.
+Sampling receiver_sampling(const Experiment& experiment, std::span<const double> delays,
+                           double shift, double least_rate);
 
 /// The samples in a record of this length. Throws InputError if all channels together have too
 /// many.
 std::size_t count_samples(const Experiment& experiment, double rate, double length);
 
-/// A warning if the receiver's filter removes an echo that is shifted by this many Hz.
-Warnings check_shift(const Experiment& experiment, double rate, double shift);
+/// Gives the channels of a burst their start times. A static plasma has only its first chirp
+/// solved, so that one is repeated, if it has all its `samples`. Any other source is left as it is.
+void label_burst(Reception& reception, const Experiment& experiment, std::size_t samples);
 
 }  // namespace yeecho

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -48,10 +49,14 @@ struct Echo {
 /// The outgoing wave over the launched one at x = 0. Phase and group delay describe `co`.
 struct Reflection {
   std::vector<double> frequency;
-  std::vector<Complex> co;
-  std::vector<Complex> cross;
-  std::vector<double> phase;
-  std::vector<double> group_delay;
+  std::vector<Complex> co = {};
+  std::vector<Complex> cross = {};
+  std::vector<double> phase = {};
+  std::vector<double> group_delay = {};
+  /// Each of these is empty unless the reflection has been checked in that way.
+  std::vector<double> error = {};
+  std::vector<double> delay_error = {};
+  std::vector<std::int64_t> replaced = {};  ///< 1 where the value is the check's own.
   /// Fractions of the launched power. Only the frequency-domain solver gives them.
   std::vector<double> transmitted_power = {};
   std::vector<double> absorbed_power = {};
@@ -62,6 +67,7 @@ struct Channel {
   std::vector<double> frequency;
   std::vector<Complex> co;
   std::vector<Complex> cross;
+  std::vector<double> error = {};  ///< Empty until it is checked; NaN at a sample that was not.
 };
 
 /// What the receiver of a comb or a chirp recorded.

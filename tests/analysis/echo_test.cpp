@@ -32,7 +32,7 @@ TEST(Echo, KeepsEveryTurnOfThePhaseBetweenFewFrequencies) {
     for (const std::size_t samples : {4095, 4096, 4097, 4098}) {
       for (const double delay : {1e-9, 5e-9, 10e-9}) {
         const Reflection found = reflection_of(delayed_pulse(pulse, delay, 1, samples), pulse,
-                                               frequencies, 0, 2 * pi * band.low * delay);
+                                               frequencies, {}, 2 * pi * band.low * delay);
         for (std::size_t k = 0; k < frequencies.size(); ++k) {
           // The pulse is cut off at 1.5e-8, and its spectrum has a fifth of its peak at the ends.
           EXPECT_NEAR(found.phase[k], 2 * pi * frequencies[k] * delay, 1e-7) << band.low;

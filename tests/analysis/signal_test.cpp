@@ -55,7 +55,9 @@ TEST(Beat, GivesTheDelayOfTheFrequencyArriving) {
     const Reception reception = chirp_through_plasma(first, last);
     const Beat beat(reception);
     const Reflection echo = beat.reflection();
-    const auto [delays, power] = beat.spectrogram(10e-9);
+    const Spectrogram spectrogram = beat.spectrogram(10e-9);
+    const std::vector<double> delays = spectrogram.delay.values();
+    const std::vector<double>& power = spectrogram.power;
     const auto phase_error = [&](std::size_t k) {
       return echo.phase[k] - pi * std::pow(echo.group_delay[k], 2) / dispersion;
     };

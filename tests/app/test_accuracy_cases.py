@@ -1,4 +1,4 @@
-"""Cases that are hard to get right. Each is right, or states its true error and the cause.
+"""Cases that are hard to get right. Each is right, or states its true error and a way out.
 
 The truth is a closed form, or the frequency-domain solver, which shares nothing with the scheme.
 """
@@ -11,6 +11,8 @@ import pytest
 from program import ROOT, assert_close, cw, pulse, signal_of
 from random_cases import Case, random_case
 from signal_truth import stored_signal, true_error, verdict
+
+pytestmark = pytest.mark.long
 
 C = 299792458.0
 CUTOFF_DENSITY_PER_HZ2 = 0.012404426061
@@ -64,9 +66,9 @@ def test_the_case_is_right_within_the_steps_that_check_allows(yeecho, name, allo
     config = case(name)
     result, said = run(yeecho, config)
     assert "[verified_error]" not in said
-    assert "[unfinished_echo]" not in said
+    assert not result.get("@replaced_values")
     assert errors(yeecho, config, result).max() < allowed
-    if config["source"]["type"] == "pulse":
+    if config["source"]["type"] == "pulse" and not result["@refinements"]:
         most = re.search(r"at most (\d+) steps", yeecho("check", config).stdout)
         assert result["@steps"] <= int(most[1])
 
@@ -76,6 +78,7 @@ def test_buddens_layer_reflects_a_quarter_of_the_power(yeecho):
     result, _ = run(yeecho, case("budden"))
     assert abs(value_at(result, 30e9)) ** 2 == pytest.approx(0.25, abs=TOLERANCE)
     assert result["@verified_error"] < MILLIRADIAN
+    assert result["@refinements"] == 0  # The check's rough delay is 10 ns off here.
 
 
 def test_a_layer_between_the_nodes_has_its_weight_and_place(yeecho):
@@ -85,27 +88,23 @@ def test_a_layer_between_the_nodes_has_its_weight_and_place(yeecho):
     assert abs(value_at(result, 30.525e9) - (0.688 + 0.726j)) < TOLERANCE
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [
-        ("ringing_gap", "still rang"),
-        ("comb_channels", "too coarse"),
-        ("near_cyclotron", "too coarse"),
-        ("moving_coarse", "too coarse"),
-    ],
-)
-def test_a_wrong_result_states_its_error_and_the_cause(yeecho, name, cause):
+@pytest.mark.parametrize("name", ["comb_channels", "moving_coarse"])
+def test_a_grid_that_the_user_chose_is_kept_and_states_its_error(yeecho, name):
     config = case(name)
     result, said = run(yeecho, config)
-    assert re.search(rf"{cause}.*\[verified_error\]", said)
+    assert re.search(r"too coarse.*\[verified_error\]", said)
+    assert result["@cells"] == config["grid"]["cells"]
     true = errors(yeecho, config, result).max()
     assert result["@verified_error"] == pytest.approx(true, abs=TOLERANCE)
-    assert ("[unfinished_echo]" in said) == (name == "ringing_gap")
-    if name == "ringing_gap":
-        assert re.search(r"43\.95.*\[unfinished_echo\]", said)
-        # The value is from an independent solver.
-        error = abs(value_at(result, 43.95e9) - (-0.739 - 0.673j))
-        assert error == pytest.approx(true, abs=TOLERANCE)
+
+
+def test_a_gap_that_rings_is_finished(yeecho):
+    config = case("ringing_gap")
+    result, said = run(yeecho, config)
+    assert "[verified_error]" not in said
+    assert result["reflection/replaced"].mean() <= 0.03
+    # The value is from an independent solver.
+    assert abs(value_at(result, 43.95e9) - (-0.739 - 0.673j)) < TOLERANCE
 
 
 def test_a_chirp_through_a_resonance_states_its_true_error(yeecho):
@@ -115,7 +114,7 @@ def test_a_chirp_through_a_resonance_states_its_true_error(yeecho):
     assert verdict(result["@verified_error"], least, most) == "right"
 
 
-def test_a_chirp_states_the_ringing_from_long_before_its_start(yeecho):
+def test_a_chirp_holds_the_ringing_from_long_before_its_start(yeecho):
     """Some 20 ns before t = 0, this chirp passes the frequencies that linger on the flat top."""
     density = "3e19 * (1 + tanh((x - 0.15) / 0.02)) + 2e19 * max(x - 0.15, 0)"
     config = {
@@ -125,12 +124,12 @@ def test_a_chirp_states_the_ringing_from_long_before_its_start(yeecho):
         "output": {"snapshots": 0},
     }
     result, said = run(yeecho, config)
-    assert "the plasma rings at that frequency" in said
+    assert "[verified_error]" not in said
     earlier = {"type": "fmcw", "band_hz": [87.5e9, 20e9], "sweep_time_s": 3e-7}  # The same slope.
     longer, _ = run(yeecho, config | {"source": earlier}, "--set", "grid.cells=3001")
     signal = stored_signal(result)
     true = abs(signal - stored_signal(longer)[..., -signal.shape[-1] :]).max()
-    assert true > TOLERANCE
+    assert result["@verified_error"] < TOLERANCE
     # The longer chirp may be off by its own figure.
     assert result["@verified_error"] == pytest.approx(true, abs=longer["@verified_error"])
 
@@ -161,26 +160,25 @@ def fast_slab(source, cells=201):
 @pytest.mark.parametrize(
     ("config", "cause"),
     [
-        (fast_slab({"type": "pulse", "band_hz": [24e9, 34e9]}), "still rang"),
+        (fast_slab({"type": "pulse", "band_hz": [24e9, 34e9]}), "longer duration_s"),
         (fast_slab({"type": "cw", "frequency_hz": 30e9}, cells=41), "too coarse"),
     ],
 )
-def test_a_fast_plasma_is_checked_by_a_second_run(yeecho, config, cause):
+def test_a_fast_plasma_is_checked_by_a_finer_run(yeecho, config, cause):
     done = yeecho("run", config)
     result = yeecho.read()
     assert result["@verified_on"] == "finer grid"
-    assert "second run" in done.stdout
+    assert "finer run" in done.stdout
     assert re.search(rf"{cause}.*\[verified_error\]", done.stderr)
     assert '"solver"' not in done.stderr  # That solver is no way out here.
     least, most = true_error(yeecho, Case(config, moving=True), result)
     assert verdict(result["@verified_error"], least, most) == "right"
 
 
-def test_the_grid_is_checked_on_frozen_moments_if_no_second_run_can_be_had(yeecho):
+def test_a_plasma_that_ends_with_the_run_is_checked_by_a_finer_run(yeecho):
     config = fast_slab({"type": "pulse", "band_hz": [24e9, 34e9]})
     config["plasma"]["fluctuations"][0]["relative"] += " * sqrt(1 - t / 2e-9)"
-    assert "frozen moments" in yeecho("run", config).stdout
-    assert yeecho.read()["@verified_on"] == "frozen moments"
+    assert run(yeecho, config)[0]["@verified_on"] == "finer grid"
 
 
 def test_a_fast_chirp_leaves_itself_room_to_fade_in(yeecho):
@@ -194,9 +192,9 @@ def test_auto_holds_its_tolerance_while_the_plasma_grows(yeecho):
     assert "[verified_error]" not in said
     assert wide["@verified_error"] < TOLERANCE
 
-    # The new cutoff moves so fast that the default receiver, of 1 GHz, loses a part of its echo.
-    narrow, said = run(yeecho, case("moving_ramp_up"))
-    assert re.search(r"at t = 1\.0\de-07 s.*\[shift_out_of_band\]", said)
+    # The new cutoff moves so fast that a receiver of 1 GHz loses a part of its echo.
+    narrow, said = run(yeecho, case("moving_ramp_up", output={"sample_rate_hz": 1e9}))
+    assert re.search(r"out of the receiver's band.*t = 1\.0\d+e-07 s", said)
     lost = abs(signal_of(narrow, "receiver") - signal_of(wide, "receiver")[:, ::4]).max()
     assert narrow["@verified_error"] == pytest.approx(lost, abs=TOLERANCE)
     assert "own check" in yeecho("verify", "result.h5", status=1).stderr
@@ -232,7 +230,7 @@ def test_auto_takes_the_duration_of_a_chirp_from_its_sweep(yeecho):
 
 
 def test_check_foresees_a_brief_movement(yeecho):
-    said = yeecho("check", case("moving_burst")).stderr
+    said = yeecho("check", case("moving_burst", output={"sample_rate_hz": 1e7})).stderr
     shift = float(re.search(r"moves the echo by (\S+) Hz", said)[1])
     # Doppler's shift 2 f v / c, at the top speed of a Gaussian. The scan has 80 moments to its
     # width, and the message three digits.

@@ -135,7 +135,7 @@ def test_an_echo_that_leaves_the_band_is_reported_with_its_time(yeecho):
     config = comb(displacement_m="0.005 * (1 + tanh((t - 2.5e-7) / 1e-8))")
     stepped, solved, _ = both_solvers(yeecho, config)
     for result in (stepped, solved):
-        assert "at t = 2.5e-07 s" in str(result["warnings"])
+        assert "and t = 2.5e-07 s" in str(result["warnings"])
         lost = 1 - abs(signal_of(result, "receiver")).min()
         assert 0.3 < lost < result["@verified_error"]
 

@@ -44,7 +44,7 @@ def verified_error(yeecho, cells):
 
 def test_a_table_gives_the_delay_of_a_linear_ramp(yeecho):
     yeecho(*from_table(yeecho, RAMP), "--band", 18e9, 24e9)
-    assert load(yeecho)["grid"] == {"length_m": 0.25, "cells": 21203}
+    assert load(yeecho)["grid"] == {"length_m": 0.25}
     assert verified_error(yeecho, 1001) < LARGEST_ERROR
     result = yeecho.read()
     depth = 0.2 * (result["reflection/frequency"] / 8.97866) ** 2 / 1e19
@@ -88,7 +88,7 @@ def test_the_band_stays_below_a_hump_and_a_flat_top(yeecho):
 
 def test_cells_are_added_for_a_band_that_needs_them(yeecho):
     yeecho(*from_table(yeecho, "x [m],ne [1e21 m^-3]\n0.1,0\n1,2\n"), "--band", 3e11, 3.5e11)
-    assert load(yeecho)["grid"]["cells"] > 21203
+    assert int(yeecho("check", "c.json").stdout.split()[1]) > 21203
 
 
 def test_file_names_stay_text(yeecho):

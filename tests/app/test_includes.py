@@ -13,7 +13,11 @@ SOLVER += ["analysis/", "solvers.cpp"]
 HOMES = {
     r"nlohmann/": ("io/config/", "io/import/imas_json.cpp", "app/cli/console.cpp"),
     r"hdf5(_hl)?\.h|H5|io/hdf5/handle": "io/hdf5/",
-    r"(unsupported/)?Eigen/": ("solver/analysis/least_squares.cpp", "solver/core/fft.cpp"),
+    r"(unsupported/)?Eigen/": (
+        "solver/analysis/least_squares.cpp",
+        "solver/core/fft.cpp",
+        "solver/signal/ringing.cpp",
+    ),
     r"CLI/": "app/cli/main.cpp",
     r"cuda[_./]|cooperative_groups|.*\.cuh": (
         "solver/gpu/",

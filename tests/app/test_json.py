@@ -97,7 +97,7 @@ def test_a_failed_run_says_so(yeecho):
 def test_what_is_made_from_a_failed_run_says_so(yeecho):
     jump = {"type": "formula", "relative": "4 * (t > 3e-8)"}
     plasma = {"density_m3": "2e19 * x / 0.15", "max_density_m3": 3e19, "fluctuations": [jump]}
-    failed = printed(yeecho, "run", cw(plasma=plasma, duration_s=4e-8), status=1)
+    failed = printed(yeecho, "run", cw(4e-8, plasma=plasma), status=1)
     partial = yeecho.folder / failed["output"]
     assert (failed["status"], failed["output_bytes"]) == ("failed", partial.stat().st_size)
     assert printed(yeecho, "analyze", partial, "-o", "analysis.h5")["status"] == "failed"

@@ -113,8 +113,8 @@ def test_a_partial_result_gives_one_plain_warning(yeecho):
     rising = {"fluctuations": [{"type": "formula", "relative": "1e7 * max(t, 0)"}]}
     yeecho("run", cw(2e-8, plasma={**rising, "max_density_m3": 3.4e19}), status=1)
     said = yeecho("plot", "result.partial.h5").stderr
-    assert said.count("warning") == 1
-    assert "result.partial.h5: is partial, with the status interrupted;" in said
+    assert said.count("\n") == 1
+    assert "result.partial.h5: is partial, with the status failed;" in said
 
 
 def test_refusals_leave_no_file(yeecho):

@@ -56,7 +56,7 @@ def test_the_defaults_are_the_releases(yeecho):
     yeecho("run", smallest, "--set", "duration_s=1e-9")  # Short, since the default grid is large.
     result = yeecho.read()
     config = json.loads(result["config"])
-    grid = {"length_m": 1.0601, "cells": 21203, "far_end": "absorber", "order": 4}
+    grid = {"length_m": 1.0601, "far_end": "absorber", "order": 4}
     assert (grid | {"phase_tolerance_rad": 0.01}).items() <= config["grid"].items()
     assert config["source"]["polarization"] == "O"
     assert result["snapshots/Ez"].shape == (50, 21203)

@@ -16,7 +16,8 @@ def assert_case_is(sweep, index, lone):
             stacked = sweep.get(path + "_by_case", sweep[path])
             row = stacked[index].copy() if stacked.ndim > values.ndim else stacked.astype(float)
             filled = tuple(slice(length) for length in values.shape)
-            assert_same(row[filled], values, err_msg=path)
+            same = np.testing.assert_array_equal if path.endswith("delay_error") else assert_same
+            same(row[filled], values, err_msg=path)  # A delay that was not compared has NaN.
             row[filled] = np.nan
             assert np.isnan(row).all(), path
     for name in ("status", "backend", "precision", "dt_s", "steps", "verified_error"):
@@ -69,7 +70,7 @@ def test_auto_gives_the_seeds_of_weak_turbulence_one_grid(yeecho):
     assert np.median(errors) > 0.003
 
 
-def test_auto_gives_each_seed_of_strong_turbulence_its_own_grid(yeecho):
+def test_each_seed_of_strong_turbulence_is_refined_as_a_lone_run_is(yeecho):
     config = json.loads((ROOT / "tests/reference/accuracy/strong_turbulence.json").read_text())
     config["sweep"] = {SEED: [1, 2, 3]}
     cells, _ = assert_seeds_are_lone_runs(yeecho, config, SEED, (2,))
@@ -150,7 +151,7 @@ def test_check_gives_the_count_time_and_space(yeecho):
     report = yeecho("check", ensemble(1000)).stdout
     assert re.search(r"cases +1000 over", report)
     assert re.search(r"cost +about [\d.]+ (s|min)", report)
-    assert f"about {1000 * 8 * 11 * 8 // 1000} kB" in report
+    assert f"about {1000 * 11 * 11 * 8 // 1000} kB" in report
     assert yeecho.files() == ["case.json"]
 
 

@@ -23,9 +23,9 @@ def test_the_manual_explains_every_code():
 @pytest.mark.parametrize("command", ["run", "sweep"])
 def test_an_ignored_warning_is_stored_but_not_printed(yeecho, command):
     config = pulse(parameters=THIN) if command == "run" else ensemble(2, parameters=THIN)
-    config["grid"]["phase_tolerance_rad"] = 0.02  # Unused, since the cells are given.
+    config["plasma"]["temperature_eV"] = 2  # As if in keV.
     printed = codes_in(yeecho(command, config, "-q", "-o", "loud.h5").stderr)
-    assert {"no_cutoff", "unused_key"} <= set(printed)
+    assert {"no_cutoff", "doubtful_unit"} <= set(printed)
     stored = yeecho.read("loud.h5")["warnings"]
     assert sorted(codes_in(stored)) == sorted(printed)
 
@@ -34,7 +34,7 @@ def test_an_ignored_warning_is_stored_but_not_printed(yeecho, command):
     assert codes_in(yeecho(command, config, "-q", "-o", "quiet.h5").stderr) == printed
     assert yeecho.read("quiet.h5")["warnings"] == stored
     checked = codes_in(yeecho("check", config, "-q").stderr)
-    assert "unused_key" in checked and "no_cutoff" not in checked
+    assert "doubtful_unit" in checked and "no_cutoff" not in checked
 
 
 def test_cutoffs(yeecho):

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "solver/fdtd/backends/choose.hpp"
 #include "solver/fdtd/backends/cpu/cpu_backend.hpp"
-#include "solver/fdtd/backends/self_test.hpp"
 #include "tests/support/runs.hpp"
 
 namespace yeecho::tests {

@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "io/import/cut.hpp"
-#include "io/import/geqdsk.hpp"
+#include "io/import/equilibrium_data.hpp"
 
 namespace yeecho::importing {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "io/import/equilibrium.hpp"
-#include "io/import/geqdsk.hpp"
+#include "io/import/equilibrium_data.hpp"
 
 namespace yeecho::importing {
 

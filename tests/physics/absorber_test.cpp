@@ -42,16 +42,13 @@ TEST(Absorber, ReturnsAlmostNothingJustAboveACutoffOutsideTheBand) {
   }
 }
 
-TEST(Absorber, DiffersFromAMirrorByAWholeEchoOrByNothing) {
-  const Plan plan = ramp_into_absorber("[30e9, 45e9]");
-  const auto effect_at = [&](double frequency) {
-    return mirror_effect(plan.problem, 2 * pi * frequency * plan.schedule.dt);
-  };
-  // Above the cutoff the mirror returns all, and the ramp's kinks alone return a few hundredths.
-  const double kinks = std::abs(grid_response(plan.problem, 2 * pi * 45e9 * plan.schedule.dt).co);
-  ASSERT_LT(kinks, 0.05);
-  EXPECT_NEAR(effect_at(45e9), 1, kinks);
-  EXPECT_LT(effect_at(30e9), 1e-12);  // Rounding, since this wave has died out long before.
+TEST(Absorber, IsShortWhereNoSlowWaveReachesIt) {
+  // The last node's cutoff, 40.154 GHz, lies in the band. A wall of plasma hides it.
+  const Plan open = ramp_into_absorber("[30e9, 45e9]");
+  const Plan hidden =
+      plan_of(accuracy_case("absorber_at_cutoff"),
+              {"grid.cells=3501", "plasma.density_m3=2e19*(x>0.15)+1e20*exp(-((x-0.08)/0.02)^2)"});
+  EXPECT_LT(10 * hidden.problem.e_damping.size(), open.problem.e_damping.size());
 }
 
 TEST(Absorber, IsRightJustAboveTheCutoffInALongRun) {

@@ -1,7 +1,7 @@
 // The reference cases, at their full size.
 
 #include "tests/support/reference_cases.hpp"
-#include "solver/frequency/simulate.hpp"
+#include "solver/frequency/frequency_solver.hpp"
 #include "tests/support/runs.hpp"
 
 namespace yeecho::tests {

@@ -207,8 +207,13 @@ TEST(ChangingPlasma, WhatTheGridCannotFollowGetsAMessage) {
   EXPECT_SAYS(refusal_of(probed_ramp, with("0.01*sin(2*pi*x/1e-4)")),
               "too fine");  // Zero on every node.
   EXPECT_SAYS(refusal_of(probed_ramp, with("0.01*sin(2*pi*3e12*t)")), "too fast");
-  EXPECT_SAYS(lines_of(plan_of(probed_ramp, with("0.01*sin(2*pi*3e9*t)")).warnings), "too fast");
-  EXPECT_SAYS(lines_of(run_on_cpu(probed_ramp, with("t > 5e-9 ? 0.01 : 0")).warnings), "too fast");
+  std::vector<std::string> fast = with("0.01*sin(2*pi*3e9*t)");
+  EXPECT_GE(0.3 * plan_of(probed_ramp, fast).timeline.sample_rate, 3e9);
+  fast.emplace_back("output.sample_rate_hz=2e9");
+  EXPECT_SAYS(lines_of(plan_of(probed_ramp, fast).warnings), "too fast");
+  // Only a finer run can tell what a sudden change does.
+  EXPECT_EQ(run_on_cpu(probed_ramp, with("t > 5e-9 ? 0.01 : 0")).verified_on,
+            VerifiedOn::finer_grid);
   EXPECT_SAYS(
       refusal_of(
           probed_ramp,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/config/planning.hpp"
+#include "solver/check/check.hpp"
 #include "solver/check/compare.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/fdtd/backends/choose.hpp"
@@ -53,7 +54,11 @@ inline std::string failure_of(const Result& result) {
 
 /// The largest distance from the frequency-domain solution, over the whole band.
 inline double error_of(const Plan& plan, const Result& result) {
-  return compare(Exact(plan.experiment).solver(), result).upper_bound.error;
+  double largest = 0;
+  for (const ValueDeviation& value : compare(Exact(plan.experiment).solver(), result)) {
+    if (plan.exact || value.has_reference()) largest = std::max(largest, value.upper_bound());
+  }
+  return largest;
 }
 
 inline Result run(const Plan& plan, const Backend& backend, const Observer& observer = {}) {
@@ -70,9 +75,15 @@ inline Result run_unchecked(const Plan& plan, const Backend& backend,
   return result;
 }
 
-inline Result run_on_cpu(const std::string& config,
-                         const std::vector<std::string>& overrides = {}) {
-  return run(plan_of(config, overrides), *backend_of(BackendKind::cpu));
+/// As the program runs it, with any refinement and its warnings.
+inline Result run_on_cpu(const std::string& text, const std::vector<std::string>& overrides = {}) {
+  const Config config = ConfigFile(text, "test", ".", overrides).single();
+  std::array<std::shared_ptr<const CasePlan>, 1> plans{plan_case(config)};
+  const auto engine =
+      config.solver->start({.kind = BackendKind::cpu, .threads = 1})({*plans.front()}).backend;
+  Result result = run_and_check(*engine, plans, {}).front();
+  EXPECT_EQ(result.status, Status::complete) << failure_of(result);
+  return result;
 }
 
 /// Why there is no GPU to test on; empty if there is one. A GPU that fails its self-test is there.

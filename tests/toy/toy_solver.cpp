@@ -27,7 +27,7 @@ class ToyPlan : public CasePlan {
     Cost cost{.work = 1, .work_unit = "mirror", .core_seconds = 1e-3, .nodes = *numerics_.cells};
     if (experiment_.waveform().pulse() != nullptr) return cost;
     cost.segments = numerics_.time_segments.value_or(1);
-    cost.sample_rate = receiver_sampling(experiment_, seen.delays()).rate;
+    cost.sample_rate = receiver_sampling(experiment_, seen.delays(), 0, 0).rate;
     cost.samples = count_samples(experiment_, cost.sample_rate, experiment_.end_time().value());
     return cost;
   }

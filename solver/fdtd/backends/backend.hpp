@@ -5,7 +5,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "solver/fdtd/backends/segment_stepper.hpp"
 #include "solver/fdtd/backends/shared_clock.hpp"

@@ -6,7 +6,6 @@
 #include "solver/fdtd/backends/cpu/cpu_backend.hpp"
 #include "solver/fdtd/backends/cuda/cuda_backend.hpp"
 #include "solver/fdtd/backends/reference/reference_backend.hpp"
-#include "solver/fdtd/backends/self_test.hpp"
 
 namespace yeecho::fdtd {
 

@@ -1,4 +1,4 @@
-#include "solver/fdtd/backends/self_test.hpp"
+#include "solver/fdtd/backends/choose.hpp"
 
 #include <cmath>
 #include <limits>

@@ -57,13 +57,15 @@ void add_static_field(Problem& problem, const PlasmaSamples& plasma, double angl
 }
 
 /// Adds an absorber that holds no plasma.
-void add_empty_absorber(Problem& problem, PlasmaSamples plasma, const GridDesign& design,
-                        double dt) {
+void add_empty_absorber(Problem& problem, PlasmaSamples plasma, const GridDesign& design) {
   plasma.density.back() = 0;
   const double last = std::exchange(problem.wp_dt_squared.back(), 0);
-  add_absorber(problem, plasma, design, dt);
+  add_absorber(problem, plasma, design);
   problem.wp_dt_squared[problem.cells - 1] = last;
 }
+
+/// Half the density leaves an error of about k dx (X Y)² / 8. Below this X, that is 1e-5 k dx Y².
+constexpr double thin = 0.01;
 
 }  // namespace
 
@@ -81,11 +83,12 @@ Discretisation discretise(const PlasmaSamples& plasma, const GridDesign& design)
 
   problem.wp_dt_squared = DensityScale(plasma, design, dt, problem.cells)(plasma.density);
   add_static_field(problem, plasma, design.angle, dt);
-  if (any_nonzero(plasma.collision_rate)) {
+  const bool needs_friction = design.max_density && !problem.wc_dt[0].empty();  // In vacuum.
+  if (any_nonzero(plasma.collision_rate) || needs_friction) {
     for (const double rate : plasma.collision_rate) problem.nu_dt.push_back(rate * dt);
   }
-  if (design.far_end == FarEnd::absorber) add_absorber(problem, plasma, design, dt);
-  if (design.far_end == FarEnd::vacuum) add_empty_absorber(problem, plasma, design, dt);
+  if (design.far_end == FarEnd::absorber) add_absorber(problem, plasma, design);
+  if (design.far_end == FarEnd::vacuum) add_empty_absorber(problem, plasma, design);
   return {std::move(problem), dt};
 }
 
@@ -105,6 +108,19 @@ std::vector<double> DensityScale::operator()(std::span<const double> density) co
   std::vector<double> w(nodes_, vacuum_behind_ ? 0 : density.back() * per_density.back());
   for (std::size_t i = 0; i < per_density.size(); ++i) w[i] = density[i] * per_density[i];
   return w;
+}
+
+bool ends_between_nodes(const Experiment& experiment) {
+  if (experiment.far_end != FarEnd::vacuum) return false;
+  const PlasmaSamples end = sample(experiment.plasma, {experiment.length});
+  return end.local(0).wc_across_squared() > 0 &&
+         end.density[0] > thin * cutoff_density(experiment.band().low);
+}
+
+Experiment up_to_last_node(Experiment experiment, std::size_t cells) {
+  const auto count = static_cast<double>(cells);
+  experiment.length *= (count - 1) / (count - 0.5);
+  return experiment;
 }
 
 }  // namespace yeecho::fdtd

@@ -102,13 +102,4 @@ Response grid_response(const Problem& problem, Complex omega_dt) {
   return ladder.reflection(impedance);
 }
 
-double mirror_effect(const Problem& problem, double omega_dt) {
-  const Ladder ladder(problem, omega_dt);
-  Matrix2 absorbed = ladder.before_metal(problem.nodes() - 1);
-  ladder.climb(problem.nodes() - 2, problem.cells - 2, absorbed);
-  Matrix2 mirrored = ladder.before_metal(problem.cells - 1);
-  ladder.climb(problem.cells - 2, 0, absorbed, mirrored);
-  return distance(ladder.reflection(absorbed), ladder.reflection(mirrored));
-}
-
 }  // namespace yeecho::fdtd

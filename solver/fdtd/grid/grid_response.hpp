@@ -9,7 +9,4 @@ namespace yeecho::fdtd {
 /// frequency domain. `omega_dt` may be complex.
 Response grid_response(const Problem& problem, Complex omega_dt);
 
-/// How much that reflection changes if metal on the last cell takes the place of the absorber.
-double mirror_effect(const Problem& problem, double omega_dt);
-
 }  // namespace yeecho::fdtd

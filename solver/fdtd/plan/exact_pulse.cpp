@@ -1,8 +1,8 @@
 #include "solver/fdtd/plan/exact_pulse.hpp"
 
-#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/turbulence_field.hpp"
+#include "solver/signal/frozen/spectrum.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -16,25 +16,15 @@ Experiment with_stand_in(Experiment experiment) {
   return experiment;
 }
 
-/// They are the same for all seeds, even if "auto" gives each a grid of its own.
 frequency::Tolerances tolerances_of(const Plan& plan) {
   frequency::Tolerances tolerances = frequency::tolerances_for(
-      plan.numerics.cells.value_or(generous_cells(plan.experiment)), plan.numerics.tolerance);
-  if (!plan.numerics.cells) tolerances.error_allowed *= looser_for_auto;
+      plan.numerics.is_auto ? generous_cells(plan.experiment) : plan.cells(),
+      plan.numerics.tolerance);
+  if (plan.numerics.is_auto) tolerances.error_allowed *= looser_for_auto;
   return tolerances;
 }
 
 }  // namespace
-
-std::shared_ptr<const ExactReflection> ExactPulse::get() const {
-  const std::scoped_lock lock(mutex_);
-  return reflection_;
-}
-
-void ExactPulse::set(ExactReflection reflection) {
-  const std::scoped_lock lock(mutex_);
-  reflection_ = std::make_shared<const ExactReflection>(std::move(reflection));
-}
 
 EnsembleSolver::EnsembleSolver(const Plan& member, const frequency::Backend& backend)
     : stand_in_(with_stand_in(member.experiment)),
@@ -48,29 +38,23 @@ void EnsembleSolver::solve(std::span<const Plan* const> plans, const Progress& p
   for (const Plan* plan : plans) plasmas.push_back(&plan->experiment.plasma);
   const std::vector<double>& frequencies = stand_in_.output.frequencies;
   const std::vector<FrozenSolution> solutions = solver_.solve_seeds(plasmas, frequencies, progress);
-  auto next = solutions.begin();
-  for (const Plan* plan : plans) {
-    std::vector<ExactReflection::Value> values(frequencies.size());
-    for (ExactReflection::Value& value : values) {
-      value = {next->echo.value, next->error};
-      ++next;
-    }
-    plan->exact->set({std::move(values), tolerances_, solver_.mesh()});
+  for (std::size_t k = 0; k < plans.size(); ++k) {
+    const auto own = std::span(solutions).subspan(k * frequencies.size(), frequencies.size());
+    plans[k]->exact->emplace(
+        ExactReflection{frozen::reflection_of(frequencies, own), tolerances_, solver_.mesh()});
   }
 }
 
-std::shared_ptr<const ExactReflection> exact_reflection(const Plan& plan, int threads,
-                                                        const Progress& progress) {
+const ExactReflection* exact_reflection(const Plan& plan, int threads, const Progress& progress) {
   if (!plan.exact) return nullptr;
-  if (auto known = plan.exact->get()) return known;
-  const auto backend = frequency::make_cpu_backend(threads);
-  const Plan* const alone[] = {&plan};
   try {
-    EnsembleSolver(plan, *backend).solve(alone, progress);
+    if (!*plan.exact)
+      EnsembleSolver(plan, *frequency::make_cpu_backend(threads))
+          .solve(std::array{&plan}, progress);
   } catch (const Error&) {
     return nullptr;
   }
-  return plan.exact->get();
+  return &plan.exact->value();
 }
 
 }  // namespace yeecho::fdtd

@@ -1,38 +1,23 @@
 #pragma once
-// The frequency-domain solution for a pulse in a static plasma. It tells whether a record is long
-// enough, and then gives `verified_error`, so it is solved once and kept with the plan.
+// The frequency-domain solution for a pulse in a static plasma. It is solved once, often with the
+// other seeds of its turbulence, and kept with the plan.
 
-#include <memory>
-#include <mutex>
 #include <span>
-#include <vector>
 
 #include "solver/fdtd/plan/plan.hpp"
 #include "solver/frequency/slab_solver.hpp"
 
 namespace yeecho::fdtd {
 
+/// No bit of it depends on who solved it, or with which others.
 struct ExactReflection {
-  struct Value {
-    Response echo;
-    double error = 0;  ///< As in FrozenSolution.
-  };
-  std::vector<Value> values;  ///< At each stored frequency.
+  Reflection values;  ///< Without the phase.
   frequency::Tolerances tolerances;
   frequency::Mesh mesh;
 };
 
-/// Where a plan keeps its solution. No bit of that depends on who solved it, or with which others.
-class ExactPulse {
- public:
-  /// Null until it is solved.
-  [[nodiscard]] std::shared_ptr<const ExactReflection> get() const;
-  void set(ExactReflection reflection);
-
- private:
-  mutable std::mutex mutex_;
-  std::shared_ptr<const ExactReflection> reflection_;
-};
+/// Where a plan keeps it, for the one thread that runs the plan.
+struct ExactPulse : std::optional<ExactReflection> {};
 
 /// Solves the plans of one ensemble, which differ only in the seeds of their turbulence. They share
 /// the mesh of a stand-in, and the search for thin layers.
@@ -55,7 +40,7 @@ class EnsembleSolver {
 /// The plan's solution, which is solved on the CPU unless it is known. It is null if the plan has
 /// no `exact`, or if its plasma is not valid between the nodes, which the self-check reports.
 /// Throws Stopped.
-std::shared_ptr<const ExactReflection> exact_reflection(const Plan& plan, int threads = 1,
-                                                        const Progress& progress = Progress());
+const ExactReflection* exact_reflection(const Plan& plan, int threads = 1,
+                                        const Progress& progress = Progress());
 
 }  // namespace yeecho::fdtd

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "solver/fdtd/grid/cell_averages.hpp"
+#include "solver/fdtd/grid/discretise.hpp"
 #include "solver/fdtd/grid/grid_response.hpp"
-#include "solver/fdtd/grid/plasma_end.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho::fdtd {
@@ -61,12 +61,6 @@ GridError::GridError(const Plan& plan, const frequency::SlabSolver& solver,
 }
 
 LargestError GridError::error_with(std::size_t cells) const {
-  LargestError largest;
-  for (const LargestError& error : errors_with(cells)) largest.take(error);
-  return largest;
-}
-
-std::vector<LargestError> GridError::errors_with(std::size_t cells) const {
   PlasmaSamples plasma = (plan_.design.ends_between_nodes ? up_to_last_node(plan_.experiment, cells)
                                                           : plan_.experiment)
                              .sample_plasma(cells);
@@ -76,7 +70,7 @@ std::vector<LargestError> GridError::errors_with(std::size_t cells) const {
   Discretisation grid = discretise_averaged(plasma, averages, plan_.design);
   Problem& problem = grid.problem;
   const DensityScale scale(plasma, plan_.design, grid.dt, problem.nodes());
-  std::vector<LargestError> errors;
+  LargestError largest;
   double now = 0;
   for (std::size_t k = 0; k < targets_.size(); ++k) {
     const auto [frequency, time] = targets_[k];
@@ -89,9 +83,9 @@ std::vector<LargestError> GridError::errors_with(std::size_t cells) const {
             ? distance(grid_response(problem, omega_dt), undamped_[k].echo.value)
             : undamping_[k] * distance(grid_response(problem, 2 * pi * grid.dt * frequency),
                                        exact_[k].echo.value);
-    errors.push_back({error, frequency.real(), time});
+    largest.take({error, frequency.real(), time});
   }
-  return errors;
+  return largest;
 }
 
 }  // namespace yeecho::fdtd

@@ -6,18 +6,17 @@
 #include <cmath>
 
 #include "solver/core/limits.hpp"
+#include "solver/fdtd/grid/absorber.hpp"
 #include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/grid/filter_interval.hpp"
-#include "solver/fdtd/grid/plasma_end.hpp"
-#include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/exact_pulse.hpp"
+#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/density_sampler.hpp"
 #include "solver/plasma/turbulence_field.hpp"
 #include "solver/signal/decay_criterion.hpp"
 #include "solver/signal/iq_receiver.hpp"
 #include "solver/signal/result.hpp"
-#include "solver/signal/sampling.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -27,11 +26,6 @@ namespace {
 constexpr std::size_t timeline_nodes = 20'001;
 /// A caller may raise the density to this many times its peak, or the band's highest cutoff.
 constexpr double caller_headroom = 2;
-/// A pulse whose plasma still rings may go on to this many times its usual limit,
-constexpr std::int64_t most_prolonging = 16;
-/// but only to this many updates of an O-mode node, which take a CPU core a few seconds.
-constexpr double cheap_updates = 5e9;
-
 /// A plasma changes slowly if it shifts a wave by less than this fraction of its frequency.
 constexpr double slow_change = 1e-4;
 
@@ -144,21 +138,9 @@ void refuse_frequency_domain_keys(const Experiment& experiment) {
   if (experiment.output.wave) refuse("output.wave", "gives its fields as snapshots");
 }
 
-/// The most steps of a pulse, if it is prolonged while that is cheap.
-std::int64_t prolonged_steps(const Discretisation& grid, const GridDesign& design,
-                             std::int64_t usual, bool has_resonance) {
-  const auto cheap = static_cast<std::int64_t>(
-      cheap_updates / (node_cost(design.equations) * static_cast<double>(grid.problem.nodes())));
-  std::int64_t steps = std::min(most_prolonging * usual, cheap);
-  // A run without the filter must end before the false echo comes.
-  while (has_resonance && grid.problem.filter_interval == 0 && steps > usual &&
-         filter_interval(grid, design, false, steps) != 0)
-    steps -= steps / 4;
-  return std::max(steps, usual);
-}
-
-Plan plan_on(const Experiment& experiment, const Numerics& numerics, std::size_t cells,
+Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
              Precision precision, Control control) {
+  numerics.chosen.cells = cells;
   check_resolution(experiment, cells);
   const bool large = cells > large_grid;
   const bool between = ends_between_nodes(experiment);
@@ -167,20 +149,22 @@ Plan plan_on(const Experiment& experiment, const Numerics& numerics, std::size_t
                    : preview(experiment, nodes);
   };
   Preview seen = preview_on(large ? timeline_nodes : cells);
-  Timeline timeline = make_timeline(experiment, seen, cells);
+  // The sample rate of tones depends on the plasma's changes, which are probed up to a pulse's end.
+  Timeline timeline = make_timeline(experiment, seen, numerics.chosen, 0);
   if (large) seen = preview_on(cells);
   const double plasma_end = experiment.last_start() + timeline.record_end;
-  Warnings warnings = optics_warnings(experiment, seen) + timeline.warnings +
-                      check_aliasing(experiment, cells, plasma_end);
-
+  const Warnings aliasing = check_aliasing(experiment, cells, plasma_end);
   std::optional<FluctuationRates> rates;
-  if (changes(experiment.plasma)) rates = probe_fluctuations(experiment, seen, plasma_end);
-  if (rates && experiment.waveform().pulse() == nullptr)
-    warnings = warnings + check_shift(experiment, timeline.sample_rate, rates->shift());
+  if (changes(experiment.plasma)) {
+    rates = probe_fluctuations(experiment, seen, plasma_end);
+    timeline = make_timeline(experiment, seen, numerics.chosen, rates->shift());
+  }
+  Warnings warnings = optics_warnings(experiment, seen) + timeline.warnings + aliasing;
 
   // Other changes may bring a wave to the absorber later, or shift it, without notice.
   const bool is_foreseen =
       control == Control::case_alone && changes_only_by_turbulence(experiment.plasma);
+  const double wait = numerics.chosen.wait;
   const GridDesign design{
       .order = numerics.order,
       .far_end = experiment.far_end,
@@ -194,12 +178,15 @@ Plan plan_on(const Experiment& experiment, const Numerics& numerics, std::size_t
       .occupied = control == Control::case_alone ? occupied_bands(experiment, timeline)
                                                  : std::vector<Band>(),
       .heard = is_foreseen ? heard_band(experiment, timeline) : std::nullopt,
-      .tolerated_echo = is_foreseen && !numerics.cells ? numerics.tolerance : 0,
+      .tolerated_echo = is_foreseen && numerics.is_auto && wait == 1 ? numerics.tolerance : 0,
+      .least_index = wait > 1 ? usual_least_index / std::min(std::sqrt(wait), 4.0)
+                              : numerics.chosen.absorber_index.value_or(usual_least_index),
       .changes_slowly =
           is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};
   CellAverages averages(experiment.plasma, seen.plasma, design);
   Discretisation grid = discretise_averaged(seen.plasma, averages, design);
-  Schedule schedule = make_schedule(experiment, timeline, rates, grid.dt);
+  Schedule schedule =
+      make_schedule(experiment, timeline, rates, grid.dt, numerics.chosen.density_updates);
   const bool may_change = rates || control == Control::caller;
   if (seen.reaches_resonance || may_change)
     grid.problem.filter_interval =
@@ -208,9 +195,6 @@ Plan plan_on(const Experiment& experiment, const Numerics& numerics, std::size_t
     // A pulse's run ends only after a whole hop of the decay criterion.
     const double hop = DecayCriterion::hop / echo_rate(*experiment.waveform().pulse());
     schedule.most_steps += std::llround(hop / grid.dt) + 2;
-    if (control != Control::caller)
-      schedule.most_steps =
-          prolonged_steps(grid, design, schedule.most_steps, seen.reaches_resonance);
   }
 
   const double max_density = design.max_density.value_or(std::ranges::max(seen.plasma.density));
@@ -228,27 +212,35 @@ Plan plan_on(const Experiment& experiment, const Numerics& numerics, std::size_t
 
 }  // namespace
 
-Plan make_plan(const Experiment& experiment, const Numerics& numerics, Precision precision,
+Plan make_plan(const Experiment& experiment, Numerics numerics, Precision precision,
                Control control) {
   refuse_frequency_domain_keys(experiment);
-  if (numerics.cells) check_snapshots(experiment, *numerics.cells);
-  const auto search = [&](const Experiment& one) {
-    return choose_cells(plan_on(one, numerics, trial_cells(one), precision, control));
+  if (!numerics.is_auto) check_snapshots(experiment, numerics.cells.value_or(default_cells));
+  // The cells and the absorber are chosen without the turbulence, so that all its seeds share them.
+  Experiment smooth = experiment;
+  const bool is_turbulent = std::erase_if(smooth.plasma.fluctuations, [](const Fluctuation& term) {
+                              return std::holds_alternative<Turbulence>(term);
+                            }) > 0;
+  const auto smooth_plan = [&](std::size_t cells) {
+    return plan_on(smooth, numerics, cells, precision, control);
   };
-  Numerics known = numerics;
-  if (!known.cells && !known.shared_cells) known.shared_cells = shared_cells(experiment, search);
-  const std::size_t shared = known.shared_cells.value_or(0);
-  const std::size_t cells = known.cells ? *known.cells : shared != 0 ? shared : search(experiment);
-  Plan plan = plan_on(experiment, known, cells, precision, control);
+  Choices& chosen = numerics.chosen;
+  if (numerics.cells) chosen.cells = numerics.cells;
+  if (!chosen.cells) chosen.cells = choose_cells(experiment, numerics, smooth_plan);
+  Plan plan = plan_on(experiment, numerics, *chosen.cells, precision, control);
+  if (!chosen.absorber_index && chosen.wait == 1 && control == Control::case_alone &&
+      !changes(smooth.plasma)) {
+    const Plan& trial = is_turbulent ? smooth_plan(*chosen.cells) : plan;
+    chosen.absorber_index = plan.numerics.chosen.absorber_index =
+        index_of_shortest_absorber(trial.problem, trial.plasma(), trial.design, trial.schedule.dt,
+                                   numerics.tolerance / (numerics.is_auto ? 10 : 100));
+    if (chosen.absorber_index != usual_least_index)
+      plan = plan_on(experiment, numerics, *chosen.cells, precision, control);
+  }
+  plan.control = control;
   if (experiment.waveform().pulse() != nullptr && !changes(experiment.plasma) &&
       control == Control::case_alone)
     plan.exact = std::make_shared<ExactPulse>();
-  if (numerics.cells && numerics.tolerance != default_tolerance) {
-    plan.warnings.push_back(
-        {"unused_key", "grid.phase_tolerance_rad",
-         "has no effect on the grid, as the number of cells is given, and only sets the "
-         "error that is tolerated; set grid.cells to \"auto\""});
-  }
   return plan;
 }
 

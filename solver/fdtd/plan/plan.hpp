@@ -8,7 +8,11 @@
 
 namespace yeecho::fdtd {
 
-class ExactPulse;
+struct ExactPulse;
+
+/// Who may change the fields and the density while the case runs. A caller may set any field, so
+/// its case gets the full equations, and a time step that leaves room for a higher density.
+enum class Control { case_alone, caller };
 
 /// An experiment that has been checked and made ready for the FDTD solver.
 struct Plan {
@@ -22,6 +26,7 @@ struct Plan {
   double max_density = 0;  ///< The highest that the time step allows for.
   double shift = 0;        ///< About how far the plasma's changes move the echo, in Hz.
   Warnings warnings;
+  Control control = Control::case_alone;
   /// Only for a pulse in a static plasma. Copies of a plan share it.
   std::shared_ptr<ExactPulse> exact = {};
 
@@ -30,12 +35,8 @@ struct Plan {
   [[nodiscard]] double dx() const { return plasma().spacing(); }
 };
 
-/// Who may change the fields and the density while the case runs. A caller may set any field, so
-/// its case gets the full equations, and a time step that leaves room for a higher density.
-enum class Control { case_alone, caller };
-
 /// Makes every physical check, and throws InputError, naming the key, for a case that cannot run.
-Plan make_plan(const Experiment& experiment, const Numerics& numerics, Precision precision,
+Plan make_plan(const Experiment& experiment, Numerics numerics, Precision precision,
                Control control = Control::case_alone);
 
 }  // namespace yeecho::fdtd

@@ -64,14 +64,15 @@ double roughness(const Fluctuation& term, double length, std::size_t cells, doub
   return std::sqrt(missed / (total + rounding));
 }
 
-}  // namespace
-
+/// The cells that give the highest frequency this many to a wavelength in vacuum.
 std::size_t cells_for(const Experiment& experiment, double cells_per_wavelength) {
   const double cells = std::ceil(cells_per_wavelength * experiment.length * experiment.band().high /
                                  speed_of_light) +
                        1;
   return static_cast<std::size_t>(std::clamp(cells, 2.0, 1e18));
 }
+
+}  // namespace
 
 std::size_t fewest_cells(const Experiment& experiment) {
   return cells_for(experiment, fewest_per_wavelength);

@@ -9,9 +9,6 @@
 
 namespace yeecho::fdtd {
 
-/// The cells that give the highest frequency this many to a wavelength in vacuum.
-std::size_t cells_for(const Experiment& experiment, double cells_per_wavelength);
-
 /// The fewest cells that a grid may have.
 std::size_t fewest_cells(const Experiment& experiment);
 

@@ -28,7 +28,8 @@ constexpr double most_echo_phase_alone = 0.1;
 
 /// It is a power of two, so that the cases of a batch pause together.
 std::int64_t density_update_interval(const Experiment& experiment, double sample_rate,
-                                     const FluctuationRates& rates, double dt) {
+                                     const FluctuationRates& rates, double dt,
+                                     double more_updates) {
   if (rates.density_rate * dt > most_density_phase) {
     throw InputError(
         experiment.plasma.fluctuations.empty() ? "plasma.displacement_m" : "plasma.fluctuations",
@@ -37,11 +38,13 @@ std::int64_t density_update_interval(const Experiment& experiment, double sample
                     rates.density_rate / (2 * pi), dt));
   }
   const std::size_t channels = experiment.waveform().tones().size();
-  const double seconds = std::min({most_periods / experiment.band().high,
-                                   channels > 0 ? most_samples / sample_rate : HUGE_VAL,
-                                   most_density_phase / rates.density_rate,
-                                   (channels == 1 ? most_echo_phase_alone : most_echo_phase) /
-                                       std::max(rates.phase_rate, rates.mirror_rate)});
+  double seconds = std::min({most_periods / experiment.band().high,
+                             channels > 0 ? most_samples / sample_rate : HUGE_VAL,
+                             most_density_phase / rates.density_rate,
+                             (channels == 1 ? most_echo_phase_alone : most_echo_phase) /
+                                 std::max(rates.phase_rate, rates.mirror_rate)});
+  // Updates that come twice a period cause no error to speak of.
+  if (more_updates > 1) seconds = std::max(seconds / more_updates, 0.5 / experiment.band().high);
   return static_cast<std::int64_t>(
       std::bit_floor(static_cast<std::uint64_t>(std::max(seconds / dt, 1.0))));
 }
@@ -49,7 +52,8 @@ std::int64_t density_update_interval(const Experiment& experiment, double sample
 }  // namespace
 
 Schedule make_schedule(const Experiment& experiment, const Timeline& timeline,
-                       const std::optional<FluctuationRates>& rates, double dt) {
+                       const std::optional<FluctuationRates>& rates, double dt,
+                       double more_updates) {
   const Clock clock{dt, static_cast<std::int64_t>(std::ceil(-timeline.start / dt))};
   const auto steps_to = [&](double time) -> std::int64_t {
     return clock.lead_steps + std::llround(time / dt);
@@ -58,7 +62,9 @@ Schedule make_schedule(const Experiment& experiment, const Timeline& timeline,
   std::ranges::transform(timeline.snapshots, snapshots.begin(), steps_to);
   return {clock, steps_to(timeline.expected_end) + Resampler::reach,
           steps_to(timeline.latest_end) + Resampler::reach,
-          rates ? density_update_interval(experiment, timeline.sample_rate, *rates, dt) : 0,
+          rates
+              ? density_update_interval(experiment, timeline.sample_rate, *rates, dt, more_updates)
+              : 0,
           std::move(snapshots)};
 }
 

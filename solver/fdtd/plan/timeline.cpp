@@ -18,19 +18,13 @@ constexpr double bounces = 2;
 /// A plasma that rings gets this many round trips more to decay.
 constexpr double ringing_round_trips = 8;
 
+/// Only the user can lengthen a pulse whose duration is given.
 Warnings late_echoes(const Experiment& experiment, const Preview& preview, double wait) {
   const std::string late = frequencies_where(
       preview.rays, [&](const Ray& ray) { return ray.end != RayEnd::none && ray.delay > wait; });
-  if (late.empty()) return {};
-  const PulseShape* pulse = experiment.waveform().pulse();
-  if (pulse == nullptr || !experiment.duration) {
-    return {{"late_echo", experiment.waveform().band_key(),
-             fmt::format("the echo at {} is not back within {:.3g} s: its cutoff lies where the "
-                         "profile is flat",
-                         late, wait)}};
-  }
-  const double needed =
-      std::ranges::max(preview.rays, {}, &Ray::delay).delay + pulse->half_length();
+  if (late.empty() || !experiment.duration) return {};
+  const double needed = std::ranges::max(preview.rays, {}, &Ray::delay).delay +
+                        experiment.waveform().pulse()->half_length();
   return {{"late_echo", "duration_s",
            fmt::format("the echo at {} is not back when the run ends at {:g} s; it needs {:.3g} s, "
                        "or leave duration_s out",
@@ -77,7 +71,8 @@ std::vector<double> snapshot_times(const Experiment& experiment, double start, d
   return times;
 }
 
-Timeline pulse_timeline(const Experiment& experiment, const Preview& preview, std::size_t cells) {
+Timeline pulse_timeline(const Experiment& experiment, const Preview& preview,
+                        const Choices& chosen) {
   const PulseShape& pulse = *experiment.waveform().pulse();
   const double rate = echo_sampling(experiment).rate;
   const double start = -pulse.half_length();
@@ -94,11 +89,12 @@ Timeline pulse_timeline(const Experiment& experiment, const Preview& preview, st
   if (const auto* times = std::get_if<std::vector<double>>(&experiment.output.snapshots)) {
     for (const double time : *times) quiet = std::max(quiet, time);
   }
+  quiet *= chosen.wait;
   const double record_end = experiment.duration.value_or(echo_end);
   const double expected = experiment.duration.value_or(quiet);
   const double latest = experiment.duration.value_or(
       std::max(quiet, bounces * echo_end + ringing_round_trips * round_trip(experiment)));
-  check_steps(experiment, start, latest, cells);
+  check_steps(experiment, start, latest, chosen.cells.value());
   return {start,
           record_end,
           expected,
@@ -129,14 +125,20 @@ Band launched_band(const Experiment& experiment, double start, double end) {
 }
 
 Timeline receiver_timeline(const Experiment& experiment, const Preview& preview,
-                           std::size_t cells) {
-  const auto [rate, warnings] = receiver_sampling(experiment, preview.delays());
+                           const Choices& chosen, double shift) {
+  const auto [rate, warnings] =
+      receiver_sampling(experiment, preview.delays(), shift, chosen.least_sample_rate);
   const double record_end = experiment.end_time().value();
-  const double start = -(experiment.waveform().fade_time() +
-                         settling_time(experiment, rate, preview.longest_delay, preview.delays()));
+  const double usual_lead =
+      experiment.waveform().fade_time() +
+      settling_time(experiment, rate, preview.longest_delay, preview.delays());
+  const Tone first = experiment.waveform().tones().front();
+  const double start = -longer_lead(first, usual_lead, chosen.wait);
   const double end = record_end + IqReceiver::reach / rate;
-  const Band launched = launched_band(experiment, start, end);
-  check_steps(experiment, start, end, cells);
+  Band launched = launched_band(experiment, -usual_lead, end);
+  launched = {std::min(launched.low, first.frequency(start)),
+              std::max(launched.high, first.frequency(start))};
+  check_steps(experiment, start, end, chosen.cells.value());
   return {start,
           record_end,
           end,
@@ -145,14 +147,16 @@ Timeline receiver_timeline(const Experiment& experiment, const Preview& preview,
           count_samples(experiment, rate, record_end),
           snapshot_times(experiment, start, record_end, record_end),
           launched,
-          warnings + late_echoes(experiment, preview, -start)};
+          warnings};
 }
 
 }  // namespace
 
-Timeline make_timeline(const Experiment& experiment, const Preview& preview, std::size_t cells) {
-  return experiment.waveform().pulse() != nullptr ? pulse_timeline(experiment, preview, cells)
-                                                  : receiver_timeline(experiment, preview, cells);
+Timeline make_timeline(const Experiment& experiment, const Preview& preview, const Choices& chosen,
+                       double shift) {
+  return experiment.waveform().pulse() != nullptr
+             ? pulse_timeline(experiment, preview, chosen)
+             : receiver_timeline(experiment, preview, chosen, shift);
 }
 
 }  // namespace yeecho::fdtd

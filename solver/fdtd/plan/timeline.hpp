@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "solver/experiment/numerics.hpp"
 #include "solver/optics/preview.hpp"
 
 namespace yeecho::fdtd {
@@ -11,7 +12,7 @@ struct Timeline {
   double start = 0;                    ///< The first step, before t = 0.
   double record_end = 0;               ///< The end of what the user sees.
   double expected_end = 0;             ///< Stepping ends here, unless a pulse's echo goes on.
-  double latest_end = 0;               ///< Stepping ends here, unless a pulse is prolonged.
+  double latest_end = 0;               ///< Stepping ends here in any case.
   double sample_rate = 0;              ///< Of the echo or the receiver.
   std::size_t samples = 0;             ///< Of the receiver; for an echo, the number expected.
   std::vector<double> snapshots = {};  ///< Rising.
@@ -19,8 +20,9 @@ struct Timeline {
   Warnings warnings = {};
 };
 
-/// Throws InputError for a receiver that cannot work, and for a run that passes a limit on `cells`
-/// cells.
-Timeline make_timeline(const Experiment& experiment, const Preview& preview, std::size_t cells);
+/// Throws InputError for a receiver that cannot work, and for a run that passes a limit on the
+/// chosen cells. The plasma moves the echo of tones by about `shift` Hz.
+Timeline make_timeline(const Experiment& experiment, const Preview& preview, const Choices& chosen,
+                       double shift);
 
 }  // namespace yeecho::fdtd

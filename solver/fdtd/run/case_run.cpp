@@ -9,15 +9,17 @@
 
 namespace yeecho::fdtd {
 
-CaseRun::CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, bool updates_in_background,
-                 SnapshotFeed::Sink sink)
+CaseRun::CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, SnapshotFeed::Sink sink)
     : plan_(plan),
       stepper_(stepper),
       index_(index),
       recording_(make_recording(plan)),
       snapshots_(plan, std::move(sink)) {
-  if (plan.schedule.density_update_interval != 0)
-    density_updates_ = std::make_unique<DensityUpdates>(plan, updates_in_background);
+  const std::int64_t interval = plan.schedule.density_update_interval;
+  if (interval == 0) return;
+  updates_ = std::make_unique<PlasmaUpdates>(plan);
+  // The first interval whose middle is after t = 0.
+  next_update_ = (plan.schedule.lead_steps + (interval + 1) / 2) / interval * interval;
 }
 
 bool CaseRun::running() const {
@@ -27,9 +29,7 @@ bool CaseRun::running() const {
 
 std::int64_t CaseRun::earliest_end() const { return recording_->earliest_end(); }
 
-std::int64_t CaseRun::next_event() const {
-  return density_updates_ ? std::min(snapshots_.due(), density_updates_->due()) : snapshots_.due();
-}
+std::int64_t CaseRun::next_event() const { return std::min(snapshots_.due(), next_update_); }
 
 void CaseRun::take_due_snapshots() {
   while (!failure_ && snapshots_.due() == steps_)
@@ -37,16 +37,17 @@ void CaseRun::take_due_snapshots() {
 }
 
 void CaseRun::update_density() {
-  if (!density_updates_ || density_updates_->due() != steps_) return;
-  DensityUpdates::NewPlasma plasma;
+  if (next_update_ != steps_) return;
+  std::vector<double> wp_dt_squared;
   try {
-    plasma = density_updates_->take();
+    wp_dt_squared = updates_->next(steps_);
   } catch (const RunError& error) {
     failure_ = error;  // That ends this case, but not its batch.
     return;
   }
-  stepper_.set_wp_dt_squared(index_, plasma.wp_dt_squared);
-  require_filter(plasma.filter_interval);
+  next_update_ += plan_.schedule.density_update_interval;
+  stepper_.set_wp_dt_squared(index_, wp_dt_squared);
+  require_filter(updates_->filter_interval(wp_dt_squared));
 }
 
 void CaseRun::require_filter(std::int64_t interval) {
@@ -107,7 +108,7 @@ Result CaseRun::result() const {
   result.failure = failure_;
   result.steps = std::min(steps_, recording_->end().value_or(steps_));
   recording_->finish(result);
-  if (density_updates_) result.warnings = result.warnings + density_updates_->warnings();
+  if (updates_) result.warnings = result.warnings + updates_->suddenness().warnings(plan_.schedule);
   return result;
 }
 

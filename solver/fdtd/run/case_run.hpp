@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 
 #include "solver/fdtd/backends/backend.hpp"
+#include "solver/fdtd/plan/plasma_updates.hpp"
 #include "solver/fdtd/plan/snapshots.hpp"
-#include "solver/fdtd/run/density_updates.hpp"
 #include "solver/fdtd/run/recording.hpp"
 
 namespace yeecho::fdtd {
@@ -15,8 +15,7 @@ namespace yeecho::fdtd {
 class CaseRun {
  public:
   /// The case is the stepper's problem `index`. The plan and the stepper must outlive this.
-  CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, bool updates_in_background,
-          SnapshotFeed::Sink sink);
+  CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, SnapshotFeed::Sink sink);
 
   [[nodiscard]] bool running() const;
   [[nodiscard]] std::int64_t steps() const { return steps_; }
@@ -55,7 +54,8 @@ class CaseRun {
   std::size_t index_;
   std::int64_t filter_interval_ = plan_.problem.filter_interval;
   std::unique_ptr<Recording> recording_;
-  std::unique_ptr<DensityUpdates> density_updates_;
+  std::unique_ptr<PlasmaUpdates> updates_;  ///< Null for a static plasma.
+  std::int64_t next_update_ = std::numeric_limits<std::int64_t>::max();
   SnapshotFeed snapshots_;
   std::int64_t steps_ = 0;
   std::optional<RunError> failure_;

@@ -2,43 +2,51 @@
 
 #include <memory>
 
-#include "solver/core/progress.hpp"
+#include "solver/check/compare.hpp"
 #include "solver/fdtd/backends/backend.hpp"
 #include "solver/fdtd/plan/plan.hpp"
-#include "solver/frequency/backend.hpp"
+#include "solver/frequency/slab_solver.hpp"
 #include "solver/signal/result.hpp"
 
 namespace yeecho::fdtd {
 
-/// What a check may use.
-struct CheckBackends {
-  const Backend& stepping;
-  const frequency::Backend& solving;
-};
-
-/// The check of one run, in two parts. The first needs only the plan, so that a host can do it
-/// while a device steps.
+/// The check of one run. It compares with the frequency-domain solver where that solver's own error
+/// is small, and otherwise with a finer run.
 class SelfCheck {
  public:
-  /// Solves what a receiver of tones should record, on the solving backend's threads. The plan and
-  /// the backends must outlive it. A stop, or a plasma that is not valid, is kept for apply().
-  SelfCheck(const Plan& plan, const CheckBackends& backends, const Progress& progress);
-  SelfCheck(SelfCheck&&) noexcept;
-  SelfCheck& operator=(SelfCheck&&) noexcept;
-  ~SelfCheck();
+  /// The plan and the backend, which steps any finer run, must outlive it.
+  SelfCheck(const Plan& plan, const Backend& backend, int threads)
+      : plan_(plan), backend_(backend), solving_(frequency::make_cpu_backend(threads)) {}
 
-  /// Gives a complete result its `verified_error`, and a warning with the cause if that is too
-  /// large. If either part is stopped, the result counts as interrupted. Only this part steps,
-  /// and it throws if the device fails.
+  /// Solves what a receiver of tones should record. That needs only the plan, so a host can do it
+  /// while a device steps. If it is left out, stopped or fails, `apply` does it.
+  void prepare(const Progress& progress) noexcept;
+
+  /// States the errors of a complete result. If it is stopped, the result counts as interrupted. It
+  /// throws only if the device fails.
   void apply(Result& result, const Progress& progress);
 
- private:
-  class Work;
-  std::unique_ptr<Work> work_;
-};
+  /// About the seconds that the check takes, if a node's update takes `update_seconds`.
+  [[nodiscard]] double predict_seconds(double update_seconds);
 
-/// Both parts of a SelfCheck.
-void check_result(const Plan& plan, Result& result, const CheckBackends& backends,
-                  const Progress& progress);
+ private:
+  const frequency::SlabSolver& solver();
+  [[nodiscard]] bool has_stretches() const;
+  [[nodiscard]] double affordable_moments();
+  void solve_record(const Progress& progress);
+  [[nodiscard]] Deviation from_frozen_plasma(const Result& result, const Progress& progress);
+  [[nodiscard]] bool is_enough(const Deviation& frozen, const Result& result,
+                               const Progress& progress);
+  [[nodiscard]] Deviation from_finer_run(const Deviation& frozen, const Result& result,
+                                         const Progress& progress) const;
+  void compare_delays_closely(Result& result, Deviation& deviation, const Progress& progress);
+  void divide_miss(Result& result, const Deviation& deviation, const Progress& progress);
+
+  const Plan& plan_;
+  const Backend& backend_;
+  std::unique_ptr<frequency::Backend> solving_;
+  std::unique_ptr<frequency::SlabSolver> solver_;
+  std::optional<std::vector<SolvedStretch>> stretches_;
+};
 
 }  // namespace yeecho::fdtd

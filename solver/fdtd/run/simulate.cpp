@@ -1,13 +1,16 @@
 #include "solver/fdtd/run/simulate.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <deque>
 
 #include "solver/core/stopwatch.hpp"
-#include "solver/fdtd/run/batch_check.hpp"
+#include "solver/core/threads.hpp"
+#include "solver/fdtd/run/self_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
 #include "solver/fdtd/segments/segmented_runs.hpp"
-#include "solver/signal/burst.hpp"
+#include "solver/signal/sampling.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -21,19 +24,15 @@ double seconds_for(const Work& work) {
 
 using Sinks = std::span<const SnapshotFeed::Sink>;
 
-std::vector<const Plan*> plans_of(std::span<const Task> tasks) {
-  std::vector<const Plan*> plans(tasks.size());
-  std::ranges::transform(tasks, plans.begin(), &Task::plan);
-  return plans;
-}
-
 void step_pulses(std::span<const Task> tasks, Sinks sinks, const Backend& backend,
                  const Progress& progress, std::vector<Result>& results) {
-  const std::vector<const Problem*> problems = problems_of(plans_of(tasks));
+  std::vector<const Plan*> plans(tasks.size());
+  std::ranges::transform(tasks, plans.begin(), &Task::plan);
+  const std::vector<const Problem*> problems = problems_of(plans);
   bool going = true;
   for (std::size_t first = 0, count = 0; first < tasks.size(); first += count) {
     count = backend.room_for(std::span(problems).subspan(first));
-    Simulation simulation(plans_of(tasks.subspan(first, count)), backend, sinks.subspan(first));
+    Simulation simulation({&plans[first], &plans[first] + count}, backend, sinks.subspan(first));
     while (going && simulation.running()) {
       simulation.advance();
       const double done =
@@ -46,6 +45,45 @@ void step_pulses(std::span<const Task> tasks, Sinks sinks, const Backend& backen
           result.steps * static_cast<std::int64_t>(problems[first + index]->cells);
     }
   }
+}
+
+/// For each of `copies` such plans in one batch.
+double pulse_seconds(const Plan& plan, const Backend& backend, std::size_t copies) {
+  Plan still = plan;
+  still.schedule.density_update_interval = 0;
+  const Problem* const one[] = {&plan.problem};
+  const std::vector<const Plan*> batch(std::max(copies, backend.room_for(one)), &still);
+  Simulation simulation(batch, backend);
+
+  // The first step blocks are short and cold, so the fastest one is nearest the truth.
+  const std::int64_t interval = plan.schedule.density_update_interval;
+  constexpr double timing_seconds = 0.05;
+  double per_step = HUGE_VAL;
+  for (double spent = 0; spent < timing_seconds && simulation.running();) {
+    const std::int64_t before = simulation.steps();
+    const double took = seconds_for([&] {
+      simulation.advance(interval == 0 ? 4 * std::int64_t{longest_step_block} : interval);
+    });
+    per_step = std::min(per_step, took / static_cast<double>(simulation.steps() - before));
+    spent += took;
+  }
+  const auto steps = static_cast<double>(plan.schedule.expected_steps);
+  double seconds = steps * per_step / static_cast<double>(batch.size());
+
+  if (interval != 0) {
+    DensitySampler sampler(plan.experiment.plasma, plan.plasma().x);
+    double per_update = HUGE_VAL;
+    for (int round = 0; round < 3; ++round) {
+      per_update =
+          std::min(per_update, seconds_for([&] { simulation.set_density(0, sampler.at(0)); }));
+    }
+    seconds += per_update * (steps - static_cast<double>(plan.schedule.lead_steps)) /
+               static_cast<double>(interval);
+  }
+  if (const std::size_t snapshots = plan.schedule.snapshot_steps.size()) {
+    seconds += static_cast<double>(snapshots) * seconds_for([&] { return simulation.fields(0); });
+  }
+  return seconds;
 }
 
 /// The chirps that are copies of the first count as steps too.
@@ -95,51 +133,53 @@ std::vector<Result> step(std::span<const Task> tasks, const Backend& backend,
 
 std::vector<Result> simulate(std::span<const Task> tasks, const Backend& backend,
                              const Observer& observer, int threads) {
-  BatchCheck check(plans_of(tasks), backend, threads);
-  std::vector<Result> results = step(tasks, backend, observer, threads);
-  check.apply(results, Progress(observer.progress).part(1, 1));
+  std::deque<SelfCheck> checks;
+  for (const Task& task : tasks) checks.emplace_back(*task.plan, backend, threads);
+  const Progress progress = Progress(observer.progress).part(1, 1);
+  std::vector<Result> results;
+  {
+    // While a GPU steps, the host is mostly idle. So it starts on what receivers should record.
+    std::atomic<bool> is_wanted = true;
+    std::future<void> early;
+    if (backend.is_accelerator() &&
+        std::ranges::any_of(tasks, [](const Task& task) { return task.segments != nullptr; })) {
+      early = in_background_if_possible([&] {
+        for (SelfCheck& check : checks)
+          check.prepare(Progress([&](double) { return is_wanted.load(); }));
+      });
+    }
+    try {
+      results = step(tasks, backend, observer, threads);
+    } catch (...) {
+      is_wanted = false;
+      throw;
+    }
+    is_wanted = std::ranges::count(results, Status::complete, &Result::status) > 0;
+    while (early.valid() &&
+           early.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) {
+      if (!progress.goes_on(0)) is_wanted = false;
+    }
+  }
+  for (Result& result : results) {
+    checks.front().apply(result, progress);
+    checks.pop_front();
+  }
   return results;
 }
 
 double predict_seconds(const Task& task, const Backend& backend, std::size_t copies, int threads) {
-  if (task.segments) return predict_seconds(*task.segments, backend, threads, copies);
   const Plan& plan = *task.plan;
-  Plan still = plan;
-
-  still.schedule.density_update_interval = 0;
-  const Problem* const one[] = {&plan.problem};
-  const std::vector<const Plan*> batch(std::max(copies, backend.room_for(one)), &still);
-  Simulation simulation(batch, backend);
-
-  // The first step blocks are short and cold, so the fastest one is nearest the truth.
-  const std::int64_t interval = plan.schedule.density_update_interval;
-  constexpr double timing_seconds = 0.05;
-  double per_step = HUGE_VAL;
-  for (double spent = 0; spent < timing_seconds && simulation.running();) {
-    const std::int64_t before = simulation.steps();
-    const double took = seconds_for([&] {
-      simulation.advance(interval == 0 ? 4 * std::int64_t{longest_step_block} : interval);
-    });
-    per_step = std::min(per_step, took / static_cast<double>(simulation.steps() - before));
-    spent += took;
-  }
-  const auto steps = static_cast<double>(plan.schedule.expected_steps);
-  double seconds = steps * per_step / static_cast<double>(batch.size());
-
-  if (interval != 0) {
-    DensitySampler sampler(plan.experiment.plasma, plan.plasma().x);
-    double per_update = HUGE_VAL;
-    for (int round = 0; round < 3; ++round) {
-      per_update =
-          std::min(per_update, seconds_for([&] { simulation.set_density(0, sampler.at(0)); }));
-    }
-    seconds += per_update * (steps - static_cast<double>(plan.schedule.lead_steps)) /
-               static_cast<double>(interval);
-  }
-  if (const std::size_t snapshots = plan.schedule.snapshot_steps.size()) {
-    seconds += static_cast<double>(snapshots) * seconds_for([&] { return simulation.fields(0); });
-  }
-  return seconds;
+  const double stepping = task.segments ? predict_seconds(*task.segments, backend, threads, copies)
+                                        : pulse_seconds(plan, backend, copies);
+  if (copies > 1) return stepping;  // A sweep checks its cases together, or while others step.
+  const double updates =
+      node_cost(plan.problem.equations) *
+      (task.segments ? task.segments->expected_updates()
+                     : static_cast<double>(plan.schedule.expected_steps *
+                                           static_cast<std::int64_t>(plan.cells())));
+  const double checking = SelfCheck(plan, backend, threads).predict_seconds(stepping / updates);
+  return backend.is_accelerator() && task.segments ? std::max(stepping, checking)
+                                                   : stepping + checking;
 }
 
 }  // namespace yeecho::fdtd

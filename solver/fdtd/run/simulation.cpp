@@ -33,7 +33,7 @@ Simulation::Simulation(std::vector<const Plan*> plans, const Backend& backend,
   stepper_ = backend.load(problems_of(plans_));
   runs_.reserve(plans_.size());
   for (std::size_t k = 0; k < plans_.size(); ++k) {
-    runs_.emplace_back(*plans_[k], *stepper_, k, pipelined_, sinks.empty() ? nullptr : sinks[k])
+    runs_.emplace_back(*plans_[k], *stepper_, k, sinks.empty() ? nullptr : sinks[k])
         .take_due_snapshots();
   }
 }

@@ -47,7 +47,7 @@ struct FullUpdate {
     const double total = ::sqrt(transverse_squared + r[0] * r[0]);
     constexpr double negligible = 1e-100;  // Below this, squares lose digits and any frame will do.
     Coefficients coef{};
-    coef.set(stencil, terms, total, plasma.nu);
+    coef.set(stencil, terms, total, plasma.friction());
     coef.s2_over_eps = static_cast<Real>(stencil.courant_squared / terms.eps);
     coef.sin_theta = static_cast<Real>(total > negligible ? transverse / total : 1);
     coef.minus_cos_theta = static_cast<Real>(total > negligible ? -r[0] / total : 0);

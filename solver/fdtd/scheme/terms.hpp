@@ -16,6 +16,10 @@ struct NodePlasma {
   double r[3] = {};    ///< wc dt
   double nu = 0;       ///< Collision rate times dt.
   bool metal = false;  ///< The fields stay zero.
+
+  /// A plasma that leaves a node leaves a static Ex there. Along an oblique field, that would speed
+  /// up v without bound, until the plasma came back and gave it a current. So vacuum resets v.
+  [[nodiscard]] YEECHO_INLINE double friction() const { return w > 0 ? nu : 2; }
 };
 
 /// The terms of one node's equations,

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "solver/core/errors.hpp"
 #include "solver/fdtd/backends/filter_times.hpp"
 #include "solver/plasma/turbulence_field.hpp"
 

@@ -45,10 +45,9 @@ class FrameSource {
   std::int64_t interval_;
   std::int64_t span_steps_;
   PlasmaUpdates updates_;
-  std::map<std::int64_t, std::vector<double>>
-      frames_;                             ///< By step; neighbouring spans signal some.
-  Plasma watched_;                         ///< The plasma without its turbulence,
-  std::optional<DensitySampler> watcher_;  ///< at a few places, if it changes.
+  std::map<std::int64_t, std::vector<double>> frames_;  ///< By step; spans share some.
+  Plasma watched_;                                      ///< The plasma without its turbulence,
+  std::optional<DensitySampler> watcher_;               ///< at a few places, if it changes.
 };
 
 }  // namespace yeecho::fdtd

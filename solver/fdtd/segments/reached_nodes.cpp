@@ -74,11 +74,6 @@ double ReachedNodes::index_squared(Mode mode, std::size_t node, double w, double
   return refractive_index_squared(mode, w * scale, x * x * scale, (y * y + z * z) * scale);
 }
 
-std::vector<Mode> ReachedNodes::modes() const {
-  if (plan_.problem.equations == Equations::full) return {Mode::o, Mode::x};
-  return {plan_.problem.equations == Equations::o_mode ? Mode::o : Mode::x};
-}
-
 /// For the O-mode equations. With the others, a second branch may pass a cutoff.
 std::optional<Problem> ReachedNodes::ended_by_metal(double highest) const {
   const Problem& whole = plan_.problem;
@@ -104,7 +99,7 @@ std::optional<Problem> ReachedNodes::ended_by_metal(double highest) const {
 std::size_t ReachedNodes::end_of_cutoffs(std::span<const Band> bands) const {
   const std::size_t cells = plan_.problem.cells;
   std::size_t end = fewest_nodes;
-  for (const Mode mode : modes()) {
+  for (const Mode mode : modes_of(plan_.problem.equations)) {
     for (const Band& band : bands) {
       double before = 1;
       for (std::size_t node = 0; node < cells; node += stride) {
@@ -161,7 +156,7 @@ std::optional<Problem> ReachedNodes::ended_by_absorber(std::span<const Band> ban
   double lowest = HUGE_VAL;
   for (const Band& band : bands) {
     lowest = std::min(lowest, band.low);
-    for (const Mode mode : modes()) {
+    for (const Mode mode : modes_of(plan_.problem.equations)) {
       for (std::size_t node = cells - 1; node < whole.cells; node += stride) {
         const double top = index_squared(mode, node, least_[node], band.high);
         const double bottom = index_squared(mode, node, most_[node], band.low);

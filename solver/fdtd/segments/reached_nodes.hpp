@@ -28,7 +28,6 @@ class ReachedNodes {
   [[nodiscard]] bool agrees(const Problem& problem, const Echoes& wanted) const;
   [[nodiscard]] double omega_dt(double frequency) const;
   [[nodiscard]] double index_squared(Mode mode, std::size_t node, double w, double frequency) const;
-  [[nodiscard]] std::vector<Mode> modes() const;
 
   [[nodiscard]] std::optional<Problem> ended_by_metal(double highest) const;
   [[nodiscard]] std::size_t end_of_cutoffs(std::span<const Band> bands) const;

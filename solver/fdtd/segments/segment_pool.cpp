@@ -1,4 +1,4 @@
-#include "solver/fdtd/segments/segment_pool.hpp"
+#include "solver/fdtd/segments/segmented_runs.hpp"
 
 #include <atomic>
 #include <deque>

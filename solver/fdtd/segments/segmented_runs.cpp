@@ -12,11 +12,6 @@ namespace {
 /// groups, of up to this many times the number that fills a device.
 constexpr std::size_t group_fillings = 4;
 
-void require_room(const Segments& segments, const Backend& backend) {
-  const Problem* const problem = &segments.problem;
-  std::ignore = backend.room_for({&problem, 1});
-}
-
 class Runner {
  public:
   Runner(std::span<const SegmentedRun> runs, const Backend& backend, int threads)
@@ -24,7 +19,7 @@ class Runner {
     sums_.reserve(runs.size());
     for (std::size_t run = 0; run < runs.size(); ++run) {
       const Segments& segments = *runs[run].segments;
-      require_room(segments, backend);
+      std::ignore = backend.room_for(std::array{&segments.problem});  // Throws if there is none.
       sums_.emplace_back(segments, runs[run].snapshot);
       for (std::size_t index = 0; index < segments.count(); ++index) items_.push_back({run, index});
     }
@@ -136,7 +131,7 @@ std::vector<Result> run_in_segments(std::span<const SegmentedRun> runs, const Ba
 bool store_segments(const Segments& segments, std::size_t first, std::size_t end,
                     SegmentStore& store, const Backend& backend, int threads,
                     const Progress& progress) {
-  require_room(segments, backend);
+  std::ignore = backend.room_for(std::array{&segments.problem});  // Throws if there is none.
   std::vector<SegmentTask> tasks;
   for (std::size_t index = first; index < end; ++index) {
     if (!store.has(index)) tasks.push_back({&segments, index});
@@ -153,7 +148,7 @@ bool store_segments(const Segments& segments, std::size_t first, std::size_t end
 
 double predict_seconds(const Segments& segments, const Backend& backend, int threads,
                        std::size_t copies) {
-  require_room(segments, backend);
+  std::ignore = backend.room_for(std::array{&segments.problem});  // Throws if there is none.
   std::vector<SegmentTask> tasks(
       std::min(copies * segments.count(), group_fillings * segments.filling));
   // Those that begin first are spread over all zones.

@@ -5,8 +5,6 @@
 // and the response to each window may be stepped alone. A segment starts from zero fields, launches
 // its window, and goes on with the source off until its echo has died away. That part is its tail.
 
-#include <optional>
-
 #include "solver/fdtd/backends/segment_stepper.hpp"
 #include "solver/fdtd/plan/plasma_updates.hpp"
 

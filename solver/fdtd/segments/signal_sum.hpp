@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "solver/fdtd/plan/snapshots.hpp"
 #include "solver/fdtd/segments/segment_signal.hpp"
 #include "solver/fdtd/segments/segments.hpp"

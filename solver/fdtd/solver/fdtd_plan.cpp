@@ -1,8 +1,9 @@
 #include "solver/fdtd/solver/fdtd_plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "solver/fdtd/run/second_run.hpp"
+#include "solver/fdtd/run/finer_run.hpp"
 
 namespace yeecho::fdtd {
 namespace {
@@ -24,7 +25,8 @@ Cost FdtdPlan::cost() const {
       count > 1 ? segments->expected_updates() : steps * static_cast<double>(plan.cells());
   return {.work = updates,
           .work_unit = "cell updates",
-          .core_seconds = node_cost(plan.problem.equations) * updates / updates_per_core_second,
+          .core_seconds = node_cost(plan.problem.equations) * updates * nodes /
+                          static_cast<double>(plan.cells()) / updates_per_core_second,
           .memory_bytes = bytes_per_node * nodes * static_cast<double>(at_once),
           .segments = count,
           .nodes = plan.cells(),
@@ -90,10 +92,50 @@ Attributes FdtdPlan::attributes(const Result& result) const {
 }
 
 std::unique_ptr<CasePlan> FdtdPlan::finer() const {
-  const auto steps =
-      plan.experiment.duration ? std::optional(plan.schedule.expected_steps) : std::nullopt;
+  const std::optional<double> duration = plan.experiment.duration;
   return std::make_unique<FdtdPlan>(
-      refined(plan, steps, {.cells = 2, .wait = 2, .density_updates = 2}));
+      finer_plan(plan, duration ? std::optional(2 * *duration) : std::nullopt));
+}
+
+Refinement FdtdPlan::refined(const Result& result) const {
+  const ErrorBudget& budget = result.budget;
+  const Experiment& experiment = plan.experiment;
+  const bool is_pulse = experiment.waveform().pulse() != nullptr;
+  const bool moves = changes(experiment.plasma);
+  Numerics next = plan.numerics;
+  Choices& chosen = next.chosen;
+  std::vector<std::string> changed{raise_sample_rate(*this, result, chosen)};
+
+  // One of the two parts of a miss is above this, and each that is gets refined.
+  const double large = budget.miss.error > next.tolerance ? 0.4 * next.tolerance : HUGE_VAL;
+  const double rest = budget.miss.error - budget.grid;
+  const bool can_wait = !is_pulse || !experiment.duration;
+  // A frozen plasma tells the grid's part only roughly, so a rest that a refinement has left counts
+  // too.
+  const bool is_rest_the_grids =
+      moves && rest > large && (!can_wait || !result.refinements.empty());
+  if (!next.cells && (budget.grid > large || is_rest_the_grids)) {
+    chosen.cells = std::max(budget.cells, is_rest_the_grids ? 2 * plan.cells() : 0);
+    changed.push_back(fmt::format("{} cells", *chosen.cells));
+  }
+  if (rest > std::max(large, next.cells ? budget.grid : 0)) {
+    if (can_wait) {
+      // A pulse that rang has already run for longer than its plan.
+      const double ran = is_pulse ? static_cast<double>(result.steps) /
+                                        static_cast<double>(plan.schedule.expected_steps)
+                                  : 1;
+      chosen.wait *= (moves ? 2 : 4) * ran;
+      changed.emplace_back(is_pulse ? "a longer run" : "a longer lead-in");
+    }
+    if (moves) {
+      chosen.density_updates *= 2;
+      changed.emplace_back("more density updates");
+    }
+  }
+  std::erase(changed, "");
+  if (changed.empty()) return {};
+  return {std::make_unique<FdtdPlan>(make_plan(experiment, next, plan.design.precision)),
+          fmt::to_string(fmt::join(changed, " and "))};
 }
 
 }  // namespace yeecho::fdtd

@@ -23,6 +23,7 @@ class FdtdPlan : public CasePlan {
   [[nodiscard]] Summary describe(const Result& result) const override;
   [[nodiscard]] Attributes attributes(const Result& result) const override;
   [[nodiscard]] std::unique_ptr<CasePlan> finer() const override;
+  [[nodiscard]] Refinement refined(const Result& result) const override;
 
   const Plan plan;
   const Task task;

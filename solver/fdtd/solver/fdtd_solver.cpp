@@ -138,7 +138,7 @@ class FdtdSolver : public Solver {
   [[nodiscard]] std::optional<Verification> compare(const Case& one, const Signals& signals,
                                                     const Progress& progress) const override {
     const Verification found = frequency::compare_closely(
-        one, signals, Coverage().most_freezing,
+        one, signals, true,
         "heed the file's /warnings, or raise grid.cells if they name no other cause", progress);
     return found.values > 0 ? std::optional(found) : std::nullopt;
   }

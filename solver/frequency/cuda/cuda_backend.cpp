@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "solver/frequency/backend.hpp"
 #include "solver/frequency/cuda/kernel.cuh"

@@ -5,8 +5,6 @@
 // incidence, a wave that goes in has g = e, and one that comes out has g = -e. So any state that
 // the far end allows can be written as e = (1 + R) a and g = (1 - R) a, with a reflection R.
 
-#include <cstdint>
-
 #include "solver/core/lanes.hpp"
 #include "solver/core/matrix2.hpp"
 

@@ -8,10 +8,16 @@ namespace yeecho::frozen {
 
 /// What is known of the errors of a spectrum or a record.
 struct Errors {
-  LargestError solution;  ///< Of the mesh, and of the samples in time.
-  LargestError freezing;  ///< From the change of the plasma during one echo.
+  LargestError solution;           ///< Of the mesh, and of the samples in time.
+  LargestError freezing;           ///< From the change of the plasma during one echo.
+  LargestError filtered_out = {};  ///< What the receiver's filter took, if noticeable.
 
   [[nodiscard]] double total() const { return solution.error + freezing.error; }
+  void take(const Errors& other) {
+    solution.take(other.solution);
+    freezing.take(other.freezing);
+    filtered_out.take(other.filtered_out);
+  }
 };
 
 /// How long after its launch a wave is half way through its journey, by geometrical optics. It

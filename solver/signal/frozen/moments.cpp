@@ -13,7 +13,7 @@ constexpr double fade_middle = 5;
 /// and this many widths further it has fallen to 1e-8.
 constexpr double fade_reach = 4;
 /// In a changing plasma a chirp runs this many times as long before t = 0 as in FDTD, as that of a
-/// second run does. In a static one it has always run.
+/// finer run does. In a static one it has always run.
 constexpr double lead_factor = 2;
 
 /// Where a chirp aliases, and the plasma hardly shifts its echo, it is solved again above the real

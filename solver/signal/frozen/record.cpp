@@ -5,47 +5,34 @@
 #include <algorithm>
 #include <utility>
 
-#include "solver/signal/burst.hpp"
 #include "solver/signal/frozen/spectrum.hpp"
 #include "solver/signal/frozen/tones.hpp"
+#include "solver/signal/sampling.hpp"
 
 namespace yeecho::frozen {
 namespace {
 
 void state_errors(const FrozenSolver& solver, double tolerance, const Errors& errors,
                   Result& result) {
-  result.verified_error = errors.total();
+  const bool moves = changes(solver.experiment().plasma);
   result.verified_on = VerifiedOn::own_estimate;
-  const auto where = [&](const LargestError& largest) {
-    return fmt::format("{:.4g} GHz", largest.frequency / 1e9) +
-           (changes(solver.experiment().plasma) ? fmt::format(" and t = {:.4g} s", largest.time)
-                                                : "");
-  };
-  if (errors.freezing.error > tolerance) {
-    result.warnings.push_back(
-        {"frozen_plasma", "solver",
-         fmt::format("the plasma changes too much during one echo to be taken as frozen, which may "
-                     "put the result off by {:.2g} at {}; use \"solver\": \"fdtd\"",
-                     errors.freezing.error, where(errors.freezing))});
-  }
-  if (errors.solution.error > std::max(solver.error_allowed(), errors.freezing.error)) {
-    result.warnings.push_back(
-        {"verified_error", "verified_error",
-         fmt::format("the result may be off by {:.2g} at {}, above a tenth of "
-                     "grid.phase_tolerance_rad, even with the finest steps; {}",
-                     errors.solution.error, where(errors.solution),
-                     changes(solver.experiment().plasma)
-                         ? "smooth any sudden change of the plasma, or use \"solver\": \"fdtd\""
-                         : "loosen that, or add a little plasma.collision_rate_per_s")});
-  }
-}
-
-void record_pulse(const FrozenSolver& solver, const Request& request, const Progress& progress,
-                  Result& result) {
-  Spectrum spectrum = solve_spectrum(solver, progress);
-  result.reflection = std::move(spectrum.reflection);
-  if (spectrum.transmission) result.transmission = std::move(*spectrum.transmission);
-  state_errors(solver, request.tolerance, spectrum.errors, result);
+  result.verified_error = result.reflection ? std::ranges::max(result.reflection->error) : 0;
+  for (std::size_t k = 0; result.reception && k < result.reception->channels.size(); ++k)
+    result.verified_error =
+        std::max(*result.verified_error, std::ranges::max(result.reception->channels[k].error));
+  result.budget.filtered_out = errors.filtered_out;
+  // Where freezing the plasma is the larger error, finer steps would not help.
+  if (errors.solution.error > errors.freezing.error) result.budget.miss = errors.solution;
+  result.budget.advice =
+      moves ? R"(smooth any sudden change of the plasma, or use "solver": "fdtd")"
+            : "loosen grid.phase_tolerance_rad, or add a little plasma.collision_rate_per_s";
+  if (errors.freezing.error <= tolerance) return;
+  result.warnings.push_back(
+      {"frozen_plasma", "solver",
+       fmt::format(
+           "the plasma changes too much during one echo to be taken as frozen, which may "
+           "put the result off by {:.2g} at {:.4g} GHz and t = {:.4g} s; use \"solver\": \"fdtd\"",
+           errors.freezing.error, errors.freezing.frequency / 1e9, errors.freezing.time)});
 }
 
 void record_tones(const FrozenSolver& solver, const Request& request, const Progress& progress,
@@ -84,16 +71,18 @@ void record_tones(const FrozenSolver& solver, const Request& request, const Prog
   }
   keep();
   state_errors(solver, request.tolerance, record.errors, result);
-  *result.verified_error += record.filtered_out.error;
-  result.warnings = result.warnings + band_warnings(record.filtered_out, request.sample_rate);
 }
 
 }  // namespace
 
 void record_signals(const FrozenSolver& solver, const Request& request, const Progress& progress,
                     Result& result) {
-  const bool is_pulse = solver.experiment().waveform().pulse() != nullptr;
-  (is_pulse ? record_pulse : record_tones)(solver, request, progress, result);
+  if (solver.experiment().waveform().pulse() == nullptr)
+    return record_tones(solver, request, progress, result);
+  Spectrum spectrum = solve_spectrum(solver, progress);
+  result.reflection = std::move(spectrum.reflection);
+  if (spectrum.transmission) result.transmission = std::move(*spectrum.transmission);
+  state_errors(solver, request.tolerance, spectrum.errors, result);
 }
 
 }  // namespace yeecho::frozen

@@ -1,6 +1,5 @@
 #include "solver/signal/frozen/spectrum.hpp"
-
-#include <numeric>
+#include "solver/signal/reflection.hpp"
 
 namespace yeecho::frozen {
 namespace {
@@ -81,7 +80,7 @@ Reflection reflection_along(Path path, std::vector<Point>& points,
         k == 0 ? first_phase : points[k - 1].phase + foretold(points[k - 1], points[k], path);
     points[k].phase = nearest_branch(std::arg((points[k].solution.*path).value.co), guide);
   }
-  Reflection reflection;
+  Reflection reflection{};
   for (const double frequency : frequencies) {
     const Point& point = point_at(points, frequency);
     const Outgoing& wave = point.solution.*path;
@@ -147,6 +146,18 @@ LargestError pulse_freezing(const FrozenSolver& solver, const Progress& progress
   return largest;
 }
 
+Reflection reflection_of(std::span<const double> frequencies,
+                         std::span<const FrozenSolution> solutions) {
+  Reflection reflection{{frequencies.begin(), frequencies.end()}};
+  for (const FrozenSolution& solution : solutions) {
+    reflection.co.push_back(solution.echo.value.co);
+    reflection.cross.push_back(solution.echo.value.cross);
+    reflection.group_delay.push_back(solution.echo.group_delay());
+    reflection.error.push_back(solution.error);
+  }
+  return reflection;
+}
+
 Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress) {
   const Experiment& experiment = solver.experiment();
   const std::vector<double>& frequencies = experiment.output.frequencies;
@@ -165,12 +176,14 @@ Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress) {
                       .trace(preview.polarization.mode, rising.front());
   spectrum.reflection = reflection_along(&FrozenSolution::echo, points, frequencies,
                                          ray.is_reflected() ? ray.phase : 0);
+  follow_optics(spectrum.reflection, preview);
   if (transmits)
     spectrum.transmission = reflection_along(&FrozenSolution::through, points, frequencies,
                                              ray.end == RayEnd::none ? ray.phase / 2 : 0);
   for (const double frequency : frequencies) {
     const FrozenSolution& solution = point_at(points, frequency).solution;
     spectrum.errors.solution.take({solution.error, frequency});
+    spectrum.reflection.error.push_back(solution.error + spectrum.errors.freezing.error);
     spectrum.reflection.transmitted_power.push_back(solution.transmitted_power);
     spectrum.reflection.absorbed_power.push_back(solution.absorbed_power);
   }

@@ -22,6 +22,10 @@ std::vector<FrozenCase> pulse_cases(const FrozenSolver& solver,
 /// The error of freezing a changing plasma for a pulse, estimated at a few frequencies.
 LargestError pulse_freezing(const FrozenSolver& solver, const Progress& progress);
 
+/// The echoes of these solutions, with their errors and without their phase.
+Reflection reflection_of(std::span<const double> frequencies,
+                         std::span<const FrozenSolution> solutions);
+
 /// At the experiment's `output.frequencies`. Throws as FrozenSolver::solve does.
 Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress);
 

@@ -1,7 +1,5 @@
 #include "solver/signal/frozen/tones.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
 #include <deque>
 
@@ -42,6 +40,7 @@ void append_to(Reception& reception, const Reception& later, std::size_t samples
     extend(reception.channels[k].frequency, later.channels[k].frequency);
     extend(reception.channels[k].co, later.channels[k].co);
     extend(reception.channels[k].cross, later.channels[k].cross);
+    extend(reception.channels[k].error, later.channels[k].error);
   }
 }
 
@@ -50,25 +49,16 @@ void add_channels(Reception& reception, Reception later) {
   std::ranges::move(later.channels, std::back_inserter(reception.channels));
 }
 
-void take_errors(ToneRecord& record, const ToneRecord& other) {
-  record.errors.solution.take(other.errors.solution);
-  record.errors.freezing.take(other.errors.freezing);
-  record.filtered_out.take(other.filtered_out);
-}
-
-/// The largest noticeable loss, among the samples whose filter sees a plasma that can be frozen.
-LargestError most_filtered_out(std::span<const SampleErrors> errors) {
+/// A sample's loss in the receiver's filter, if it is noticeable and that filter sees a plasma that
+/// can be frozen.
+LargestError trusted_loss(std::span<const SampleErrors> errors, std::size_t k) {
   constexpr std::size_t reach = IqReceiver::reach;
-  LargestError largest;
-  for (std::size_t k = 0; k < errors.size(); ++k) {
-    const LargestError& loss = errors[k].filtered_out;
-    bool counts = loss.error > noticeable_loss;
-    for (std::size_t near = k - std::min(k, reach);
-         counts && near < std::min(k + reach, errors.size()); ++near)
-      counts = errors[near].freezing.error < trusted_fraction * loss.error;
-    if (counts) largest.take(loss);
-  }
-  return largest;
+  const LargestError& loss = errors[k].filtered_out;
+  bool counts = loss.error > noticeable_loss;
+  for (std::size_t near = k - std::min(k, reach);
+       counts && near < std::min(k + reach, errors.size()); ++near)
+    counts = errors[near].freezing.error < trusted_fraction * loss.error;
+  return counts ? loss : LargestError();
 }
 
 }  // namespace
@@ -77,24 +67,15 @@ void ToneRecord::append(const ToneRecord& later, std::size_t samples) {
   append_to(reception, later.reception, samples);
   if (later.transmission)
     append_to(transmission ? *transmission : transmission.emplace(), *later.transmission, samples);
-  take_errors(*this, later);
+  errors.take(later.errors);
 }
 
 void ToneRecord::add_chirp(ToneRecord later) {
-  take_errors(*this, later);
+  errors.take(later.errors);
   add_channels(reception, std::move(later.reception));
   if (later.transmission)
     add_channels(transmission ? *transmission : transmission.emplace(),
                  std::move(*later.transmission));
-}
-
-Warnings band_warnings(const LargestError& filtered_out, double rate) {
-  if (filtered_out.error == 0) return {};
-  return {
-      {"shift_out_of_band", "output.sample_rate_hz",
-       fmt::format("at t = {:.4g} s the plasma moves the echo of {:.4g} GHz out of the receiver's "
-                   "band, so that its filter changes the echo by {:.2g}; raise it from {:g} Hz",
-                   filtered_out.time, filtered_out.frequency / 1e9, filtered_out.error, rate)}};
 }
 
 std::size_t first_oversampling(const Waveform& waveform, double rate, double shift) {
@@ -129,7 +110,7 @@ std::size_t ToneRecorder::longest_stretch() const {
 
 ToneRecord ToneRecorder::record(const Stretch& stretch, const Progress& progress,
                                 std::vector<Errors>* each_sample) const {
-  ToneRecord record{empty_reception(setup_.tones, setup_.rate, stretch), {}, {}, {}};
+  ToneRecord record{empty_reception(setup_.tones, setup_.rate, stretch), {}, {}};
   if (setup_.solver.experiment().far_end == FarEnd::vacuum) record.transmission = record.reception;
   if (!setup_.is_changing && setup_.slope == 0) {
     record_constant(record, progress);
@@ -171,12 +152,15 @@ ToneRecord ToneRecorder::record(const Stretch& stretch, const Progress& progress
     const double frozen = sample.freezing.error + sample.delaying.error;
     sample.freezing.take(sample.delaying);
     sample.freezing.error = frozen;
-    record.errors.solution.take(sample.mesh);
-    record.errors.freezing.take(sample.freezing);
-
-    if (each_sample != nullptr) each_sample->push_back({sample.mesh, sample.freezing});
   }
-  if (setup_.is_changing) record.filtered_out = most_filtered_out(errors);
+  for (std::size_t k = 0; k < errors.size(); ++k) {
+    const Errors one{errors[k].mesh, errors[k].freezing,
+                     setup_.is_changing ? trusted_loss(errors, k) : LargestError()};
+    record.errors.take(one);
+    for (Channel& channel : record.reception.channels)
+      channel.error.push_back(one.total() + one.filtered_out.error);
+    if (each_sample != nullptr) each_sample->push_back(one);
+  }
   return record;
 }
 
@@ -192,6 +176,7 @@ void ToneRecorder::record_constant(ToneRecord& record, const Progress& progress)
   for (std::size_t k = 0; k < solutions.size(); ++k) {
     fill(record.reception.channels[k], solutions[k].echo.value);
     if (record.transmission) fill(record.transmission->channels[k], solutions[k].through.value);
+    record.reception.channels[k].error.assign(record.reception.time.size(), solutions[k].error);
     record.errors.solution.take({solutions[k].error, setup_.tones[k].start});
   }
 }

@@ -13,8 +13,6 @@ struct ToneRecord {
   Reception reception;
   std::optional<Reception> transmission;  ///< With a vacuum far end.
   Errors errors;
-  LargestError filtered_out;  ///< What the receiver's filter took from the echo, if the plasma
-                              ///< moved it out of the band.
 
   /// Adds the samples that follow its own, on the way to `samples` in all.
   void append(const ToneRecord& later, std::size_t samples);
@@ -48,9 +46,6 @@ class ToneRecorder {
   ToneSetup setup_;
   double most_oversampling_;
 };
-
-/// A warning if the receiver's filter took a noticeable part of the echo.
-Warnings band_warnings(const LargestError& filtered_out, double rate);
 
 /// How many moments a sample a record starts with.
 std::size_t first_oversampling(const Waveform& waveform, double rate, double shift);

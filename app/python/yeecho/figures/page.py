@@ -112,7 +112,7 @@ def title_of(data: Data) -> str:
         title = re.sub(r"(?<!\S)[.~]*/\S*/", "", re.split(r"\.\s+(?=[A-Z])", title)[0])
     title = textwrap.shorten(title, 2 * TITLE_WIDTH - 20)
     if data.attrs["status"] != "complete":
-        title += " (interrupted)"
+        title += f" ({data.attrs['status']})"
     return verbatim(textwrap.fill(title, TITLE_WIDTH))
 
 

@@ -2,8 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "solver/fdtd/backends/backend.hpp"
 
@@ -14,8 +12,7 @@ struct CpuOptions {
   Precision precision = Precision::double_precision;
   int threads = 1;
   VectorPath path = usable_vector_paths().back();
-  std::optional<int> round_steps =
-      std::nullopt;  ///< Steps between halo exchanges; automatic if unset.
+  std::optional<int> round_steps = {};  ///< Between halo exchanges; automatic if unset.
 };
 
 std::unique_ptr<Backend> make_cpu_backend(const CpuOptions& options);

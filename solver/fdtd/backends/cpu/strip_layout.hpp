@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "solver/fdtd/backends/cpu/strip.hpp"

@@ -1,7 +1,5 @@
 #include "solver/fdtd/backends/cpu/strip_store.hpp"
 
-#include <memory>
-
 namespace yeecho::fdtd::cpu {
 
 template <class Real>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "solver/fdtd/backends/cpu/strip_layout.hpp"

@@ -50,11 +50,13 @@ class ReferenceGrid {
   void set_wp_dt_squared(std::span<const double> wp_dt_squared) {
     admittance_ = vacuum_admittance(problem_->stencil, wp_dt_squared[0]);
     nodes_.clear();
+    const bool has_friction = problem_->equations == Equations::full && !problem_->nu_dt.empty();
     for (std::size_t i = 0; i < wp_dt_squared.size(); ++i) {
       const NodePlasma at = problem_->at(i, wp_dt_squared[i]);
       const Terms terms = terms_of(problem_->stencil, at);
       const Vec r{at.r[0], at.r[1], at.r[2]};
-      nodes_.push_back({terms.big_w, terms.eps, at.nu, terms.r_factor * r, terms.g_factor * r});
+      nodes_.push_back({terms.big_w, terms.eps, has_friction ? at.friction() : at.nu,
+                        terms.r_factor * r, terms.g_factor * r});
     }
   }
 

@@ -1,0 +1,111 @@
+"""With its settings left to yeecho, a hard case keeps its tolerance.
+
+The expected values are from an independent solver, to the digits shown.
+"""
+
+import json
+
+import numpy as np
+import pytest
+from program import ROOT, pulse, signal_of
+
+TOLERANCE = 0.01
+pytestmark = pytest.mark.long
+
+
+def case(name, **keys):
+    return json.loads((ROOT / f"tests/reference/defaults/{name}.json").read_text()) | keys
+
+
+def run(yeecho, config):
+    assert "[verified_error]" not in yeecho("run", config, "--force").stderr
+    result = yeecho.read()
+    assert result["@verified_error"] <= config.get("grid", {}).get("phase_tolerance_rad", TOLERANCE)
+    return result
+
+
+def index_of(result, frequency):
+    return np.abs(result["reflection/frequency"] - frequency).argmin()
+
+
+@pytest.mark.parametrize(
+    ("name", "frequency", "co", "delay", "most_replaced"),
+    [
+        ("ringing", 46.3e9, 0.190 - 0.982j, 157e-9, 0.03),
+        ("flat_top", 39.1e9, -0.119 - 0.140j, 3.8e-9, 0.1),
+        ("near_cyclotron", 29.72e9, 0.016 + 0.243j, None, 0.1),
+        ("absorber", 40.155e9, None, 2.3e-9, 0.1),
+        ("default_cells", 160e9, -0.968 - 0.252j, None, 0),
+    ],
+)
+def test_a_pulse_has_the_right_value(yeecho, name, frequency, co, delay, most_replaced):
+    config = case(name)
+    result = run(yeecho, config)
+    k = index_of(result, frequency)
+    assert result["reflection/replaced"].mean() <= most_replaced
+    assert result["reflection/replaced"].sum() == result["@replaced_values"]
+    if co:
+        # The stated error is true, to the three decimals of the expected value.
+        assert abs(signal_of(result, "reflection")[k] - co) < result["reflection/error"][k] + 1e-3
+    if delay:
+        # The check holds a delay to ten times the tolerance.
+        assert result["reflection/group_delay"][k] == pytest.approx(delay, rel=10 * TOLERANCE)
+
+
+def test_a_jump_in_a_magnetic_field_is_refined(yeecho):
+    assert run(yeecho, case("x_jump"))["@replaced_values"] == 0
+
+
+def test_only_the_seeds_that_miss_run_again(yeecho):
+    seeds = {"plasma.fluctuations.0.seed": {"from": 1, "to": 100, "count": 100}}
+    done = yeecho("sweep", case("auto_seeds", sweep=seeds), "-o", "result.h5")
+    result = yeecho.read()
+    assert result["cases/verified_error"].max() <= TOLERANCE
+    assert 0 < np.count_nonzero(result["cases/refinements"]) < 50
+    assert "refined" in done.stdout
+
+
+def test_the_sample_rate_follows_the_echo(yeecho):
+    amplitude = abs(signal_of(run(yeecho, case("receiver_band")), "receiver"))
+    assert amplitude == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("solver", ["fdtd", "frequency"])
+@pytest.mark.parametrize(
+    ("name", "frequency", "phase"), [("phase_gap", 70e9, 429.00), ("phase_turns", 38e9, 303.02)]
+)
+def test_the_phase_has_the_turn_of_geometrical_optics(yeecho, solver, name, frequency, phase):
+    result = run(yeecho, case(name, solver=solver))
+    found = result["reflection/phase"][index_of(result, frequency)]
+    assert found == pytest.approx(phase, abs=2 * TOLERANCE)  # With the rounding of the value.
+
+
+def test_a_resonance_behind_a_hump_keeps_its_turn(yeecho):
+    density = "2e20 * max(x - 0.06, 0) + 8e18 * exp(-((x - 0.04) / 0.008)^2)"
+    config = pulse(
+        solver="frequency", plasma={"density_m3": density}, output={"frequencies_hz": None}
+    )
+    # Without loss, the delay of a total reflection is positive.
+    assert np.diff(run(yeecho, config)["reflection/phase"]).min() > 0
+
+
+def test_the_phases_of_seeds_may_lie_turns_apart(yeecho):
+    yeecho("sweep", case("phase_rms"), "-o", "seeds.h5")
+    yeecho("analyze", "seeds.h5", "-o", "result.h5")
+    # The independent value, 6.41, divides the squares of the 60 seeds by 59.
+    found = yeecho.read()["ensemble/phase_rms"].item()
+    assert found == pytest.approx(6.41 * np.sqrt(59 / 60), abs=0.01)
+
+
+def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):
+    yeecho("run", case("moving_jump"))
+    result = yeecho.read()
+    parts = ("co_re", "co_im", "cross_re", "cross_im")
+    assert sum(result[f"receiver/{part}"] ** 2 for part in parts).max() < 1 + TOLERANCE
+
+
+def test_a_tolerance_that_cannot_be_kept_fails_and_keeps_the_run(yeecho):
+    config = pulse(grid={"cells": "auto", "phase_tolerance_rad": 1e-6})
+    said = yeecho("run", config, "--precision", "single", status=1).stderr
+    assert "refinement could not keep it" in said
+    assert yeecho.read("result.partial.h5")["@status"] == "failed"
