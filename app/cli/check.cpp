@@ -49,6 +49,7 @@ void check_case(const Config& config, const BackendRequest& request, const Conso
                    {"backend", hardware.backend},
                    {"device", hardware.device},
                    {"precision", name_of(hardware.precision)}});
+  suggest_cheaper_solver(config, 1, seconds, request, console);
   console.summary("output", "about " + format_bytes(bytes), {{"output_bytes", bytes}});
 }
 

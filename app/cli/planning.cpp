@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/core/stopwatch.hpp"
+
 namespace yeecho {
 namespace {
 
@@ -42,6 +44,34 @@ std::string describe_hardware(const Engine& engine) {
   const Hardware hardware = engine.hardware();
   return fmt::format("{} ({}), {} precision", hardware.backend, hardware.device,
                      name_of(hardware.precision));
+}
+
+void suggest_cheaper_solver(Config config, double cases, double seconds,
+                            const BackendRequest& request, const Console& console) {
+  constexpr double several = 3;
+  constexpr double shortest = 0.5;  // A shorter job is not worth timing another solver.
+  const Solver* const chosen = config.solver;
+  for (const Solver* other : solvers()) {
+    if (other == chosen || seconds < shortest) continue;
+    config.solver = other;
+    try {
+      const auto plan = plan_case(config, request.precision);
+      const Cost cost = plan->cost();
+      if (cost.model_error > config.numerics.tolerance) continue;
+      const Stopwatch starting;
+      const auto engine = other->start(request)({*plan, cases * cost.core_seconds}).backend;
+      const double start = starting.seconds();
+      const double cheaper = start + cases * engine->predict_seconds(*plan, 1);
+      if (several * cheaper > seconds) continue;
+      console.summary(
+          "cheaper",
+          fmt::format(R"("solver": "{}" would take about {}: {})", other->name(),
+                      format_duration(cheaper), plan->describe().front().text),
+          {{"cheaper.solver", std::string(other->name())}, {"cheaper.predicted_seconds", cheaper}});
+    } catch (const Error&) {
+      continue;  // That solver does not take this case, or this hardware.
+    }
+  }
 }
 
 Quantities cutoff_columns(const Experiment& experiment, const Preview& seen) {

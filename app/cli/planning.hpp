@@ -15,6 +15,10 @@ std::unique_ptr<Engine> take_engine(const StartingEngine& starting, const Worklo
 /// "cuda (NVIDIA H100), double precision"
 std::string describe_hardware(const Engine& engine);
 
+/// Says if another solver would take several times less than `seconds` for so many cases like this.
+void suggest_cheaper_solver(Config config, double cases, double seconds,
+                            const BackendRequest& request, const Console& console);
+
 /// Where geometrical optics reflects each ray, as the first six columns of `yeecho cutoffs --long`.
 Quantities cutoff_columns(const Experiment& experiment, const Preview& seen);
 

@@ -213,7 +213,11 @@ Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const 
   double seconds = stopwatch.seconds();
   const double merged = sweep.preflight.merged_bytes();
   double parts = 0;
-  for (const CaseSize& size : sweep.preflight.cases) parts += size.output_bytes;
+  double work = 0;
+  for (const CaseSize& size : sweep.preflight.cases) {
+    parts += size.output_bytes;
+    work += size.core_seconds;
+  }
   require_within_limit(config.name(), merged + parts, smaller_sweep_advice);
   describe_cases(config, console);
   seconds += predict_sweep_seconds(sweep, divide_threads(sweep, config.case_count()));
@@ -221,6 +225,11 @@ Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const 
                   fmt::format("about {} on {}", format_duration(seconds),
                               for_each_engine(sweep, describe_hardware)),
                   {{"predicted_seconds", seconds}});
+  if (sweep.engines.size() == 1) {
+    const std::size_t largest = sweep.preflight.largest.begin()->second.index;
+    suggest_cheaper_solver(config.at(largest), work / sweep.preflight.cases[largest].core_seconds,
+                           seconds, request, console);
+  }
   console.summary("output",
                   fmt::format("about {}, and {} of parts until they are merged",
                               format_bytes(merged), format_bytes(parts)),

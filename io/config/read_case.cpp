@@ -65,6 +65,7 @@ std::vector<WarningCode> read_ignored_warnings(const Node& list) {
   std::vector<WarningCode> codes;
   for (std::size_t i = 0; i < list.size(); ++i) {
     const Node word = list.element(i);
+    if (std::ranges::count(retired_warning_codes, lower_case(word.text())) > 0) continue;
     const std::optional<WarningCode> code = WarningCode::find(lower_case(word.text()));
     if (!code) {
       word.fail(fmt::format("{} is not the code of a warning; {}", in_quotes(word.text()),

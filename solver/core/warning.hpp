@@ -27,11 +27,9 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "cyclotron_loss",
     // The run.
     "late_echo",
-    "unfinished_echo",
     "beat_out_of_band",
     "shift_out_of_band",
     "fine_fluctuation",
-    "sudden_change",
     "frozen_plasma",
     "verified_error",
     "failed",
@@ -65,6 +63,10 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "failed_slice",
     "left_cutoff",
 });
+
+/// Nothing gives these, but a stored config may name them.
+inline constexpr auto retired_warning_codes =
+    std::to_array<std::string_view>({"unfinished_echo", "sudden_change"});
 
 /// One of `warning_codes`. Any other literal does not compile.
 class WarningCode {

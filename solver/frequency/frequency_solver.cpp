@@ -4,6 +4,7 @@
 
 #include "solver/check/compare.hpp"
 #include "solver/core/stopwatch.hpp"
+#include "solver/signal/frozen/freezing.hpp"
 #include "solver/signal/frozen/record.hpp"
 
 namespace yeecho::frequency {
@@ -30,6 +31,7 @@ class FrequencyPlan : public CasePlan {
             .memory_bytes =
                 block_bytes +
                 std::min(most_wave_bytes, wave_node_bytes * static_cast<double>(rows * plan.nodes)),
+            .model_error = frozen::expected_freezing(plan.preview, plan.shift),
             .nodes = plan.nodes,
             .samples = plan.samples,
             .sample_rate = plan.sample_rate,

@@ -33,6 +33,7 @@ struct Cost {
   double core_seconds = 0;     ///< A rough time on one core, by which cases are weighed.
   double memory_bytes = 0;     ///< While it runs, without its result.
   std::size_t segments = 1;    ///< The time segments that can be solved apart.
+  double model_error = 0;  ///< About the error of the solver's model, which no refinement removes.
 
   std::size_t nodes = 0;    ///< Of the stored profiles and fields.
   std::size_t samples = 0;  ///< Of the echo, or of each channel.

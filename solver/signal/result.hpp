@@ -81,6 +81,8 @@ struct Result : Signals {
   std::optional<double> verified_error;  ///< For a complete run.
   VerifiedOn verified_on = VerifiedOn::signal;
   ErrorBudget budget;
+  /// When the plasma changed much faster than the plan foresaw, if it did. The check looks there.
+  std::optional<double> sudden_change;
   std::optional<Reflection> reference;   ///< The check's values, if they may replace some.
   std::vector<std::string> refinements;  ///< What each refinement changed.
   Warnings warnings;                     ///< Those that the run adds to the plan's.

@@ -128,34 +128,6 @@ double longest_wait(const Experiment& experiment, double delay) {
   return std::min(delay, most_round_trips * round_trip(experiment));
 }
 
-double settling_time(const Experiment& experiment, double rate, double longest_delay,
-                     std::span<const double> delays) {
-  constexpr double bounces = 2;  // Between the plasma and the antenna.
-  // The fraction of its first frequency that a chirp rises by while it settles, if it cannot wait.
-  constexpr double shortened_rise = 0.4;
-  // The source's rise spreads its spectrum by this fraction of its frequency.
-  constexpr double fade_spread = 0.1;
-  const double filter = IqReceiver::reach / rate;
-  const Tone tone = experiment.waveform().tones().front();
-  // A later echo of a chirp beats too fast for the receiver.
-  const double latest_heard =
-      (IqReceiver::stopband * rate + fade_spread * tone.start) / std::abs(tone.rate);
-  const double wanted = std::min(bounces * longest_wait(experiment, longest_delay), latest_heard);
-  const double start = -(experiment.waveform().fade_time() + wanted + filter);
-  if (tone.frequency(start) >= lowest_overrun * tone.start) return wanted + filter;
-  return filter + std::min(wanted, std::max(shortened_rise * tone.start / tone.rate,
-                                            bounces * longest_wait(experiment, delays.front())));
-}
-
-double longer_lead(const Tone& tone, double lead, double factor) {
-  // The earliest frequency lies between these multiples of the one at t = 0.
-  constexpr double lowest = 0.7 * lowest_overrun;
-  constexpr double highest = 2;
-  if (tone.rate == 0) return factor * lead;
-  const double limit = tone.rate > 0 ? lowest : highest;
-  return std::max(lead, std::min(factor * lead, (1 - limit) * tone.start / tone.rate));
-}
-
 Sampling echo_sampling(const Experiment& experiment) {
   const PulseShape& pulse = *experiment.waveform().pulse();
   const double rate = experiment.output.sample_rate.value_or(echo_rate(pulse));

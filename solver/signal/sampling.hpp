@@ -16,19 +16,6 @@ double round_trip(const Experiment& experiment);
 /// has no bound, and a run cannot wait for it.
 double longest_wait(const Experiment& experiment, double delay);
 
-/// A chirp that runs on below this fraction of its band would near zero frequency.
-inline constexpr double lowest_overrun = 0.3;
-
-/// How long tones run in full before t = 0, so that the echoes are steady when a receiver of this
-/// `rate` first sees them. `longest_delay` is that of any echo, and `delays` are those of the main
-/// one, by rising frequency. A fast chirp would start below zero frequency if it waited for a
-/// faint, late echo, so it waits only as long as it can.
-double settling_time(const Experiment& experiment, double rate, double longest_delay,
-                     std::span<const double> delays);
-
-/// `factor` times the time that a tone runs before t = 0, if a chirp then stays near its band.
-double longer_lead(const Tone& tone, double lead, double factor);
-
 /// A faster receiver could not separate the tones, or would be faster than the wave.
 double fastest_sample_rate(const Waveform& waveform);
 

@@ -1,7 +1,7 @@
 """A seeded generator of small, ordinary FDTD cases.
 
 Lengths are drawn in vacuum wavelengths, times in periods, and densities in cutoff densities, all of
-the middle of the band. `python3 random_cases.py SEED` prints the config of one case.
+the middle of the band. `python3 random_cases.py SEED [auto]` prints the config of one case.
 """
 
 import json
@@ -142,7 +142,8 @@ def draw_motion(draw, kind, duration):
     return {"fluctuations": [{"type": "formula", "relative": relative}]}
 
 
-def random_case(seed):
+def random_case(seed, is_auto=False):
+    """With `is_auto`, yeecho chooses the cells and the order even where they were drawn."""
     draw = Draw(seed)
     shape = draw.one_of(*SHAPES)
     density, jumps, corners = draw_density(draw, shape)
@@ -173,6 +174,8 @@ def random_case(seed):
     grid = {"length_m": draw.length, "far_end": far_end}
     if draw.chance(0.4):
         grid |= {"cells": "auto", "phase_tolerance_rad": draw.one_of(0.003, 0.01, 0.01, 0.03)}
+    elif is_auto:
+        grid["cells"] = "auto"
     else:
         grid["cells"] = int(draw.scale(16, 60) * draw.length / draw.wavelength)
         grid["order"] = 2 if draw.chance(0.1) else 4
@@ -182,4 +185,4 @@ def random_case(seed):
 
 
 if __name__ == "__main__":
-    print(json.dumps(random_case(int(sys.argv[1])).config, indent=1))
+    print(json.dumps(random_case(int(sys.argv[1]), "auto" in sys.argv).config, indent=1))

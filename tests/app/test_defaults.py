@@ -7,7 +7,7 @@ import json
 
 import numpy as np
 import pytest
-from program import ROOT, pulse, signal_of
+from program import ROOT, cw, pulse, signal_of
 
 TOLERANCE = 0.01
 pytestmark = pytest.mark.long
@@ -102,6 +102,38 @@ def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):
     result = yeecho.read()
     parts = ("co_re", "co_im", "cross_re", "cross_im")
     assert sum(result[f"receiver/{part}"] ** 2 for part in parts).max() < 1 + TOLERANCE
+
+
+@pytest.mark.parametrize("solver", ["fdtd", "frequency"])
+def test_a_moving_chirp_hears_what_rings_from_before_its_band(yeecho, solver):
+    moving = run(yeecho, case("chirp_start", solver=solver))
+    config = case("chirp_start", solver="frequency")
+    del config["plasma"]["displacement_m"]
+    config["output"]["sample_rate_hz"] = float(moving["@sample_rate_hz"])
+    still = run(yeecho, config)
+    # By the end the plasma has moved 0.2 µm, which turns the phase by under 5e-4 rad.
+    allowed = moving["@verified_error"] + still["@verified_error"] + 5e-4
+    assert abs(signal_of(moving, "receiver") - signal_of(still, "receiver")).max() < allowed
+
+
+def test_many_time_segments_join_as_the_manual_says(yeecho):
+    yeecho("run", case("seams"))
+    yeecho("run", case("seams", time_segments=1), "-o", "unbroken.h5")
+    cut, unbroken = (signal_of(yeecho.read(n), "receiver") for n in ("result.h5", "unbroken.h5"))
+    assert abs(cut - unbroken).max() < 3e-4
+
+
+def test_the_check_of_a_burst_costs_less_than_its_run(yeecho):
+    assert run(yeecho, case("slow_check"))["@verified_on"] == "signal"
+
+
+def test_check_names_a_solver_that_is_much_cheaper_and_suits_the_case(yeecho):
+    def cheaper(config):
+        return json.loads(yeecho("check", config, "--json").stdout).get("cheaper", {}).get("solver")
+
+    assert cheaper(cw(1e-4)) == "frequency"
+    assert cheaper(cw(1e-4, solver="frequency")) is None
+    assert cheaper(cw(1e-5, plasma={"displacement_m": "0.005 * sin(2e9 * t)"})) is None
 
 
 def test_a_tolerance_that_cannot_be_kept_fails_and_keeps_the_run(yeecho):

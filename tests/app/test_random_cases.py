@@ -1,4 +1,4 @@
-"""The stated error is true in random, ordinary cases.
+"""In random, ordinary cases the stated error is true, and chosen cells keep the tolerance.
 
 With YEECHO_RANDOM_CASES=500 the survey takes the seeds from 0 to 499, on all cores. A value such as
 17:18 gives a range of seeds.
@@ -24,50 +24,61 @@ pytestmark = pytest.mark.long
 
 # Cheap cases that among them have every shape, field, source and far end.
 QUICK_SEEDS = (0, 2, 4, *range(6, 14), 15, 16, 17, 19, 22, 24, 25, 27, 29, 32, 42, 58, 96, 112, 152)
-# These were once refused or misjudged.
 QUICK_SEEDS += (212, 244, 353)
-VIOLATIONS = ("refused", "understated", "overstated", "failed")
+VIOLATIONS = ("refused", "understated", "overstated", "failed", "missed")
 
 
-def judge(case):
-    """The verdict on one case, and the figures behind it."""
+def examine(case):
+    """The verdict on one case, the figures behind it, and its replaced and all its values."""
     with tempfile.TemporaryDirectory() as folder:
         yeecho = Program(Path(folder))
         try:
             done = yeecho("run", case.config, status=None)
             if done.returncode != 0:
-                return "refused", " ".join(done.stderr[done.stderr.find("error: ") :].split())
+                reason = " ".join(done.stderr[done.stderr.find("error: ") :].split())
+                return "refused", reason, 0, 0
             contents = yeecho.read()
             least, most = true_error(yeecho, case, contents)
         except (AssertionError, subprocess.TimeoutExpired) as failure:
-            return "failed", " ".join(str(failure).split())
+            return "failed", " ".join(str(failure).split()), 0, 0
     stated = float(contents["@verified_error"])
     figures = f"stated {stated:.2g} on {contents['@verified_on']}, true {least:.2g} to {most:.2g}"
-    return verdict(stated, least, most), figures
+    grid = case.config["grid"]
+    misses = grid["cells"] == "auto" and least > grid.get("phase_tolerance_rad", 0.01)
+    kind = "missed" if misses else verdict(stated, least, most)
+    replaced = contents.get("reflection/replaced", np.zeros(0))
+    return kind, figures, replaced.sum(), replaced.size
 
 
-def test_the_stated_error_is_true(capsys, monkeypatch):
+@pytest.mark.parametrize("cells", ["auto", "given"])
+def test_the_stated_error_is_true(capsys, monkeypatch, cells):
     asked = os.environ.get("YEECHO_RANDOM_CASES")
     seeds = range(*map(int, asked.split(":"))) if asked else QUICK_SEEDS
-    cases = [random_case(seed) for seed in seeds]
+    cases = {seed: random_case(seed, is_auto=cells == "auto") for seed in seeds}
+    if cells == "given":
+        cases = {k: case for k, case in cases.items() if case.config["grid"]["cells"] != "auto"}
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         monkeypatch.setenv(name, "1")
     workers = len(os.sched_getaffinity(0)) if asked else 1
-    tally, violations = Counter(), []
+    tally, violations, replaced, values = Counter(), [], 0, 0
     with (
         ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool,
         capsys.disabled(),
     ):
-        for seed, case, (kind, figures) in zip(seeds, cases, pool.map(judge, cases), strict=True):
+        for seed, found in zip(cases, pool.map(examine, cases.values()), strict=True):
+            kind, figures = found[:2]
+            replaced, values = replaced + found[2], values + found[3]
             tally[kind] += 1
             if kind != "right":
-                print(f"\nseed {seed} ({case.label}): {kind}: {figures}", end="", flush=True)
+                print(f"\nseed {seed} ({cases[seed].label}): {kind}: {figures}", end="", flush=True)
             if kind in VIOLATIONS:
                 violations.append(seed)
         print(f"\n{len(cases)} cases:", ", ".join(f"{n} {kind}" for kind, n in tally.most_common()))
-    assert not violations, "`python3 tests/app/random_cases.py SEED` prints a case's config"
+        print(f"{replaced} of the pulses' {values} values were replaced")
+    assert not violations, "`python3 tests/app/random_cases.py SEED [auto]` prints a case's config"
     # A truth that is too vague would find no violation.
     assert tally["undecided"] <= max(1, len(cases) / 5)
+    assert replaced <= 0.005 * values
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,12 @@ def test_an_ignored_warning_is_stored_but_not_printed(yeecho, command):
     assert "doubtful_unit" in checked and "no_cutoff" not in checked
 
 
+def test_a_config_may_name_the_codes_of_earlier_releases(yeecho):
+    config = pulse(ignore_warnings=["unfinished_echo", "Sudden_Change", "doubtful_unit"])
+    config["plasma"]["temperature_eV"] = 2
+    assert yeecho("check", config, "-q").stderr == ""
+
+
 def test_cutoffs(yeecho):
     config = pulse(plasma={"temperature_eV": 2})
     assert codes_in(yeecho("cutoffs", config).stderr) == ["doubtful_unit"]

@@ -128,7 +128,7 @@ void set_absorber(Problem& problem, const Wave& longest, double dx) {
 }  // namespace
 
 void damp_behind_cells(Problem& problem, double frequency, double index, double dx) {
-  set_damping(problem, {frequency, std::max(index, usual_least_index)}, dx);
+  set_damping(problem, {frequency, index}, dx);
 }
 
 void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesign& design) {
@@ -136,23 +136,38 @@ void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesig
                plasma.spacing());
 }
 
+std::optional<double> index_of_shortest_ending(const std::function<Problem(double)>& ended,
+                                               const std::function<bool(const Problem&)>& agrees,
+                                               std::size_t most_nodes) {
+  for (int step = 0;; ++step) {
+    const double index = std::pow(2, -step / 2.0);
+    const Problem shorter = ended(index);
+    if (index < usual_least_index || shorter.nodes() >= most_nodes) return std::nullopt;
+    if (agrees(shorter)) return index;
+  }
+}
+
 double index_of_shortest_absorber(const Problem& problem, const PlasmaSamples& plasma,
                                   const GridDesign& design, double dt, double harmless) {
+  if (design.far_end != FarEnd::absorber) return design.least_index;
   const std::vector<Wave> waves = waves_in_absorber(plasma, design);
   std::set<double> frequencies{design.band.low, design.band.high};
   for (const Wave& wave : std::span(waves).first(tried_waves)) frequencies.insert(wave.frequency);
-  Problem shorter = problem;
-  const auto agrees = [&](double frequency) {
-    const double omega_dt = 2 * pi * frequency * dt;
-    return distance(grid_response(shorter, omega_dt), grid_response(problem, omega_dt)) <= harmless;
-  };
-  for (int halvings = 0; design.far_end == FarEnd::absorber; ++halvings) {
-    const double index = std::ldexp(1, -halvings);
+  const auto ended = [&](double index) {
+    Problem shorter = problem;
     set_absorber(shorter, longest_of(waves, index), plasma.spacing());
-    if (shorter.nodes() + problem.cells / worthwhile_saving >= problem.nodes()) break;
-    if (std::ranges::all_of(frequencies, agrees)) return index;
-  }
-  return design.least_index;
+    return shorter;
+  };
+  const auto agrees = [&](const Problem& shorter) {
+    return std::ranges::all_of(frequencies, [&](double frequency) {
+      const double omega_dt = 2 * pi * frequency * dt;
+      return distance(grid_response(shorter, omega_dt), grid_response(problem, omega_dt)) <=
+             harmless;
+    });
+  };
+  return index_of_shortest_ending(ended, agrees,
+                                  problem.nodes() - problem.cells / worthwhile_saving)
+      .value_or(design.least_index);
 }
 
 }  // namespace yeecho::fdtd

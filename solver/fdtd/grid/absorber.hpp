@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "solver/fdtd/grid/discretise.hpp"
 
 namespace yeecho::fdtd {
@@ -7,8 +10,14 @@ namespace yeecho::fdtd {
 /// Continues the last node's plasma into an absorber that is long enough for the design's band.
 void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesign& design);
 
-/// A long absorber slows the run. This is the largest `least_index` whose absorber changes the
-/// problem's echo by no more than `harmless`.
+/// A long absorber slows the run, so the shortest one is taken whose echo `agrees` with that of a
+/// long one. `ended` gives the problem with an absorber for waves of at least some refractive
+/// index. Returns the largest such index, or nothing if that needs `most_nodes` or more.
+std::optional<double> index_of_shortest_ending(const std::function<Problem(double)>& ended,
+                                               const std::function<bool(const Problem&)>& agrees,
+                                               std::size_t most_nodes);
+
+/// The same for a whole grid, whose echo may change by `harmless`. It is a design's `least_index`.
 double index_of_shortest_absorber(const Problem& problem, const PlasmaSamples& plasma,
                                   const GridDesign& design, double dt, double harmless);
 

@@ -28,14 +28,10 @@ void Suddenness::take(const Suddenness& other) {
   time = other.time;
 }
 
-Warnings Suddenness::warnings(const Schedule& schedule) const {
+std::optional<double> Suddenness::sudden_change() const {
   // For an oscillation the ratio is its phase advance in one interval, which the plan keeps to 0.1.
   constexpr double sudden = 0.7;
-  if (curvature <= sudden * slope) return {};
-  return {{"sudden_change", "plasma",
-           fmt::format("near t = {:.4g} s the density changes too fast for its updates, which are "
-                       "{:.3g} s apart; smooth it, or raise output.sample_rate_hz",
-                       time, static_cast<double>(schedule.density_update_interval) * schedule.dt)}};
+  return curvature > sudden * slope ? std::optional(time) : std::nullopt;
 }
 
 PlasmaUpdates::PlasmaUpdates(const Plan& plan)

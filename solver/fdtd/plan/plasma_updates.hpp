@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,8 +21,8 @@ struct Suddenness {
   double time = 0;  ///< Of that curvature.
 
   void take(const Suddenness& other);
-  /// A warning if the density changed much faster at some moment than the plan foresaw.
-  [[nodiscard]] Warnings warnings(const Schedule& schedule) const;
+  /// That time, if the density then changed much faster than the plan foresaw.
+  [[nodiscard]] std::optional<double> sudden_change() const;
 };
 
 /// A changing plasma as a sequence of static ones. Each lasts one density update interval, and is

@@ -17,6 +17,8 @@ namespace {
 constexpr double bounces = 2;
 /// A plasma that rings gets this many round trips more to decay.
 constexpr double ringing_round_trips = 8;
+/// A chirp that runs on below this fraction of its band would near zero frequency.
+constexpr double lowest_overrun = 0.3;
 
 /// Only the user can lengthen a pulse whose duration is given.
 Warnings late_echoes(const Experiment& experiment, const Preview& preview, double wait) {
@@ -106,6 +108,43 @@ Timeline pulse_timeline(const Experiment& experiment, const Preview& preview,
           late_echoes(experiment, preview, latest + start)};
 }
 
+/// A later echo of a chirp beats too fast for a receiver of this rate. Infinite for a steady tone.
+double latest_heard(const Tone& tone, double rate) {
+  // The source's rise spreads its spectrum by this fraction of its frequency.
+  constexpr double fade_spread = 0.1;
+  return (IqReceiver::stopband * rate + fade_spread * tone.start) / std::abs(tone.rate);
+}
+
+/// How long tones run before t = 0, so that the echoes are steady when a receiver of this `rate`
+/// first sees them. A fast chirp would start below zero frequency if it waited for a faint, late
+/// echo, so it waits only as long as it can.
+double usual_lead(const Experiment& experiment, const Preview& preview, double rate) {
+  // The fraction of its first frequency that a chirp rises by while it settles, if it cannot wait.
+  constexpr double shortened_rise = 0.4;
+  const Tone tone = experiment.waveform().tones().front();
+  const double rise = experiment.waveform().fade_time() + IqReceiver::reach / rate;
+  const double wanted =
+      std::min(bounces * longest_wait(experiment, preview.longest_delay), latest_heard(tone, rate));
+  if (tone.frequency(-rise - wanted) >= lowest_overrun * tone.start) return rise + wanted;
+  return rise +
+         std::min(wanted, std::max(shortened_rise * tone.start / tone.rate,
+                                   bounces * longest_wait(experiment, preview.delays().front())));
+}
+
+/// The lead of a finer or a refined run. A chirp may have passed a frequency that still rings, far
+/// from its band. So it starts as early as its receiver can hear, within `wait` longest waits.
+double longer_lead(const Experiment& experiment, double rate, double usual, double wait) {
+  // The earliest frequency lies between these multiples of the one at t = 0.
+  constexpr double lowest = 0.7 * lowest_overrun;
+  constexpr double highest = 2;
+  const Tone tone = experiment.waveform().tones().front();
+  if (tone.rate == 0 || wait == 1) return wait * usual;
+  const double heard =
+      usual + std::min(latest_heard(tone, rate), wait * longest_wait(experiment, HUGE_VAL));
+  const double room = (1 - (tone.rate > 0 ? lowest : highest)) * tone.start / tone.rate;
+  return std::max(usual, std::min(heard, room));
+}
+
 /// The frequencies of the tones from `start` to `end`.
 Band launched_band(const Experiment& experiment, double start, double end) {
   Band band{HUGE_VAL, 0};
@@ -129,13 +168,11 @@ Timeline receiver_timeline(const Experiment& experiment, const Preview& preview,
   const auto [rate, warnings] =
       receiver_sampling(experiment, preview.delays(), shift, chosen.least_sample_rate);
   const double record_end = experiment.end_time().value();
-  const double usual_lead =
-      experiment.waveform().fade_time() +
-      settling_time(experiment, rate, preview.longest_delay, preview.delays());
+  const double lead = usual_lead(experiment, preview, rate);
   const Tone first = experiment.waveform().tones().front();
-  const double start = -longer_lead(first, usual_lead, chosen.wait);
+  const double start = -longer_lead(experiment, rate, lead, chosen.wait);
   const double end = record_end + IqReceiver::reach / rate;
-  Band launched = launched_band(experiment, -usual_lead, end);
+  Band launched = launched_band(experiment, -lead, end);
   launched = {std::min(launched.low, first.frequency(start)),
               std::max(launched.high, first.frequency(start))};
   check_steps(experiment, start, end, chosen.cells.value());

@@ -108,7 +108,7 @@ Result CaseRun::result() const {
   result.failure = failure_;
   result.steps = std::min(steps_, recording_->end().value_or(steps_));
   recording_->finish(result);
-  if (updates_) result.warnings = result.warnings + updates_->suddenness().warnings(plan_.schedule);
+  if (updates_) result.sudden_change = updates_->suddenness().sudden_change();
   return result;
 }
 

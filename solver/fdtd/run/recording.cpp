@@ -62,7 +62,7 @@ class PulseRecording : public Recording {
     // A caller's run is not checked.
     if (late && plan_.control == Control::caller && taper(echo) >= DecayCriterion::hop) {
       result.warnings.push_back(
-          {"unfinished_echo", "duration_s",
+          {"late_echo", "duration_s",
            fmt::format(
                "the echo at {} is not all back when the run ends at {:.3g} s; set a longer one",
                in_gigahertz(*late), echo.time.back())});

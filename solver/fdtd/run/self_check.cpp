@@ -130,6 +130,7 @@ bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const P
   double poor = 0;
   LargestError largest;
   for (std::size_t k = 0; k < frozen.size(); ++k) {
+    if (std::isnan(frozen[k].distance) && result.sudden_change) return false;
     if (std::isnan(frozen[k].distance)) continue;
     if (frozen[k].own_error > plan_.numerics.tolerance) return false;
     ++compared;
@@ -146,7 +147,7 @@ bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const P
 
 Deviation SelfCheck::from_finer_run(const Deviation& frozen, const Result& result,
                                     const Progress& progress) const {
-  const double suspect = located(result, largest_of(frozen), 0).time;
+  const double suspect = result.sudden_change.value_or(located(result, largest_of(frozen), 0).time);
   Deviation deviation =
       deviation_from_finer_run(plan_, result, suspect, backend_, solving_->threads(), progress);
   // Both runs can miss the absorber's echo, or a ringing from before their start. The frozen
@@ -220,12 +221,6 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
       result.verified_on = VerifiedOn::finer_grid;
     }
     state_errors(result, deviation, plan_.experiment);
-    // A finer run updates the density twice as often, so it has measured what a sudden change does.
-    if (result.verified_on == VerifiedOn::finer_grid &&
-        std::ranges::none_of(
-            deviation, [](const ValueDeviation& value) { return std::isnan(value.distance); }))
-      std::erase_if(result.warnings,
-                    [](const Warning& one) { return one.code == WarningCode("sudden_change"); });
     if (result.budget.miss.error > plan_.numerics.tolerance && exact_reflection(plan_))
       compare_delays_closely(result, deviation, progress);
     if (result.budget.miss.error > plan_.numerics.tolerance)
@@ -244,9 +239,8 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
 double SelfCheck::predict_seconds(double update_seconds) {
   const Stopwatch stopwatch;
   const double finer_run = finer_run_cost(plan_) * update_seconds;
-  // Freezing errs by about the square of the phase that the plasma shifts during one echo.
   const bool is_fast =
-      std::pow(pi * plan_.shift * plan_.preview.longest_delay, 2) > 8 * small_reference_error;
+      frozen::expected_freezing(plan_.preview, plan_.shift) > small_reference_error;
   constexpr double timing_seconds = 0.3;
   double done = 0;
   const Progress progress([&](double fraction) {

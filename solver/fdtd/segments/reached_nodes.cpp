@@ -25,8 +25,6 @@ constexpr double near_cutoff = 0.1;
 constexpr std::size_t stride = 4;
 /// An absorber in the place of the rest may change the echo by this much.
 constexpr double harmless = 2e-5;
-/// The shortest absorber that is tried suits a wave of this refractive index.
-constexpr double hopeful_index = 0.7;
 constexpr std::size_t fewest_nodes = 16;
 
 Problem first_nodes(Problem problem, std::size_t nodes) {
@@ -152,37 +150,21 @@ std::optional<Problem> ReachedNodes::ended_by_absorber(std::span<const Band> ban
   const Problem& whole = plan_.problem;
   if (plan_.design.far_end != FarEnd::absorber) return std::nullopt;
   const std::size_t cells = end_of_cutoffs(bands);
-  double least_squared = 1;
-  double lowest = HUGE_VAL;
-  for (const Band& band : bands) {
-    lowest = std::min(lowest, band.low);
-    for (const Mode mode : modes_of(plan_.problem.equations)) {
-      for (std::size_t node = cells - 1; node < whole.cells; node += stride) {
-        const double top = index_squared(mode, node, least_[node], band.high);
-        const double bottom = index_squared(mode, node, most_[node], band.low);
-        least_squared =
-            top > 0 && bottom < 0 ? 0 : std::min({least_squared, std::abs(top), std::abs(bottom)});
-      }
-    }
-  }
-  // The slowest wave may well be too faint to need its long absorber, so shorter ones come first.
-  const double slowest = std::sqrt(least_squared);
-  // A cutoff lies inside a chirp's band, where no echo would test it.
-  if (slowest == 0 && !plan_.experiment.waveform().is_steady()) return std::nullopt;
-  const Echoes wanted = echoes_of(whole, bands);
-  for (const double index : {hopeful_index, std::sqrt(hopeful_index * slowest), slowest}) {
+  // A cutoff on the last node lies inside a chirp's band, where no echo would test it.
+  if (cells == whole.cells && !plan_.experiment.waveform().is_steady()) return std::nullopt;
+  const auto ended = [&](double index) {
     Problem problem = whole;
     problem.cells = cells;
-    damp_behind_cells(problem, lowest, std::max(index, slowest), plan_.dx());
+    damp_behind_cells(problem, std::ranges::min(bands, {}, &Band::low).low, index, plan_.dx());
     const std::size_t nodes = cells + problem.e_damping.size();
-    if (nodes >= whole.nodes()) break;
-    problem = first_nodes(std::move(problem), nodes);
-    // Geometrical optics misses a jump, fine turbulence and tunnelling, so the grid has the last
-    // word.
-    if (agrees(problem, wanted)) return problem;
-    if (index <= slowest) break;
-  }
-  return std::nullopt;
+    return first_nodes(std::move(problem), nodes);
+  };
+  // Geometrical optics misses a jump, fine turbulence and tunnelling, so the grid has the last
+  // word.
+  const Echoes wanted = echoes_of(whole, bands);
+  const std::optional<double> index = index_of_shortest_ending(
+      ended, [&](const Problem& shorter) { return agrees(shorter, wanted); }, whole.nodes());
+  return index ? std::optional(ended(*index)) : std::nullopt;
 }
 
 Problem ReachedNodes::part_for(std::span<const Band> bands) const {

@@ -89,7 +89,7 @@ Result SignalSum::finish() {
   result_.status = result_.failure             ? Status::failed
                    : next_ < segments_.count() ? Status::interrupted
                                                : Status::complete;
-  result_.warnings = suddenness_.warnings(plan.schedule);
+  result_.sudden_change = suddenness_.sudden_change();
 
   // As for a pulse, the steps that only fill the last block of a lone segment do not count.
   if (segments_.count() == 1)

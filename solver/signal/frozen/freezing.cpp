@@ -18,6 +18,11 @@ double half_journey(const Experiment& experiment, const Preview& preview, double
                    (frequency - below.frequency) / (above->frequency - below.frequency));
 }
 
+/// It is of second order in the phase that the plasma shifts during one echo.
+double expected_freezing(const Preview& preview, double shift) {
+  return std::pow(pi * shift * preview.longest_delay, 2) / 8;
+}
+
 double bend(const Response& before, const Response& now, const Response& after) {
   const auto of = [](Complex a, Complex b, Complex c) {
     const double size = std::max({norm(a), norm(b), norm(c)});

@@ -24,6 +24,9 @@ struct Errors {
 /// passes each place as long before this moment as after it, so the plasma is frozen then.
 double half_journey(const Experiment& experiment, const Preview& preview, double frequency);
 
+/// About the error of freezing a plasma that moves the echo by `shift` Hz.
+double expected_freezing(const Preview& preview, double shift);
+
 /// Half the second difference of three responses, less what a steady drift of the phase gives. If
 /// they are half a delay apart, it bounds the error of freezing the plasma.
 double bend(const Response& before, const Response& now, const Response& after);

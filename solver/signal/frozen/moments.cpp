@@ -12,9 +12,6 @@ constexpr double fade_moments = 4;
 constexpr double fade_middle = 5;
 /// and this many widths further it has fallen to 1e-8.
 constexpr double fade_reach = 4;
-/// In a changing plasma a chirp runs this many times as long before t = 0 as in FDTD, as that of a
-/// finer run does. In a static one it has always run.
-constexpr double lead_factor = 2;
 
 /// Where a chirp aliases, and the plasma hardly shifts its echo, it is solved again above the real
 /// axis of frequency. An echo that is late enough to alias is then weakened by the exponential of
@@ -32,19 +29,17 @@ ToneSetup::ToneSetup(const FrozenSolver& of, double sample_rate, double shift,
       first_oversampling(oversampling),
       tones(of.experiment().waveform().tones()),
       is_changing(changes(of.experiment().plasma)),
-      has_small_shift(!is_changing || alias_damping * shift < damping_error * sample_rate),
-      lead(is_changing
-               ? longer_lead(tones.front(),
-                             settling_time(of.experiment(), rate, of.preview().longest_delay,
-                                           of.preview().delays()),
-                             lead_factor)
-               : HUGE_VAL) {
+      has_small_shift(!is_changing || alias_damping * shift < damping_error * sample_rate) {
   for (const Tone& tone : tones) slope = std::max(slope, std::abs(tone.rate));
 }
 
+double ToneSetup::latest_heard() const {
+  return slope != 0 ? IqReceiver::stopband * rate / slope : 0;
+}
+
 std::size_t ToneSetup::lag() const {
-  const double seconds = (slope != 0 ? IqReceiver::stopband * rate / slope : 0) +
-                         (is_changing ? longest_wait(solver.experiment(), HUGE_VAL) / 2 : 0);
+  const double seconds =
+      latest_heard() + (is_changing ? longest_wait(solver.experiment(), HUGE_VAL) / 2 : 0);
   return static_cast<std::size_t>(std::ceil(seconds * rate));
 }
 
@@ -64,16 +59,8 @@ Moments::Moments(const ToneSetup& of, const Stretch& samples, std::size_t per_sa
                   : alias_damping * setup.slope /
                         (setup.rate * static_cast<double>(oversampling))) {
   std::vector<FrozenCase> cases;
-  std::size_t unlaunched = 0;
-  for (std::size_t k = 0; k < count; ++k) {
-    if (envelope(time(k)) != 0) {
-      ask(time(k), cases);
-    } else if (cases.empty()) {
-      ++unlaunched;
-    }
-  }
+  for (std::size_t k = 0; k < count && envelope(time(k)) != 0; ++k) ask(time(k), cases);
   solutions_ = setup.solver.solve(cases, setup.is_changing ? Slopes::rough : Slopes::no, progress);
-  solutions_.insert(solutions_.begin(), unlaunched * setup.tones.size(), {});
   solutions_.resize(count * setup.tones.size());
 }
 
@@ -86,20 +73,20 @@ double Moments::time(std::size_t moment) const {
 double Moments::envelope(double when) const {
   if (setup.slope == 0) return 1;
   const double end = setup.solver.experiment().end_time().value() + IqReceiver::reach / setup.rate;
-  const double outside = std::max(-setup.lead - when, when - end);
   const double width = std::max(fade_moments / (setup.rate * static_cast<double>(oversampling)),
                                 1 / std::sqrt(pi * setup.slope));
-  const double widths = outside / width - fade_middle;
+  const double widths = (when - end) / width - fade_middle;
   return widths > fade_reach ? 0 : std::erfc(widths) / 2;
 }
 
-void Moments::ask(double when, std::vector<FrozenCase>& cases) const {
-  // A short chirp's margins could reach frequencies that make no sense.
+double Moments::frequency(const Tone& tone, double when) const {
   const Band band = setup.solver.experiment().band();
+  return std::clamp(tone.frequency(when), band.low / 4, 2 * band.high);
+}
+
+void Moments::ask(double when, std::vector<FrozenCase>& cases) const {
   for (const Tone& tone : setup.tones)
-    cases.push_back(
-        {{std::clamp(tone.frequency(when), band.low / 4, 2 * band.high), damping / (2 * pi)},
-         stretch.start + when});
+    cases.push_back({{frequency(tone, when), damping / (2 * pi)}, stretch.start + when});
 }
 
 }  // namespace yeecho::frozen

@@ -28,10 +28,11 @@ struct ToneSetup {
   double slope = 0;  ///< The fastest change of a tone's frequency.
   bool is_changing;
   bool has_small_shift;  ///< Whether the plasma shifts the echo by next to nothing of the rate.
-  double lead;           ///< How long before t = 0 the tones are launched in full.
 
   ToneSetup(const FrozenSolver& of, double sample_rate, double shift, std::size_t oversampling);
 
+  /// A later echo of a chirp beats too fast for the receiver. It is 0 for steady tones.
+  [[nodiscard]] double latest_heard() const;
   /// The most samples by which delaying moves a part of the echo.
   [[nodiscard]] std::size_t lag() const;
   /// The samples before and after a stretch that its filters reach.
@@ -52,10 +53,12 @@ class Moments {
   [[nodiscard]] std::size_t moment_of(std::size_t sample) const {
     return margin + sample * oversampling;
   }
-  /// A chirp is launched from its lead until a little after its record. Further
+  /// A chirp has always run, and ends a little after its record. Further
   /// out it could reach frequencies whose echoes are late. It fades no faster than in its Fresnel
   /// time, since only then is a fade in time a fade in frequency too.
   [[nodiscard]] double envelope(double when) const;
+  /// A short chirp's margins could reach frequencies that make no sense, so it stays near its band.
+  [[nodiscard]] double frequency(const Tone& tone, double when) const;
   /// Adds a case for each tone.
   void ask(double when, std::vector<FrozenCase>& cases) const;
   [[nodiscard]] const FrozenSolution& solution(std::size_t moment, std::size_t channel) const {

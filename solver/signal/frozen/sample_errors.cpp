@@ -3,6 +3,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "solver/signal/sampling.hpp"
+
 namespace yeecho::frozen {
 namespace {
 
@@ -18,8 +20,8 @@ constexpr std::size_t near_probes = 4;
 /// Freezing is taken to cause at most this many times the change of the response during one delay.
 constexpr double change_margin = 2;
 
-/// A chirp is slow if it moves by less than this fraction of its frequency while it settles.
-constexpr double slow_fraction = 0.1;
+/// That change is sought at frequencies that lie this fraction apart.
+constexpr double change_spacing = 0.1;
 
 /// A probe lies this fraction of the way from one moment to the next. No period fits those
 /// fractions.
@@ -88,12 +90,6 @@ void SampleErrorEstimator::add_probe_errors(Path path, std::size_t channel,
   }
 }
 
-/// In a changing plasma. Its echoes are then all of about the frequency that is being launched.
-bool SampleErrorEstimator::is_slow_chirp(std::size_t channel) const {
-  const Tone& tone = setup_.tones[channel];
-  return tone.rate != 0 && std::abs(tone.rate) * setup_.lead < slow_fraction * tone.start;
-}
-
 double SampleErrorEstimator::aliased_fraction() const {
   return std::min(1.0, aliasing_knee / static_cast<double>(moments_.oversampling));
 }
@@ -146,7 +142,7 @@ void SampleErrorEstimator::add_errors(Path path, std::size_t channel, double del
     }
     estimates[sample] = std::min(2.0, freezing / static_cast<double>(moments_.oversampling));
   }
-  if (is_slow_chirp(channel)) bound_by_change(path, channel, delay, estimates);
+  if (setup_.is_changing && tone.rate != 0) bound_by_change(path, channel, delay, estimates);
   for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample)
     errors[sample].freezing.take(
         moments_.at(moments_.moment_of(sample), channel, estimates[sample]));
@@ -154,10 +150,14 @@ void SampleErrorEstimator::add_errors(Path path, std::size_t channel, double del
 }
 
 /// Along a chirp the response also bends with the frequency, as at a first fringe, and that is no
-/// error. So a large estimate is held to what the plasma alone changes during the echo, at a
-/// fixed frequency.
+/// error. So a large estimate is held to what the plasma alone changes during the echo, at
+/// each of the frequencies that the receiver still hears.
 void SampleErrorEstimator::bound_by_change(Path path, std::size_t channel, double delay,
                                            std::vector<double>& estimates) const {
+  const Tone& tone = setup_.tones[channel];
+  const double spacing = change_spacing * tone.start / setup_.slope;
+  const double oldest = longest_wait(setup_.solver.experiment(), setup_.latest_heard());
+  const std::size_t ages = 1 + static_cast<std::size_t>(oldest / spacing);
   const auto lower = [&](const std::vector<std::size_t>& samples) {
     std::vector<FrozenCase> cases;
     for (const std::size_t sample : samples) {
@@ -166,20 +166,26 @@ void SampleErrorEstimator::bound_by_change(Path path, std::size_t channel, doubl
            k <= moments_.moment_of(sample) + moments_.oversampling; ++k)
         longest = std::max(longest, std::abs((moments_.solution(k, channel).*path).group_delay()));
       const double now = moments_.time(moments_.moment_of(sample));
-      // The plasma before t = 0 stands still, and that after the margin need not be valid.
-      const double from = std::max(now - longest, -moments_.stretch.start);
-      const double to = std::min(from + longest, moments_.time(moments_.count - 1));
-      const double frequency = setup_.tones[channel].frequency(now);
-      for (const double when : {from, std::midpoint(from, to), to})
-        cases.push_back({frequency, moments_.stretch.start + when});
+      for (std::size_t k = 0; k < ages; ++k) {
+        const double age = static_cast<double>(k) * spacing;
+        const double span = std::max(longest, age);
+        // The plasma before t = 0 stands still, and that after the margin need not be valid.
+        const double from = std::max(now - span, -moments_.stretch.start);
+        const double to = std::min(from + span, moments_.time(moments_.count - 1));
+        for (const double when : {from, std::midpoint(from, to), to})
+          cases.push_back({moments_.frequency(tone, now - age), moments_.stretch.start + when});
+      }
     }
     const std::vector<FrozenSolution> found = setup_.solver.solve(cases, Slopes::no, progress_);
     const auto change = [&](std::size_t k) {
       return distance((found[k].*path).value, (found[k + 1].*path).value);
     };
-    for (std::size_t i = 0; i < samples.size(); ++i)
-      estimates[samples[i]] =
-          std::min(estimates[samples[i]], change_margin * (change(3 * i) + change(3 * i + 1)));
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      double most = 0;
+      for (std::size_t k = i * ages; k < (i + 1) * ages; ++k)
+        most = std::max(most, change(3 * k) + change(3 * k + 1));
+      estimates[samples[i]] = std::min(estimates[samples[i]], change_margin * most);
+    }
   };
   const double allowed = setup_.solver.error_allowed();
   const std::size_t largest = std::ranges::max_element(estimates) - estimates.begin();

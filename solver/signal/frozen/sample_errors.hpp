@@ -37,7 +37,6 @@ class SampleErrorEstimator {
   void solve_probes();
   [[nodiscard]] double miss_of(std::size_t probe, Path path, std::size_t channel) const;
   void add_probe_errors(Path path, std::size_t channel, std::span<SampleErrors> errors) const;
-  [[nodiscard]] bool is_slow_chirp(std::size_t channel) const;
   [[nodiscard]] double aliased_fraction() const;
   void bound_by_change(Path path, std::size_t channel, double delay,
                        std::vector<double>& estimates) const;
