@@ -1,6 +1,7 @@
 add_library(yeecho_core STATIC)
 yeecho_sources(yeecho_core core)
-target_link_libraries(yeecho_core PUBLIC yeecho_options fmt::fmt Threads::Threads PRIVATE Eigen3::Eigen)
+target_link_libraries(yeecho_core PUBLIC yeecho_options fmt::fmt Threads::Threads
+                                  PRIVATE Eigen3::Eigen ${CMAKE_DL_LIBS})
 
 if(YEECHO_CUDA)
   add_library(yeecho_gpu STATIC gpu/device.cpp gpu/device_error.cpp)

@@ -64,6 +64,7 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
     if (!spool) fail_to_write(output.name());
   };
   check_spool();
+  std::filesystem::remove(scratch.temporary());  // It stays open, and no stop leaves it behind.
   Stack stack;
   std::vector<std::size_t> analysed;
   std::vector<std::streamsize> sizes;

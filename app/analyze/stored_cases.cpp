@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/hdf5/frames.hpp"
+#include "io/import/frames.hpp"
 #include "solver/core/names.hpp"
 #include "solver/core/spacing.hpp"
 #include "solver/plasma/density_sampler.hpp"

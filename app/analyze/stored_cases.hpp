@@ -26,6 +26,8 @@ class StoredCases {
 
   [[nodiscard]] const Reader& file() const { return file_; }
   [[nodiscard]] const ConfigFile& config() const { return config_; }
+  /// The same with its replayed files, if a case has needed them.
+  [[nodiscard]] const std::optional<ConfigFile>& config_with_frames() const { return with_frames_; }
   [[nodiscard]] std::size_t count() const { return config_.case_count(); }
 
   /// Reading a config is slow, so a sweep of the plasma alone does that once.

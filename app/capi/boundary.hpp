@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/capi/yeecho.h"
+#include "solver/core/callers_gpu.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho {
@@ -28,6 +29,7 @@ int guarded(const Work& work) noexcept {
   } catch (...) {
     status = status_of_exception();
   }
+  restore_callers_gpu();
   std::fesetenv(&callers);
   return status;
 }

@@ -6,7 +6,6 @@
 #include "app/analyze/analysis_file.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/signals.hpp"
-#include "solver/core/progress.hpp"
 
 namespace yeecho {
 namespace {
@@ -162,27 +161,23 @@ Exit analyze_command(const AnalyzeOptions& options, Console console) {
     throw InputError("--edge",
                      fmt::format("is {}; give the distance from the antenna in m", *edge));
   }
-  for (const auto& path : options.files.signals) options.output.protect(path);
-  for (const auto& path : options.files.references) options.output.protect(path);
-  if (options.config.config) options.output.protect(*options.config.config);
   std::optional<StoredCases> cases;
   if (is_stored_alone(options)) cases.emplace(options.files.signals.front());
   const ConfigFile& config = cases ? cases->config() : config_of_measurement(options);
   console.ignore(config.at(0).ignored_warnings);
+  options.output.protect(config);
 
   defer_stop_requests();
   OutputFile output(options.output.path, options.output.existing());
   Findings findings;
   {
+    const StopAtOnce stop(output.temporary());
     ProgressBar bar(console);
-    const auto progress = [&](double done) {
-      if (stop_requested()) throw Stopped();
-      bar.show(done);
-    };
+    const auto progress = [&](double done) { bar.show(done); };
     findings = cases ? write_analysis(*cases, options.assumptions, output, progress)
                      : write_analysis(options.files, config, options.assumptions, output);
-    progress(1);
   }
+  if (cases && cases->config_with_frames()) options.output.protect(*cases->config_with_frames());
   output.commit();
   console.warn(findings.warnings);
   const std::string status = Reader(output.name()).text_attribute("/", "status").value();

@@ -57,12 +57,9 @@ void check_case(const Config& config, const BackendRequest& request, const Conso
 
 Exit print_kind(const CaseOptions& options, const Console& console) {
   const ConfigFile file = options.read();
-  const auto may_be_cut = [](const Config& config) {
-    return config.solver->may_cut_in_time({config.experiment, config.numerics});
-  };
-  const std::string kind = file.is_sweep()             ? "sweep"
-                           : may_be_cut(file.single()) ? "run"
-                                                       : "unbroken run";
+  const Config first = file.at(0);
+  const bool may_be_cut = first.solver->may_cut_in_time({first.experiment, first.numerics});
+  const std::string kind = file.is_sweep() ? "sweep" : may_be_cut ? "run" : "unbroken run";
   console.quantities({{"kind", kind}});
   if (!console.is_json()) fmt::print("{}\n", kind);
   return Exit::done;

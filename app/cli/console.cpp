@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "io/config/quote.hpp"
 #include "io/hdf5/output_file.hpp"
 #include "io/hdf5/writer.hpp"
 #include "solver/core/warning_text.hpp"
@@ -20,7 +21,7 @@ namespace {
 constexpr const char* wipe_line = "\r\x1b[K";
 
 /// Unlike fmt::print it does not throw, so a closed pipe cannot end a run.
-void put(std::FILE* stream, const std::string& text) { std::fputs(text.c_str(), stream); }
+void put(std::FILE* stream, const std::string& text) { std::fputs(as_utf8(text).c_str(), stream); }
 
 std::string_view progress_setting() {
   const char* setting = std::getenv("YEECHO_PROGRESS");

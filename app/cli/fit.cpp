@@ -29,8 +29,7 @@ void describe(const FitSummary& summary, const Console& console) {
 Exit fit_command(const FitOptions& options, Console console) {
   const ConfigFile config = options.config.read();
   console.ignore(config.at(0).ignored_warnings);
-  for (const auto& path : options.request.analyses) options.output.protect(path);
-  options.output.protect(*options.config.config);
+  options.output.protect(config);
   defer_stop_requests();
   OutputFile output(options.output.path, options.output.existing());
   FitSummary summary;

@@ -40,13 +40,21 @@ void describe(const importing::Imported& imported, const CasePlan& plan,
   console.summary({plan.describe().front()});
 }
 
+/// The HDF5 backend spreads an entry over the files of a folder, whichever of them is named.
+void protect_entry(const OutputOptions& output, const std::filesystem::path& entry) {
+  namespace fs = std::filesystem;
+  std::error_code unreadable;
+  const fs::path folder = fs::is_directory(entry, unreadable) ? entry : "." / entry.parent_path();
+  for (const fs::path& file : fs::directory_iterator(folder, unreadable)) {
+    if (file.extension() == ".h5") output.protect(file);
+  }
+}
+
 }  // namespace
 
 Exit import_command(const ImportOptions& options, const Console& console) {
   const importing::Request& request = options.request;
-  for (const auto& path : {request.files.profiles, request.files.equilibrium, request.files.imas}) {
-    if (path) options.output.protect(*path);
-  }
+  if (request.files.imas) protect_entry(options.output, *request.files.imas);
   OutputFile output(options.output.path, options.output.existing());
 
   const importing::Imported imported = importing::import_case(request);

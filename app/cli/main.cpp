@@ -20,6 +20,24 @@ namespace {
 /// What a subcommand does once its options have been parsed.
 using Action = std::function<Exit(const Console&)>;
 
+bool takes_file(const CLI::Option& option) {
+  return option.get_positional() || option.get_type_name() == "FILE" ||
+         option.get_type_name() == "PATH";
+}
+
+/// Throws InputError if the command line names its output as an input too.
+void protect_inputs(const CLI::App& command) {
+  const CLI::Option* output = command.get_option_no_throw("--output");
+  if (output == nullptr) return;
+  const OutputOptions target{output->empty() ? output->get_default_str()
+                                             : output->results().back()};
+  for (const CLI::Option* option : command.get_options()) {
+    if (option == output || !takes_file(*option)) continue;
+    for (const std::string& input : option->results())
+      target.protect(input == "-" ? "/dev/stdin" : input);
+  }
+}
+
 template <class Target>
 CLI::Option* add_path(CLI::App& command, const std::string& name, Target& path,
                       const std::string& help) {
@@ -106,7 +124,7 @@ CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
 CLI::Option* add_output_options(CLI::App& command, OutputOptions& options,
                                 const std::string& help) {
   command.add_flag("--force", options.force, "Replace the output if it exists");
-  return add_path(command, "-o,--output", options.path, help);
+  return add_path(command, "-o,--output", options.path, help)->default_str(options.path.string());
 }
 
 void add_shard(CLI::App& command, std::optional<std::string>& shard, const char* help) {
@@ -118,7 +136,7 @@ void add_shard(CLI::App& command, std::optional<std::string>& shard, const char*
 Action define_run(CLI::App& command) {
   auto options = std::make_shared<RunOptions>();
   add_case_options(command, options->input);
-  add_output_options(command, options->output, "The result (default: result.h5)");
+  add_output_options(command, options->output, "The result");
   add_shard(command, options->shard,
             "Run shard K of N of the time segments, from 0, and only leave its parts");
   return [options](const Console& console) { return run_command(*options, console); };
@@ -209,9 +227,9 @@ Action define_import(CLI::App& command) {
   importing::ShotFiles& files = request.files;
   add_path(command, "--equilibrium", files.equilibrium, "A G-EQDSK");
   add_path(command, "--profiles", files.profiles, "A p-file, input.gacode or a table");
-  add_path(
-      command, "--imas", files.imas,
-      "An IMAS entry, for the equilibrium and the profiles: an HDF5 folder, netCDF or OMAS JSON")
+  add_path(command, "--imas", files.imas,
+           "An IMAS entry, for the equilibrium and the profiles: an HDF5 folder, netCDF, or OMAS "
+           "JSON or HDF5")
       ->type_name("PATH");
   command.add_option("--time", files.time, "In the IMAS entry; the nearest slice is taken")
       ->type_name("S");
@@ -270,8 +288,7 @@ Action define_cutoffs(CLI::App& command) {
 Action define_plot(CLI::App& command) {
   auto options = std::make_shared<PlotOptions>();
   add_path(command, "FILE", options->file, "A result, a sweep, an analysis or a fit")->required();
-  add_output_options(command, options->output,
-                     "A .png, .pdf or .svg, or a .gif of the wave (default: figure.png)");
+  add_output_options(command, options->output, "A .png, .pdf or .svg, or a .gif of the wave");
   return [options](const Console& console) { return plot_command(*options, console); };
 }
 
@@ -317,6 +334,7 @@ Exit parse_and_act(int argc, char** argv) {
                      (given.empty() ? "" : given.front()->get_name() + " ") + "--help");
   }
   if (app.get_subcommands().empty()) throw InputError("name a subcommand\n\n" + app.help());
+  protect_inputs(*app.get_subcommands().front());
   const Console console(quiet, as_json);
   Exit status = Exit::interrupted;
   try {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/hdf5/frames.hpp"
+#include "io/import/frames.hpp"
 #include "io/import/text.hpp"
 #include "io/limits.hpp"
 #include "solver/core/errors.hpp"
@@ -17,7 +17,8 @@ ConfigFile CaseOptions::read() const {
 
 std::vector<std::string> read_overrides(const std::string& path) {
   using importing::trimmed;
-  const importing::TextFile file = importing::read_text_file(path);
+  const importing::TextFile file =
+      importing::read_text_file(path, "--set-from reads one KEY.PATH=VALUE on each line");
   if (file.text.size() > limits::config_bytes) {
     throw InputError(path, fmt::format("is larger than the limit of {} MB; thin out its tables",
                                        limits::config_bytes / 1'000'000));
@@ -39,6 +40,13 @@ void OutputOptions::protect(const std::filesystem::path& input) const {
   std::error_code missing;
   if (std::filesystem::equivalent(path, input, missing)) {
     throw InputError(path.string(), "is also the input; choose another output with -o");
+  }
+}
+
+void OutputOptions::protect(const ConfigFile& config) const {
+  for (const std::filesystem::path& input : config.files()) {
+    protect(input);
+    OutputOptions{partial_name(path)}.protect(input);
   }
 }
 

@@ -35,6 +35,8 @@ struct OutputOptions {
 
   /// Throws InputError if the output is this input, which even `--force` must not replace.
   void protect(const std::filesystem::path& input) const;
+  /// The same for every file that the config has read so far.
+  void protect(const ConfigFile& config) const;
 };
 
 }  // namespace yeecho

@@ -6,10 +6,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
+#include <csignal>
 #include <cstdlib>
+#include <thread>
+#include <utility>
 
 #include "app/cli/signals.hpp"
 #include "solver/core/errors.hpp"
+#include "solver/core/progress.hpp"
 
 namespace yeecho {
 namespace {
@@ -21,6 +26,7 @@ constexpr int python_unfit = 3;
 constexpr const char* bootstrap = R"(
 import importlib, os, sys
 os.environ["YEECHO"] = sys.argv[1]
+os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
 sys.path[:] = [sys.argv[2]] + [folder for folder in sys.path if folder]
 if sys.version_info < (3, 10): sys.exit(3)
 try:
@@ -43,19 +49,33 @@ int run_python(std::vector<std::string> words) {
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
+  // Python would print a traceback for an early Ctrl-C. So it gets every request to stop as
+  // SIGTERM.
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGINT);
+  posix_spawnattr_t settings;
+  posix_spawnattr_init(&settings);
+  posix_spawnattr_setsigmask(&settings, &blocked);
+  posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0)
-    return python_unfit;
+  const int failure =
+      posix_spawnp(&child, arguments[0], nullptr, &settings, arguments.data(), environ);
+  posix_spawnattr_destroy(&settings);
+  if (failure != 0) return python_unfit;
   int status = 0;
-  if (waitpid(child, &status, 0) != child || !WIFEXITED(status)) return 1;
-  return WEXITSTATUS(status);
+  pid_t ended = 0;
+  for (bool is_told = false; (ended = waitpid(child, &status, WNOHANG)) == 0;) {
+    if (stop_requested() && !std::exchange(is_told, true)) kill(child, SIGTERM);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return ended == child && WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
 }  // namespace
 
 Exit run_python_task(const PythonTask& task, const std::filesystem::path& input,
                      const OutputOptions& output, const Console& console) {
-  output.protect(input);
   defer_stop_requests();
   OutputFile file(output.path, output.existing());
 
@@ -66,7 +86,7 @@ Exit run_python_task(const PythonTask& task, const std::filesystem::path& input,
                                    package, task.module, input,     file.temporary()};
     words.insert(words.end(), task.arguments.begin(), task.arguments.end());
     const int status = run_python(std::move(words));
-    if (stop_requested()) return Exit::interrupted;
+    if (stop_requested()) throw Stopped();
     if (status == python_unfit) continue;
     if (status == static_cast<int>(Exit::bad_input)) return Exit::bad_input;
     if (status != 0)

@@ -132,7 +132,7 @@ Exit run_command(const RunOptions& options, Console console) {
 
   // The output is checked before the wait for the engine.
   const OutputOptions& target = options.output;
-  if (options.input.config) target.protect(*options.input.config);
+  target.protect(file);
   defer_stop_requests();
   OutputFile(target.path, target.existing())
       .require_room(output_bytes(config.experiment, cost), smaller_advice(cost));
@@ -141,10 +141,10 @@ Exit run_command(const RunOptions& options, Console console) {
 
   std::optional<Job> job;
   if (cost.segments > 1) {
-    job.emplace(
-        target.path,
-        fmt::format("{} {} {} {}", config.resolved, engine->identity(), cost.segments, cost.work),
-        std::vector<double>(cost.segments, 1), shard);
+    job.emplace(target.path,
+                fmt::format("{} {} {} {}", file.resolved(WithText::for_resuming),
+                            engine->identity(), cost.segments, cost.work),
+                std::vector<double>(cost.segments, 1), shard);
     resume(*job, segment_items, console);
   }
   Run run{file.name(), config, std::move(plan), *engine, console, job ? &*job : nullptr};

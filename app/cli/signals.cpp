@@ -4,6 +4,8 @@
 
 #include <atomic>
 #include <csignal>
+#include <string_view>
+#include <tuple>
 
 #include "app/cli/options.hpp"
 
@@ -12,6 +14,7 @@ namespace {
 
 // A signal handler can reach nothing but a static variable.
 std::atomic<bool> stop_flag = false;
+std::atomic<const char*> file_to_delete = nullptr;
 
 void on_stop_signals(void (*handler)(int)) {
   std::signal(SIGINT, handler);
@@ -29,6 +32,18 @@ void set_up_signals() {
 
 void defer_stop_requests() {
   on_stop_signals([](int) { stop_flag = true; });
+}
+
+StopAtOnce::StopAtOnce(const std::filesystem::path& temporary) {
+  const auto stop = [](int) {
+    constexpr std::string_view note = "interrupted; nothing was written\n";
+    ::unlink(file_to_delete);
+    std::ignore = ::write(STDERR_FILENO, note.data(), note.size());
+    ::_exit(static_cast<int>(Exit::interrupted));
+  };
+  file_to_delete = temporary.c_str();
+  on_stop_signals(stop);
+  if (stop_flag) stop(SIGINT);
 }
 
 bool stop_requested() { return stop_flag; }

@@ -192,12 +192,12 @@ Exit sweep_command(const RunOptions& options, Console console) {
   if (!config.is_sweep()) {
     throw InputError(config.name(), "has no \"sweep\" key; add one, or use yeecho run");
   }
-  options.output.protect(*options.input.config);
   {
     const OutputFile can_be_written(options.output.path, options.output.existing());
   }
   console.ignore(config.at(0).ignored_warnings);
   Sweep sweep = prepare(config, options.input.backend, console);
+  options.output.protect(config);
   defer_stop_requests();
   try {
     return run_and_merge(sweep, shard, options.output, console);

@@ -4,7 +4,7 @@
 
 #include "app/analyze/stored_cases.hpp"
 #include "app/cli/commands.hpp"
-#include "io/hdf5/frames.hpp"
+#include "io/import/frames.hpp"
 #include "solver/check/check.hpp"
 #include "solver/core/errors.hpp"
 

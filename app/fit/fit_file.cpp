@@ -7,8 +7,8 @@
 
 #include "app/analyze/case_analysis.hpp"
 #include "io/config/units.hpp"
-#include "io/hdf5/frames.hpp"
 #include "io/hdf5/writer.hpp"
+#include "io/import/frames.hpp"
 #include "io/limits.hpp"
 #include "solver/analysis/fit.hpp"
 #include "solver/analysis/free_form.hpp"

@@ -41,6 +41,7 @@ foreach(package libaec-dev libcli11-dev libeigen3-dev libfmt-dev libgomp1 libhdf
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/yeecho/licenses
           RENAME ${package}.txt OPTIONAL)
 endforeach()
+install(FILES minpack.txt DESTINATION share/yeecho/licenses)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)

@@ -69,7 +69,7 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
 
   // Checking very many cases takes minutes and gigabytes, so the first is checked before that. The
   // merged file gives every case at least as much room as that one.
-  const Config first_case = config.at(0);
+  const Config first_case = config.at(0, WithText::for_resuming);
   auto first_findings = plan_case(first_case, 0);
   require_within_limit(config.name(),
                        first_findings.first.output_bytes * static_cast<double>(count),
@@ -88,7 +88,7 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
     return std::tuple(size.memory_bytes, size.core_seconds, count - index);
   };
   const auto check = [&](std::size_t index) {
-    const Config one = index == 0 ? first_case : config.at(index);
+    const Config one = index == 0 ? first_case : config.at(index, WithText::for_resuming);
     checksums[index] = checksum(one.resolved);
     if (members[index] == 0) return;
     auto [size, plan] = index == 0 ? std::move(first_findings) : plan_case(one, index);
@@ -133,7 +133,7 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
     preflight.cases[index] = preflight.cases[leaders[index]];
   const std::string_view every_case(reinterpret_cast<const char*>(checksums.data()),
                                     count * sizeof(std::uint32_t));
-  preflight.digest = sha256_of_text(config.resolved().append(every_case));
+  preflight.digest = sha256_of_text(config.resolved(WithText::for_resuming).append(every_case));
   return preflight;
 }
 

@@ -103,6 +103,13 @@ Parts read_parts(std::string_view text, const std::filesystem::path& folder,
   return parts;
 }
 
+std::string text_of(Json tree, WithText with_text) {
+  if (with_text == WithText::for_resuming) {
+    for (const char* key : {"description", "ignore_warnings"}) config::assign(tree, {key}, nullptr);
+  }
+  return config::indented(tree);
+}
+
 std::string shown(const Json& value) {
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());
   const std::string text = config::compact(value);
@@ -143,9 +150,9 @@ struct ConfigFile::Contents {
                                   "no formula uses it, so it changes nothing; check its name"});
       }
     }
-    if (with_text == WithText::yes) {
+    if (with_text != WithText::no) {
       config::drop_nulls(tree);
-      config.resolved = config::indented(tree);
+      config.resolved = text_of(std::move(tree), with_text);
     }
     config.warnings = std::move(scope.warnings);
     config.parameters = std::move(scope.parameters);
@@ -245,8 +252,10 @@ InputError ConfigFile::locate(const Error& error, std::size_t index) const {
   return {name(), error.what() + (is_sweep() ? "; in " + describe(index) : "")};
 }
 
-std::string ConfigFile::resolved() const {
-  if (!is_sweep()) return at(0).resolved;
+std::vector<std::filesystem::path> ConfigFile::files() const { return contents_->files->paths(); }
+
+std::string ConfigFile::resolved(WithText with_text) const {
+  if (!is_sweep()) return at(0, with_text).resolved;
   const config::Sweep& sweep = contents_->sweep;
   const auto resolved_tree = [this](std::size_t index) { return Json::parse(at(index).resolved); };
   Json tree = contents_->base;
@@ -270,7 +279,7 @@ std::string ConfigFile::resolved() const {
   Json pinned = sweep.json();
   naming(name(), [&] { pin_swept(pinned, *contents_->files, contents_->folder); });
   tree["sweep"] = std::move(pinned);
-  return config::indented(tree);
+  return text_of(std::move(tree), with_text);
 }
 
 bool is_seed(const std::string& key) { return lower_case(key).ends_with(".seed"); }

@@ -54,7 +54,8 @@ using FramesReader = std::function<ReplayFile(const ReplayRequest&)>;
 /// are 1 and 0; a list or an object is its JSON text.
 using SweptValue = std::variant<std::monostate, double, std::string>;
 
-enum class WithText { no, yes };
+/// With `for_resuming`, the text lacks the keys that change no result.
+enum class WithText { no, yes, for_resuming };
 
 /// A config with its overrides applied: one case, or a sweep whose cases are made on demand.
 /// Copies are cheap and threads may share one. Every InputError starts with the config's name.
@@ -88,7 +89,9 @@ class ConfigFile {
   /// Its errors are located. Without the text, which takes half of the time, `resolved` is empty.
   [[nodiscard]] Config at(std::size_t index, WithText with_text = WithText::yes) const;
   /// As Config::resolved, for the whole sweep: read again, it gives the same cases.
-  [[nodiscard]] std::string resolved() const;
+  [[nodiscard]] std::string resolved(WithText with_text = WithText::yes) const;
+  /// The plasma files and the replayed files of the cases that have been made so far.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
  private:
   struct Contents;

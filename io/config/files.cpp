@@ -58,6 +58,15 @@ std::shared_ptr<const Json> Files::plasma(const std::filesystem::path& path) con
   return known;
 }
 
+std::vector<std::filesystem::path> Files::paths() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::filesystem::path> all;
+  all.reserve(plasmas_.size() + replays_.size());
+  for (const auto& [path, plasma] : plasmas_) all.push_back(path);
+  for (const auto& [request, file] : replays_) all.emplace_back(request.front());
+  return all;
+}
+
 ReplayFile Files::replay(const ReplayRequest& request) const {
   if (!read_frames_) {
     throw InputError("only the yeecho command can replay a file; use it, or another fluctuation");

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "io/config/config.hpp"
 #include "io/config/json.hpp"
@@ -23,6 +24,9 @@ class Files {
   void pin(const KeyPath& path, Json& value, const std::filesystem::path& folder) const;
 
   [[nodiscard]] ReplayFile replay(const ReplayRequest& request) const;
+
+  /// Those that have been read so far.
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
  private:
   [[nodiscard]] std::shared_ptr<const Json> plasma(const std::filesystem::path& path) const;

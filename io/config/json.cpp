@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "io/config/file_kind.hpp"
 #include "io/limits.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/names.hpp"
@@ -196,6 +197,8 @@ std::string read_text(std::istream& stream) {
 }
 
 std::string read_text(const std::filesystem::path& path) {
+  if (const auto kind = file_kind(path); kind && kind != json_kind)
+    throw InputError(fmt::format("is {}; give a config, as JSON", *kind));
   std::ifstream file(path, std::ios::binary);
   return read_text(file);
 }

@@ -8,4 +8,6 @@ namespace yeecho {
 
 std::string json_string(std::string_view text) { return config::compact(config::Json(text)); }
 
+std::string as_utf8(std::string_view text) { return config::Json::parse(json_string(text)); }
+
 }  // namespace yeecho

@@ -7,4 +7,4 @@ yeecho_sources(yeecho_hdf5 . EXCEPT result_variables.cpp)
 target_include_directories(yeecho_hdf5 SYSTEM PRIVATE ${MD_INCLUDE_DIR})
 target_compile_definitions(yeecho_hdf5 PRIVATE YEECHO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yeecho_hdf5 PUBLIC yeecho_variables
-                                  PRIVATE hdf5_library ${MD_LIBRARY} ZLIB::ZLIB)
+                                  PRIVATE yeecho_config hdf5_library ${MD_LIBRARY} ZLIB::ZLIB)

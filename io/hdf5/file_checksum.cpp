@@ -100,11 +100,12 @@ void verify_checksum(const std::filesystem::path& file) {
   const std::uintmax_t size = std::filesystem::file_size(file, error);
   std::ifstream stream(file, std::ios::binary);
   if (error || !stream || size < smallest_file) return;  // The reader says what is wrong.
-  const std::uintmax_t contents = size - line_size;
-  const std::string line = read_at(stream, contents, line_size);
-  // If damage has destroyed the line, the size of the file still shows that there was one.
-  if (!line.starts_with(mark) && stated_size(stream) != contents) return;
-  if (line == checksum_line(file, contents)) return;
+  const bool ends_in_line = read_at(stream, size - line_size, line_size).starts_with(mark);
+  const std::uintmax_t contents = read_at(stream, 0, 4) == "\x89HDF" ? stated_size(stream) : size;
+  if (contents >= size && !ends_in_line) return;
+  // HDF5 itself leaves nothing after its own end, so whatever is there must be the line.
+  if (contents < size && read_at(stream, contents, line_size) == checksum_line(file, contents))
+    return;
   throw InputError(file.string(),
                    "is damaged: its checksum does not fit its contents; copy or make it again");
 }

@@ -1,8 +1,9 @@
 #pragma once
 // A CRC-32 of a whole HDF5 file, stored as a line of text after the file's last byte of HDF5.
 //
-// HDF5's own checksums miss a zeroed chunk, and do not cover lone texts such as /config or lists of
-// texts. This one covers every byte, and is checked before HDF5 parses any. HDF5 ignores the line
+// HDF5's own checksums do not cover long texts, lists of texts, or the heap that ties datasets to
+// their axes, and a zeroed block in that heap sends HDF5 into an endless loop. This one covers
+// every byte, and is checked before HDF5 parses any. HDF5 ignores the line
 // when it reads, and removes it when it closes a file that was open for writing. So a file that a
 // user has edited on purpose has no checksum, and is not taken for damaged.
 //

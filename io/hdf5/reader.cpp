@@ -9,6 +9,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "io/config/file_kind.hpp"
 #include "io/hdf5/file_checksum.hpp"
 #include "io/hdf5/handle.hpp"
 #include "io/hdf5/writer.hpp"
@@ -47,16 +48,17 @@ std::optional<std::string> missing_filter(hid_t dataset) {
 
 Handle open_file(const std::filesystem::path& file) {
   const std::string name = file.string();
-  std::ifstream stream(file, std::ios::binary);
-  std::string magic(3, '\0');
-  if (!stream || stream.read(magic.data(), 3).bad()) {
+  if (!std::ifstream(file)) {
     throw InputError(name, "cannot read: " + std::generic_category().message(errno));
   }
-  if (magic == "CDF") {
-    throw InputError(name, "is classic netCDF, not netCDF-4; convert it with nccopy -k nc4");
-  }
   const Handle access = hdf5::file_access();
-  if (H5Fis_hdf5(file.c_str()) <= 0) throw InputError(name, "is not an HDF5 or netCDF-4 file");
+  if (H5Fis_hdf5(file.c_str()) <= 0) {
+    const auto kind = file_kind(file);
+    throw InputError(
+        name,
+        fmt::format("is {}not an HDF5 or netCDF-4 file{}", kind ? fmt::format("{}, ", *kind) : "",
+                    kind == classic_netcdf_kind ? "; convert it with nccopy -k nc4" : ""));
+  }
   try {
     return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
   } catch (const hdf5::Failure& failure) {
@@ -157,12 +159,31 @@ std::vector<std::string> Reader::datasets(const std::string& group) const {
   return paths;
 }
 
+std::vector<std::string> Reader::members(const std::string& group) const {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t, const char* link, const H5L_info_t*, void* found) -> herr_t {
+    static_cast<std::vector<std::string>*>(found)->emplace_back(link);
+    return 0;
+  };
+  file_->with(group, [&](hid_t id) {
+    if (H5Iget_type(id) == H5I_GROUP)
+      check(H5Literate(id, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  });
+  return names;
+}
+
 Shape Reader::shape(const std::string& path) const {
   return file_->with(path, [](hid_t id) { return hdf5::shape_of_space(Handle(H5Dget_space(id))); });
 }
 
 bool Reader::holds_text(const std::string& path) const {
   return file_->with(path, class_of) == H5T_STRING;
+}
+
+NumberType Reader::number_type(const std::string& path) const {
+  return file_->with(path, [](hid_t dataset) {
+    return NumberType{class_of(dataset) == H5T_INTEGER, H5Tget_size(Handle(H5Dget_type(dataset)))};
+  });
 }
 
 Label Reader::label(const std::string& path) const {

@@ -10,6 +10,11 @@
 
 namespace yeecho {
 
+struct NumberType {
+  bool is_integer;
+  std::size_t bytes;
+};
+
 /// Reads any HDF5 or netCDF-4 file. Every failure throws InputError, naming the file and the path.
 ///
 /// HDF5 is not thread-safe: one thread at a time may use any Writer or Reader of the process.
@@ -28,8 +33,12 @@ class Reader {
   /// The paths of all datasets in a group and below it, sorted.
   [[nodiscard]] std::vector<std::string> datasets(const std::string& group = "/") const;
 
+  /// The names of what lies directly in a group, sorted. A dataset has none.
+  [[nodiscard]] std::vector<std::string> members(const std::string& group) const;
+
   [[nodiscard]] Shape shape(const std::string& path) const;
   [[nodiscard]] bool holds_text(const std::string& path) const;
+  [[nodiscard]] NumberType number_type(const std::string& path) const;
 
   /// What the file lacks is left empty, an axis without a scale too.
   [[nodiscard]] Label label(const std::string& path) const;

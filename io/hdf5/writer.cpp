@@ -8,6 +8,7 @@
 #include <cassert>
 #include <limits>
 
+#include "io/config/quote.hpp"
 #include "io/hdf5/file_checksum.hpp"
 #include "io/hdf5/handle.hpp"
 #include "solver/core/errors.hpp"
@@ -21,13 +22,45 @@ using hdf5::Handle;
 
 /// Other characters become JSON's \u escapes.
 std::string to_ascii(const std::string& text) {
-  const auto plain = [](auto unit) { return static_cast<unsigned>(unit) < 0x80; };
-  if (std::ranges::all_of(text, plain)) return text;
+  const auto is_ascii = [](unsigned char c) { return c < 0x80; };
   std::string ascii;
-  for (const unsigned unit : std::filesystem::path(text).u16string()) {
-    ascii += plain(unit) ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
+  for (auto next = text.begin(); next != text.end();) {
+    const auto other = std::find_if_not(next, text.end(), is_ascii);
+    ascii.append(next, other);
+    next = std::find_if(other, text.end(), is_ascii);
+    const std::string quoted = json_string({other, next});
+    ascii.append(quoted, 1, quoted.size() - 2);
   }
   return ascii;
+}
+
+/// Chunks that are deflated at level 0, which compresses nothing and adds a checksum that every
+/// reader tests. HDF5's other checksum, Fletcher's, lets a zeroed chunk pass.
+Handle checked_chunks(const Shape& shape) {
+  std::size_t room = 1 << 16;  // Values in a chunk, which then fits HDF5's cache.
+  std::vector<hsize_t> chunk(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    // Equal pieces, since the file holds the last one whole however little of it is used.
+    const std::size_t pieces = (shape[axis] + room - 1) / room;
+    chunk[axis] = (shape[axis] + pieces - 1) / pieces;
+    room = pieces > 1 ? 1 : room / chunk[axis];
+  }
+  Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+  check(H5Pset_deflate(layout, 0));
+  return layout;
+}
+
+/// A lone value cannot have chunks. It lies in its dataset's header if it fits, since that has a
+/// checksum too. HDF5 has none for longer texts, nor for lists of texts.
+Handle layout_for(const Shape& shape, hid_t type) {
+  constexpr std::size_t room_in_header = 65'000;
+  if (!shape.empty() && element_count(shape) > 0 && H5Tget_class(type) != H5T_STRING)
+    return checked_chunks(shape);
+  Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+  if (shape.empty() && H5Tget_size(type) <= room_in_header)
+    check(H5Pset_layout(layout, H5D_COMPACT));
+  return layout;
 }
 
 /// Values as HDF5 takes them: a type and an address. Numbers are not copied.
@@ -109,7 +142,7 @@ struct Writer::File {
   Handle handle;
   std::map<std::string, Dataset> datasets = {};
 
-  hid_t create(const Label& label, hid_t type, hid_t space, hid_t layout = H5P_DEFAULT) {
+  hid_t create(const Label& label, hid_t type, hid_t space, hid_t layout) {
     assert(label.axes.size() == hdf5::shape_of_space(space).size());
     const Handle links(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(links, 1));
@@ -125,20 +158,15 @@ struct Writer::File {
 
   /// An empty variable whose first axis can grow.
   void create_growing(const Variable& rows, hid_t type) {
-    constexpr hsize_t longest_chunk = 1 << 17;
     std::vector<hsize_t> size(rows.shape.begin(), rows.shape.end());
     std::vector<hsize_t> most = size;
-    std::vector<hsize_t> chunk(size.size(), 1);
-    // Equal pieces, since the file holds the last one whole however little of it is used.
-    const std::size_t last = size.size() - 1;
-    const hsize_t pieces = (size.at(last) + longest_chunk - 1) / longest_chunk;
-    chunk.at(last) = last == 0 ? 256 : (size[last] + pieces - 1) / pieces;
+    Shape in_chunk = rows.shape;
+    in_chunk.front() = size.size() == 1 ? 256 : 1;
     size.front() = 0;
     most.front() = H5S_UNLIMITED;
     const int rank = static_cast<int>(size.size());
-    const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
-    check(H5Pset_chunk(layout, rank, chunk.data()));
-    create(rows.label, type, Handle(H5Screate_simple(rank, size.data(), most.data())), layout);
+    create(rows.label, type, Handle(H5Screate_simple(rank, size.data(), most.data())),
+           checked_chunks(in_chunk));
   }
 };
 
@@ -147,7 +175,12 @@ std::string yeecho_version() { return YEECHO_VERSION; }
 Writer::Writer(const OutputFile& output) {
   writing(output.name().string(), [&] {
     const Handle access = hdf5::file_access();
-    Handle file(H5Fcreate(output.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    // From this format on, headers and the indices of chunks have checksums.
+    check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
+    // netCDF adds only to groups that know the order of their members. New groups inherit this.
+    const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+    check(H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+    Handle file(H5Fcreate(output.temporary().c_str(), H5F_ACC_TRUNC, creation, access));
     file_ =
         std::make_unique<File>(File{output.name().string(), output.temporary(), std::move(file)});
   });
@@ -159,7 +192,8 @@ Writer::~Writer() = default;
 void Writer::write(const Variable& variable) {
   writing(file_->name, [&] {
     const Buffer buffer(variable.values, variable.shape);
-    put(file_->create(variable.label, buffer.type(), hdf5::make_space(variable.shape)),
+    put(file_->create(variable.label, buffer.type(), hdf5::make_space(variable.shape),
+                      layout_for(variable.shape, buffer.type())),
         {Shape(variable.shape.size(), 0), variable.shape}, buffer);
   });
 }
@@ -174,7 +208,7 @@ void Writer::write_provenance(const std::string& config, const Warnings& warning
 void Writer::declare(const Label& label, const Shape& shape) {
   writing(file_->name, [&] {
     const double missing = std::numeric_limits<double>::quiet_NaN();
-    const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+    const Handle layout = layout_for(shape, H5T_NATIVE_DOUBLE);
     check(H5Pset_fill_value(layout, H5T_NATIVE_DOUBLE, &missing));
     file_->create(label, H5T_NATIVE_DOUBLE, hdf5::make_space(shape), layout);
   });

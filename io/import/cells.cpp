@@ -29,6 +29,31 @@ std::string_view unquoted(std::string_view cell) {
   return quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
 
+/// The closing quote of the cell that a quote at `start` opens. A quote inside a word, or one that
+/// nothing follows on its line, opens none: it may stand for inches, or for "ditto".
+std::size_t closing_quote(std::string_view text, std::size_t start) {
+  constexpr std::size_t none = std::string_view::npos;
+  const auto ends_cell = [&](std::size_t place) {
+    return line_length(text.substr(place, 1)) == 0 || separators.find(text[place]) != none;
+  };
+  if ((start > 0 && !ends_cell(start - 1)) || line_length(text.substr(start + 1, 1)) == 0)
+    return none;
+  std::size_t end = text.find('"', start + 1);
+  while (end != none && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
+  return end != none && ends_cell(end + 1) ? end : none;
+}
+
+/// The first place outside quoted cells at which `holds`, or the end.
+template <class Predicate>
+std::size_t find_unquoted(std::string_view text, const Predicate& holds) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (holds(i)) return i;
+    if (text[i] != '"') continue;
+    if (const std::size_t end = closing_quote(text, i); end != std::string_view::npos) i = end;
+  }
+  return text.size();
+}
+
 /// #N/A, #DIV/0!, #NAME? and their like in other languages.
 bool starts_with_spreadsheet_error(std::string_view text) {
   if (!text.starts_with('#')) return false;
@@ -46,14 +71,18 @@ bool is_comment(std::string_view line) {
          line.starts_with("//");
 }
 
+std::size_t row_length(std::string_view text) {
+  const std::string_view line = text.substr(0, line_length(text));
+  if (line.find('"') == std::string_view::npos || content(line) != line) return line.size();
+  return find_unquoted(text, [&](std::size_t i) { return text[i] == '\n' || text[i] == '\r'; });
+}
+
 std::string_view content(std::string_view line) {
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const bool starts_word = i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t';
-    if (starts_word && line[i] != ' ' && line[i] != '\t' && is_comment(line.substr(i, 16))) {
-      return line.substr(0, i);
-    }
-  }
-  return line;
+  return line.substr(0, find_unquoted(line, [&](std::size_t i) {
+                       const bool starts_word = i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t';
+                       return starts_word && line[i] != ' ' && line[i] != '\t' &&
+                              is_comment(line.substr(i, 16));
+                     }));
 }
 
 std::string_view uncommented(std::string_view line) {

@@ -12,6 +12,9 @@ inline constexpr std::string_view separators = ";\t,| ";
 /// Whether `line` starts with a comment sign: #, %, ! or //.
 bool is_comment(std::string_view line);
 
+/// The length of the row that starts `text`. A quoted cell may hold line breaks.
+std::size_t row_length(std::string_view text);
+
 /// `line` up to any comment.
 std::string_view content(std::string_view line);
 

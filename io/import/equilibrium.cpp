@@ -58,7 +58,7 @@ double Chord::psi_n(double r) const {
   return value + slope * (r - held);
 }
 
-Equilibrium::Equilibrium(EquilibriumData file, std::string name)
+Equilibrium::Equilibrium(EquilibriumData file, std::string name, Unchecked)
     : file_(std::move(file)), name_(std::move(name)) {
   for (const double value : file_.psi) is_known_.push_back(!std::isnan(value));
   fixed_boundary_ = mark_fixed_boundary(file_);
@@ -75,122 +75,16 @@ Equilibrium::Equilibrium(EquilibriumData file, std::string name)
 
   trace_valley();
   check_well();
+}
+
+Equilibrium::Equilibrium(EquilibriumData file, std::string name)
+    : Equilibrium(std::move(file), std::move(name), Unchecked{}) {
   check_known_inside();
   check_boundary();
+  check_not_transposed();
   check_axis();
   check_toroidal_field();
   settle_unit();
-}
-
-void Equilibrium::check_well() const {
-  const FluxLine flux = line(axis_z(), axis_r());
-  const double on_axis = flux.psi_n.at(axis_r()).value;
-  const double beside =
-      flux.psi_n.at(axis_r() - file_.r.step).value + flux.psi_n.at(axis_r() + file_.r.step).value;
-  if (std::abs(on_axis) <= 0.02 && beside < 2 * on_axis) {
-    throw InputError(
-        name_, fmt::format("psi is stated to {} from {:g} on the axis to {:g} on the boundary, but "
-                           "on the grid it goes the other way; correct the sign of one of them",
-                           file_.psi_boundary > file_.psi_axis ? "rise" : "fall", file_.psi_axis,
-                           file_.psi_boundary));
-  }
-  if (std::abs(on_axis) > 0.02 || valley_.size() < 3) {
-    throw InputError(name_,
-                     fmt::format("psi has no well at the stated magnetic axis, where psi_n is "
-                                 "{:.3g}; are numbers missing, or R and Z swapped?",
-                                 on_axis));
-  }
-}
-
-// Without boundary points, this is what shows a transposed psi.
-void Equilibrium::check_axis() {
-  const Chord midplane = chord(axis_z());
-  const double step = file_.z.step / 2;
-  const auto slope = [&](double z) { return line(z, axis_r()).psi_n_by_z.at(axis_r()).value; };
-  const double height =
-      2 * step * slope(axis_z()) / (slope(axis_z() + step) - slope(axis_z() - step));
-  const double off = std::hypot(midplane.flux.deepest - axis_r(), height);
-  if (!(off > 0.02 * (midplane.outer - midplane.inner))) return;
-  file_.warnings.push_back(
-      {"contradiction", name_,
-       fmt::format("the extremum of psi lies {:.3g} m from the stated magnetic axis; check that "
-                   "psi is not transposed, and is of the same time",
-                   off)});
-}
-
-void Equilibrium::check_known_inside() const {
-  constexpr double inside = 0.95;
-  for (std::size_t j = 0; j < file_.z.count; ++j) {
-    const double z = file_.z.first + static_cast<double>(j) * file_.z.step;
-    const auto row = is_known_.begin() + static_cast<std::ptrdiff_t>(j * file_.r.count);
-    if (z <= valley_.front().z || z >= valley_.back().z ||
-        std::all_of(row, row + static_cast<std::ptrdiff_t>(file_.r.count), std::identity()))
-      continue;
-    const FluxLine flux = chord(z).flux;
-    const double inner = flux.reach(inside, Side::inboard);
-    const double outer = flux.reach(inside, Side::outboard);
-    for (std::size_t i = 0; i < file_.r.count; ++i) {
-      const double r = file_.r.first + static_cast<double>(i) * file_.r.step;
-      if (is_known_[j * file_.r.count + i] || r <= inner || r >= outer) continue;
-      throw InputError(name_, fmt::format("psi is not a number at R = {:.4g} m and Z = {:.4g} m, "
-                                          "inside the plasma; take another time slice",
-                                          r, z));
-    }
-  }
-}
-
-void Equilibrium::check_boundary() {
-  // Some codes trace the boundary at 0.99, and the points next to an X-point are rough.
-  constexpr double doubtful = 0.012;
-  constexpr double wrong = 0.1;
-  std::vector<double> levels = file_.psi_at(file_.usable_boundary());
-  if (levels.empty()) return;
-  for (double& level : levels)
-    level = (level - file_.psi_axis) / (file_.psi_boundary - file_.psi_axis);
-  std::ranges::sort(levels);
-  const double low = levels[levels.size() / 4];
-  const double high = levels[3 * levels.size() / 4];
-  const double miss = std::max(1 - low, high - 1);
-  if (miss <= doubtful) return;
-  const std::string found = fmt::format(
-      "psi_n should be 1 on the file's own boundary points, but is mostly {:.3f} to {:.3f} there",
-      low, high);
-  if (miss > wrong)
-    throw InputError(name_, found +
-                                "; is psi transposed, or from another time? Write the file again, "
-                                "or take another time slice");
-  file_.warnings.push_back({"contradiction", name_,
-                            found + "; the separatrix is taken from psi, so check where it lies"});
-}
-
-void Equilibrium::check_toroidal_field() {
-  const auto [least, most] = std::ranges::minmax(file_.f);
-  if (least > 0 || most < 0) return;
-  file_.warnings.push_back(
-      {"no_toroidal_field", name_,
-       fmt::format("F = R B_phi runs from {:g} to {:g} T m, so the toroidal field vanishes in the "
-                   "plasma; unless the machine has none, fill in F",
-                   least, most)});
-}
-
-// Writers differ on whether psi is the whole flux or the flux per radian. Ampère's law tells which.
-void Equilibrium::settle_unit() {
-  if (file_.is_whole_flux) flux_range_ /= 2 * pi;
-  const double ratio = enclosed_current() / std::abs(file_.current);
-  const auto is_near = [&](double expected) { return std::abs(ratio / expected - 1) < 0.25; };
-  if (const double other = file_.is_whole_flux ? 1 / (2 * pi) : 2 * pi; is_near(other)) {
-    flux_range_ /= other;
-    file_.warnings.push_back(
-        {"psi_unit", name_,
-         fmt::format("psi is taken in {}, since only that gives the stated plasma current",
-                     file_.is_whole_flux ? "Wb/rad, not Wb" : "Wb, not Wb/rad")});
-  } else if (!is_near(1)) {
-    file_.warnings.push_back(
-        {"psi_unit", name_,
-         fmt::format("psi encloses {:.3g} times the stated current of {:g} A, so "
-                     "the poloidal field may be wrong",
-                     ratio, file_.current)});
-  }
 }
 
 FluxLine Equilibrium::line(double z, double near_r) const {

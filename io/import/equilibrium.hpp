@@ -1,6 +1,7 @@
 #pragma once
 // An equilibrium's flux and field along horizontal lines, in right-handed (R, phi, Z).
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,7 +53,7 @@ struct Chord {
 class Equilibrium {
  public:
   /// Throws InputError, naming the file, if psi has no closed surfaces round the stated axis, or
-  /// is not constant on the stated boundary.
+  /// is not constant on the stated boundary, or if it fits the file only once it is transposed.
   Equilibrium(EquilibriumData file, std::string name);
 
   [[nodiscard]] double axis_r() const { return file_.axis_r; }
@@ -74,6 +75,9 @@ class Equilibrium {
   [[nodiscard]] std::vector<double> toroidal_flux(const std::vector<double>& psi_n) const;
 
  private:
+  struct Unchecked {};
+  Equilibrium(EquilibriumData file, std::string name, Unchecked);
+
   /// The line at `z`, with the minimum of psi_n that lies downhill from `near_r`.
   [[nodiscard]] FluxLine line(double z, double near_r) const;
   void trace_valley();
@@ -82,7 +86,13 @@ class Equilibrium {
   void check_boundary();
   void check_known_inside() const;
   void check_toroidal_field();
+  void check_not_transposed() const;
   void settle_unit();
+  /// From the extremum of psi to the stated axis, in metres.
+  [[nodiscard]] double axis_offset() const;
+  /// How far psi is from the stated axis, current and q, each as a fraction. NaN if it is not
+  /// stated.
+  [[nodiscard]] std::array<double, 3> misfits() const;
   /// The R up to which psi is given at this height, from `start` outwards.
   [[nodiscard]] double known_up_to(double z, double start, Side side) const;
   [[nodiscard]] double enclosed_current() const;

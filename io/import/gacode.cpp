@@ -45,7 +45,7 @@ void for_each_row(const Block& block, Use use) {
     std::string_view rest = lines.line();
     if (const std::string_view index = take_word(rest); to_count(index) != row) {
       throw lines.error(fmt::format("row {} of {} should start with that number, not with {}", row,
-                                    block.name, excerpt(index)));
+                                    block.name, in_quotes(index)));
     }
     use(number_at(lines, take_word(rest), block.name), lines);
   }
@@ -162,7 +162,7 @@ Profiles parse_gacode(const TextFile& file) {
     Lines count = nexp->heading;
     if (count.next() && to_count(trimmed(count.line())) != psi_n.size()) {
       throw count.error(fmt::format("nexp is {} but polflux has {} rows; is the file cut short?",
-                                    excerpt(count.line()), psi_n.size()));
+                                    in_quotes(count.line()), psi_n.size()));
     }
   }
 

@@ -197,7 +197,7 @@ EquilibriumData parse_geqdsk(const TextFile& file) {
     throw lines.error(
         fmt::format("a G-EQDSK's first line ends in its two grid sizes, but this is {}; is it the "
                     "equilibrium? --equilibrium reads only a G-EQDSK, and --imas reads IMAS",
-                    excerpt(lines.line())));
+                    in_quotes(lines.line())));
   }
   if (std::min(sizes->r, sizes->z) < fewest_nodes ||
       sizes->r * sizes->z > limits::equilibrium_nodes) {

@@ -94,6 +94,13 @@ std::vector<double> ImasSlice::required(const ImasPath& node,
   return values;
 }
 
+std::optional<double> ImasSlice::first_stated(std::initializer_list<const char*> names) const {
+  for (const char* name : names) {
+    if (const std::vector<double> value = list(slice_ / name); !value.empty()) return value.front();
+  }
+  return std::nullopt;
+}
+
 Axis ImasSlice::even_axis(const ImasPath& node) const {
   // The spacings of real files vary by 1e-4.
   constexpr double uneven = 5e-3;
@@ -121,16 +128,31 @@ Outline ImasSlice::outline(const ImasPath& node) const {
   return points;
 }
 
-void ImasSlice::read_map(EquilibriumData& data) const {
+// A type that is left empty may be the right one, and the checks of psi test that.
+ImasPath ImasSlice::total_map() const {
+  constexpr double rectangular = 1;
+  constexpr double total = 0;
   const ImasPath maps = slice_ / "profiles_2d";
-  const std::vector<double> types = entry_.read_each(maps, "grid_type/index");
-  // A grid whose type is left empty is taken as rectangular, and the checks of psi test that.
-  auto found = std::ranges::find(types, 1);
-  if (found == types.end())
-    found = std::ranges::find_if(types, [](double type) { return !(type >= 0); });
-  if (found == types.end() && !types.empty())
-    throw error(maps, "has no rectangular grid, whose grid_type/index is 1");
-  const ImasPath map = maps[found - types.begin()];
+  std::vector<double> grids = entry_.read_each(maps, "grid_type/index");
+  std::vector<double> types = entry_.read_each(maps, "type/index");
+  grids.resize(std::max({grids.size(), types.size(), std::size_t{1}}), NAN);
+  types.resize(grids.size(), NAN);
+  const auto misfit = [](double index, double wanted) {
+    return index == wanted ? 0 : index >= 0 ? 3 : 1;
+  };
+  std::vector<int> misfits(grids.size());
+  for (std::size_t k = 0; k < grids.size(); ++k)
+    misfits[k] = misfit(grids[k], rectangular) + misfit(types[k], total);
+  const std::size_t best = std::ranges::min_element(misfits) - misfits.begin();
+  if (grids[best] >= 0 && grids[best] != rectangular)
+    throw error(maps, "has no rectangular grid of the total field, whose grid_type/index is 1");
+  if (types[best] > total)
+    throw error(maps, "has no rectangular grid of the total field, whose type/index is 0");
+  return maps[best];
+}
+
+void ImasSlice::read_map(EquilibriumData& data) const {
+  const ImasPath map = total_map();
   const ImasArray psi = entry_.read(map / "psi");
   if (psi.shape.size() != 2 || std::ranges::all_of(psi.values, is_empty))
     throw error(map / "psi", "is missing or empty");
@@ -157,13 +179,16 @@ void ImasSlice::read_surfaces(EquilibriumData& data) const {
   const ImasPath profiles = slice_ / "profiles_1d";
   const std::vector<double> psi = required(profiles / "psi");
   data.f = required(profiles / "f", profiles / "psi");
-  // Dictionary 4.1 deprecates these two.
-  const auto stated = [&](const char* name, double otherwise) {
-    const std::vector<double> value = list(slice_ / "global_quantities" / name);
-    return value.empty() ? otherwise : value.front();
-  };
-  data.psi_axis = stated("psi_axis", psi.front());
-  data.psi_boundary = stated("psi_boundary", psi.back());
+  data.psi_axis =
+      first_stated({"global_quantities/psi_magnetic_axis", "global_quantities/psi_axis"})
+          .value_or(psi.front());
+  // Dictionary 3 may trace its `boundary` just inside the separatrix, and says where.
+  const double traced_at = first_stated({"boundary/psi_norm"}).value_or(1);
+  const std::optional<double> traced = first_stated({"boundary/psi"});
+  data.psi_boundary =
+      first_stated({"global_quantities/psi_boundary", "boundary_separatrix/psi"})
+          .value_or(traced && traced_at > 0 ? std::lerp(data.psi_axis, *traced, 1 / traced_at)
+                                            : psi.back());
   check_ranges(data, place());
   for (const double value : psi)
     data.surfaces.push_back((value - data.psi_axis) / (data.psi_boundary - data.psi_axis));
@@ -199,12 +224,28 @@ EquilibriumData ImasSlice::equilibrium() const {
   return data;
 }
 
+void ImasSlice::check_validity(const std::string& quantity, Warnings& warnings) const {
+  const ImasPath flag = slice_ / (quantity + "_validity");
+  const std::vector<double> validity = list(flag);
+  if (validity == std::vector{-2.0}) throw error(flag, "is -2, which marks the values as invalid");
+  if (validity != std::vector{-1.0}) return;
+  warnings.push_back({"failed_slice", "",
+                      flag.text() + " is -1, so its writer has found a problem; check the values"});
+}
+
 Profiles ImasSlice::profiles() const {
   Profiles profiles;
   profiles.format = "IMAS";
   profiles.flag = "--imas";
-  profiles.coordinate = Coordinate::rho_tor;
-  const ImasPath grid = slice_ / "grid/rho_tor_norm";
+  const auto exceeds = [&](const ImasPath& node, double level) {
+    return std::ranges::any_of(list(node), [&](double value) { return value > level; });
+  };
+  // Only the poloidal flux has a meaning outside the separatrix.
+  const ImasPath toroidal = slice_ / "grid/rho_tor_norm";
+  const ImasPath poloidal = slice_ / "grid/rho_pol_norm";
+  const bool is_poloidal = exceeds(poloidal, exceeds(toroidal, 0) ? 1.001 : 0);
+  profiles.coordinate = is_poloidal ? Coordinate::sqrt_psi_n : Coordinate::rho_tor;
+  const ImasPath grid = is_poloidal ? poloidal : toroidal;
   const std::vector<double> rho = required(grid);
   const auto curve_of = [&](const ImasPath& node) {
     const std::vector<double> values = required(node, grid);
@@ -217,12 +258,17 @@ Profiles ImasSlice::profiles() const {
     if (curve.values.size() < 2) throw error(node, "has fewer than two values");
     return curve;
   };
-  const auto is_filled = [&](const ImasPath& node) {
-    return std::ranges::any_of(list(node), [](double value) { return value > 0; });
-  };
+  for (const char* quantity : {"electrons/density", "electrons/temperature"})
+    check_validity(quantity, profiles.warnings);
   const ImasPath total = slice_ / "electrons/density";
   const ImasPath thermal = slice_ / "electrons/density_thermal";
-  profiles.density = curve_of(!is_filled(total) && is_filled(thermal) ? thermal : total);
+  const ImasPath fast = slice_ / "electrons/density_fast";
+  const bool is_in_parts = !exceeds(total, 0) && exceeds(thermal, 0);
+  profiles.density = curve_of(is_in_parts ? thermal : total);
+  if (is_in_parts && exceeds(fast, 0)) {
+    std::vector<double>& density = profiles.density.values;
+    std::ranges::transform(density, curve_of(fast).values, density.begin(), std::plus());
+  }
   profiles.temperature = curve_of(slice_ / "electrons/temperature");
   return profiles;
 }

@@ -35,8 +35,13 @@ class ImasSlice {
   /// A list with no empty value, which is as long as the one `along` if that is given.
   [[nodiscard]] std::vector<double> required(const ImasPath& node,
                                              const std::optional<ImasPath>& along = {}) const;
+  /// The value of the first of these nodes of the slice that has one.
+  [[nodiscard]] std::optional<double> first_stated(std::initializer_list<const char*> names) const;
+  [[nodiscard]] ImasPath total_map() const;
   [[nodiscard]] Axis even_axis(const ImasPath& node) const;
   [[nodiscard]] Outline outline(const ImasPath& node) const;
+  /// Throws if the quantity is marked invalid, and warns if it is marked doubtful.
+  void check_validity(const std::string& quantity, Warnings& warnings) const;
   void read_map(EquilibriumData& data) const;
   void read_surfaces(EquilibriumData& data) const;
 

@@ -1,9 +1,13 @@
-// The two containers that are HDF5 files. For time_slice(i)/profiles_2d(k)/psi of equilibrium:
+// IMAS's own two containers. For time_slice(i)/profiles_2d(k)/psi of equilibrium:
 //
 //   HDF5 backend  /equilibrium/time_slice[]&profiles_2d[]&psi   with the axes i, k, Z, R
 //   netCDF        /equilibrium/0/time_slice.profiles_2d.psi     with the axes i, k, R, Z
 //
+// Occurrence 1 is in /equilibrium_1 of equilibrium_1.h5, or in /equilibrium/1.
 // Shorter slices are padded, and a second dataset then holds the shape of each.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -12,7 +16,7 @@
 
 #include "io/hdf5/reader.hpp"
 #include "io/import/imas_entry.hpp"
-#include "io/limits.hpp"
+#include "io/import/text.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho::importing {
@@ -23,36 +27,47 @@ namespace fs = std::filesystem;
 /// One IDS in its file.
 struct Ids {
   Reader file;
+  std::string group;
   bool is_netcdf;
 
   [[nodiscard]] std::string dataset_of(const ImasPath& node) const {
     std::string name = node.path;
     std::ranges::replace(name, '/', is_netcdf ? '.' : '&');
     if (is_netcdf) std::erase_if(name, [](char c) { return c == '[' || c == ']'; });
-    return "/" + node.ids + (is_netcdf ? "/0/" : "/") + name;
+    return group + "/" + name;
   }
 
-  /// What lies at these first indices of a dataset; nothing if it has no such part.
   [[nodiscard]] ImasArray part(const std::string& dataset,
                                const std::vector<std::size_t>& indices) const {
-    if (!file.has(dataset)) return {};
-    Slab slab{{}, file.shape(dataset)};
-    slab.start.resize(slab.count.size());
-    for (std::size_t axis = 0; axis < indices.size(); ++axis) {
-      if (axis == slab.count.size() || indices[axis] >= slab.count[axis]) return {};
-      slab.start[axis] = indices[axis];
-      slab.count[axis] = 1;
-    }
-    double size = 1;
-    for (const std::size_t length : slab.count) size *= static_cast<double>(length);
-    if (size > limits::equilibrium_nodes)
-      throw InputError(file.name(), dataset + " is larger than any real one; is the file damaged?");
-    ImasArray array{{slab.count.begin() + std::ssize(indices), slab.count.end()},
-                    file.numbers(dataset, slab)};
-    std::ranges::transform(array.values, array.values.begin(), unless_empty);
-    return array;
+    return read_part(file, dataset, indices);
   }
 };
+
+/// The IDS's occurrence 0 in this file, or else its only one.
+std::optional<Ids> ids_in(const fs::path& path, const std::string& name) {
+  Reader file(path);
+  std::vector<std::string> groups;
+  for (const std::string& member : file.members("/")) {
+    const bool is_numbered =
+        member.starts_with(name + "_") && to_count(member.substr(name.size() + 1));
+    if ((member == name || is_numbered) &&
+        file.has("/" + member + "/ids_properties&homogeneous_time"))
+      groups.push_back("/" + member);
+  }
+  const bool is_netcdf = groups.empty() && file.has("/" + name);
+  for (const std::string& member :
+       is_netcdf ? file.members("/" + name) : std::vector<std::string>()) {
+    if (to_count(member)) groups.push_back(fmt::format("/{}/{}", name, member));
+  }
+  if (groups.empty()) return std::nullopt;
+  if (groups.size() > 1 && groups.front() != "/" + name + (is_netcdf ? "/0" : "")) {
+    throw InputError(file.name(),
+                     fmt::format("has {}, but no occurrence 0; copy the one that you want to a new "
+                                 "entry with IMAS-Python",
+                                 fmt::join(groups, " and ")));
+  }
+  return Ids{std::move(file), groups.front(), is_netcdf};
+}
 
 ImasArray transposed(const ImasArray& array) {
   const std::size_t rows = array.shape[0];
@@ -87,11 +102,10 @@ class Hdf5Entry : public ImasEntry {
     if (find("equilibrium") != nullptr || find("core_profiles") != nullptr) return;
     throw InputError(
         path.string(),
-        std::string(
-            !file_ ? "the folder has neither equilibrium.h5 nor core_profiles.h5"
-                   : "is HDF5, but holds neither the equilibrium nor the core_profiles of IMAS") +
-            "; --imas reads occurrence 0 in IMAS's HDF5 backend, IMAS netCDF and OMAS JSON, so "
-            "copy any other occurrence or kind to one of those with IMAS-Python or OMAS");
+        file_ ? "is HDF5, but holds neither the equilibrium nor the core_profiles of IMAS; --imas "
+                "reads IMAS's HDF5 backend, IMAS netCDF, and OMAS JSON or HDF5"
+              : "the folder has neither equilibrium.h5 nor core_profiles.h5; for another "
+                "occurrence, name its file, such as core_profiles_1.h5");
   }
 
   bool has(const std::string& ids) override { return find(ids) != nullptr; }
@@ -106,7 +120,7 @@ class Hdf5Entry : public ImasEntry {
                  ? 0
                  : static_cast<std::size_t>(size.values[0]);
     }
-    for (const std::string& dataset : ids->file.datasets("/" + array.ids + "/0")) {
+    for (const std::string& dataset : ids->file.datasets(ids->group)) {
       if (!dataset.starts_with(start) || dataset.find(':') != std::string::npos) continue;
       if (const Shape shape = ids->file.shape(dataset); shape.size() > array.indices.size())
         return shape[array.indices.size()];
@@ -138,10 +152,7 @@ class Hdf5Entry : public ImasEntry {
     const auto [entry, is_new] = opened_.try_emplace(name);
     std::optional<Ids>& ids = entry->second;
     const auto look_in = [&](const fs::path& path) {
-      Reader file(path);
-      const bool is_netcdf = file.has("/" + name + "/0");
-      if (is_netcdf || file.has("/" + name + "/ids_properties&homogeneous_time"))
-        ids.emplace(Ids{std::move(file), is_netcdf});
+      if (std::optional<Ids> found = ids_in(path, name)) ids.emplace(std::move(*found));
     };
     if (is_new && file_) look_in(*file_);
     if (is_new && !ids && folder_ && fs::exists(*folder_ / (name + ".h5")))

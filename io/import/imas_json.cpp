@@ -118,13 +118,6 @@ std::string with_nulls(const std::string& text) {
   return has_any ? std::regex_replace(text, unknown, "null") : text;
 }
 
-std::string pointer_of(const ImasPath& node) {
-  std::string pointer = "/" + node.ids + "/" + node.path;
-  for (const std::size_t index : node.indices)
-    pointer.replace(pointer.find("[]"), 2, fmt::format("/{}", index));
-  return pointer;
-}
-
 class JsonEntry : public ImasEntry {
  public:
   explicit JsonEntry(const std::string& path) : name_(path), stream_(path, std::ios::binary) {
@@ -145,7 +138,7 @@ class JsonEntry : public ImasEntry {
   bool has(const std::string& ids) override { return index_.contains("/" + ids); }
 
   std::size_t count(const ImasPath& array) override {
-    const std::string pointer = pointer_of(array);
+    const std::string pointer = array.pointer();
     if (!array.indices.empty()) return value_at(pointer).size();
     std::size_t count = 0;
     for (auto part = index_.lower_bound(pointer + "/");
@@ -158,7 +151,7 @@ class JsonEntry : public ImasEntry {
   }
 
   ImasArray read(const ImasPath& node) override {
-    Json value = value_at(pointer_of(node));
+    Json value = value_at(node.pointer());
     // Older versions of OMAS wrap each array.
     if (value.contains("__ndarray_tolist__")) value = Json(value["__ndarray_tolist__"]);
     const auto number = [&](const Json& one) {
@@ -179,15 +172,6 @@ class JsonEntry : public ImasEntry {
       }
     }
     return array;
-  }
-
-  std::vector<double> read_each(const ImasPath& array, const std::string& name) override {
-    std::vector<double> values(count(array), NAN);
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      if (const ImasArray one = read(array[k] / name); !one.values.empty())
-        values[k] = one.values[0];
-    }
-    return values;
   }
 
  private:

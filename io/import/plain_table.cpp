@@ -29,7 +29,7 @@ std::pair<Coordinate, Column> coordinate_of(const TableReader& table, Prefer pre
       fmt::format("{} is not a coordinate that can be placed without a guess; use psi_n "
                   "(normalised poloidal flux), rho_pol (its square root), rho_tor_norm (the same "
                   "for toroidal flux), R (major radius) or x (distance from the antenna)",
-                  excerpt(unclear->text)));
+                  in_quotes(unclear->text)));
 }
 
 /// A column of R beside the flux. It only serves as a check, so a fault in it just leaves it out.

@@ -24,15 +24,9 @@ void check_flags(const ShotFiles& files) {
 }
 
 /// `reads` says which kinds the flag takes.
-TextFile read_text_for(const std::string& path, const char* reads) {
-  if (const auto kind = foreign_kind(path)) {
-    throw InputError(
-        path,
-        fmt::format(
-            "is {}, but {}. If it is an IMAS entry (HDF5, netCDF or OMAS JSON), give it as --imas",
-            *kind, reads));
-  }
-  return read_text_file(path);
+TextFile read_text_for(const std::string& path, const std::string& reads) {
+  return read_text_file(
+      path, reads + ". If it is an IMAS entry (HDF5, netCDF or OMAS JSON), give it as --imas");
 }
 
 void add_time(Shot& shot, const char* what, const ImasSlice& slice) {

@@ -71,8 +71,11 @@ SignalTable parse_signal_table(const TextFile& file) {
   std::vector<RecordedChirp> chirps;
   std::map<double, std::size_t> places;
   table.read(used, [&](std::span<const double> row, const Lines& lines) {
-    const std::size_t place =
-        places.try_emplace(number ? row.back() : 0, chirps.size()).first->second;
+    std::size_t& place = places.try_emplace(number ? row.back() : 0, chirps.size()).first->second;
+    // In files that were joined, the numbers may start again.
+    if (number && place < chirps.size() && row[0] == chirps[place].frequency.front() &&
+        row[0] != chirps[place].frequency.back())
+      place = chirps.size();
     if (place == limits::chirps)
       throw lines.error(fmt::format(
           "more chirps than the limit of {}; each needs a row for every sample", place));

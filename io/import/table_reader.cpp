@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "io/import/cells.hpp"
+#include "io/import/number_reader.hpp"
 #include "io/limits.hpp"
 
 namespace yeecho::importing {
@@ -17,57 +18,6 @@ using Cells = std::vector<std::string_view>;
 bool is_empty_row(std::string_view line) {
   return content(line).find_first_not_of(";\t,| \"'-=_:+`") == std::string_view::npos;
 }
-
-std::optional<double> to_number_with_either_mark(std::string_view cell) {
-  if (const auto plain = to_number(cell)) return plain;
-  std::string spelled = spelled_out(cell.substr(0, 100));
-  std::ranges::replace(spelled, ',', '.');
-  return to_number(trimmed(spelled));
-}
-
-/// Reads numbers with a decimal point or a decimal comma, and refuses a file where either could
-/// be a thousands separator.
-class NumberReader {
- public:
-  double read(std::string_view cell, const std::string& what, const Lines& lines) {
-    const auto value = to_number_with_either_mark(cell);
-    if (!value) return number_at(lines, cell, what);
-    const std::size_t comma = cell.find(',');
-    // A spreadsheet with decimal commas keeps 1.5e18 as it was typed, and it has one meaning.
-    const bool has_exponent = cell.find_first_of("eEdD") != std::string_view::npos;
-    if (cell.find('.') != std::string_view::npos && !has_exponent && !point_) {
-      point_ = Seen{lines, cell};
-    }
-    if (comma != std::string_view::npos) {
-      if (!comma_) comma_ = Seen{lines, cell};
-      const bool could_group = cell.size() == comma + 4 && to_count(cell.substr(comma + 1)) &&
-                               *value * *value >= 1 && *value * *value < 1e6;
-      comma_is_decimal_ = comma_is_decimal_ || !could_group;
-    }
-    if (point_ && comma_) {
-      throw lines.error(fmt::format(
-          "{} has a point but {} a comma; use one decimal mark and no thousands separators",
-          excerpt(point_->cell), excerpt(comma_->cell)));
-    }
-    return *value;
-  }
-
-  void check_commas_are_decimal() const {
-    if (!comma_ || comma_is_decimal_) return;
-    throw comma_->line.error(fmt::format(
-        "the comma in {} could mark decimals or thousands; write a decimal point, or no comma",
-        excerpt(comma_->cell)));
-  }
-
- private:
-  struct Seen {
-    Lines line;
-    std::string_view cell;
-  };
-  std::optional<Seen> point_;
-  std::optional<Seen> comma_;
-  bool comma_is_decimal_ = false;
-};
 
 bool has_main_unit(const Header& header) {
   return std::ranges::any_of(header.headings, [&](const Heading& heading) {
@@ -95,8 +45,8 @@ Cells split_row(const Lines& lines, char separator, std::size_t columns) {
   // Between blanks, a missing cell would shift the others into the wrong columns.
   if (cells.size() > columns || (separator == ' ' && cells.size() < columns)) {
     throw lines.error(fmt::format(
-        "{} has {} cells but the header names {} columns; {}", excerpt(lines.line()), cells.size(),
-        columns,
+        "{} has {} cells but the header names {} columns; {}", in_quotes(lines.line()),
+        cells.size(), columns,
         separator == ',' ? "with decimal commas, separate the cells by semicolons"
                          : "give each column a name and a value, or start a remark with #"));
   }
@@ -109,7 +59,7 @@ Cells split_row(const Lines& lines, char separator, std::size_t columns) {
 // The header is the last one above the numbers, since a title such as "ne against R" reads like one
 // too.
 TableReader::TableReader(const TextFile& file, Holds holds, std::string_view lacking)
-    : lines_(file) {
+    : lines_(file, row_length) {
   bool is_remark = true;
   std::string_view last_text;
   std::size_t bytes = 0;
@@ -126,13 +76,13 @@ TableReader::TableReader(const TextFile& file, Holds holds, std::string_view lac
       return;
     }
     if (line.find_first_not_of("0123456789.eEdD+-;\t,| \"") != std::string_view::npos)
-      last_text = line;
+      texts_above_.insert(last_text = line);
   }
   // With no rows to read, the header's own faults are still the first to report.
   if (!place_.empty()) return;
-  throw InputError(file.name,
-                   fmt::format("{}{}", lacking,
-                               last_text.empty() ? "" : "; the nearest is " + excerpt(last_text)));
+  throw InputError(
+      file.name, fmt::format("{}{}", lacking,
+                             last_text.empty() ? "" : "; the nearest is " + in_quotes(last_text)));
 }
 
 std::optional<Column> TableReader::find(Quantity quantity) const {
@@ -142,9 +92,9 @@ std::optional<Column> TableReader::find(Quantity quantity) const {
     if (heading.quantity != quantity) continue;
     if (found) {
       throw InputError(place_, fmt::format("{} and {} name the same quantity; keep one",
-                                           found->name, excerpt(heading.text)));
+                                           found->name, in_quotes(heading.text)));
     }
-    found = {i, excerpt(heading.text),
+    found = {i, in_quotes(heading.text),
              required_unit_factor(dimension_of(quantity), heading.unit, place_, heading.text)};
   }
   return found;
@@ -158,21 +108,20 @@ void TableReader::read(
   NumberReader numbers;
   std::vector<double> values(used.size());
   do {
-    if (is_empty_row(lines.line())) continue;
+    if (is_empty_row(lines.line()) || texts_above_.contains(lines.line())) continue;
     const Cells cells = split_row(lines, separator, header_.headings.size());
     for (std::size_t i = 0; i < used.size(); ++i)
       values[i] = used[i].factor * numbers.read(cells[used[i].index], used[i].name, lines);
     take(values, lines);
   } while (lines.next());
-  // Only where the comma is the decimal mark do spreadsheets write semicolons.
-  if (separator != ';') numbers.check_commas_are_decimal();
+  numbers.check_mark_is_decimal(separator);
 }
 
 Warnings TableReader::warnings() const {
   std::vector<std::string> unused;
   for (const Heading& heading : header_.headings) {
     if (heading.quantity == Quantity::other && !heading.text.empty())
-      unused.push_back(excerpt(heading.text));
+      unused.push_back(in_quotes(heading.text));
   }
   if (unused.empty()) return {};
   return {{"unused_columns", "", fmt::format("columns not used: {}", fmt::join(unused, ", "))}};

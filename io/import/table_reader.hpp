@@ -2,6 +2,7 @@
 // A plain table: anything above a header that names the columns, then rows of numbers.
 
 #include <functional>
+#include <set>
 #include <span>
 
 #include "io/import/heading.hpp"
@@ -39,6 +40,8 @@ class TableReader {
 
  private:
   Lines lines_;  ///< On the first row of numbers.
+  /// The title, the header and the units. They come again in files that were joined.
+  std::set<std::string_view> texts_above_;
   Header header_;
   std::string place_;
 };

@@ -10,12 +10,13 @@
 #include <fstream>
 #include <system_error>
 
+#include "io/config/file_kind.hpp"
 #include "io/limits.hpp"
 
 namespace yeecho::importing {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
 
 template <class Number>
 std::optional<Number> parse_whole(std::string_view text) {
@@ -28,7 +29,9 @@ std::optional<Number> parse_whole(std::string_view text) {
 
 }  // namespace
 
-TextFile read_text_file(const std::string& path) {
+TextFile read_text_file(const std::string& path, std::string_view wanted) {
+  if (const auto kind = file_kind(path))
+    throw InputError(path, fmt::format("is {}, but {}", *kind, wanted));
   std::ifstream stream(path, std::ios::binary);
   TextFile file{path, {}};
   // In pieces, since a pipe has no size to ask for.
@@ -47,19 +50,24 @@ TextFile read_text_file(const std::string& path) {
   return file;
 }
 
-Lines::Lines(const TextFile& file) : name_(file.name), rest_(file.text) {
+std::size_t line_length(std::string_view text) {
+  return std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+}
+
+Lines::Lines(const TextFile& file, Measure measure)
+    : name_(file.name), measure_(measure), rest_(file.text) {
   if (rest_.substr(0, 32).find('\0') != std::string_view::npos) {
     throw InputError(
         file.name, "is binary or UTF-16; save it as plain UTF-8 text (from a spreadsheet, as CSV)");
   }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
 }
 
 bool Lines::next() {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  // Joined files have several.
+  number_ += std::ranges::count(line_, '\n');
   while (!rest_.empty()) {
-    const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
-    line_ = {rest_.begin(), end};
+    if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+    line_ = rest_.substr(0, measure_(rest_));
     rest_.remove_prefix(line_.size());
     if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
     ++number_;
@@ -77,27 +85,11 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
-}
-
 std::string_view take_word(std::string_view& text) {
   text = trimmed(text);
   const std::string_view word(text.begin(), std::ranges::find_if(text, is_blank));
   text.remove_prefix(word.size());
   return word;
-}
-
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  text = trimmed(text);
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
 }
 
 std::optional<double> to_number(std::string_view text) {
@@ -121,7 +113,7 @@ std::optional<double> to_number(std::string_view text) {
 double number_at(const Lines& lines, std::string_view text, std::string_view what) {
   if (const auto value = to_number(text)) return *value;
   if (text.empty()) throw lines.error(fmt::format("{} is missing; fill it in", what));
-  throw lines.error(fmt::format("{} is {}, which is not a finite number", what, excerpt(text)));
+  throw lines.error(fmt::format("{} is {}, which is not a finite number", what, in_quotes(text)));
 }
 
 std::optional<std::size_t> to_count(std::string_view text) {

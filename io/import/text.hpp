@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "solver/core/errors.hpp"
+#include "solver/core/names.hpp"
 
 namespace yeecho::importing {
 
@@ -16,14 +17,21 @@ struct TextFile {
   std::string text;
 };
 
-/// Throws InputError if the file cannot be read or is past the size limit.
-TextFile read_text_file(const std::string& path);
+/// Throws InputError if the file cannot be read or is past the size limit. If it is of a known kind
+/// that is not plain text, the error ends in `wanted`, which says what to give.
+TextFile read_text_file(const std::string& path, std::string_view wanted);
+
+/// Up to the first line break.
+std::size_t line_length(std::string_view text);
 
 /// Walks through a file's lines that are not blank. A line ends in LF, CRLF or CR.
 class Lines {
  public:
+  /// Gives the length of the line that starts a text.
+  using Measure = std::size_t (*)(std::string_view);
+
   /// `file` must outlive this. Throws InputError if it does not start as text.
-  explicit Lines(const TextFile& file);
+  explicit Lines(const TextFile& file, Measure measure = line_length);
 
   /// Moves to the next line; false at the end of the file.
   bool next();
@@ -34,19 +42,16 @@ class Lines {
 
  private:
   std::string_view name_;
+  Measure measure_;
   std::string_view rest_;
   std::string_view line_;
   std::size_t number_ = 0;
 };
 
 std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
 
 /// Removes the first blank-separated word from `text` and returns it.
 std::string_view take_word(std::string_view& text);
-
-/// The start of `text` in quotes, fit for a message.
-std::string excerpt(std::string_view text);
 
 /// The finite number that is all of `text`. Its exponent may be Fortran's: 1D+19, or 0.1-100.
 std::optional<double> to_number(std::string_view text);
@@ -56,9 +61,5 @@ double number_at(const Lines& lines, std::string_view text, std::string_view wha
 
 /// The count that is all of `text`.
 std::optional<std::size_t> to_count(std::string_view text);
-
-/// What a file is, such as "an HDF5 or netCDF-4 file", if it is none of the text files that are
-/// read.
-std::optional<std::string_view> foreign_kind(const std::string& path);
 
 }  // namespace yeecho::importing

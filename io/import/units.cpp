@@ -21,7 +21,14 @@ constexpr auto units = std::to_array<Unit>({
     {Dimension::none, "", 1},
     {Dimension::none, "-", 1},
     {Dimension::none, "1", 1},
+    {Dimension::none, "none", 1},
+    {Dimension::none, "dimensionless", 1},
+    {Dimension::none, "dn/n", 1},
     {Dimension::length, "m", 1},
+    {Dimension::length, "meter", 1},
+    {Dimension::length, "meters", 1},
+    {Dimension::length, "metre", 1},
+    {Dimension::length, "metres", 1},
     {Dimension::length, "cm", 1e-2},
     {Dimension::length, "mm", 1e-3},
     {Dimension::density, "m-3", 1},
@@ -46,6 +53,13 @@ constexpr auto units = std::to_array<Unit>({
     {Dimension::frequency, "mhz", 1e6},
     {Dimension::frequency, "ghz", 1e9},
     {Dimension::time, "s", 1},
+    {Dimension::time, "sec", 1},
+    {Dimension::time, "secs", 1},
+    {Dimension::time, "second", 1},
+    {Dimension::time, "seconds", 1},
+    {Dimension::time, "milliseconds", 1e-3},
+    {Dimension::time, "microseconds", 1e-6},
+    {Dimension::time, "nanoseconds", 1e-9},
     {Dimension::time, "ms", 1e-3},
     {Dimension::time, "us", 1e-6},
     {Dimension::time, "ns", 1e-9},
@@ -61,7 +75,6 @@ constexpr auto units = std::to_array<Unit>({
     {Dimension::signal, "v", 1},
     {Dimension::signal, "mv", 1e-3},
     {Dimension::signal, "uv", 1e-6},
-
 });
 
 /// The value of what stands before a density's unit, once carets are gone: "1019", "x1e19", "e19".
@@ -79,6 +92,8 @@ std::optional<double> power_of_ten(std::string_view text) {
   }
   return std::nullopt;
 }
+
+}  // namespace
 
 std::string_view known_units(Dimension dimension) {
   switch (dimension) {
@@ -101,8 +116,6 @@ std::string_view known_units(Dimension dimension) {
   }
   return "no unit";
 }
-
-}  // namespace
 
 std::string spelled_out(std::string_view text) {
   static constexpr auto symbols = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -127,7 +140,7 @@ std::string spelled_out(std::string_view text) {
 std::optional<double> unit_factor(Dimension dimension, std::string_view unit) {
   std::string bare = spelled_out(unit);
   std::erase_if(bare, [](char c) {
-    return std::string_view(" \t^*_${}()[]").find(c) != std::string_view::npos;
+    return std::string_view(" \t\r\n^*_${}()[]").find(c) != std::string_view::npos;
   });
   for (const Unit& known : units) {
     if (known.dimension != dimension || !bare.ends_with(known.spelling)) continue;
@@ -143,8 +156,8 @@ double required_unit_factor(Dimension dimension, std::string_view unit, const st
                             std::string_view name) {
   if (const auto factor = unit_factor(dimension, unit)) return *factor;
   const std::string found = trimmed(unit).empty() ? "no unit, and units are never guessed"
-                                                  : "the unknown unit " + excerpt(unit);
-  throw InputError(place, fmt::format("{} has {}; write {} after its name", excerpt(name), found,
+                                                  : "the unknown unit " + in_quotes(unit);
+  throw InputError(place, fmt::format("{} has {}; write {} after its name", in_quotes(name), found,
                                       known_units(dimension)));
 }
 

@@ -16,6 +16,9 @@ std::optional<double> unit_factor(Dimension dimension, std::string_view unit);
 double required_unit_factor(Dimension dimension, std::string_view unit, const std::string& place,
                             std::string_view name);
 
+/// Some units of the dimension, for a message.
+std::string_view known_units(Dimension dimension);
+
 /// `text` in lower case, with superscripts and the Greek letters of headings spelled in ASCII.
 std::string spelled_out(std::string_view text);
 

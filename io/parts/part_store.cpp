@@ -20,11 +20,12 @@ namespace fs = std::filesystem;
 struct Header {
   std::uint64_t index = 0;
   std::uint64_t size = 0;
-  std::uint64_t checksum = 0;
+  std::uint32_t own_checksum = 0;  ///< So that no memory is taken for a damaged size.
+  std::uint32_t checksum = 0;
 };
 
-std::uint32_t checksum_of(std::size_t index, std::string_view record, std::uint32_t salt) {
-  return checksum(record, checksum(std::to_string(index), salt));
+Header header_for(std::uint64_t index, std::uint64_t size, std::uint32_t salt) {
+  return {index, size, checksum(fmt::format("{} {}", index, size), salt)};
 }
 
 struct Entry {
@@ -34,15 +35,13 @@ struct Entry {
 
 /// The entry at the stream's position, or none if it is damaged.
 std::optional<Entry> read_entry(std::istream& part, std::uint32_t salt) {
-  const std::streamoff start = part.tellg();
-  const auto left = static_cast<std::uint64_t>(part.seekg(0, std::ios::end).tellg() - start);
-  part.seekg(start);
   Header header;
   part.read(reinterpret_cast<char*>(&header), sizeof header);
-  if (!part || header.size > left) return std::nullopt;
+  if (!part || header.own_checksum != header_for(header.index, header.size, salt).own_checksum)
+    return std::nullopt;
   std::string record(header.size, '\0');
   part.read(record.data(), static_cast<std::streamsize>(record.size()));
-  if (!part || header.checksum != checksum_of(header.index, record, salt)) return std::nullopt;
+  if (!part || header.checksum != checksum(record, header.own_checksum)) return std::nullopt;
   return Entry{header.index, std::move(record)};
 }
 
@@ -149,7 +148,8 @@ void PartStore::add(const EncodedItems& items) {
   std::map<std::size_t, std::streamoff> offsets;
   std::streamoff offset = 0;
   for (const auto& [index, record] : items) {
-    const Header header{index, record.size(), checksum_of(index, record, salt_)};
+    Header header = header_for(index, record.size(), salt_);
+    header.checksum = checksum(record, header.own_checksum);
     stream.write(reinterpret_cast<const char*>(&header), sizeof header) << record;
     offsets[index] = offset;
     offset += static_cast<std::streamoff>(sizeof header + record.size());

@@ -141,15 +141,22 @@ double Axis::interpolate(const Numbers& values, double value) const {
 }
 
 Chirps on_even_steps(const Recording& recording) {
-  check_lengths(recording);
+  const auto place_of = [&](std::size_t index) {
+    return fmt::format("{}: chirp number {}", recording.name, index + 1);
+  };
+  // A frequency that repeats also hides where a chirp ends, so it is the first fault to report.
   std::vector<RecordedChirp> chirps;
+  chirps.reserve(recording.chirps.size());
+  for (const RecordedChirp& given : recording.chirps)
+    chirps.push_back(rising(given, place_of(chirps.size())));
+  check_lengths(recording);
   double low = 0;
   double high = HUGE_VAL;
   double widest = 0;
   bool has_q = false;
-  for (const RecordedChirp& given : recording.chirps) {
-    const std::string place = fmt::format("{}: chirp number {}", recording.name, chirps.size() + 1);
-    const Numbers& frequency = chirps.emplace_back(rising(given, place)).frequency;
+  for (const RecordedChirp& given : chirps) {
+    const std::string place = place_of(&given - chirps.data());
+    const Numbers& frequency = given.frequency;
     const Numbers& first = chirps.front().frequency;
     if (std::max(std::abs(frequency.front() - first.front()),
                  std::abs(frequency.back() - first.back())) >

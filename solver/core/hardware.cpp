@@ -4,6 +4,10 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
 #include <thread>
 
 namespace yeecho {
@@ -38,10 +42,43 @@ void fail_self_test(const std::string& device, double found, double expected) {
                   device, found, expected));
 }
 
+// A line is "0::/group" in version 2 of control groups, and "3:cpu,cpuacct:/group" in version 1.
+// A group's quota also binds the groups below it.
+std::optional<int> cores_in_quota(const std::filesystem::path& membership,
+                                  const std::filesystem::path& groups) {
+  double cores = INFINITY;
+  std::ifstream lines(membership);
+  for (std::string number, controllers, group; std::getline(lines, number, ':') &&
+                                               std::getline(lines, controllers, ':') &&
+                                               std::getline(lines, group);) {
+    std::filesystem::path folder = groups / controllers;
+    for (const std::filesystem::path& name : std::filesystem::path("." + group)) {
+      folder /= name;
+      double quota = 0;
+      double period = 0;
+      if (controllers.empty()) {
+        std::ifstream(folder / "cpu.max") >> quota >> period;
+      } else {
+        std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
+        std::ifstream(folder / "cpu.cfs_period_us") >> period;
+      }
+      if (quota > 0 && period > 0) cores = std::min(cores, std::ceil(quota / period));
+    }
+  }
+  return cores < CPU_SETSIZE ? std::optional(static_cast<int>(cores)) : std::nullopt;
+}
+
 int usable_cores() {
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                  ? CPU_COUNT(&allowed)
+                  : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  if (const char* granted = std::getenv("SLURM_CPUS_PER_TASK")) {
+    int count = 0;
+    if (std::istringstream(granted) >> count && count > 0) cores = std::min(cores, count);
+  }
+  static const std::optional<int> quota = cores_in_quota();
+  return std::min(cores, quota.value_or(cores));
 }
 
 std::vector<VectorPath> usable_vector_paths() {

@@ -1,6 +1,7 @@
 #pragma once
 // What a solver is asked to run on, and what the processor offers.
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,8 +58,13 @@ Choice<Backend> choose_device(const BackendRequest& request, const MakeCpu& cpu,
 inline constexpr const char* built_without_cuda =
     "this build has no CUDA; to use a GPU, build again with nvcc on the PATH and -DYEECHO_CUDA=ON";
 
-/// The cores that the scheduler lets this process use.
+/// The cores that this process may use: the fewest of its affinity, Slurm's cores for a task, and
+/// the quota of its control group.
 int usable_cores();
+
+/// The cores that the control groups' quotas pay for, rounded up; none if there is no quota.
+std::optional<int> cores_in_quota(const std::filesystem::path& membership = "/proc/self/cgroup",
+                                  const std::filesystem::path& groups = "/sys/fs/cgroup");
 
 /// A set of vector instructions, for which the inner loops are compiled.
 enum class VectorPath { portable, avx2, avx512 };

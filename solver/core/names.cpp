@@ -1,5 +1,7 @@
 #include "solver/core/names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -47,11 +49,9 @@ bool same_name(std::string_view a, std::string_view b) {
 }
 
 std::string in_quotes(std::string_view text) {
-  std::size_t size = std::min(text.size(), longest_shown);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;  // Inside UTF-8.
-  std::string shown(text.substr(0, size));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-  return '"' + shown + (size < text.size() ? "...\"" : "\"");
+  std::string shown = fmt::format("{:.{}}", text, longest_shown);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return fmt::format("\"{}{}\"", shown, shown.size() < text.size() ? "..." : "");
 }
 
 std::string suggestion(std::string_view unknown, std::span<const std::string_view> known) {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "solver/core/callers_gpu.hpp"
+
 namespace yeecho::gpu {
 
 int count_devices() {
@@ -39,17 +41,21 @@ Device::Device(int index, const void* kernel) : index_(index) {
 
   // The pool keeps freed memory for the next batch. Releasing the memory would stall the device.
   auto keep_all = std::numeric_limits<std::uint64_t>::max();
-  check(cudaDeviceGetDefaultMemPool(&pool_, index), "setting up memory");
-  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all),
+  cudaMemPoolProps where{};
+  where.allocType = cudaMemAllocationTypePinned;
+  where.location.type = cudaMemLocationTypeDevice;
+  where.location.id = index;
+  cudaMemPool_t made = nullptr;
+  check(cudaMemPoolCreate(&made, &where), "setting up memory");
+  pool_.reset(made);
+  check(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &keep_all),
         "setting up memory");
 }
 
-Device::~Device() {
-  cudaDeviceSynchronize();  // Memory counts as in use until the host has seen it freed.
-  cudaMemPoolTrimTo(pool_, 0);
+void Device::select() const {
+  remember_callers_gpu();
+  check(cudaSetDevice(index_), "selecting it");
 }
-
-void Device::select() const { check(cudaSetDevice(index_), "selecting it"); }
 
 std::string Device::description() const {
   return fmt::format("{}, compute capability {}.{}, {} multiprocessors, {:.0f} GiB", name(),
@@ -65,8 +71,8 @@ std::size_t Device::free_bytes() const {
   std::uint64_t used = 0;
   const char* doing = "asking for its free memory";
   check(cudaMemGetInfo(&free, &total), doing);
-  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), doing);
-  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved), doing);
+  check(cudaMemPoolGetAttribute(pool(), cudaMemPoolAttrUsedMemCurrent, &used), doing);
+  check(cudaMemPoolGetAttribute(pool(), cudaMemPoolAttrReservedMemCurrent, &reserved), doing);
   return free + (reserved > used ? reserved - used : 0);
 }
 

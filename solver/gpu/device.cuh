@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "solver/gpu/device_error.cuh"
@@ -15,13 +17,14 @@ class Device {
   /// Throws DeviceError if there is no such GPU, if it lacks a feature that the kernels need, or if
   /// this build has no code of `kernel` for it.
   Device(int index, const void* kernel);
-  /// Gives the pool's spare memory back.
-  ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
   /// Makes this the calling thread's current device.
   void select() const;
+
+  /// It is not the GPU's default pool, which belongs to the program that calls the library.
+  [[nodiscard]] cudaMemPool_t pool() const { return pool_.get(); }
 
   [[nodiscard]] std::string name() const { return properties_.name; }
   [[nodiscard]] std::string description() const;
@@ -34,10 +37,14 @@ class Device {
   [[nodiscard]] int occupancy(const void* kernel, int threads) const;
 
  private:
+  struct DestroyPool {
+    void operator()(cudaMemPool_t pool) const { cudaMemPoolDestroy(pool); }
+  };
+
   int index_;
   cudaDeviceProp properties_{};
   int double_slowdown_ = 1;
-  cudaMemPool_t pool_ = nullptr;
+  std::unique_ptr<std::remove_pointer_t<cudaMemPool_t>, DestroyPool> pool_;
   mutable std::mutex mutex_;
   mutable std::map<std::pair<const void*, int>, int> occupancies_;
 };

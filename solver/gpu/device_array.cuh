@@ -107,7 +107,8 @@ class DeviceArray {
   DeviceArray(const Stream& stream, std::size_t size) : stream_(&stream), size_(size) {
     if (size == 0) return;
     void* memory = nullptr;
-    check(cudaMallocAsync(&memory, bytes(), stream.get()), "allocating memory");
+    check(cudaMallocFromPoolAsync(&memory, bytes(), stream.pool(), stream.get()),
+          "allocating memory");
     data_ = Owner(static_cast<T*>(memory), Release{stream.get()});
   }
 

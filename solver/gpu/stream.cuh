@@ -2,22 +2,26 @@
 
 #include <cuda_runtime.h>
 
-#include "solver/gpu/device_error.cuh"
+#include "solver/gpu/device.cuh"
 
 namespace yeecho::gpu {
 
-/// An ordered queue of work on the current device.
+/// An ordered queue of work on a device, which must be the current one.
 class Stream {
  public:
-  Stream() { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "making a stream"); }
+  explicit Stream(const Device& device) : pool_(device.pool()) {
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "making a stream");
+  }
   ~Stream() { cudaStreamDestroy(stream_); }  // Results were checked when they were waited for.
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
   [[nodiscard]] cudaStream_t get() const { return stream_; }
+  [[nodiscard]] cudaMemPool_t pool() const { return pool_; }
   void wait() const { check(cudaStreamSynchronize(stream_), "running the kernels"); }
 
  private:
+  cudaMemPool_t pool_;
   cudaStream_t stream_ = nullptr;
 };
 

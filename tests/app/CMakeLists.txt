@@ -1,7 +1,7 @@
 # Debian's pytest and h5py belong to the system's Python, whichever one is first on the path.
 find_program(YEECHO_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-foreach(fault IN ITEMS failing_io failing_threads local_locks)
+foreach(fault IN ITEMS failing_io failing_threads local_locks no_locks)
   add_library(${fault} MODULE ${fault}.cpp)
   target_link_libraries(${fault} PRIVATE yeecho_options ${CMAKE_DL_LIBS})
 endforeach()

@@ -6,7 +6,9 @@ import subprocess
 from program import BINARY, ROOT
 
 
-def submit_three_shards(yeecho, config, output, printed="41;cluster"):
+def submit_three_shards(
+    yeecho, config, output, printed="41;cluster", shards="3", option="--time=5"
+):
     """This sbatch runs each job at once, and loses task 1 of the array."""
     sbatch = yeecho.folder / "sbatch"
     sbatch.write_text("""#!/bin/bash
@@ -19,7 +21,7 @@ def submit_three_shards(yeecho, config, output, printed="41;cluster"):
     environment = {"YEECHO": str(BINARY), "PRINTED": printed}
     environment["BASH_FUNC_squeue%%"] = "() { [[ $2 == --jobs=41 ]] && echo yeecho-shard; }"
     return subprocess.run(
-        [ROOT / "app/sweep/yeecho-slurm", "3", config, output, "--time=5", "--", "--backend=cpu"],
+        [ROOT / "app/sweep/yeecho-slurm", shards, config, output, option, "--", "--backend=cpu"],
         cwd=yeecho.folder,
         env={**os.environ, "PATH": f"{yeecho.folder}:{os.environ['PATH']}", **environment},
         capture_output=True,

@@ -300,3 +300,27 @@ def test_exports_only_its_own_symbols_and_needs_no_hdf5():
     assert set(exported) == {f"yeecho_{idl}{name}" for name in declared for idl in ("", "idl_")}
     assert "hdf5" not in output_of("readelf", "-d", LIBRARY)
     assert "H5Fopen" not in output_of("nm", LIBRARY)
+
+
+@pytest.mark.parametrize("own_context", [False, True])
+def test_the_callers_gpu_and_memory_pool_stay_as_they_were(gpu, own_context):
+    driver, context, pool = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_void_p()
+    assert driver.cuInit(0) == driver.cuCtxSetCurrent(None) == 0
+    assert not own_context or driver.cuCtxCreate_v2(ctypes.byref(context), 0, 0) == 0
+
+    def state():
+        current, threshold, release_threshold = ctypes.c_void_p(), ctypes.c_uint64(), 4
+        assert driver.cuCtxGetCurrent(ctypes.byref(current)) == 0
+        assert driver.cuDeviceGetDefaultMemPool(ctypes.byref(pool), 0) == 0
+        assert driver.cuMemPoolGetAttribute(pool, release_threshold, ctypes.byref(threshold)) == 0
+        return current.value, threshold.value
+
+    case = Driven(MIXED, "cuda")
+    assert state() == (context.value, 0)
+    case.advance(100)
+    assert np.ptp(case.fields()[0]) > 0
+    assert state() == (context.value, 0)
+    case("destroy")
+    if own_context:
+        assert state() == (context.value, 0)
+        assert driver.cuCtxDestroy_v2(context) == 0

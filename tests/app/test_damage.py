@@ -1,12 +1,13 @@
 """No damage to a file changes an answer in silence."""
 
+import io
 import random
 import shutil
 import zlib
 
 import h5py
 import pytest
-from program import assert_identical, ensemble, pulse
+from program import assert_identical, assert_same, ensemble, pulse
 
 LINE = 23  # Bytes of the checksum's line.
 CONFIGS = {"run": pulse(output={"snapshots": 2}), "sweep": ensemble(3, output={"plasma": True})}
@@ -55,6 +56,50 @@ def test_python_refuses_every_damaged_copy(yeecho, name):
         (yeecho.folder / "bad.h5").write_bytes(copy)
         with pytest.raises(api.InputError, match="bad.h5: is damaged"):
             api.open(yeecho.folder / "bad.h5", groups=[])
+
+
+@pytest.mark.parametrize("ending", [-LINE + 1, -1, 0, 1, 512])
+def test_bytes_more_or_less_at_the_end_do_not_turn_the_check_off(yeecho, ending):
+    api = pytest.importorskip("package").api
+    yeecho("run", pulse())
+    whole = (yeecho.folder / "result.h5").read_bytes()
+    bad = whole.replace(b"GCOL\x01\x00", b"GCOL\x01\x01")  # HDF5 ignores this byte.
+    (yeecho.folder / "bad.h5").write_bytes((bad + bytes(512))[: len(whole) + ending])
+    yeecho.refuses("verify", "bad.h5", saying=["bad.h5: is damaged"])
+    with pytest.raises(api.InputError, match="bad.h5: is damaged"):
+        api.open(yeecho.folder / "bad.h5", groups=[])
+
+
+@pytest.mark.parametrize("command", CONFIGS)
+def test_any_reader_notices_damage_to_a_number_or_the_config(yeecho, command):
+    yeecho(command, CONFIGS[command], "-o", "whole.h5")
+    whole = (yeecho.folder / "whole.h5").read_bytes()
+    places = [("config", whole.index(b"tanh((x - 0.09)"), 15)]
+    with h5py.File(yeecho.folder / "whole.h5") as file:
+        for name, values in yeecho.read("whole.h5").items():
+            if not name.startswith("@") and file[name].dtype.kind in "if" and values.size > 0:
+                chunk = file[name].id.get_chunk_info(0)
+                places.append((name, chunk.byte_offset, chunk.size))
+    assert len(places) > 10
+    for name, start, size in places:
+        flipped, zeroed = bytearray(whole), bytearray(whole)
+        flipped[start + size // 2] ^= 1
+        zeroed[start : start + size] = bytes(size)
+        for copy in (flipped, zeroed):
+            with h5py.File(io.BytesIO(copy)) as file, pytest.raises((OSError, KeyError)):
+                file[name][()]
+
+
+@pytest.mark.parametrize("command", CONFIGS)
+def test_netcdf_can_add_to_a_file(yeecho, command):
+    api = pytest.importorskip("package").api
+    yeecho(command, CONFIGS[command], "-o", "result.h5")
+    phase = api.open(yeecho.folder / "result.h5").reflection.phase
+    with pytest.importorskip("netCDF4").Dataset(yeecho.folder / "result.h5", "a") as file:
+        file["reflection"].createVariable("turns", "f8", phase.dims)[:] = phase.values / 6.25
+        file.note = "mine"
+    assert_same(api.open(yeecho.folder / "result.h5").reflection.turns, phase / 6.25)
+    yeecho("analyze", "result.h5", "-o", "a.h5")
 
 
 def test_the_checksum_is_as_the_manual_says(yeecho):

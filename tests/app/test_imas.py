@@ -5,10 +5,11 @@ import os
 import sys
 from xml.etree import ElementTree
 
+import h5py
 import numpy as np
 import pytest
 from program import assert_close, assert_same, cw, pulse, signal_of
-from shots import DATA, Circles, assert_midplane, load, needs_data
+from shots import DATA, Circles, along, assert_midplane, load, needs_data
 
 try:
     import imas
@@ -96,12 +97,23 @@ def fill(node, values):
             node[name] = value
 
 
+def store_as_omas(group, values):
+    for name, value in values.items() if isinstance(values, dict) else enumerate(values):
+        if isinstance(value, dict | list):
+            store_as_omas(group.create_group(str(name)), value)
+        else:
+            group[name] = value
+
+
 def write(yeecho, entry, container="json", version="4.0.0"):
     path = yeecho.folder / f"entry.{container}"
     if container == "json":
         path.write_text(
             json.dumps({"summary": ['"]\\', np.nan]} | entry, default=np.ndarray.tolist)
         )
+    elif container == "h5":
+        with h5py.File(path, "w") as file:
+            store_as_omas(file, entry)
     else:
         uri = str(path) if container == "nc" else f"imas:hdf5?path={path}"
         with imas.DBEntry(uri, "w", dd_version=version) as file:
@@ -112,7 +124,7 @@ def write(yeecho, entry, container="json", version="4.0.0"):
     return "import", "--imas", path.name, *OUT
 
 
-CONTAINERS = ["json", *(pytest.param(kind, marks=needs_imas) for kind in ("nc", "hdf5"))]
+CONTAINERS = ["json", "h5", *(pytest.param(kind, marks=needs_imas) for kind in ("nc", "hdf5"))]
 
 
 @pytest.mark.parametrize(("version", "sign", "homogeneous"), [("3.39.0", 1, 1), ("4.0.0", -1, 0)])
@@ -151,6 +163,104 @@ def test_any_file_of_an_hdf5_entry_will_do(yeecho):
     for name in ("master.h5", "equilibrium.h5", "core_profiles.h5"):
         yeecho("import", "--imas", f"entry.hdf5/{name}", *OUT)
         Circles().check(load(yeecho))
+
+
+def one_slice():
+    entry = entry_of({2.0: SLICES[2.0]})
+    return entry, entry["equilibrium"]["time_slice"][0], entry["core_profiles"]["profiles_1d"][0]
+
+
+@needs_imas
+@pytest.mark.parametrize("container", ["nc", "hdf5"])
+def test_another_occurrence(yeecho, container):
+    entry = one_slice()[0]
+    other = entry_of({2.0: SLICES[2.0] | {"peak": 3e19}})["core_profiles"]
+    if container == "nc":
+        del entry["core_profiles"]
+    path = yeecho.folder / write(yeecho, entry, container)[2]
+    uri = str(path) if container == "nc" else f"imas:hdf5?path={path}"
+    with imas.DBEntry(uri, "a", dd_version="4.0.0") as file:
+        ids = file.factory.new("core_profiles")
+        fill(ids, other)
+        file.put(ids, 1)
+    yeecho("import", "--imas", path if container == "nc" else path / "core_profiles_1.h5", *OUT)
+    Circles(peak=3e19).check(load(yeecho))
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_the_map_of_the_total_field_is_taken(yeecho, container):
+    entry, equilibrium, _ = one_slice()
+    total = equilibrium["profiles_2d"][1]
+    part = total | {"psi": 1.05 * total["psi"], "type": {"index": 4}}
+    equilibrium["profiles_2d"] = [part, total | {"type": {"index": 0}}]
+    yeecho(*write(yeecho, entry, container))
+    Circles().check(load(yeecho))
+    equilibrium["profiles_2d"] = [part]
+    yeecho.refuses(*write(yeecho, entry, container), saying=["total field", "type/index"])
+
+
+@pytest.mark.parametrize("traced_at", [1, 0.995])
+def test_the_newer_names_of_psi(yeecho, traced_at):
+    entry, equilibrium, _ = one_slice()
+    equilibrium["profiles_1d"] = {k: v[1:-1] for k, v in equilibrium["profiles_1d"].items()}
+    equilibrium["global_quantities"]["psi_magnetic_axis"] = 2 * np.pi * Circles().psi(0)
+    equilibrium["boundary"]["psi"] = 2 * np.pi * Circles().psi(traced_at)
+    equilibrium["boundary"] |= {} if traced_at == 1 else {"psi_norm": traced_at}
+    yeecho(*write(yeecho, entry))
+    config = load(yeecho)
+    assert config["antenna"]["r_m"] - config["source"]["aligned_at_m"] == pytest.approx(2.2)
+
+
+@pytest.mark.parametrize("toroidal", [False, True])
+def test_rho_pol_norm_reaches_outside_the_separatrix(yeecho, toroidal):
+    entry, _, profiles = one_slice()
+    machine, psi_n = Circles(), np.linspace(0, 1.1, 34) ** 2
+    profiles["grid"] = {"rho_pol_norm": np.sqrt(psi_n)}
+    profiles["grid"] |= {"rho_tor_norm": machine.rho(psi_n)} if toroidal else {}
+    profiles["electrons"] = {"density": machine.density(psi_n), "temperature": 2400 - 1900 * psi_n}
+    assert yeecho(*write(yeecho, entry)).stderr == ""
+    radii = np.array([2.0, 2.22])
+    # Monotone cubics through these rows are right to 1e-4 of the peak.
+    assert_close(along(load(yeecho), radii)[0], machine.density(machine.psi_n(radii)), atol=5e15)
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_validity_and_the_fast_density(yeecho, container):
+    entry, _, profiles = one_slice()
+    electrons = profiles["electrons"]
+    electrons["density_fast"] = 0.25 * electrons["density_thermal"]
+    electrons["density_thermal"] *= 0.75
+    electrons["temperature_validity"] = -1
+    assert "temperature_validity is -1" in yeecho(*write(yeecho, entry, container)).stderr
+    Circles().check(load(yeecho))
+    electrons["density_validity"] = -2
+    yeecho.refuses(*write(yeecho, entry, container), saying=["density_validity is -2"])
+
+
+def test_a_transposed_psi_without_a_boundary_is_refused(yeecho):
+    machine = Circles(nodes=(25, 25))
+    machine.z = np.linspace(-1, 1, 25)
+    entry, equilibrium, _ = one_slice()
+    equilibrium |= equilibrium_of(machine)
+    del equilibrium["boundary"]
+    assert yeecho(*write(yeecho, entry)).stderr == ""
+    equilibrium["profiles_2d"][1]["psi"] = equilibrium["profiles_2d"][1]["psi"].T
+    yeecho.refuses(*write(yeecho, entry), saying=["only if it is transposed"])
+    for change in (np.array, np.transpose):
+        (yeecho.folder / "g").write_text(
+            machine.geqdsk(psi=change, boundary=lambda points: points[:0])
+        )
+        done = yeecho(*write(yeecho, entry), "--equilibrium", "g", status=None)
+        assert ("only if it is transposed" in done.stderr) == (change is np.transpose)
+
+
+@needs_imas
+@pytest.mark.parametrize("named", ["", "/master.h5", "/equilibrium.h5"])
+def test_no_file_of_an_entry_is_replaced(yeecho, named):
+    write(yeecho, one_slice()[0], "hdf5")
+    words = "import", "--imas", "entry.hdf5" + named, "--force", "-o"
+    yeecho.refuses(*words, "entry.hdf5/core_profiles.h5", saying=["is also the input"])
+    yeecho(*words, "entry.hdf5/config.json")
 
 
 def test_either_part_can_come_from_another_file(yeecho):
@@ -243,6 +353,7 @@ def test_export_of_a_profile(yeecho, source):
         assert_same(channel.frequencies, found["delay/frequency"][heard])
         assert_same(channel.phase.data[:, 0], found["delay/phase"][heard])
         assert_close(channel.amplitude.data[:, 0], found["delay/amplitude"][heard], rtol=1e-15)
+        assert not channel.line_of_sight_detection.has_value
         line = channel.line_of_sight_emission
         assert (line.first_point.r, line.second_point.r, line.first_point.z) == (2, 1.85, 0.1)
         stored = json.loads(ElementTree.fromstring(str(ids.code.parameters)).findtext("config"))
@@ -271,6 +382,7 @@ def test_export_of_fixed_frequencies(yeecho, version):
         assert_close(channel.amplitude.data[0] * np.exp(1j * channel.phase.data[0]), co, atol=1e-14)
         assert_same(raw.time, result["receiver/time"])
         assert (channel.frequencies.data.value == hertz).all()
+        assert not channel.antennas_orientation[0].line_of_sight_detection.has_value
         assert channel.antennas_orientation[0].line_of_sight_emission.second_point.r == 1.15
 
 

@@ -49,6 +49,7 @@ def test_a_file_written_from_a_formula_gives_the_formulas_result(yeecho):
 
 
 PACKING = {"fields/dn": {"scale_factor": 2e-6, "add_offset": 0.01, "_FillValue": -32768}}
+UNSIGNED = {"fields/dn": {"scale_factor": 2e-6, "add_offset": -0.06, "_Unsigned": "true"}}
 
 
 @pytest.mark.parametrize(
@@ -59,11 +60,28 @@ PACKING = {"fields/dn": {"scale_factor": 2e-6, "add_offset": 0.01, "_FillValue":
         ({"x": X[::-1], "t": TIME[::-1], "dn": DN[::-1, ::-1]}, 0),
         ({"x": X[:, None], "t": TIME[None, :], "dn": DN.astype(">f8")}, 0),
         ({"attributes": {"x": {"units": "meters"}, "t": {"units": "[Sec]"}}}, 0),
+        ({"x": X * 100, "attributes": {"x": {"units": "[CM]"}}}, 1e-12),
+        ({"t": TIME * 1e3, "attributes": {"t": {"Units": "ms"}}}, 1e-12),
         # The phase moves by under 20 rad for each unit of dn/n, which is rounded by 2e-9 and 1e-6.
         ({"dn": DN.astype("f4")}, 1e-7),
         ({"dn": np.round((DN - 0.01) / 2e-6).astype("i2"), "attributes": PACKING}, 2e-5),
+        (
+            {"dn": np.round((DN + 0.06) / 2e-6).astype("u2").view("i2"), "attributes": UNSIGNED},
+            2e-5,
+        ),
     ],
-    ids=["x falls", "t falls", "both fall", "column and row", "units", "float32", "packed"],
+    ids=[
+        "x falls",
+        "t falls",
+        "both fall",
+        "column and row",
+        "units",
+        "cm",
+        "ms",
+        "float32",
+        "packed",
+        "unsigned",
+    ],
 )
 def test_other_layouts_give_the_same_result(yeecho, datasets, tolerance):
     assert_close(replayed(yeecho, **datasets), replayed(yeecho), rtol=0, atol=tolerance)
@@ -103,15 +121,14 @@ HOLE = "t = 1e-09 s, x = 0.1 m"
         ({"x": np.r_[X[:7], X[6:-1]]}, ['"x"', "index 7"]),
         ({"x": DN}, ['"x"', "(121, 301)"]),
         ({"t": 0.0}, ['"t"', "at least two"]),
-        ({"x": X * 100, "attributes": {"x": {"units": "cm"}}}, ['"x" is in cm']),
-        ({"attributes": {"x": {"units": "[CM]"}}}, ['"x" is in [CM]']),
-        ({"attributes": {"t": {"Units": "ms"}}}, ['"t" is in ms']),
+        ({"t": (0.01 + TIME).astype("f4")}, ['"t"', "too coarse"]),
+        ({"t": (0.01 + TIME).astype("f4").astype("f8")}, ['"t"', "too coarse"]),
+        ({"t": 1e5 + TIME}, ['"t"', "too coarse"]),
         (near_duplicate("t", 1e-3), ['"t"', "indices 10 and 11", "1e-12 s apart"]),
         (near_duplicate("t", 0), ['"t"', "indices 10 and 11"]),
         (near_duplicate("x", 1e-3), ['"x"', "indices 10 and 11"]),
-        ({"attributes": {"t": {"units": "minutes"}}}, ['"t" is in minutes']),
-        ({"attributes": {"fields/dn": {"units": "%"}}}, ['"fields/dn" is in %']),
-        ({"attributes": {"fields/dn": {"_Unsigned": "true"}}}, ["_Unsigned"]),
+        ({"attributes": {"t": {"units": "minutes"}}}, ['"t" is in "minutes"']),
+        ({"attributes": {"fields/dn": {"units": "%"}}}, ['"fields/dn" is in "%"']),
         (marked(-888, missing_value=[-999, -888]), [HOLE]),
         (marked(-999, valid_range=[-1, 1]), [HOLE]),
         (marked(2, valid_max=1), [HOLE]),
@@ -236,3 +253,22 @@ def test_a_start_time_of_minutes_keeps_its_precision(yeecho):
     slow = "--set", "duration_s=1e-5", "--set", "output.sample_rate_hz=2e7"
     start = "--set", "plasma.fluctuations.0.start_time_s=300"
     assert "warning" not in yeecho("check", REPLAY, *slow, *start).stderr
+
+
+def test_netcdf_bytes_have_no_default_fill_value_and_a_dimension_has_no_positions(yeecho):
+    netcdf = pytest.importorskip("netCDF4")
+    levels = np.round((DN + 0.05) * 2550)
+    assert levels.max() == 255
+    expected = replayed(yeecho, dn=levels / 2550 - 0.05)
+    with netcdf.Dataset(yeecho.folder / "dn.h5", "w") as file:
+        for name, values in {"t": TIME, "x": X}.items():
+            file.createDimension(name, values.size)
+            file.createVariable(name, "f8", (name,))[:] = values
+        file.createDimension("bare", X.size)
+        packed = file.createGroup("fields").createVariable("dn", "u1", ("t", "x"))
+        packed[:] = levels
+        packed.setncatts({"scale_factor": 1 / 2550, "add_offset": -0.05})
+    yeecho("run", REPLAY, "--force")
+    assert_close(signal_of(yeecho.read(), "receiver"), expected, rtol=0, atol=1e-12)
+    bare = "--set", "plasma.fluctuations.0.x_m=bare"
+    yeecho.refuses("run", REPLAY, "--force", *bare, saying=["only a dimension"])

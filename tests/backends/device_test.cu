@@ -82,7 +82,8 @@ class OnDevice : public testing::Test {
 };
 
 TEST_F(OnDevice, ALaunchCoversEveryItemInDouble) {
-  const Stream stream;
+  const Device device(0, reinterpret_cast<const void*>(count_up));
+  const Stream stream(device);
   for (const std::size_t count : {1, 255, 256, 257, 21203}) {
     DeviceArray<double> values(stream, count);
     values.fill_with_nan();
@@ -96,7 +97,8 @@ TEST_F(OnDevice, ALaunchCoversEveryItemInDouble) {
 }
 
 TEST_F(OnDevice, ACopyOfAnotherSizeIsRefused) {
-  const Stream stream;
+  const Device device(0, reinterpret_cast<const void*>(count_up));
+  const Stream stream(device);
   DeviceArray<double> values(stream, 10);
   std::vector<double> three_components(30);
   EXPECT_THROW(values.upload(three_components), std::length_error);
@@ -107,7 +109,8 @@ TEST_F(OnDevice, ACopyOfAnotherSizeIsRefused) {
 using OnDeviceDeathTest = OnDevice;
 
 TEST_F(OnDeviceDeathTest, AFailedCallThrows) {
-  const Stream stream;
+  const Device device(0, reinterpret_cast<const void*>(count_up));
+  const Stream stream(device);
   EXPECT_THROW(DeviceArray<double>(stream, std::size_t{1} << 42), DeviceError);
   EXPECT_THROW(launch(count_up, {dim3(1), 4096}, stream, Fill{}), DeviceError);
 }
@@ -116,7 +119,8 @@ TEST_F(OnDeviceDeathTest, AKernelThatIndexesPastItsBufferIsAnError) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");  // The process cannot use CUDA after this error.
   const auto overrun = [] {
     try {
-      const Stream stream;
+      const Device device(0, reinterpret_cast<const void*>(count_up));
+      const Stream stream(device);
       DeviceArray<double> values(stream, 100);
       launch(count_up, LaunchShape::covering(300), stream, Fill{values.span(), 300, 0});
       std::vector<double> found(100);

@@ -225,7 +225,8 @@ double fma_rate(const Stream& stream) {
 }
 
 void report_all() {
-  const Stream stream;
+  const gpu::Device device(0, reinterpret_cast<const void*>(fma_chains));
+  const Stream stream(device);
   std::printf("{");
   report<OModeUpdate<double, Collisions::no>>(stream, "O");
   report<XModeUpdate<double, Collisions::no>>(stream, "X");

@@ -18,12 +18,7 @@ cudaError_t acquires(const Call& call) {
   return status;
 }
 
-/// Destructors make these two kinds of call, after the results have been checked.
-template <class Call>
-cudaError_t tidies(const Call& call) {
-  return call();
-}
-
+/// Destructors make these calls, after the results have been checked.
 template <class Call>
 cudaError_t releases(const Call& call) {
   --failing_cuda.held;
@@ -48,11 +43,10 @@ WRAP(cudaDeviceGetAttribute, may_fail, (int* a, cudaDeviceAttr b, int c), (a, b,
 WRAP(cudaFuncGetAttributes, may_fail, (cudaFuncAttributes * a, const void* b), (a, b))
 WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessor, may_fail,
      (int* a, const void* b, int c, size_t d), (a, b, c, d))
-WRAP(cudaDeviceGetDefaultMemPool, may_fail, (cudaMemPool_t * a, int b), (a, b))
+WRAP(cudaMemPoolCreate, acquires, (cudaMemPool_t * a, const cudaMemPoolProps* b), (a, b))
 WRAP(cudaMemPoolGetAttribute, may_fail, (cudaMemPool_t a, cudaMemPoolAttr b, void* c), (a, b, c))
 WRAP(cudaMemPoolSetAttribute, may_fail, (cudaMemPool_t a, cudaMemPoolAttr b, void* c), (a, b, c))
-WRAP(cudaMemPoolTrimTo, tidies, (cudaMemPool_t a, size_t b), (a, b))
-WRAP(cudaDeviceSynchronize, tidies, (), ())
+WRAP(cudaMemPoolDestroy, releases, (cudaMemPool_t a), (a))
 WRAP(cudaMemGetInfo, may_fail, (size_t* a, size_t* b), (a, b))
 WRAP(cudaStreamCreateWithFlags, acquires, (cudaStream_t * a, unsigned b), (a, b))
 WRAP(cudaStreamSynchronize, may_fail, (cudaStream_t a), (a))
@@ -61,7 +55,8 @@ WRAP(cudaEventCreateWithFlags, acquires, (cudaEvent_t * a, unsigned b), (a, b))
 WRAP(cudaEventRecord, may_fail, (cudaEvent_t a, cudaStream_t b), (a, b))
 WRAP(cudaEventSynchronize, may_fail, (cudaEvent_t a), (a))
 WRAP(cudaEventDestroy, releases, (cudaEvent_t a), (a))
-WRAP(cudaMallocAsync, acquires, (void** a, size_t b, cudaStream_t c), (a, b, c))
+WRAP(cudaMallocFromPoolAsync, acquires, (void** a, size_t b, cudaMemPool_t c, cudaStream_t d),
+     (a, b, c, d))
 WRAP(cudaFreeAsync, releases, (void* a, cudaStream_t b), (a, b))
 WRAP(cudaMemcpyAsync, may_fail,
      (void* a, const void* b, size_t c, cudaMemcpyKind d, cudaStream_t e), (a, b, c, d, e))

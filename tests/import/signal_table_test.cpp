@@ -16,6 +16,7 @@ TEST(SignalTable, ReadsTablesAsPeopleSaveThem) {
         "Shot 4711\r\n\r\nF (GHz);i;q\r\n50;0,5;-1\r\n51;2;3\r\n;;\r\n50;4;5\r\n51;6;7\r\n",
         "# Q I freq\n# mV mV MHz\n-1000 500 50000\n3000 2000 51000\n5000 4000 50000\n7000 6000 "
         "51000\n",
+        "chirp,f [GHz],I,Q\n1,50,0.5,-1\n1,51,2,3\nchirp,f [GHz],I,Q\n1,50,4,5\n1,51,6,7\n",
         "Sweep\tfrequency_GHz\tRe\tIm\n7\t50\t0.5\t-1\n3\t50\t4\t5\n7\t51\t2\t3\n3\t51\t6\t7\n"}) {
     const Recording recording = recording_of(text);
     ASSERT_EQ(recording.chirps.size(), 2) << text;

@@ -30,6 +30,12 @@ TEST(PlainTable, ReadsFilesAsPeopleSaveThem) {
            "| R [m] | ne [m^-3] | Te [eV] |\n|---|---|---|\n| 2.25 | 1.5e18 | 50 |\n| 1.75 | 4e19 "
            "| 2500 |\n",
            "R [m]\t\tne [m^-3]\tTe [eV]\n2.25\t\t1.5e18\t50\n1.75\t\t4e19\t2500\n",
+           "R [m],\"ne\r\n[m^-3]\",note,Te [eV]\n2.25,1.5e18,\"shot "
+           "#1,\n\"\"a\"\"\",50\n1.75,4e19,,2500\n",
+           "A 5\" port\nR [m],ne [m^-3],Te [eV],note\n2.25,1.5e18,50,\"\n1.75,4e19,2500,\"\n",
+           "Shot 1\nR,ne,Te\nm,m^-3,eV\n2.25,1.5e18,50\n\xEF\xBB\xBFShot "
+           "1\nR,ne,Te\nm,m^-3,eV\n1.75,4e19,2500\n",
+           "R [m];ne [1e19 m^-3];Te [keV]\n2.250;0.150;0.050\n1.750;4;2.500\n",
        }) {
     SCOPED_TRACE(text);
     const Profiles profiles = table_of(text);
@@ -89,6 +95,12 @@ TEST(PlainTable, NamesTheCauseAndNeverGuesses) {
       {head + "0,5,1,5\n1,5,2,5\n", "decimal commas"},
       {"x [m] Ti [eV] ne [m^-3] q\n0 1 1 1\n1 2 1\n", "line 3: \"1 2 1\" has 3 cells"},
       {"R [mm]\tne [m^-3]\n2,250\t1e18\n1,750\t4e19\n", "decimals or thousands"},
+      {"R [mm];ne [m^-3];Te [eV]\n2265;4e18;400\n2240;2e19;1.100\n",
+       "line 3: the point in \"1.100\""},
+      {"R [mm];ne [m^-3];Te [eV]\n2265;4e18;400\n2240;2e19;1,100\n",
+       "line 3: the comma in \"1,100\""},
+      {"x [m],ne [m^-3],note\n0,1,\"a\nb\"\n1,-2\n", "line 4: a density"},
+      {head + "0,1\nx [cm],ne [m^-3]\n1,2\n", "line 3: \"x [m]\" is \"x [cm]\""},
       {"R [mm];ne [m^-3]\n2.250;1,5e18\n1.750;4e19\n", "use one decimal mark"},
       {std::string("\xFF\xFEx\0 \0", 6), "UTF-16"},
   };

@@ -2,10 +2,8 @@
 
 import json
 import os
-import shutil
 import tempfile
 import warnings
-import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -20,6 +18,7 @@ from .files import Data, PathLike
 from .measured import Signal
 from .program import call
 from .summary import Summary
+from .temporary import TemporaryFile
 
 Stored = Data | PathLike
 Bands = Signal | Stored | Sequence[Signal | Stored]
@@ -233,13 +232,13 @@ def _produce(words: list[str], text: str, output: PathLike | None, force: bool) 
     if output is not None:
         data = write(output)
     else:
-        folder = tempfile.mkdtemp(prefix="yeecho-")
+        temporary = TemporaryFile(f"{words[0]}.h5")
         try:
-            data = write(Path(folder, f"{words[0]}.h5"))
+            data = write(temporary.path)
         except BaseException:
-            shutil.rmtree(folder)
+            temporary.remove()
             raise
-        weakref.finalize(data, shutil.rmtree, folder, ignore_errors=True)
+        data._temporary = temporary
     ignored = tuple(f" [{code}]" for code in data.config.get("ignore_warnings", []))
     for line in data.warnings:
         if not line.endswith(ignored):

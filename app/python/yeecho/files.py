@@ -1,9 +1,9 @@
 """Reads results, sweeps, analyses and fits."""
 
 import json
+import mmap
 import os
 import re
-import tempfile
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ import xarray as xr
 
 from .checksum import is_damaged
 from .errors import InputError, YeechoWarning
+from .temporary import TemporaryFile
 
 PathLike = str | os.PathLike[str]
 FORMAT_VERSION = 1
@@ -32,6 +33,12 @@ class Data:
     config: dict[str, Any]
     warnings: list[str]
     groups: dict[str, xr.Dataset]
+    _temporary: TemporaryFile | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._temporary is not None:
+            self.path = self._temporary.path
 
     def __contains__(self, name: str) -> bool:
         return name in self.groups
@@ -60,23 +67,20 @@ def open(path: PathLike, groups: Collection[str] | None = None) -> Data:
     """Reads a file into memory: all of it, or those of `groups` that it has."""
     file = Path(path).absolute()
     try:
-        if is_damaged(file):
-            raise InputError(
-                f"{path}: is damaged: its checksum does not fit its contents; copy or make it again"
-            )
-        with _plainly_named(file) as link:
-            with netCDF4.Dataset(link) as root:
-                attrs = {name: root.getncattr(name) for name in root.ncattrs()}
-                _check_format(path, attrs)
-                config, notes = (str(root[name][...]) for name in ("config", "warnings"))
-                names = [name for name in root.groups if groups is None or name in groups]
-                cases = root["case"][:].data if "case" in root.variables else None
-            datasets = {name: _read_group(link, name, cases) for name in names}
-    except (FileNotFoundError, PermissionError) as error:
+        with _mapped(path) as root:
+            attrs = {name: root.getncattr(name) for name in root.ncattrs()}
+            _check_format(path, attrs)
+            config, notes = (str(root[name][...]) for name in ("config", "warnings"))
+            names = [name for name in root.groups if groups is None or name in groups]
+            cases = root["case"][:].data if "case" in root.variables else None
+            datasets = {name: _read_group(root, name, cases) for name in names}
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except (OSError, RuntimeError, IndexError) as error:
+    except (OSError, RuntimeError, IndexError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: is not a yeecho file, or is cut short ({reason})") from None
+        raise InputError(
+            f"{path}: is not a yeecho file, or is damaged or cut short ({reason})"
+        ) from None
     if (status := attrs.get("status")) != "complete":
         said = f"{path}: is partial, with the status {status}; its /warnings say why [stopped]"
         warnings.warn(said, YeechoWarning, stacklevel=2)
@@ -85,12 +89,15 @@ def open(path: PathLike, groups: Collection[str] | None = None) -> Data:
 
 
 @contextmanager
-def _plainly_named(file: Path) -> Iterator[Path]:
-    """A link to the file, since netCDF reads a backslash as a slash, and takes only UTF-8 names."""
-    with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
-        link = Path(folder, "file.h5")
-        link.symlink_to(file)
-        yield link
+def _mapped(path: PathLike) -> Iterator[netCDF4.Dataset]:
+    """Given a name, netCDF would need a file system with locks, and would misread some names."""
+    with Path(path).open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as image:
+        if is_damaged(image):
+            raise InputError(
+                f"{path}: is damaged: its checksum does not fit its contents; copy or make it again"
+            )
+        with netCDF4.Dataset("image", memory=image) as root:
+            yield root
 
 
 def _check_format(path: PathLike, attrs: dict[str, Any]) -> None:
@@ -103,9 +110,11 @@ def _check_format(path: PathLike, attrs: dict[str, Any]) -> None:
         )
 
 
-def _read_group(file: Path, name: str, cases: Any) -> xr.Dataset:
+def _read_group(root: netCDF4.Dataset, name: str, cases: Any) -> xr.Dataset:
     """Each pair NAME_re and NAME_im becomes the complex NAME."""
-    group = xr.load_dataset(file, group=name, engine="netcdf4", decode_times=False)
+    store = xr.backends.NetCDF4DataStore(root, group=name)
+    group = xr.open_dataset(store, decode_times=False).load()
+    group.set_close(None)
     for stem in [str(key)[:-3] for key in group.data_vars if str(key).endswith("_re")]:
         real, imaginary = group[f"{stem}_re"], group[f"{stem}_im"]
         whole = real.copy(data=real.values + 1j * imaginary.values)

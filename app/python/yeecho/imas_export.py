@@ -14,7 +14,7 @@ import numpy as np
 import xarray as xr
 
 from . import commands, files
-from .errors import InputError
+from .errors import InputError, RunError
 from .files import Data
 
 PROFILE_COMMENT = (
@@ -84,7 +84,6 @@ def _profile(factory: Any, data: Data, setup: Setup) -> Any:
     )
     channel.mode = setup.mode
     setup.fill_sight(channel.line_of_sight_emission)
-    setup.fill_sight(channel.line_of_sight_detection)
     channel.frequencies = echo.frequency.values
     channel.phase.data, channel.amplitude.data = _column(echo.phase), _column(echo.amplitude)
     if setup.sweep_time > 0:
@@ -107,7 +106,6 @@ def _fluctuation(factory: Any, receiver: xr.Dataset, setup: Setup) -> Any:
         antennas = channel.antennas_orientation[0]
         antennas.time = 0.0
         setup.fill_sight(antennas.line_of_sight_emission)
-        setup.fill_sight(antennas.line_of_sight_detection)
         channel.frequencies.data = frequency[None]
         channel.raw_signal.i_component = co.real[None]
         channel.raw_signal.q_component = -co.imag[None]
@@ -146,6 +144,9 @@ def main(source: str, output: str, version: str, setup: str) -> None:
     ids.validate()
     with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
         named = Path(folder, "ids.nc")  # IMAS-Python chooses the format by the ending.
-        with imas.DBEntry(str(named), "w", dd_version=factory.version) as entry:
-            entry.put(ids)
+        try:
+            with imas.DBEntry(str(named), "w", dd_version=factory.version) as entry:
+                entry.put(ids)
+        except RuntimeError as error:
+            raise RunError(f"{named}: cannot write ({error}); is the disk full?") from None
         shutil.copyfile(named, output)

@@ -21,15 +21,16 @@ class Signal:
 
     def save(self, path: Path) -> None:
         """Writes HDF5 with /signal. As for a table, the analysis finds the sign of Q."""
-        with netCDF4.Dataset(path, "w") as root:
-            group = root.createGroup("signal")
-            group.setncattr("q_sign", "unknown")
-            axes = ("channel", "time")
-            for axis, size in zip(axes, self.iq.shape, strict=True):
-                group.createDimension(axis, size)
-            columns = {"frequency": self.frequency, "I": self.iq.real, "Q": self.iq.imag}
-            for name, values in columns.items():
-                group.createVariable(name, "f8", axes)[:] = values
+        root = netCDF4.Dataset("image", "w", memory=0)  # On a disk it would need a lock.
+        group = root.createGroup("signal")
+        group.setncattr("q_sign", "unknown")
+        axes = ("channel", "time")
+        for axis, size in zip(axes, self.iq.shape, strict=True):
+            group.createDimension(axis, size)
+        columns = {"frequency": self.frequency, "I": self.iq.real, "Q": self.iq.imag}
+        for name, values in columns.items():
+            group.createVariable(name, "f8", axes)[:] = values
+        Path(path).write_bytes(root.close())
 
 
 def _numbers(name: str, values: ArrayLike, kinds: str) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """Runs a part of the package for the program, as for `yeecho plot`, and exits as that does."""
 
+import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from .errors import InputError, YeechoError, YeechoWarning
 
 
 def report(main: Callable[..., object], *arguments: str) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that temporary files go.
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", YeechoWarning)

@@ -36,7 +36,7 @@ class CudaBackend : public Backend {
   }
 
  private:
-  static void launch_together(Kernel kernel, const std::vector<Batch*>& batches) {
+  void launch_together(Kernel kernel, const std::vector<Batch*>& batches) const {
     std::vector<std::span<const MeshPoint>> points;
     std::vector<std::span<const double>> densities;
     std::vector<ThreadWork> work;
@@ -56,7 +56,7 @@ class CudaBackend : public Backend {
       density_count += densities.emplace_back(batch->densities).size();
     }
 
-    const gpu::Stream stream;
+    const gpu::Stream stream(device_);
     gpu::DeviceArray<MeshPoint> device_points(stream, point_count);
     gpu::DeviceArray<double> device_densities(stream, density_count);
     const gpu::DeviceArray<ThreadWork> device_work(stream, work);

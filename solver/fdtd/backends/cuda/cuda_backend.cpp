@@ -26,6 +26,7 @@ class PortRunner : public cuda::TileRunner<Real> {
   PortRunner(UpdateKind kind, const Device& device, const gpu::Stream& stream,
              std::optional<cuda::TileShape> shape)
       : cuda::TileRunner<Real>(kind, device, stream, shape),
+        copies_(device),
         step_blocks_{{stream, copies_}, {stream, copies_}} {}
 
   /// `ports[k]` belongs to the k-th of the arranged grids.
@@ -113,7 +114,7 @@ class CudaStepper : public Stepper {
   }
 
   const Device& device_;
-  gpu::Stream stream_;
+  gpu::Stream stream_{device_};
   std::map<UpdateKind, PortRunner<Real>> runners_;
   std::vector<cuda::DeviceGrid<Real>> grids_;
   std::queue<std::vector<PortRunner<Real>*>> under_way_;

@@ -177,7 +177,7 @@ class CudaSegments : public SegmentStepper {
 
   const Device& device_;
   std::optional<TileShape> shape_;
-  Stream stream_;
+  Stream stream_{device_};
   std::map<UpdateKind, TileRunner<Real>> runners_;
   std::vector<GridView<Real>> host_views_;
   std::vector<SegmentView> host_segments_;

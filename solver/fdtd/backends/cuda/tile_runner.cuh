@@ -52,7 +52,9 @@ class TileRunner {
     for (const auto* grid : grids) extents.push_back(extent_of(grid->problem().size()));
     if (extents == extents_) return;
     const TileCosts costs = tile_costs(device_, kernels_);
-    tiling_ = tile_batch(extents, shape_ ? *shape_ : fastest_shape(extents, costs), costs);
+    Tiling next = tile_batch(extents, shape_ ? *shape_ : fastest_shape(extents, costs), costs);
+    if (!tiling_.tiles.empty()) stream_.wait();  // Their upload may still be under way.
+    tiling_ = std::move(next);
     if (tiling_.tiles.empty()) throw DeviceError("no tile shape suits " + device_.name());
     tiles_ = {stream_, tiling_.tiles};
     // A tile's buffer holds four messages: two sides, two parities. Each end has a spare buffer.

@@ -1,121 +1,31 @@
-#include "io/hdf5/frames.hpp"
+#include "io/import/frames.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <regex>
 
-#include "io/hdf5/reader.hpp"
 #include "io/hdf5/sha256.hpp"
+#include "io/import/stored_numbers.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho {
 namespace {
 
-/// All frames are held in memory, at 8 bytes a value.
-constexpr double most_values = 5e8;
-
-/// netCDF marks values never written with 9.97e36, unless the file names another mark.
-constexpr double netcdf_fill = 9.9e36;
+using importing::Dimension;
 
 std::string describe(const Shape& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
 
-Shape require_dataset(const Reader& file, const std::string& path) {
-  if (path.empty() || !file.has(path)) {
-    constexpr std::size_t most_listed = 20;
-    auto present = file.datasets();
-    if (present.size() > most_listed) {
-      present.resize(most_listed);
-      present.emplace_back("...");
-    }
-    throw InputError(
-        file.name(),
-        fmt::format("has no dataset \"{}\"; it has {}", path,
-                    present.empty() ? "none" : fmt::to_string(fmt::join(present, ", "))));
-  }
-  const Shape shape = file.shape(path);
-  double count = 1;
-  for (const std::size_t length : shape) count *= static_cast<double>(length);
-  if (count > most_values) {
-    throw InputError(file.name(), fmt::format("\"{}\" has {:.3g} values and the limit is {:.3g}; "
-                                              "keep only the times and places that the run needs",
-                                              path, count, most_values));
-  }
-  if (file.fill_value(path).value_or(0) == 0 && !file.is_written(path)) {
-    throw InputError(
-        file.name(),
-        fmt::format("a part of \"{}\" was never written, as when its writer was stopped; write it "
-                    "again, or cut it down to the frames that are whole",
-                    path));
-  }
-  return shape;
-}
-
-/// The values as their writer meant them, with NaN for each that is marked as missing.
-std::vector<double> unpack(const Reader& file, const std::string& path) {
-  if (file.text_attribute(path, "_Unsigned").value_or("false") != "false") {
-    throw InputError(
-        file.name(),
-        fmt::format("\"{}\" is marked _Unsigned; store it in an unsigned or a floating type",
-                    path));
-  }
-  std::vector<double> marks = file.number_attributes(path, "missing_value");
-  if (const auto fill = file.number_attribute(path, "_FillValue")) marks.push_back(*fill);
-  if (const auto fill = file.fill_value(path); fill && *fill != 0) marks.push_back(*fill);
-  std::vector<double> valid = file.number_attributes(path, "valid_range");
-  if (valid.size() != 2) {
-    valid = {file.number_attribute(path, "valid_min").value_or(-netcdf_fill),
-             file.number_attribute(path, "valid_max").value_or(netcdf_fill)};
-  }
-  const double scale = file.number_attribute(path, "scale_factor").value_or(1);
-  const double offset = file.number_attribute(path, "add_offset").value_or(0);
-  std::vector<double> values = file.numbers(path);
-  for (double& value : values) {
-    // A mark may have been given in double for values stored in single.
-    const auto marks_it = [value](double mark) {
-      return value == mark || value == static_cast<float>(mark);
-    };
-    const bool missing =
-        value < valid[0] || value > valid[1] || std::ranges::any_of(marks, marks_it);
-    value = missing ? std::nan("") : value * scale + offset;
-  }
-  return values;
-}
-
-/// Refuses a `units` attribute that is not a spelling of `unit`, which is "m", "s", "m-3" or "1".
-void require_unit(const Reader& file, const std::string& path, const std::string& unit) {
-  static const std::map<std::string, std::regex> spellings{
-      {"m", std::regex("m|met(er|re)s?", std::regex::icase)},
-      {"s", std::regex("(s|secs?|seconds?)(since.*)?", std::regex::icase)},
-      {"m-3", std::regex("m-3|m⁻³|1?/m(3|³)", std::regex::icase)},
-      {"1", std::regex("1|-|none|dimensionless|dn/n", std::regex::icase)}};
-  constexpr std::size_t longest = 80;
-  std::string stated;
-  for (const char* key : {"Unit", "unit", "UNITS", "Units", "units"})
-    stated = file.text_attribute(path, key).value_or(stated).substr(0, longest);
-  std::string bare = stated;
-  std::erase_if(
-      bare, [](char c) { return std::string_view(" []{}()^*").find(c) != std::string_view::npos; });
-  if (bare.empty() || std::regex_match(bare, spellings.at(unit))) return;
-  throw InputError(file.name(),
-                   fmt::format("\"{}\" is in {}; convert it, and set its units attribute to \"{}\"",
-                               path, stated, unit));
-}
-
 /// An axis in the file's order. A row or a column, as MATLAB and IDL write them, is an axis too.
-std::vector<double> read_axis(const Reader& file, const std::string& path,
-                              const std::string& unit) {
-  const Shape shape = require_dataset(file, path);
+std::vector<double> read_axis(const Reader& file, const std::string& path, Dimension dimension) {
+  const Shape shape = importing::stored_shape(file, path);
   if (element_count(shape) < 2 || std::ranges::max(shape) != element_count(shape)) {
     throw InputError(file.name(), fmt::format("\"{}\" has the shape {}, but an axis is a list of "
                                               "at least two values",
                                               path, describe(shape)));
   }
-  require_unit(file, path, unit);
-  std::vector<double> axis = unpack(file, path);
+  std::vector<double> axis = importing::stored_positions(file, path, dimension);
   for (std::size_t i = 0; i < axis.size(); ++i) {
     if (!std::isfinite(axis[i])) {
       throw InputError(file.name(), fmt::format("\"{}\" is missing or not finite at index {}; an "
@@ -133,7 +43,7 @@ std::vector<double> read_axis(const Reader& file, const std::string& path,
 
 void require_shape(const Reader& file, const ReplayRequest& request, const Shape& wanted) {
   const std::string& path = request.values_dataset;
-  const Shape shape = require_dataset(file, path);
+  const Shape shape = importing::stored_shape(file, path);
   // Of a square, only the dimension scales can tell.
   const bool transposed = shape == wanted
                               ? file.label(path).axes.front() == file.label(request.x_dataset).path
@@ -204,11 +114,12 @@ void make_ascending(Frames& frames) {
 ReplayFile read_frames(const ReplayRequest& request) {
   const Reader file(request.path);
   Frames frames;
-  frames.time = read_axis(file, request.time_dataset, "s");
-  frames.x = read_axis(file, request.x_dataset, "m");
+  frames.time = read_axis(file, request.time_dataset, Dimension::time);
+  frames.x = read_axis(file, request.x_dataset, Dimension::length);
   require_shape(file, request, {frames.time.size(), frames.x.size()});
-  require_unit(file, request.values_dataset, request.values_unit);
-  frames.values = unpack(file, request.values_dataset);
+  frames.values =
+      importing::stored_quantity(file, request.values_dataset,
+                                 request.values_unit == "1" ? Dimension::none : Dimension::density);
   for (std::size_t i = 0; i < frames.values.size(); ++i) {
     if (std::isfinite(frames.values[i])) continue;
     throw InputError(file.name(),

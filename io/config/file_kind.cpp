@@ -1,27 +1,23 @@
-#include "io/import/text.hpp"
+#include "io/config/file_kind.hpp"
 
 #include <array>
-#include <filesystem>
 #include <fstream>
 #include <utility>
 
-#include "io/hdf5/reader.hpp"
+namespace yeecho {
 
-namespace yeecho::importing {
-
-std::optional<std::string_view> foreign_kind(const std::string& path) {
+std::optional<std::string_view> file_kind(const std::filesystem::path& path) {
   std::error_code unreadable;
   if (std::filesystem::is_directory(path, unreadable)) return "a folder";
   if (!std::filesystem::is_regular_file(path, unreadable))
     return std::nullopt;  // A pipe is read once.
-  if (is_hdf5(path)) return "an HDF5 or netCDF-4 file";
   constexpr auto kinds = std::to_array<std::pair<std::string_view, std::string_view>>({
-
-      {"CDF\x01", "a classic netCDF file"},
-      {"CDF\x02", "a classic netCDF file"},
-      {"CDF\x05", "a classic netCDF file"},
+      {"\x89HDF", "an HDF5 or netCDF-4 file"},
+      {"CDF\x01", classic_netcdf_kind},
+      {"CDF\x02", classic_netcdf_kind},
+      {"CDF\x05", classic_netcdf_kind},
       {"MATLAB 5.0 MAT", "a MATLAB file"},
-
+      {"MATLAB 7.3 MAT", "a MATLAB file"},
       {{"SR\0", 3}, "an IDL save file"},
       {"\x93NUMPY", "a NumPy file"},
       {"PK\x03\x04", "a zip archive, such as a spreadsheet or a NumPy file"},
@@ -29,10 +25,10 @@ std::optional<std::string_view> foreign_kind(const std::string& path) {
       {"\x1F\x8B", "a compressed file (gzip)"},
       {"%PDF", "a PDF file"},
       {"<?xml", "an XML file"},
-      {"{\"", "a JSON file"},
-      {"{\n", "a JSON file"},
-      {"{\r", "a JSON file"},
-      {"{ \"", "a JSON file"},
+      {"{\"", json_kind},
+      {"{\n", json_kind},
+      {"{\r", json_kind},
+      {"{ \"", json_kind},
   });
   std::string head(16, '\0');
   std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
@@ -42,4 +38,4 @@ std::optional<std::string_view> foreign_kind(const std::string& path) {
   return std::nullopt;
 }
 
-}  // namespace yeecho::importing
+}  // namespace yeecho

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "io/config/config.hpp"
+
+namespace yeecho {
+
+/// The FramesReader for HDF5 and netCDF-4 files. Either axis may run either way.
+ReplayFile read_frames(const ReplayRequest& request);
+
+}  // namespace yeecho
