@@ -106,6 +106,7 @@ Parts read_parts(std::string_view text, const std::filesystem::path& folder,
 std::string text_of(Json tree, WithText with_text) {
   if (with_text == WithText::for_resuming) {
     for (const char* key : {"description", "ignore_warnings"}) config::assign(tree, {key}, nullptr);
+    config::drop_nulls(tree);
   }
   return config::indented(tree);
 }

@@ -1,5 +1,6 @@
 #include "io/config/file_kind.hpp"
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 #include <utility>
@@ -12,7 +13,6 @@ std::optional<std::string_view> file_kind(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path, unreadable))
     return std::nullopt;  // A pipe is read once.
   constexpr auto kinds = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"\x89HDF", "an HDF5 or netCDF-4 file"},
       {"CDF\x01", classic_netcdf_kind},
       {"CDF\x02", classic_netcdf_kind},
       {"CDF\x05", classic_netcdf_kind},
@@ -31,9 +31,15 @@ std::optional<std::string_view> file_kind(const std::filesystem::path& path) {
       {"{ \"", json_kind},
   });
   std::string head(16, '\0');
-  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  std::ifstream stream(path, std::ios::binary);
+  stream.read(head.data(), std::ssize(head));
   for (const auto& [start, kind] : kinds) {
     if (head.starts_with(start)) return kind;
+  }
+  // HDF5 may start after a block of its writer's own, whose size is a power of two.
+  for (std::streamoff start = 0; stream.seekg(start).read(head.data(), 4);
+       start = std::max<std::streamoff>(512, 2 * start)) {
+    if (head.starts_with("\x89HDF")) return "an HDF5 or netCDF-4 file";
   }
   return std::nullopt;
 }

@@ -62,6 +62,12 @@ bool starts_with_spreadsheet_error(std::string_view text) {
          (word.size() > 3 && (word.ends_with('!') || word.ends_with('?')));
 }
 
+bool starts_comment(std::string_view text, std::size_t place) {
+  const auto is_blank = [&](std::size_t i) { return text[i] == ' ' || text[i] == '\t'; };
+  return (place == 0 || is_blank(place - 1)) && !is_blank(place) &&
+         is_comment(text.substr(place, 16));
+}
+
 }  // namespace
 
 bool is_comment(std::string_view line) {
@@ -72,17 +78,15 @@ bool is_comment(std::string_view line) {
 }
 
 std::size_t row_length(std::string_view text) {
-  const std::string_view line = text.substr(0, line_length(text));
-  if (line.find('"') == std::string_view::npos || content(line) != line) return line.size();
-  return find_unquoted(text, [&](std::size_t i) { return text[i] == '\n' || text[i] == '\r'; });
+  const std::size_t end = find_unquoted(text, [&](std::size_t i) {
+    return text[i] == '\n' || text[i] == '\r' || starts_comment(text, i);
+  });
+  return end + line_length(text.substr(end));
 }
 
 std::string_view content(std::string_view line) {
-  return line.substr(0, find_unquoted(line, [&](std::size_t i) {
-                       const bool starts_word = i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t';
-                       return starts_word && line[i] != ' ' && line[i] != '\t' &&
-                              is_comment(line.substr(i, 16));
-                     }));
+  return line.substr(0,
+                     find_unquoted(line, [&](std::size_t i) { return starts_comment(line, i); }));
 }
 
 std::string_view uncommented(std::string_view line) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "io/limits.hpp"
 #include "solver/core/spacing.hpp"
@@ -128,7 +129,8 @@ Outline ImasSlice::outline(const ImasPath& node) const {
   return points;
 }
 
-// A type that is left empty may be the right one, and the checks of psi test that.
+// A type that is left empty may be the right one, and CHEASE calls its total field that of the
+// plasma alone. So the best map is taken, and the checks of psi test it.
 ImasPath ImasSlice::total_map() const {
   constexpr double rectangular = 1;
   constexpr double total = 0;
@@ -137,17 +139,16 @@ ImasPath ImasSlice::total_map() const {
   std::vector<double> types = entry_.read_each(maps, "type/index");
   grids.resize(std::max({grids.size(), types.size(), std::size_t{1}}), NAN);
   types.resize(grids.size(), NAN);
-  const auto misfit = [](double index, double wanted) {
-    return index == wanted ? 0 : index >= 0 ? 3 : 1;
+  const auto misfit = [&](std::size_t k) {
+    return std::tuple(grids[k] >= 0 && grids[k] != rectangular, types[k] > total, types[k] != total,
+                      grids[k] != rectangular);
   };
-  std::vector<int> misfits(grids.size());
-  for (std::size_t k = 0; k < grids.size(); ++k)
-    misfits[k] = misfit(grids[k], rectangular) + misfit(types[k], total);
-  const std::size_t best = std::ranges::min_element(misfits) - misfits.begin();
-  if (grids[best] >= 0 && grids[best] != rectangular)
-    throw error(maps, "has no rectangular grid of the total field, whose grid_type/index is 1");
-  if (types[best] > total)
-    throw error(maps, "has no rectangular grid of the total field, whose type/index is 0");
+  std::size_t best = 0;
+  for (std::size_t k = 1; k < grids.size(); ++k) {
+    if (misfit(k) < misfit(best)) best = k;
+  }
+  if (std::get<0>(misfit(best)))
+    throw error(maps, "has no rectangular grid, whose grid_type/index is 1");
   return maps[best];
 }
 

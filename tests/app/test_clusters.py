@@ -38,7 +38,7 @@ print(yeecho.analyze(signal, config={plasma_config()}).kind)
 
 def test_the_default_threads_are_those_that_slurm_grants(yeecho):
     done = yeecho("devices", env={**os.environ, "SLURM_CPUS_PER_TASK": "1"})
-    assert " 1 thread" in done.stdout or " 1 core" in done.stdout
+    assert "usable cores: 1\n" in done.stdout
 
 
 def test_slurm_limits_the_shards_that_run_at_once(yeecho):

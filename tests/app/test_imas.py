@@ -196,7 +196,7 @@ def test_the_map_of_the_total_field_is_taken(yeecho, container):
     yeecho(*write(yeecho, entry, container))
     Circles().check(load(yeecho))
     equilibrium["profiles_2d"] = [part]
-    yeecho.refuses(*write(yeecho, entry, container), saying=["total field", "type/index"])
+    assert "[contradiction]" in yeecho(*write(yeecho, entry, container)).stderr
 
 
 @pytest.mark.parametrize("traced_at", [1, 0.995])

@@ -76,7 +76,7 @@ def test_the_legend_of_a_sweep_covers_no_panel(tmp_path):
     config = pulse(plasma={"fluctuations": [TURBULENCE]}, sweep=levels)
     figure = api.plot(api.sweep(config, **CPU), tmp_path / "figure.png")
     (legend,) = figure.legends
-    assert legend.texts[0].get_text() == "n0 = 3e+19, rms = 0.01"
+    assert legend.texts[0].get_text() == "rms = 0.01, n0 = 3e+19"
     agg = pytest.importorskip("matplotlib.backends.backend_agg")
     renderer = agg.FigureCanvasAgg(figure).get_renderer()
     box = legend.get_window_extent(renderer)

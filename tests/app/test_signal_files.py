@@ -64,7 +64,9 @@ def test_what_is_missing_is_named(yeecho, chirps):
     yeecho.refuses("analyze", name, *OPTIONS, saying=["one unit"])
 
 
-@pytest.mark.parametrize("name", [b"T [\xb0C]", "Т".encode() * 45 + b"a", b"a" + "€".encode() * 70])
+@pytest.mark.parametrize(
+    "name", [b"mixer [\xb0C]", "Т".encode() * 45 + b"a", b"a" + "€".encode() * 70]
+)
 def test_any_bytes_in_a_name_stay_text(yeecho, chirps, name):
     save_table(yeecho.folder / "plain.csv", *chirps)
     expected = delays(yeecho, "plain.csv")

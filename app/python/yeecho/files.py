@@ -91,13 +91,14 @@ def open(path: PathLike, groups: Collection[str] | None = None) -> Data:
 @contextmanager
 def _mapped(path: PathLike) -> Iterator[netCDF4.Dataset]:
     """Given a name, netCDF would need a file system with locks, and would misread some names."""
-    with Path(path).open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as image:
-        if is_damaged(image):
-            raise InputError(
-                f"{path}: is damaged: its checksum does not fit its contents; copy or make it again"
-            )
-        with netCDF4.Dataset("image", memory=image) as root:
-            yield root
+    with Path(path).open("rb") as file:
+        image = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+    if is_damaged(image):
+        raise InputError(
+            f"{path}: is damaged: its checksum does not fit its contents; copy or make it again"
+        )
+    with netCDF4.Dataset("image", memory=image) as root:
+        yield root
 
 
 def _check_format(path: PathLike, attrs: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Chooses a file's panels, and lays them out as one slide."""
 
+import io
 import math
 import re
 import textwrap
@@ -173,7 +174,10 @@ def draw(
         if "cases" in data:
             name_the_cases(figure)
         if output is not None:
-            figure.savefig(output, format=file_format)
+            # If Matplotlib wrote the file, it would hide a full disk behind another error.
+            image = io.BytesIO()
+            figure.savefig(image, format=file_format or Path(output).suffix[1:] or None)
+            Path(output).write_bytes(image.getvalue())
     return figure
 
 
