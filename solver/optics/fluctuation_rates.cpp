@@ -113,7 +113,7 @@ FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview&
     if (!first || !second || !third) break;
     for (std::size_t i = 0; i < first->size(); ++i) {
       if (jump_crosses(i, *first, *third)) continue;
-      const double rounding = 1e-13 * (*second)[i];
+      const double rounding = 1e-13 * (*second)[i] + 1e-15 * peaks.front();
       slope += std::abs((*second)[i] - (*first)[i]);
       curvature += std::max(std::abs((*third)[i] - 2 * (*second)[i] + (*first)[i]) - rounding, 0.0);
     }

@@ -104,12 +104,19 @@ def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):
     assert sum(result[f"receiver/{part}"] ** 2 for part in parts).max() < 1 + TOLERANCE
 
 
-@pytest.mark.parametrize("solver", ["fdtd", "frequency"])
-def test_a_moving_chirp_hears_what_rings_from_before_its_band(yeecho, solver):
-    moving = run(yeecho, case("chirp_start", solver=solver))
+@pytest.mark.parametrize(
+    ("solver", "motion"),
+    [
+        ("fdtd", "10 * t"),
+        *(("frequency", each) for each in ("10 * t", "1e-3 * t", "1e-7 * sin(1e8 * t)")),
+    ],
+)
+def test_a_moving_chirp_hears_what_rings_from_before_its_band(yeecho, solver, motion):
+    config = case("chirp_start", solver=solver)
+    config["plasma"]["displacement_m"] = motion
+    moving = run(yeecho, config)
     config = case("chirp_start", solver="frequency")
     del config["plasma"]["displacement_m"]
-    config["output"]["sample_rate_hz"] = float(moving["@sample_rate_hz"])
     still = run(yeecho, config)
     # By the end the plasma has moved 0.2 µm, which turns the phase by under 5e-4 rad.
     allowed = moving["@verified_error"] + still["@verified_error"] + 5e-4
@@ -123,8 +130,10 @@ def test_many_time_segments_join_as_the_manual_says(yeecho):
     assert abs(cut - unbroken).max() < 3e-4
 
 
-def test_the_check_of_a_burst_costs_less_than_its_run(yeecho):
-    assert run(yeecho, case("slow_check"))["@verified_on"] == "signal"
+def test_a_burst_in_slow_turbulence_is_checked_on_its_whole_signal(yeecho):
+    config = case("slow_check")
+    config["source"]["chirps"] = 2
+    assert run(yeecho, config)["@verified_on"] == "signal"
 
 
 def test_check_names_a_solver_that_is_much_cheaper_and_suits_the_case(yeecho):

@@ -196,7 +196,7 @@ def test_the_map_of_the_total_field_is_taken(yeecho, container):
     yeecho(*write(yeecho, entry, container))
     Circles().check(load(yeecho))
     equilibrium["profiles_2d"] = [part]
-    assert "[contradiction]" in yeecho(*write(yeecho, entry, container)).stderr
+    yeecho.refuses(*write(yeecho, entry, container), saying=["psi has no well"])
 
 
 @pytest.mark.parametrize("traced_at", [1, 0.995])

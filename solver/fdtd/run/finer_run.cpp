@@ -117,6 +117,13 @@ struct Comparer {
   }
 };
 
+/// A chirp's late echoes leave the receiver's band in a static plasma too, and that is no error.
+bool may_leave_the_band(const Plan& plan) {
+  return changes(plan.experiment.plasma) &&
+         (plan.experiment.waveform().is_steady() ||
+          !frozen::is_small_shift(plan.shift, plan.timeline.sample_rate));
+}
+
 /// Runs each tone alone with a faster receiver, which could not separate the tones of a comb.
 void add_filtered_out(const Plan& plan, const Reception& reception, const Comparer& compare_with,
                       Deviation& deviation) {
@@ -175,7 +182,7 @@ double finer_run_cost(const Plan& plan) {
   const double finer = 4 * cost_of(plan, all + lead);
   const double in_stretches = 4 * cost_of(plan, 2 * (stretches + 1) * leads_per_stretch * lead);
   return (finer < cheap ? finer : std::min(finer, in_stretches)) +
-         (changes(plan.experiment.plasma) ? tones * cost_of(plan, sampled) : 0);
+         (may_leave_the_band(plan) ? tones * cost_of(plan, sampled) : 0);
 }
 
 Deviation deviation_from_finer_run(const Plan& plan, const Result& result, double suspect,
@@ -195,7 +202,7 @@ Deviation deviation_from_finer_run(const Plan& plan, const Result& result, doubl
   // The finer run keeps a part of the error (Richardson).
   const float kept = has_jumps(plan) ? 1.0F / 3 : 1.0F / 15;
   for (ValueDeviation& value : deviation) value.own_error = kept * value.distance;
-  if (result.reception && changes(plan.experiment.plasma))
+  if (result.reception && may_leave_the_band(plan))
     add_filtered_out(plan, *result.reception, compare_with, deviation);
   return deviation;
 }

@@ -27,6 +27,9 @@ double half_journey(const Experiment& experiment, const Preview& preview, double
 /// About the error of freezing a plasma that moves the echo by `shift` Hz.
 double expected_freezing(const Preview& preview, double shift);
 
+/// Whether the plasma shifts the echo by next to nothing of a receiver's sample rate.
+inline bool is_small_shift(double shift, double rate) { return shift < rate / 8000; }
+
 /// Half the second difference of three responses, less what a steady drift of the phase gives. If
 /// they are half a delay apart, it bounds the error of freezing the plasma.
 double bend(const Response& before, const Response& now, const Response& after);

@@ -15,21 +15,21 @@ constexpr double fade_reach = 4;
 
 /// Where a chirp aliases, and the plasma hardly shifts its echo, it is solved again above the real
 /// axis of frequency. An echo that is late enough to alias is then weakened by the exponential of
-/// this.
+/// this. Undoing that takes a Doppler shift for a delay, which changes the echo by under 1e-3.
 constexpr double alias_damping = 8;
-/// Undoing that takes a Doppler shift for a delay. It may change the echo by this fraction.
-constexpr double damping_error = 1e-3;
+/// The drift is taken over no more than this fraction of a turn of the echo's phase.
+constexpr double drift_turns = 0.01;
 
 }  // namespace
 
-ToneSetup::ToneSetup(const FrozenSolver& of, double sample_rate, double shift,
+ToneSetup::ToneSetup(const FrozenSolver& of, double sample_rate, double expected_shift,
                      std::size_t oversampling)
     : solver(of),
       rate(sample_rate),
       first_oversampling(oversampling),
       tones(of.experiment().waveform().tones()),
       is_changing(changes(of.experiment().plasma)),
-      has_small_shift(!is_changing || alias_damping * shift < damping_error * sample_rate) {
+      shift(is_changing ? expected_shift : 0) {
   for (const Tone& tone : tones) slope = std::max(slope, std::abs(tone.rate));
 }
 
@@ -54,7 +54,7 @@ Moments::Moments(const ToneSetup& of, const Stretch& samples, std::size_t per_sa
       oversampling(per_sample),
       margin(setup.margin(oversampling) * oversampling),
       count((stretch.count - 1) * oversampling + 1 + 2 * margin),
-      damping(!setup.has_small_shift || oversampling == setup.first_oversampling
+      damping(!is_small_shift(setup.shift, setup.rate) || oversampling == setup.first_oversampling
                   ? 0
                   : alias_damping * setup.slope /
                         (setup.rate * static_cast<double>(oversampling))) {
@@ -62,6 +62,17 @@ Moments::Moments(const ToneSetup& of, const Stretch& samples, std::size_t per_sa
   for (std::size_t k = 0; k < count && envelope(time(k)) != 0; ++k) ask(time(k), cases);
   solutions_ = setup.solver.solve(cases, setup.is_changing ? Slopes::rough : Slopes::no, progress);
   solutions_.resize(count * setup.tones.size());
+  if (!setup.is_changing || setup.slope == 0 || oversampling == setup.first_oversampling) return;
+  earlier_by_ = std::min(longest_wait(setup.solver.experiment(), setup.latest_heard()) / 2,
+                         drift_turns / setup.shift);
+  for (FrozenCase& one : cases) one.time -= earlier_by_;
+  earlier_ = setup.solver.solve(cases, Slopes::no, progress.part(1, 1));
+  earlier_.resize(solutions_.size());
+}
+
+Complex Moments::drift(std::size_t moment, Path path, Complex Response::* component) const {
+  return ((solutions_[moment].*path).value.*component - (earlier_[moment].*path).value.*component) /
+         earlier_by_;
 }
 
 double Moments::time(std::size_t moment) const {

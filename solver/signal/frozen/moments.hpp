@@ -27,9 +27,10 @@ struct ToneSetup {
   std::vector<Tone> tones;
   double slope = 0;  ///< The fastest change of a tone's frequency.
   bool is_changing;
-  bool has_small_shift;  ///< Whether the plasma shifts the echo by next to nothing of the rate.
+  double shift;  ///< Of the echo by the plasma, in Hz.
 
-  ToneSetup(const FrozenSolver& of, double sample_rate, double shift, std::size_t oversampling);
+  ToneSetup(const FrozenSolver& of, double sample_rate, double expected_shift,
+            std::size_t oversampling);
 
   /// A later echo of a chirp beats too fast for the receiver. It is 0 for steady tones.
   [[nodiscard]] double latest_heard() const;
@@ -64,6 +65,10 @@ class Moments {
   [[nodiscard]] const FrozenSolution& solution(std::size_t moment, std::size_t channel) const {
     return solutions_[moment * setup.tones.size() + channel];
   }
+  /// The change of a response with the plasma alone, per second. Only the moments of a chirp
+  /// that has aliased have it.
+  [[nodiscard]] bool has_drift() const { return !earlier_.empty(); }
+  [[nodiscard]] Complex drift(std::size_t moment, Path path, Complex Response::* component) const;
   /// An error, with the frequency and the time of a moment.
   [[nodiscard]] LargestError at(std::size_t moment, std::size_t channel, double error) const {
     return {error, setup.tones[channel].frequency(time(moment)), stretch.start + time(moment)};
@@ -78,6 +83,8 @@ class Moments {
 
  private:
   std::vector<FrozenSolution> solutions_;
+  double earlier_by_ = 0;
+  std::vector<FrozenSolution> earlier_;  ///< At the same frequencies, in an earlier plasma.
 };
 
 }  // namespace yeecho::frozen

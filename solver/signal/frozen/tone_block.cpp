@@ -92,6 +92,30 @@ class Block {
     return {mean, mean - fraction / slope * offset / weight, fraction / slope};
   }
 
+  /// A chirp's slopes dR/dw, with its fade counted as a taper in frequency.
+  [[nodiscard]] std::vector<Complex> with_fade(std::vector<Complex> slopes, Path path,
+                                               Component component) const {
+    const double step = (moments_.time(1) - moments_.time(0)) / 100;
+    for (std::size_t k = 0; k < moments_.count; ++k)
+      slopes[k] += (moments_.envelope(moments_.time(k) + step) -
+                    moments_.envelope(moments_.time(k) - step)) /
+                   (4 * pi * setup_.tones.front().rate * step) *
+                   ((moments_.solution(k, 0).*path).value.*component);
+    return slopes;
+  }
+
+  /// What the static line leaves of a chirp's delays is half the delay times dR/dt. Taken from
+  /// dR/dw it is a small difference, which would magnify a late echo that still aliases.
+  [[nodiscard]] std::vector<Complex> left_by_drift(Path path, Component component,
+                                                   const Delay& still) const {
+    std::vector<Complex> left(size_);
+    for (std::size_t k = 0; k < moments_.count; ++k)
+      left[k] = moments_.envelope(moments_.time(k)) * moments_.drift(k, path, component);
+    left = fft(left, Exponent::minus);
+    for (std::size_t k = 0; k < size_; ++k) left[k] *= still.at(bins_[k].offset) / 2;
+    return left;
+  }
+
   /// A part of the frozen response R that has the delay tau is received half of that later. For a
   /// part that is shifted by f, this is the factor exp(-i pi f tau). It is applied in full for the
   /// expected delay, and to first order for the rest, which dR/dw = i tau R tells.
@@ -114,12 +138,12 @@ class Block {
       return fft(shaped, Exponent::plus);
     };
     if (setup_.is_changing) {
-      const auto left_by = [&](const Delay& line, std::vector<Complex> slopes) {
-        slopes = fft(slopes, Exponent::minus);
+      const auto left_by = [&](const Delay& line, std::vector<Complex> left) {
+        left = fft(left, Exponent::minus);
         for (std::size_t k = 0; k < size_; ++k)
-          slopes[k] = -pi * bins_[k].offset *
-                      (slopes[k] - Complex(0, line.at(bins_[k].offset)) * values[k]);
-        return slopes;
+          left[k] =
+              -pi * bins_[k].offset * (left[k] - Complex(0, line.at(bins_[k].offset)) * values[k]);
+        return left;
       };
       const auto most_of = [&](const std::vector<Complex>& left) {
         const std::vector<Complex> heard =
@@ -129,19 +153,14 @@ class Block {
           most = std::max(most, norm(heard[moments_.moment_of(sample)]));
         return most;
       };
-      std::vector<Complex> with_fade = rest;
+      const std::vector<Complex> slopes = rest;
       rest = left_by(delay, rest);
       if (const double slope = setup_.tones[channel].rate; slope != 0) {
-        // Echoes that interfere spoil the fitted line. In a slow plasma the static one leaves less,
-        // and nothing at all once the chirp's fade counts as a taper in frequency.
-        const double step = (moments_.time(1) - moments_.time(0)) / 100;
-        for (std::size_t k = 0; k < moments_.count; ++k)
-          with_fade[k] += (moments_.envelope(moments_.time(k) + step) -
-                           moments_.envelope(moments_.time(k) - step)) /
-                          (4 * pi * slope * step) *
-                          ((moments_.solution(k, channel).*path).value.*component);
+        // Echoes that interfere spoil the fitted line. In a slow plasma the static one leaves less.
         const Delay still{delay.mean, 0, 1 / slope};
-        if (std::vector<Complex> left = left_by(still, std::move(with_fade));
+        if (std::vector<Complex> left = moments_.has_drift()
+                                            ? left_by_drift(path, component, still)
+                                            : left_by(still, with_fade(slopes, path, component));
             moments_.damping != 0 || most_of(left) < most_of(rest)) {
           delay = still;
           rest = std::move(left);
