@@ -124,16 +124,14 @@ def test_a_moving_chirp_hears_what_rings_from_before_its_band(yeecho, solver, mo
 
 
 def test_many_time_segments_join_as_the_manual_says(yeecho):
-    yeecho("run", case("seams"))
-    yeecho("run", case("seams", time_segments=1), "-o", "unbroken.h5")
+    yeecho("run", case("seams"), "--threads", 2)
+    yeecho("run", case("seams", time_segments=1), "-o", "unbroken.h5", "--threads", 2)
     cut, unbroken = (signal_of(yeecho.read(n), "receiver") for n in ("result.h5", "unbroken.h5"))
     assert abs(cut - unbroken).max() < 3e-4
 
 
-def test_a_burst_in_slow_turbulence_is_checked_on_its_whole_signal(yeecho):
-    config = case("slow_check")
-    config["source"]["chirps"] = 2
-    assert run(yeecho, config)["@verified_on"] == "signal"
+def test_a_burst_is_checked_by_a_finer_run_where_that_is_cheaper(yeecho):
+    assert run(yeecho, case("slow_check"))["@verified_on"] == "finer grid"
 
 
 def test_check_names_a_solver_that_is_much_cheaper_and_suits_the_case(yeecho):

@@ -174,6 +174,8 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration) {
   return make_plan(experiment, numerics, plan.design.precision);
 }
 
+double run_cost(const Plan& plan) { return cost_of(plan, steps_of(plan).first); }
+
 double finer_run_cost(const Plan& plan) {
   const auto lead = static_cast<double>(plan.schedule.lead_steps);
   const auto [all, sampled] = steps_of(plan);

@@ -26,7 +26,7 @@ class SelfCheck {
   /// throws only if the device fails.
   void apply(Result& result, const Progress& progress);
 
-  /// About the seconds that the check takes, if a node's update takes `update_seconds`.
+  /// About the seconds that the check takes, if a unit of run_cost() takes `update_seconds`.
   [[nodiscard]] double predict_seconds(double update_seconds);
 
  private:

@@ -7,6 +7,7 @@
 
 #include "solver/core/stopwatch.hpp"
 #include "solver/core/threads.hpp"
+#include "solver/fdtd/run/finer_run.hpp"
 #include "solver/fdtd/run/self_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
 #include "solver/fdtd/segments/segmented_runs.hpp"
@@ -172,12 +173,8 @@ double predict_seconds(const Task& task, const Backend& backend, std::size_t cop
   const double stepping = task.segments ? predict_seconds(*task.segments, backend, threads, copies)
                                         : pulse_seconds(plan, backend, copies);
   if (copies > 1) return stepping;  // A sweep checks its cases together, or while others step.
-  const double updates =
-      node_cost(plan.problem.equations) *
-      (task.segments ? task.segments->expected_updates()
-                     : static_cast<double>(plan.schedule.expected_steps *
-                                           static_cast<std::int64_t>(plan.cells())));
-  const double checking = SelfCheck(plan, backend, threads).predict_seconds(stepping / updates);
+  const double checking =
+      SelfCheck(plan, backend, threads).predict_seconds(stepping / run_cost(plan));
   return backend.is_accelerator() && task.segments ? std::max(stepping, checking)
                                                    : stepping + checking;
 }
