@@ -119,6 +119,24 @@ void check_digest(const Node& recorded, const std::string& path, const std::stri
                   path, found));
 }
 
+/// The time of the first of the last frames that are all 0, unless the values fade before them.
+/// HDF5 keeps no record of what was written in a dataset without chunks.
+std::optional<double> blank_from(const Frames& frames) {
+  constexpr double faded = 1e-3;
+  const std::span values(frames.values);
+  const std::size_t width = frames.x.size();
+  const auto last =
+      std::find_if(values.rbegin(), values.rend(), [](double value) { return value != 0; });
+  const std::size_t filled = (values.rend() - last + width - 1) / width;
+  if (filled == 0 || filled == frames.time.size()) return std::nullopt;
+  const auto peak = [](std::span<const double> part) {
+    const auto [least, most] = std::ranges::minmax(part);
+    return std::max(-least, most);
+  };
+  if (peak(values.subspan((filled - 1) * width, width)) < faded * peak(values)) return std::nullopt;
+  return frames.time[filled];
+}
+
 Replay read_replay(const Node& term, const Surroundings& surroundings) {
   term.allow_only({"type", "path", "x_m", "r_m", "time_s", "relative", "absolute_m3",
                    "start_time_s", "scale", "sha256"},
@@ -179,6 +197,12 @@ Replay read_replay(const Node& term, const Surroundings& surroundings) {
         fmt::format(
             "the file starts at t = {:g} s and the run at {:g}; its first frame is used until then",
             time.front(), replay.start_time));
+  }
+  if (const std::optional<double> time = blank_from(*file.frames)) {
+    term["path"].warn("blank_frames",
+                      fmt::format("from t = {:g} s on, the frames are suddenly all 0; if their "
+                                  "writer was stopped, end the run before then",
+                                  *time));
   }
   return replay;
 }

@@ -154,6 +154,11 @@ ImasPath ImasSlice::total_map() const {
 
 void ImasSlice::read_map(EquilibriumData& data) const {
   const ImasPath map = total_map();
+  const std::vector<double> type = list(map / "type/index");
+  if (!type.empty() && type.front() > 0 && data.boundary.empty())
+    throw error(map / "type/index", fmt::format("is {:g}, and not 0 for the total field; no "
+                                                "boundary/outline shows that this is a mistake",
+                                                type.front()));
   const ImasArray psi = entry_.read(map / "psi");
   if (psi.shape.size() != 2 || std::ranges::all_of(psi.values, is_empty))
     throw error(map / "psi", "is missing or empty");
@@ -215,9 +220,9 @@ EquilibriumData ImasSlice::equilibrium() const {
   data.current = required(slice_ / "global_quantities/ip").front();
   data.axis_r = required(slice_ / "global_quantities/magnetic_axis/r").front();
   data.axis_z = required(slice_ / "global_quantities/magnetic_axis/z").front();
+  data.boundary = outline(slice_ / "boundary");
   read_map(data);
   read_surfaces(data);
-  data.boundary = outline(slice_ / "boundary");
   const ImasPath units = ImasPath{"wall", "description_2d"}[0] / "limiter/unit";
   constexpr std::size_t most_units = 1000;
   const std::size_t count = std::min(entry_.count(units), most_units);

@@ -30,7 +30,6 @@ double NumberReader::read(std::string_view cell, const std::string& column, cons
         "{} has a point but {} a comma; use one decimal mark and no thousands separators",
         in_quotes(point_->cell), in_quotes(comma_->cell)));
   }
-  if (mark_is_decimal_) return *value;
 
   const double size = std::abs(*value);
   Sizes& sizes = columns_[column];
@@ -38,9 +37,10 @@ double NumberReader::read(std::string_view cell, const std::string& column, cons
     sizes.largest_whole = std::max(sizes.largest_whole, size);
   } else if (cell.size() != mark + 4 || !to_count(cell.substr(mark + 1)) || size < 1 ||
              size >= 1e3) {
-    mark_is_decimal_ = true;
+    sizes.mark_is_decimal = true;
   } else if (size < sizes.smallest_marked) {
-    sizes = {sizes.largest_whole, size, Seen{lines, cell}};
+    sizes.smallest_marked = size;
+    sizes.marked = Seen{lines, cell};
   }
   return *value;
 }
@@ -49,10 +49,13 @@ double NumberReader::read(std::string_view cell, const std::string& column, cons
 // where it is a comma. Even then, 1.100 in a column with 400 may be the larger of the two.
 void NumberReader::check_mark_is_decimal(char separator) const {
   constexpr double far_larger = 10;
-  if (mark_is_decimal_ || (point_ && separator == ',')) return;
+  if (point_ && separator == ',') return;
+  const auto shows_decimals = [](const auto& column) { return column.second.mark_is_decimal; };
+  const bool is_unusual =
+      comma_ && separator != ';' && std::ranges::none_of(columns_, shows_decimals);
   for (const auto& [column, sizes] : columns_) {
-    const bool is_unusual = comma_ && separator != ';';
-    if (!sizes.marked || (!is_unusual && sizes.largest_whole < far_larger * sizes.smallest_marked))
+    if (!sizes.marked || sizes.mark_is_decimal ||
+        (!is_unusual && sizes.largest_whole < far_larger * sizes.smallest_marked))
       continue;
     throw sizes.marked->line.error(fmt::format(
         "the {} in {} could mark decimals or thousands; save {} without thousands separators, or "

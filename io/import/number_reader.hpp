@@ -24,15 +24,15 @@ class NumberReader {
     Lines line;
     std::string_view cell;
   };
-  /// Of the magnitudes in a column.
+  /// What a column shows about the mark.
   struct Sizes {
     double largest_whole = 0;
     double smallest_marked = INFINITY;
     std::optional<Seen> marked = {};
+    bool mark_is_decimal = false;
   };
   std::optional<Seen> point_;
   std::optional<Seen> comma_;
-  bool mark_is_decimal_ = false;
   std::map<std::string, Sizes> columns_;
 };
 

@@ -7,8 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "solver/core/errors.hpp"
-#include "solver/core/names.hpp"
+#include "io/import/text.hpp"
 
 namespace yeecho::importing {
 namespace {
@@ -29,10 +28,17 @@ std::optional<double> unwritten_mark(const Reader& file, const std::string& path
   return fill != 0.0 && file.number_type(path).bytes > 1 ? fill : std::nullopt;
 }
 
+/// Some writers store such an attribute as text.
+std::vector<double> attribute_values(const Reader& file, const std::string& path,
+                                     const char* name) {
+  if (const auto number = to_number(trimmed(file.text_attribute(path, name).value_or(""))))
+    return {*number};
+  return file.number_attributes(path, name);
+}
+
 /// The largest error that storing these values may have made. Fractions that all fit single
 /// precision have been rounded to it, whatever their type is now.
 double rounding_of(const std::vector<double>& values, NumberType type) {
-  if (type.is_integer) return 0;
   double largest = 0;
   bool fit_single = true;
   bool are_whole = true;
@@ -42,7 +48,8 @@ double rounding_of(const std::vector<double>& values, NumberType type) {
     fit_single = fit_single && value == static_cast<float>(value);
     are_whole = are_whole && value == std::round(value);
   }
-  const bool is_single = type.bytes < sizeof(double) || (fit_single && !are_whole);
+  const bool is_single =
+      !type.is_integer && (type.bytes < sizeof(double) || (fit_single && !are_whole));
   const int digits =
       is_single ? std::numeric_limits<float>::digits : std::numeric_limits<double>::digits;
   return largest > 0 ? std::ldexp(1.0, std::ilogb(largest) - digits) : 0;
@@ -100,8 +107,12 @@ std::string stored_unit(const Reader& file, const std::string& path) {
 
 std::vector<double> stored_numbers(const Reader& file, const std::string& path) {
   stored_shape(file, path);
-  std::vector<double> marks = file.number_attributes(path, "missing_value");
-  if (const auto fill = file.number_attribute(path, "_FillValue")) marks.push_back(*fill);
+  const auto stated = [&](const char* name, double otherwise) {
+    const std::vector<double> given = attribute_values(file, path, name);
+    return given.empty() ? otherwise : given.front();
+  };
+  std::vector<double> marks = attribute_values(file, path, "missing_value");
+  std::ranges::copy(attribute_values(file, path, "_FillValue"), std::back_inserter(marks));
   if (const auto fill = unwritten_mark(file, path)) {
     marks.push_back(*fill);
   } else if (!file.is_written(path)) {
@@ -113,8 +124,7 @@ std::vector<double> stored_numbers(const Reader& file, const std::string& path) 
   }
   std::vector<double> valid = file.number_attributes(path, "valid_range");
   if (valid.size() != 2) {
-    valid = {file.number_attribute(path, "valid_min").value_or(-netcdf_fill),
-             file.number_attribute(path, "valid_max").value_or(netcdf_fill)};
+    valid = {stated("valid_min", -netcdf_fill), stated("valid_max", netcdf_fill)};
   }
   std::vector<double> values = file.numbers(path);
   if (const NumberType type = file.number_type(path);
@@ -124,8 +134,8 @@ std::vector<double> stored_numbers(const Reader& file, const std::string& path) 
       for (double& value : *list) value += value < 0 ? range : 0;
     }
   }
-  const double scale = file.number_attribute(path, "scale_factor").value_or(1);
-  const double offset = file.number_attribute(path, "add_offset").value_or(0);
+  const double scale = stated("scale_factor", 1);
+  const double offset = stated("add_offset", 0);
   for (double& value : values) {
     // A mark may have been given in double for values stored in single.
     const auto marks_it = [value](double mark) {

@@ -14,6 +14,8 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
+constexpr std::string_view in_numbers = "0123456789.eEdD+-;\t,| \"";
+
 /// Whether there is nothing but separators, quotes or a ruled line.
 bool is_empty_row(std::string_view line) {
   return content(line).find_first_not_of(";\t,| \"'-=_:+`") == std::string_view::npos;
@@ -38,6 +40,33 @@ char find_separator(std::string_view row, const Header& header, const std::vecto
     }
   }
   return header.separator;
+}
+
+/// Whether the line is the header or its row of units once more, as in files that were joined.
+/// Throws InputError if it gives the columns another meaning.
+bool repeats(const Header& header, const Lines& lines, char separator) {
+  const auto is_number = [](std::string_view cell) {
+    return to_number_with_either_mark(cell).has_value();
+  };
+  // This spares the rows of a long table the search for names. One cell may be the unit "1".
+  if (std::ranges::count_if(split_cells(lines.line(), separator), is_number) > 1) return false;
+  std::optional<Header> again = to_header(lines.line(), header.holds);
+  if (!again) {
+    again = header;
+    for (Heading& heading : again->headings) heading.unit.clear();
+    if (!take_units(*again, lines.line())) return false;
+  }
+  if (!has_main_unit(*again)) return false;
+  const auto meaning = [](const Heading& heading) {
+    return std::pair(heading.quantity,
+                     heading.quantity == Quantity::other
+                         ? std::nullopt
+                         : unit_factor(dimension_of(heading.quantity), heading.unit));
+  };
+  if (std::ranges::equal(header.headings, again->headings, {}, meaning, meaning)) return true;
+  throw lines.error(fmt::format(
+      "{} gives other columns or units than the first header; write the whole table in one way",
+      in_quotes(lines.line())));
 }
 
 Cells split_row(const Lines& lines, char separator, std::size_t columns) {
@@ -75,7 +104,7 @@ TableReader::TableReader(const TextFile& file, Holds holds, std::string_view lac
     } else if (!place_.empty() && !take_units(header_, line) && complete && !is_comment(line)) {
       return;
     }
-    if (line.find_first_not_of("0123456789.eEdD+-;\t,| \"") != std::string_view::npos)
+    if (line.find_first_not_of(in_numbers) != std::string_view::npos)
       texts_above_.insert(last_text = line);
   }
   // With no rows to read, the header's own faults are still the first to report.
@@ -108,7 +137,11 @@ void TableReader::read(
   NumberReader numbers;
   std::vector<double> values(used.size());
   do {
-    if (is_empty_row(lines.line()) || texts_above_.contains(lines.line())) continue;
+    const std::string_view line = lines.line();
+    const bool has_words = line.find_first_not_of(in_numbers) != std::string_view::npos;
+    if ((has_words && (texts_above_.contains(line) || repeats(header_, lines, separator))) ||
+        is_empty_row(line))
+      continue;
     const Cells cells = split_row(lines, separator, header_.headings.size());
     for (std::size_t i = 0; i < used.size(); ++i)
       values[i] = used[i].factor * numbers.read(cells[used[i].index], used[i].name, lines);

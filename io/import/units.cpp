@@ -21,6 +21,7 @@ constexpr auto units = std::to_array<Unit>({
     {Dimension::none, "", 1},
     {Dimension::none, "-", 1},
     {Dimension::none, "1", 1},
+    {Dimension::none, "%", 1e-2},
     {Dimension::none, "none", 1},
     {Dimension::none, "dimensionless", 1},
     {Dimension::none, "dn/n", 1},
@@ -60,6 +61,9 @@ constexpr auto units = std::to_array<Unit>({
     {Dimension::time, "milliseconds", 1e-3},
     {Dimension::time, "microseconds", 1e-6},
     {Dimension::time, "nanoseconds", 1e-9},
+    {Dimension::time, "msec", 1e-3},
+    {Dimension::time, "usec", 1e-6},
+    {Dimension::time, "nsec", 1e-9},
     {Dimension::time, "ms", 1e-3},
     {Dimension::time, "us", 1e-6},
     {Dimension::time, "ns", 1e-9},
@@ -108,7 +112,7 @@ std::string_view known_units(Dimension dimension) {
     case Dimension::frequency:
       return "[Hz], [MHz] or [GHz]";
     case Dimension::time:
-      return "[s], [us] or [ns]";
+      return "[s], [ms], [us] or [ns]";
     case Dimension::signal:
       return "[V], [mV] or no unit";
     case Dimension::none:

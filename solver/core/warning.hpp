@@ -14,6 +14,7 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     // The config.
     "unused_key",
     "late_replay",
+    "blank_frames",
     "shared_seed",
     "doubtful_unit",
     "zero_density",

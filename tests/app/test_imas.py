@@ -197,6 +197,8 @@ def test_the_map_of_the_total_field_is_taken(yeecho, container):
     Circles().check(load(yeecho))
     equilibrium["profiles_2d"] = [part]
     yeecho.refuses(*write(yeecho, entry, container), saying=["psi has no well"])
+    del equilibrium["boundary"]
+    yeecho.refuses(*write(yeecho, entry, container), saying=["type/index is 4"])
 
 
 @pytest.mark.parametrize("traced_at", [1, 0.995])

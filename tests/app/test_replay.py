@@ -62,6 +62,7 @@ UNSIGNED = {"fields/dn": {"scale_factor": 2e-6, "add_offset": -0.06, "_Unsigned"
         ({"attributes": {"x": {"units": "meters"}, "t": {"units": "[Sec]"}}}, 0),
         ({"x": X * 100, "attributes": {"x": {"units": "[CM]"}}}, 1e-12),
         ({"t": TIME * 1e3, "attributes": {"t": {"Units": "ms"}}}, 1e-12),
+        ({"dn": DN * 100, "attributes": {"fields/dn": {"units": "%"}}}, 1e-12),
         # The phase moves by under 20 rad for each unit of dn/n, which is rounded by 2e-9 and 1e-6.
         ({"dn": DN.astype("f4")}, 1e-7),
         ({"dn": np.round((DN - 0.01) / 2e-6).astype("i2"), "attributes": PACKING}, 2e-5),
@@ -78,6 +79,7 @@ UNSIGNED = {"fields/dn": {"scale_factor": 2e-6, "add_offset": -0.06, "_Unsigned"
         "units",
         "cm",
         "ms",
+        "%",
         "float32",
         "packed",
         "unsigned",
@@ -128,7 +130,8 @@ HOLE = "t = 1e-09 s, x = 0.1 m"
         (near_duplicate("t", 0), ['"t"', "indices 10 and 11"]),
         (near_duplicate("x", 1e-3), ['"x"', "indices 10 and 11"]),
         ({"attributes": {"t": {"units": "minutes"}}}, ['"t" is in "minutes"']),
-        ({"attributes": {"fields/dn": {"units": "%"}}}, ['"fields/dn" is in "%"']),
+        ({"attributes": {"fields/dn": {"units": "dB"}}}, ['"fields/dn" is in "dB"']),
+        ({"t": 17 * 10**17 + np.arange(121), "attributes": {"t": {"units": "ns"}}}, ["too coarse"]),
         (marked(-888, missing_value=[-999, -888]), [HOLE]),
         (marked(-999, valid_range=[-1, 1]), [HOLE]),
         (marked(2, valid_max=1), [HOLE]),
@@ -272,3 +275,9 @@ def test_netcdf_bytes_have_no_default_fill_value_and_a_dimension_has_no_position
     assert_close(signal_of(yeecho.read(), "receiver"), expected, rtol=0, atol=1e-12)
     bare = "--set", "plasma.fluctuations.0.x_m=bare"
     yeecho.refuses("run", REPLAY, "--force", *bare, saying=["only a dimension"])
+
+
+def test_frames_that_may_never_have_been_written(yeecho):
+    for envelope, warns in ((TIME < 5e-9, True), (np.maximum(1 - TIME / 5.01e-9, 0) ** 3, False)):
+        write(yeecho, dn=DN * envelope[:, None])
+        assert ("[blank_frames]" in yeecho("check", REPLAY).stderr) == warns

@@ -49,6 +49,10 @@ def test_packing_units_and_shapes(yeecho, chirps):
     ):
         # Only the rounding of doubles differs, and the delays are some nanoseconds.
         assert_close(delays(yeecho, store(yeecho, chirps, **changes)), expected, rtol=0, atol=1e-16)
+    expected = delays(yeecho, store(yeecho, (frequency, iq[0])))
+    with h5py.File(yeecho.folder / store(yeecho, (frequency, iq[:1].T)), "r+") as file:
+        file.move("signal/Q", "signal/q")
+    assert_close(delays(yeecho, "s.h5"), expected, rtol=0, atol=0)
 
 
 def test_what_is_missing_is_named(yeecho, chirps):
@@ -60,6 +64,16 @@ def test_what_is_missing_is_named(yeecho, chirps):
         del file["signal/Q"]
         file.create_dataset("signal/Q", holed.shape, "f8", chunks=(1, holed.shape[1]))[0] = 1
     yeecho.refuses("analyze", name, *OPTIONS, saying=["/signal/Q", "never written"])
+    store(yeecho, chirps, {"I": {"missing_value": "-9999"}}, I=holed)
+    yeecho.refuses("analyze", name, *OPTIONS, saying=["/signal/I is missing"])
+    store(yeecho, chirps, Q=chirps[1].imag * [[1], [0]])
+    yeecho.refuses("analyze", name, *OPTIONS, saying=["row 1 of /signal/Q", "never written"])
+    store(yeecho, chirps, I=holed.T, Q=holed.T)
+    yeecho.refuses("analyze", name, *OPTIONS, saying=["transpose"])
+    with h5py.File(yeecho.folder / store(yeecho, chirps), "r+") as file:
+        del file["signal/Q"]
+        file["signal/Q"] = h5py.ExternalLink("gone.h5", "Q")
+    yeecho.refuses("analyze", name, *OPTIONS, saying=['no dataset "/signal/Q"'])
     store(yeecho, chirps, {"I": {"units": "V"}, "Q": {"units": "dBm"}})
     yeecho.refuses("analyze", name, *OPTIONS, saying=["one unit"])
 
