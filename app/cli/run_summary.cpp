@@ -14,9 +14,10 @@ void describe_reflection(const std::string& topic, const Reflection& reflection,
   std::vector<double> frequency, amplitude, delay;
   std::vector<std::string> texts;
   for (const std::size_t k : std::set<std::size_t>{0, reflection.frequency.size() - 1}) {
-    texts.push_back(fmt::format("amplitude {:.3f} and delay {} at {}",
+    const double own = delay.emplace_back(reflection.group_delay[k]);
+    texts.push_back(fmt::format("amplitude {:.3f}{} at {}",
                                 amplitude.emplace_back(std::abs(reflection.co[k])),
-                                format_si(delay.emplace_back(reflection.group_delay[k]), "s"),
+                                std::isnan(own) ? "" : " and delay " + format_si(own, "s"),
                                 format_si(frequency.emplace_back(reflection.frequency[k]), "Hz")));
   }
   console.summary(topic, fmt::to_string(fmt::join(texts, "; ")),

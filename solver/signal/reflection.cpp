@@ -70,6 +70,34 @@ std::vector<double> phase_guide(std::span<const double> signal, std::span<const 
   return guide;
 }
 
+/// The indices of the frequencies, from the lowest up.
+std::vector<std::size_t> rising_order(const Reflection& reflection) {
+  std::vector<std::size_t> order(reflection.frequency.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return reflection.frequency[k]; });
+  return order;
+}
+
+/// The guide lacks the tail of the ringing, which swamps a faint echo next to it. There the delays
+/// give each step of the phase, if they foretell it.
+void follow_faint_delays(Reflection& reflection) {
+  const std::vector<std::size_t> order = rising_order(reflection);
+  double added = 0;
+  for (std::size_t place = 1; place < order.size(); ++place) {
+    const std::size_t below = order[place - 1];
+    const std::size_t k = order[place];
+    const double width = 2 * pi * (reflection.frequency[k] - reflection.frequency[below]);
+    const auto [early, late] =
+        std::minmax(reflection.group_delay[below], reflection.group_delay[k]);
+    const double foretold = reflection.phase[below] + width * (early + late) / 2;
+    const double nearest = nearest_branch(reflection.phase[k], foretold);
+    if (std::abs(reflection.co[k]) < faint_echo && width * (late - early) < pi &&
+        std::abs(nearest - foretold) < optical_phase)
+      added = nearest - reflection.phase[k];
+    reflection.phase[k] += added;
+  }
+}
+
 }  // namespace
 
 Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const double> frequencies,
@@ -118,6 +146,7 @@ Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const dou
     reflection.phase[k] =
         nearest_branch(std::arg(reflection.co[k]), reflection.phase[k] + start_phase);
   }
+  follow_faint_delays(reflection);
   const double lowest =
       reflection.phase[std::ranges::min_element(frequencies) - frequencies.begin()];
   for (double& phase : reflection.phase) phase += nearest_branch(lowest, first_phase) - lowest;
@@ -125,9 +154,7 @@ Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const dou
 }
 
 void follow_optics(Reflection& reflection, const Preview& preview) {
-  std::vector<std::size_t> order(reflection.frequency.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return reflection.frequency[k]; });
+  const std::vector<std::size_t> order = rising_order(reflection);
   // Turns get lost where the echo is faintest or latest, so that is where they are put back.
   const auto doubt = [&](std::size_t k) {
     return std::fmin(std::abs(reflection.group_delay[k]) / std::abs(reflection.co[k]), HUGE_VAL);

@@ -80,6 +80,19 @@ def test_the_phase_has_the_turn_of_geometrical_optics(yeecho, solver, name, freq
     assert found == pytest.approx(phase, abs=2 * TOLERANCE)  # With the rounding of the value.
 
 
+def test_the_faint_echo_above_a_plateau_gains_no_turns(yeecho):
+    config = {
+        "grid": {"length_m": 0.3, "cells": "auto"},
+        "plasma": {"density_m3": "2e19 * (1 + tanh((x - 0.12) / 0.02))"},
+        "source": {"type": "pulse", "band_hz": [40e9, 65e9]},
+    }
+    found, exact = run(yeecho, config), run(yeecho, config | {"solver": "frequency"})
+    heard = found["reflection/amplitude"] > 10 * found["reflection/error"]
+    assert found["reflection/amplitude"][heard].min() < 1e-3
+    # An error of a tenth of the echo turns it by 0.1 rad.
+    assert abs(found["reflection/phase"] - exact["reflection/phase"])[heard].max() < 0.2
+
+
 def test_a_resonance_behind_a_hump_keeps_its_turn(yeecho):
     density = "2e20 * max(x - 0.06, 0) + 8e18 * exp(-((x - 0.04) / 0.008)^2)"
     config = pulse(
