@@ -141,12 +141,13 @@ class KeysOfOneRun : public SegmentStore {
 
 /// The plan to try next, if the result misses and more effort is worth it. `before` is the result
 /// of the run before it, if there was one.
-Refinement next_refinement(const CasePlan& plan, const Result& result, const Result& before,
+Refinement next_refinement(const CasePlan& plan, Result& result, const Result& before,
                            double first_seconds) {
   const double miss = result.budget.miss.error;
   if (miss <= plan.numerics().tolerance && result.budget.filtered_out.error == 0) return {};
   const bool may_replace = !replaceable(plan, result).empty();
-  const bool has_stalled = miss > plan.numerics().tolerance && miss > before.budget.miss.error / 2;
+  const bool has_stalled = result.budget.has_stalled =
+      miss > plan.numerics().tolerance && miss > before.budget.miss.error / 2;
   if (result.refinements.size() >= (!has_stalled ? most_refinements : may_replace ? 1 : 3))
     return {};
   Refinement next = plan.refined(result);

@@ -93,6 +93,21 @@ def test_the_faint_echo_above_a_plateau_gains_no_turns(yeecho):
     assert abs(found["reflection/phase"] - exact["reflection/phase"])[heard].max() < 0.2
 
 
+def test_a_miss_that_waiting_leaves_gets_more_cells(yeecho):
+    """A single frequency does not show the grid's error in this cavity behind a resonance."""
+    field = "0.9927 / (1 + 0.095783 * x)"
+    config = {
+        "grid": {"length_m": 0.13492, "far_end": "wall", "cells": "auto"},
+        "plasma": {
+            "density_m3": "5.4582e18 * exp(-((x - 0.081431) / 0.0055305)^2)",
+            "magnetic_field_T": {"z": field},
+        },
+        "source": {"type": "cw", "frequency_hz": [32.898e9, 38.088e9], "polarization": "X"},
+        "duration_s": 6e-9,
+    }
+    assert run(yeecho, config)["@refinements"] > 1
+
+
 def test_a_resonance_behind_a_hump_keeps_its_turn(yeecho):
     density = "2e20 * max(x - 0.06, 0) + 8e18 * exp(-((x - 0.04) / 0.008)^2)"
     config = pulse(

@@ -44,9 +44,9 @@ std::string advice_for(const Plan& plan, const ErrorBudget& budget) {
     return fmt::format("the grid is too coarse, so raise grid.cells to {} or leave it out{}",
                        budget.cells, other_solver);
   return fmt::format(
-      "smooth any jump of the plasma, or damp a wave that lingers with "
+      "{}smooth any jump of the plasma, or damp a wave that lingers with "
       "plasma.collision_rate_per_s{}{}",
-      other_solver,
+      plan.numerics.cells ? "raise grid.cells, " : "", other_solver,
       plan.numerics.cells
           ? ""
           : fmt::format("; with grid.cells set to {}, the run ends with a warning", plan.cells()));

@@ -110,10 +110,10 @@ Refinement FdtdPlan::refined(const Result& result) const {
   const double large = budget.miss.error > next.tolerance ? 0.4 * next.tolerance : HUGE_VAL;
   const double rest = budget.miss.error - budget.grid;
   const bool can_wait = !is_pulse || !experiment.duration;
-  // A frozen plasma tells the grid's part only roughly, so a rest that a refinement has left counts
-  // too.
+  // The grid's part is found at single frequencies of a frozen plasma, so it lacks that of a wave
+  // that rings or is trapped. What refining the rest has left therefore counts as the grid's too.
   const bool is_rest_the_grids =
-      moves && rest > large && (!can_wait || !result.refinements.empty());
+      rest > large && (budget.has_stalled || (moves && (!can_wait || !result.refinements.empty())));
   if (!next.cells && (budget.grid > large || is_rest_the_grids)) {
     chosen.cells = std::max(budget.cells, is_rest_the_grids ? 2 * plan.cells() : 0);
     changed.push_back(fmt::format("{} cells", *chosen.cells));
