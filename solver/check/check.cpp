@@ -146,8 +146,9 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
   const double miss = result.budget.miss.error;
   if (miss <= plan.numerics().tolerance && result.budget.filtered_out.error == 0) return {};
   const bool may_replace = !replaceable(plan, result).empty();
-  const bool has_stalled = result.budget.has_stalled =
-      miss > plan.numerics().tolerance && miss > before.budget.miss.error / 2;
+  const bool has_stalled = !result.refinements.empty() && miss > plan.numerics().tolerance &&
+                           miss > before.budget.miss.error / 2;
+  result.budget.has_stalled = has_stalled;
   if (result.refinements.size() >= (!has_stalled ? most_refinements : may_replace ? 1 : 3))
     return {};
   Refinement next = plan.refined(result);
