@@ -68,6 +68,10 @@ std::vector<FrozenCase> targets_of(const Plan& trial) {
 
 bool has_jumps(const Plan& plan) { return !jumps_of(plan).empty(); }
 
+std::size_t twice_the_cells(const Plan& plan) {
+  return aligned(2 * plan.cells(), jumps_of(plan), plan);
+}
+
 GridChoice scale_cells(const Plan& plan, const GridError& grid, std::size_t first,
                        std::size_t fewest, std::size_t most) {
   const std::vector<double> jumps = jumps_of(plan);

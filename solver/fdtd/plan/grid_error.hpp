@@ -28,6 +28,9 @@ class GridError {
 /// Whether the density jumps between two nodes. The scheme is then of second order at best.
 bool has_jumps(const Plan& plan);
 
+/// Or a few more, so that the finer grid does not place a jump worse than the plan does.
+std::size_t twice_the_cells(const Plan& plan);
+
 struct GridChoice {
   std::size_t cells = 0;
   double error = 0;

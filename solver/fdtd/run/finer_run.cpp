@@ -169,8 +169,7 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration) {
     experiment.output.sample_rate = plan.timeline.sample_rate;
     numerics.chosen.wait *= 2;
   }
-  // The two grids share only their ends.
-  numerics.cells = 2 * plan.cells();
+  numerics.cells = twice_the_cells(plan);
   return make_plan(experiment, numerics, plan.design.precision);
 }
 

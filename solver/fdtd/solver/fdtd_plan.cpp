@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/fdtd/run/finer_run.hpp"
 
 namespace yeecho::fdtd {
@@ -115,7 +116,7 @@ Refinement FdtdPlan::refined(const Result& result) const {
   const bool is_rest_the_grids =
       rest > large && (budget.has_stalled || (moves && (!can_wait || !result.refinements.empty())));
   if (!next.cells && (budget.grid > large || is_rest_the_grids)) {
-    chosen.cells = std::max(budget.cells, is_rest_the_grids ? 2 * plan.cells() : 0);
+    chosen.cells = std::max(budget.cells, is_rest_the_grids ? twice_the_cells(plan) : 0);
     changed.push_back(fmt::format("{} cells", *chosen.cells));
   }
   if (rest > std::max(large, next.cells ? budget.grid : 0)) {
