@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import netCDF4
 import numpy as np
@@ -113,7 +113,7 @@ def _check_format(path: PathLike, attrs: dict[str, Any]) -> None:
 
 def _read_group(root: netCDF4.Dataset, name: str, cases: Any) -> xr.Dataset:
     """Each pair NAME_re and NAME_im becomes the complex NAME."""
-    store = xr.backends.NetCDF4DataStore(root, group=name)
+    store = cast(Any, xr.backends.NetCDF4DataStore)(root, group=name)
     group = xr.open_dataset(store, decode_times=False).load()
     group.set_close(None)
     for stem in [str(key)[:-3] for key in group.data_vars if str(key).endswith("_re")]:
