@@ -74,7 +74,7 @@ std::vector<double> phase_guide(std::span<const double> signal, std::span<const 
 std::vector<std::size_t> rising_order(const Reflection& reflection) {
   std::vector<std::size_t> order(reflection.frequency.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return reflection.frequency[k]; });
+  std::ranges::sort(order, {}, [&](std::size_t k) { return reflection.frequency[k]; });
   return order;
 }
 

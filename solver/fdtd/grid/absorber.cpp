@@ -84,7 +84,7 @@ std::vector<Wave> waves_in_absorber(const PlasmaSamples& plasma, const GridDesig
     }
     if (least == most) break;
   }
-  std::ranges::stable_sort(waves, std::greater(), &Wave::length);
+  std::ranges::sort(waves, std::greater(), &Wave::length);
   return waves;
 }
 

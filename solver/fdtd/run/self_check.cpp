@@ -174,8 +174,8 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
   if (result.reflection) {
     std::vector<std::size_t> order(deviation.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](std::size_t k) { return deviation[k].upper_bound(); });
+    std::ranges::sort(order, std::greater(),
+                      [&](std::size_t k) { return std::fmax(deviation[k].upper_bound(), 0); });
     for (std::size_t k = 1; k < std::min(order.size(), most_suspects) &&
                             deviation[order[k]].upper_bound() > plan_.numerics.tolerance;
          ++k)
