@@ -131,7 +131,10 @@ HOLE = "t = 1e-09 s, x = 0.1 m"
         (near_duplicate("x", 1e-3), ['"x"', "indices 10 and 11"]),
         ({"attributes": {"t": {"units": "minutes"}}}, ['"t" is in "minutes"']),
         ({"attributes": {"fields/dn": {"units": "dB"}}}, ['"fields/dn" is in "dB"']),
-        ({"t": 17 * 10**17 + np.arange(121), "attributes": {"t": {"units": "ns"}}}, ["too coarse"]),
+        (
+            {"t": 17 * 10**17 + 417 * np.arange(121), "attributes": {"t": {"units": "ns"}}},
+            ["too coarse"],
+        ),
         (marked(-888, missing_value=[-999, -888]), [HOLE]),
         (marked(-999, valid_range=[-1, 1]), [HOLE]),
         (marked(2, valid_max=1), [HOLE]),
