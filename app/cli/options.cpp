@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "io/hdf5/linked_files.hpp"
 #include "io/import/frames.hpp"
 #include "io/import/text.hpp"
 #include "io/limits.hpp"
@@ -38,7 +41,11 @@ std::vector<std::string> read_overrides(const std::string& path) {
 
 void OutputOptions::protect(const std::filesystem::path& input) const {
   std::error_code missing;
-  if (std::filesystem::equivalent(path, input, missing)) {
+  if (!std::filesystem::exists(path, missing)) return;
+  const auto is_output = [&](const std::filesystem::path& file) {
+    return std::filesystem::equivalent(path, file, missing);
+  };
+  if (is_output(input) || std::ranges::any_of(linked_files(input), is_output)) {
     throw InputError(path.string(), "is also the input; choose another output with -o");
   }
 }

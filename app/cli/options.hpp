@@ -33,7 +33,8 @@ struct OutputOptions {
 
   [[nodiscard]] Existing existing() const { return force ? Existing::replace : Existing::refuse; }
 
-  /// Throws InputError if the output is this input, which even `--force` must not replace.
+  /// Throws InputError if the output is this input or holds its data. Even `--force` must not
+  /// replace those.
   void protect(const std::filesystem::path& input) const;
   /// The same for every file that the config has read so far.
   void protect(const ConfigFile& config) const;

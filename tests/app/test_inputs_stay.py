@@ -2,6 +2,7 @@
 
 import json
 
+import h5py
 import pytest
 from program import pulse
 from test_replay import REPLAY, write
@@ -36,3 +37,17 @@ def test_an_input_is_not_replaced(yeecho, words, victim):
         said = yeecho(*words, "-o", victim, "--force", stdin=source, status=2).stderr
     assert f"{victim}: is also the input" in said
     assert (folder / victim).read_bytes() == before
+
+
+@pytest.mark.parametrize("is_virtual", [False, True])
+def test_a_file_that_an_input_links_to_is_not_replaced(yeecho, is_virtual):
+    write(yeecho)
+    with h5py.File(yeecho.folder / "signal.h5", "w") as file:
+        if is_virtual:
+            layout = h5py.VirtualLayout((301,), "f8")
+            layout[:] = h5py.VirtualSource("dn.h5", "x", (301,))
+            file.create_virtual_dataset("signal/Q", layout)
+        else:
+            file["signal/Q"] = h5py.ExternalLink("dn.h5", "x")
+    words = "analyze", "signal.h5", "--config", pulse(), "-o", "dn.h5", "--force"
+    yeecho.refuses(*words, saying=["dn.h5: is also the input"])
