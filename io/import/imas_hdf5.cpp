@@ -36,11 +36,6 @@ struct Ids {
     if (is_netcdf) std::erase_if(name, [](char c) { return c == '[' || c == ']'; });
     return group + "/" + name;
   }
-
-  [[nodiscard]] ImasArray part(const std::string& dataset,
-                               const std::vector<std::size_t>& indices) const {
-    return read_part(file, dataset, indices);
-  }
 };
 
 /// The IDS's occurrence 0 in this file, or else its only one.
@@ -115,7 +110,7 @@ class Hdf5Entry : public ImasEntry {
     if (ids == nullptr) return 0;
     const std::string start = ids->dataset_of(array) + (ids->is_netcdf ? "." : "[]&");
     if (!ids->is_netcdf) {
-      const ImasArray size = ids->part(start + "AOS_SHAPE", array.indices);
+      const ImasArray size = read_part(ids->file, start + "AOS_SHAPE", array.indices);
       return size.values.empty() || !(size.values[0] > 0)
                  ? 0
                  : static_cast<std::size_t>(size.values[0]);
@@ -132,18 +127,19 @@ class Hdf5Entry : public ImasEntry {
     const Ids* ids = find(node.ids);
     if (ids == nullptr) return {};
     const std::string dataset = ids->dataset_of(node);
-    ImasArray array = ids->part(dataset, node.indices);
+    ImasArray array = read_part(ids->file, dataset, node.indices);
 
     if (!array.shape.empty())
-      mark_padding(
-          array, ids->part(dataset + (ids->is_netcdf ? ":shape" : "_SHAPE"), node.indices).values);
+      mark_padding(array, read_part(ids->file, dataset + (ids->is_netcdf ? ":shape" : "_SHAPE"),
+                                    node.indices)
+                              .values);
     return array.shape.size() == 2 && !ids->is_netcdf ? transposed(array) : array;
   }
 
   std::vector<double> read_each(const ImasPath& array, const std::string& name) override {
     const Ids* ids = find(array.ids);
     if (ids == nullptr) return {};
-    return ids->part(ids->dataset_of(array[0] / name), array.indices).values;
+    return read_part(ids->file, ids->dataset_of(array[0] / name), array.indices).values;
   }
 
  private:
