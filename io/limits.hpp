@@ -20,6 +20,7 @@ inline constexpr std::size_t table_rows = 200'000;
 inline constexpr std::size_t fluctuations = 1'000;
 inline constexpr std::size_t frequencies = 100'000;
 inline constexpr std::size_t channels = 1'000;
+inline constexpr std::size_t receivers = 1'000;
 inline constexpr std::size_t chirps = 100'000;
 inline constexpr std::size_t fixed_reflections = 100;
 inline constexpr std::size_t time_segments = 1'000'000;

@@ -10,11 +10,12 @@ endif()
 
 add_subdirectory(frequency/kernel)
 add_subdirectory(fdtd/backends)
+add_subdirectory(fdtd2d)
 
 add_library(yeecho_solver STATIC solvers.cpp)
 yeecho_sources(yeecho_solver plasma experiment optics signal signal/frozen interface check frequency
-               fdtd/grid fdtd/plan fdtd/segments fdtd/run fdtd/solver analysis)
+               fdtd/grid fdtd/plan fdtd/segments fdtd/run fdtd/solver fdtd2d/plan fdtd2d/run analysis)
 target_include_directories(yeecho_solver SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_options(yeecho_solver PRIVATE -fopenmp-simd) # Vector loops only: no runtime.
-target_link_libraries(yeecho_solver PUBLIC yeecho_backends
+target_link_libraries(yeecho_solver PUBLIC yeecho_backends yeecho_fdtd2d_backends
                                     PRIVATE yeecho_frequency_kernel Eigen3::Eigen ${MUPARSER_LIBRARY})

@@ -35,6 +35,16 @@ bool is_absolute_replay(const Fluctuation& term) {
 
 bool is_finite(double value) { return std::isfinite(value); }
 
+/// The place of each distinct value, from the lowest.
+std::vector<std::size_t> rising_places(const std::vector<double>& values) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto value_of = [&](std::size_t k) { return values[k]; };
+  std::ranges::sort(order, {}, value_of);
+  order.erase(std::ranges::unique(order, {}, value_of).begin(), order.end());
+  return order;
+}
+
 }  // namespace
 
 ConfigFile stored_config(const Reader& file, FramesReader read_frames,
@@ -160,11 +170,7 @@ std::optional<Reflection> StoredCases::reflection(std::size_t index, const std::
   const std::vector<Complex> co = complex_row(group + "/co", index, length);
   if (std::ranges::none_of(co, is_finite, [](Complex r) { return r.real(); })) return std::nullopt;
 
-  std::vector<std::size_t> order(length);
-  std::iota(order.begin(), order.end(), 0);
-  const auto frequency_of = [&](std::size_t k) { return frequency[k]; };
-  std::ranges::sort(order, {}, frequency_of);
-  order.erase(std::ranges::unique(order, {}, frequency_of).begin(), order.end());
+  const std::vector<std::size_t> order = rising_places(frequency);
   if (frequency[order.front()] <= 0) throw damaged(group + "/frequency");
   const auto rising = [&]<class T>(const std::vector<T>& values) {
     std::vector<T> sorted(order.size());
@@ -192,6 +198,23 @@ std::optional<Reception> StoredCases::reception(std::size_t index, const std::st
     if (!std::ranges::all_of(frequency, is_finite)) throw damaged(group + "/frequency");
   }
   return reception;
+}
+
+std::vector<Bistatic> StoredCases::bistatic(std::size_t index) {
+  std::vector<Bistatic> antennas(axis("/bistatic/receiver", index).size());
+  const std::vector<double> frequency = axis("/bistatic/frequency", index);
+  const std::size_t samples = axis("/bistatic/time", index).size();
+  const std::size_t channels = axis("/bistatic/channel", index).size();
+  for (std::size_t k = 0; k < antennas.size(); ++k) {
+    std::vector<Complex>& all = antennas[k].co;
+    for (std::size_t channel = 0; channel < channels; ++channel)
+      std::ranges::copy(complex_row("/bistatic/co", index, samples, k * channels + channel),
+                        std::back_inserter(all));
+    if (frequency.empty()) continue;
+    const std::vector<Complex> co = complex_row("/bistatic/co", index, frequency.size(), k);
+    for (const std::size_t place : rising_places(frequency)) all.push_back(co[place]);
+  }
+  return antennas;
 }
 
 bool StoredCases::take_signal(std::size_t index, Reception& reception) {

@@ -43,6 +43,8 @@ class StoredCases {
                                                      const std::string& group = "/reflection");
   [[nodiscard]] std::optional<Reception> reception(std::size_t index,
                                                    const std::string& group = "/receiver");
+  /// What the other antennas received, in the order of `reflection` or `reception`.
+  [[nodiscard]] std::vector<Bistatic> bistatic(std::size_t index);
   [[nodiscard]] std::optional<PlasmaSamples> plasma(std::size_t index);
 
   /// Puts I - iQ of the instrument in place of each channel's `co`. Returns false if the case has

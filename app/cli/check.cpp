@@ -40,15 +40,16 @@ void check_case(const Config& config, const BackendRequest& request, const Conso
   describe_cyclotron_loss(*plan->cyclotron, console);
   seconds += engine->predict_seconds(*plan, 1);
   const Hardware hardware = engine->hardware();
-  console.summary("cost",
-                  fmt::format("{:.3g} {}, about {} on {}", cost.work, cost.work_unit,
-                              format_duration(seconds), describe_hardware(*engine)),
-                  {{"work", cost.work},
-                   {"work_unit", cost.work_unit},
-                   {"predicted_seconds", seconds},
-                   {"backend", hardware.backend},
-                   {"device", hardware.device},
-                   {"precision", name_of(hardware.precision)}});
+  console.summary(
+      "cost",
+      fmt::format("{:.3g} {}, about {} on {}", cost.work, cost.work_unit, format_duration(seconds),
+                  describe_hardware(*engine, plan->precision())),
+      {{"work", cost.work},
+       {"work_unit", cost.work_unit},
+       {"predicted_seconds", seconds},
+       {"backend", hardware.backend},
+       {"device", hardware.device},
+       {"precision", name_of(plan->precision().value_or(hardware.precision))}});
   suggest_cheaper_solver(config, 1, seconds, request, console);
   console.summary("output", "about " + format_bytes(bytes), {{"output_bytes", bytes}});
 }

@@ -110,8 +110,10 @@ CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
               {"reference", BackendKind::reference}},
              "What steps the fields (default: auto)");
   add_choice(command, "--precision", backend.precision,
-             {{"double", Precision::double_precision}, {"single", Precision::single_precision}},
-             "Of the fields (default: double)");
+             {{"auto", Precision::automatic},
+              {"double", Precision::double_precision},
+              {"single", Precision::single_precision}},
+             "Of the fields (default: auto, which is double in one dimension)");
   command.add_option("--threads", backend.threads, "CPU threads (default: every usable core)")
       ->check(CLI::Range(1, most_threads).description(""))
       ->type_name("N");

@@ -40,10 +40,10 @@ std::unique_ptr<Engine> take_engine(const StartingEngine& starting, const Worklo
   return std::move(engine);
 }
 
-std::string describe_hardware(const Engine& engine) {
+std::string describe_hardware(const Engine& engine, std::optional<Precision> precision) {
   const Hardware hardware = engine.hardware();
   return fmt::format("{} ({}), {} precision", hardware.backend, hardware.device,
-                     name_of(hardware.precision));
+                     name_of(precision.value_or(hardware.precision)));
 }
 
 void suggest_cheaper_solver(Config config, double cases, double seconds,

@@ -13,7 +13,7 @@ std::unique_ptr<Engine> take_engine(const StartingEngine& starting, const Worklo
                                     const Console& console);
 
 /// "cuda (NVIDIA H100), double precision"
-std::string describe_hardware(const Engine& engine);
+std::string describe_hardware(const Engine& engine, std::optional<Precision> precision = {});
 
 /// Says if another solver would take several times less than `seconds` for so many cases like this.
 void suggest_cheaper_solver(Config config, double cases, double seconds,

@@ -49,7 +49,7 @@ void describe_receiver(const CasePlan& plan, const std::string& more, const Cons
 void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
                const Console& console) {
   console.summary({plan.describe().front()});
-  console.summary("backend", describe_hardware(engine));
+  console.summary("backend", describe_hardware(engine, result.precision));
   console.summary(plan.describe(result));
   if (result.reflection) describe_reflection("echo", *result.reflection, console);
   if (const auto* through = std::get_if<Reflection>(&result.transmission))
@@ -66,7 +66,8 @@ void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
                     fmt::format("{} of {} values by those of the check; see /reflection/replaced",
                                 replaced, result.reflection->frequency.size()));
   console.summary("accuracy",
-                  fmt::format("within {:.2g}{}", result.verified_error.value(),
+                  fmt::format("within {:.2g}{}{}", result.verified_error.value(),
+                              plan.plasma_map() != nullptr ? " of the rms signal" : "",
                               ways_of_checking.at(static_cast<std::size_t>(result.verified_on))));
 }
 

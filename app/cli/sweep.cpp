@@ -67,6 +67,8 @@ std::string for_each_engine(const Sweep& sweep,
   return fmt::to_string(fmt::join(texts, ", and "));
 }
 
+std::string hardware_in_words(const Engine& engine) { return describe_hardware(engine); }
+
 Failures run_missing(Sweep& sweep, Job& job, const OutputOptions& output, const Console& console) {
   resume(job, case_items, console);
   const std::vector<std::size_t> missing = job.missing();
@@ -100,7 +102,7 @@ void describe_cases(const ConfigFile& config, const Console& console) {
 
 void summarise(const Sweep& sweep, const Attributes& totals, const Console& console) {
   describe_cases(sweep.config, console);
-  console.summary("backend", for_each_engine(sweep, describe_hardware));
+  console.summary("backend", for_each_engine(sweep, hardware_in_words));
   if (const auto updates = totals.find("stepped_updates"); updates != totals.end())
     console.summary("stepping",
                     fmt::format("{:.3g} cell updates",
@@ -223,7 +225,7 @@ Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const 
   seconds += predict_sweep_seconds(sweep, divide_threads(sweep, config.case_count()));
   console.summary("cost",
                   fmt::format("about {} on {}", format_duration(seconds),
-                              for_each_engine(sweep, describe_hardware)),
+                              for_each_engine(sweep, hardware_in_words)),
                   {{"predicted_seconds", seconds}});
   if (sweep.engines.size() == 1) {
     const std::size_t largest = sweep.preflight.largest.begin()->second.index;

@@ -22,6 +22,7 @@ Signals read_one_run(StoredCases& stored) {
     throw InputError(file.name(), "is from a run that did not finish; run it again to its end");
   }
   Signals signals{std::nullopt, stored.reflection(0), stored.reception(0)};
+  signals.bistatic = stored.bistatic(0);
   if (file.has("/transmission")) {
     if (signals.reflection) signals.transmission = stored.reflection(0, "/transmission").value();
     if (signals.reception) signals.transmission = stored.reception(0, "/transmission").value();
@@ -67,6 +68,8 @@ Exit verify_command(const VerifyOptions& options, const Console& console) {
       one.numerics.chosen.cells = std::llround(*cells);
     one.numerics.chosen.least_sample_rate =
         stored.file().number_attribute("/", "sample_rate_hz").value_or(0);
+    one.numerics.chosen.level =
+        static_cast<int>(stored.file().number_attribute("/", "grid_level").value_or(0));
     return verify(*config.solver, one, signals, progress);
   });
 

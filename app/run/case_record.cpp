@@ -18,18 +18,19 @@ Observer observer_of_rows(std::span<const std::shared_ptr<const CasePlan>> plans
 std::vector<Variable> row_positions(const CasePlan& plan) {
   const Cost cost = plan.cost();
   return cost.snapshots > 0 ? snapshot_positions(plan.experiment(), plan.plasma().x)
-                            : wave_positions(plan.experiment(), cost.nodes);
+                            : wave_positions(plan);
 }
 
 CaseRecord case_record(const Solver& solver, const CasePlan& plan, const Hardware& hardware,
                        const Result& result, const VariableSink& sink) {
   cyclotron_variables(plan.cyclotron.get(), sink);
   result_variables(plan.experiment(), plan.plasma(), result, sink);
+  plasma_map_variables(plan.experiment(), plan.plasma_map(), sink);
   CaseRecord record{plan.attributes(result), plan.warnings + result.warnings, {}};
   record.attributes.insert({{"solver", std::string(solver.name())},
                             {"backend", hardware.backend},
                             {"device", hardware.device},
-                            {"precision", name_of(hardware.precision)},
+                            {"precision", name_of(result.precision.value_or(hardware.precision))},
                             {"status", name_of(result.status)},
                             {"solver_seconds", result.solver_seconds},
                             {"cells", static_cast<std::int64_t>(plan.cost().nodes)},

@@ -1,20 +1,24 @@
 #include "app/sweep/stack.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <limits>
 #include <set>
 
 namespace yeecho {
 namespace {
 
-/// Copies a case's variable of one or two axes into its place, whose rows have `row_length`.
-void copy_padded(const Variable& variable, double* place, std::size_t row_length) {
-  assert(variable.shape.size() <= 2);
+/// Copies a case's variable into its place, which has the `padded` shape.
+void copy_padded(const Variable& variable, double* place, const Shape& padded) {
   const std::size_t length = variable.shape.back();
   const auto copy_rows = [&](const auto& values) {
     for (std::size_t row = 0; row * length < values.size(); ++row) {
-      std::copy_n(&values[row * length], length, place + row * row_length);
+      std::size_t offset = 0;
+      for (std::size_t axis = padded.size() - 1, left = row, stride = 1; axis-- > 0;) {
+        stride *= padded[axis + 1];
+        offset += left % variable.shape[axis] * stride;
+        left /= variable.shape[axis];
+      }
+      std::copy_n(&values[row * length], length, place + offset);
     }
   };
   if (const auto* whole = std::get_if<std::vector<std::int64_t>>(&variable.values)) {
@@ -89,7 +93,7 @@ void Stack::write(Writer& writer, Range block,
     for (const auto& [index, record] : records) {
       for (const Variable& variable : record.variables) {
         if (variable.label.path != path) continue;
-        copy_padded(variable, &values[(index - block.first) * element_count(shape)], shape.back());
+        copy_padded(variable, &values[(index - block.first) * element_count(shape)], shape);
       }
     }
     writer.write_slab(extent.stacked_path(), slab, std::move(values));

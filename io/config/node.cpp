@@ -190,7 +190,7 @@ Formula Node::formula(Variables allowed) const {
                     text().size(), limits::formula_length));
   }
   for (std::string& name : names_in(text())) scope_->used_names.insert(std::move(name));
-  return {key_, text(), scope_->parameters, allowed};
+  return {key_, text(), scope_->parameters, allowed, scope_->psi_n};
 }
 
 }  // namespace yeecho::config

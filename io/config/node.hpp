@@ -20,6 +20,7 @@ struct Scope {
   Parameters parameters;
   std::set<std::string> used_names;
   Warnings warnings;
+  FluxFunction psi_n = {};  ///< Once it has been read.
 };
 
 /// A place in a config, read as one type or another; errors name its key. Reading also rewrites the

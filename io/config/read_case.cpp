@@ -9,6 +9,7 @@ namespace {
 
 void read_extent(const Node& node, Experiment& experiment) {
   experiment.length = node["length_m"].otherwise(fmt::format("{}", experiment.length)).positive();
+  if (node["height_m"].given()) experiment.height = node["height_m"].positive();
   const std::string_view end =
       node["far_end"].otherwise("\"absorber\"").word({"absorber", "wall", "vacuum"});
   experiment.far_end = end == "wall"     ? FarEnd::wall
@@ -29,6 +30,9 @@ Numerics read_numerics(const Node& grid) {
   numerics.is_auto = cells.is_word("auto");
   if (cells.given() && !numerics.is_auto)
     numerics.cells = cells.whole(2, limits::cells, "\"auto\"");
+  if (const Node fineness = grid["cells_per_wavelength"];
+      fineness.given() && !fineness.is_word("auto"))
+    numerics.cells_per_wavelength = fineness.number("\"auto\"");
   numerics.tolerance =
       grid["phase_tolerance_rad"].otherwise(fmt::format("{}", numerics.tolerance)).positive();
   const double order = grid["order"].otherwise(std::to_string(numerics.order)).number();
@@ -87,15 +91,16 @@ std::vector<WarningCode> read_ignored_warnings(const Node& list) {
 
 Config read_case(const Node& root, const Files& files, Defaults defaults) {
   root.expect_keys({"description", "parameters", "solver", "antenna", "grid", "plasma", "source",
-                    "duration_s", "time_segments", "output", "instrument", "ignore_warnings",
-                    "sha256", "sweep"});
+                    "receivers", "duration_s", "time_segments", "output", "instrument",
+                    "ignore_warnings", "sha256", "sweep"});
   read_parameters(root["parameters"]);
   Experiment experiment;
   if (root["description"].given()) experiment.description = root["description"].text();
   const Solver* solver = read_solver(root["solver"]);
   experiment.antenna = read_antenna(root["antenna"]);
   const Node grid = root["grid"];
-  grid.expect_keys({"length_m", "cells", "phase_tolerance_rad", "far_end", "order"});
+  grid.expect_keys({"length_m", "height_m", "cells", "cells_per_wavelength", "phase_tolerance_rad",
+                    "far_end", "order"});
   read_extent(grid, experiment);
   const Numerics numerics = read_numerics(grid);
   experiment.plasma =

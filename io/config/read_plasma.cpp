@@ -11,38 +11,6 @@
 namespace yeecho::config {
 namespace {
 
-void check_on_grid(const Node& node, const char* what, const std::vector<double>& x,
-                   double length) {
-  if (x.back() > 0 && x.front() < length) return;
-  node.fail(
-      fmt::format("the {} runs from x = {:g} to {:g} m, wholly off the grid, which runs from "
-                  "0 to {:g} m; x is the distance from the antenna in metres, not the major "
-                  "radius, cm or mm",
-                  what, x.front(), x.back(), length));
-}
-
-Table read_table(const Node& node, double length) {
-  node.expect_keys({"x_m", "values", "interpolation"});
-  std::vector<double> x = node["x_m"].required("a list of positions").numbers(limits::table_rows);
-  std::vector<double> values =
-      node["values"].required("a value for each position").numbers(limits::table_rows);
-  const bool linear =
-      node["interpolation"].otherwise("\"cubic\"").word({"cubic", "linear"}) == "linear";
-  Table table(node.key(), std::move(x), std::move(values),
-              linear ? Interpolation::linear : Interpolation::monotone_cubic);
-  check_on_grid(node, "table", table.x(), length);
-  return table;
-}
-
-Profile read_profile(const Node& node, double length) {
-  if (node.otherwise("0").is_object()) return read_table(node, length);
-  if (!node.is_text()) return node.number(R"(a formula of x or a table {"x_m", "values"})");
-  Formula formula = node.formula(Variables::x);
-  const std::vector<std::string> names = names_in(node.text());
-  if (std::ranges::find(names, "x") == names.end()) return node.number();
-  return formula;
-}
-
 /// The one of "relative" and "absolute_m3" that is given.
 std::pair<Node, Scale> read_scale(const Node& term, const char* what) {
   if (term["relative"].given() == term["absolute_m3"].given()) {
@@ -55,7 +23,7 @@ std::pair<Node, Scale> read_scale(const Node& term, const char* what) {
 FormulaFluctuation read_formula_term(const Node& term) {
   term.allow_only({"type", "relative", "absolute_m3"}, "a fluctuation of type \"formula\"");
   const auto [node, scale] = read_scale(term, "a formula of x and t");
-  return {node.formula(Variables::x_and_t), scale};
+  return {node.formula(Variables::place_and_t), scale};
 }
 
 PowerLaw read_power_law(const Node& term, double correlation_length) {
@@ -79,9 +47,34 @@ PowerLaw read_power_law(const Node& term, double correlation_length) {
   return law;
 }
 
+std::optional<Poloidal> read_poloidal(const Node& term, const Turbulence& turbulence,
+                                      double length) {
+  constexpr std::size_t flow_rows = 1025;
+  const Node size = term["poloidal_correlation_length_m"];
+  const Node flow = term["poloidal_velocity_m_per_s"];
+  const Profile velocity = flow.given() ? read_profile(flow, length) : 0.0;
+  if (!size.given()) {
+    if (flow.given())
+      flow.warn("unused_key",
+                "has no effect on turbulence that is uniform along the flux surfaces; give "
+                "poloidal_correlation_length_m too");
+    return std::nullopt;
+  }
+  if (turbulence.power_law)
+    size.fail("applies only to a Gaussian spectrum; remove it, or remove spectral_index");
+  const bool is_sheared = !std::holds_alternative<double>(velocity);
+  if (is_sheared && turbulence.velocity != 0)
+    flow.fail(
+        "must be one number if the turbulence also moves across the surfaces; remove "
+        "velocity_m_per_s");
+  const std::vector<double> x = evenly_spaced(0, length, is_sheared ? flow_rows : 2);
+  return Poloidal{size.positive(), {flow.key(), x, sample(velocity, x)}};
+}
+
 Turbulence read_turbulence(const Node& term, std::size_t place, double length) {
   term.allow_only({"type", "rms", "rms_m3", "correlation_length_m", "seed", "correlation_time_s",
-                   "velocity_m_per_s", "spectral_index", "k_max_per_m"},
+                   "velocity_m_per_s", "spectral_index", "k_max_per_m",
+                   "poloidal_correlation_length_m", "poloidal_velocity_m_per_s"},
                   "turbulence");
   const bool absolute = term["rms_m3"].given();
   if (absolute && term["rms"].given()) {
@@ -107,6 +100,7 @@ Turbulence read_turbulence(const Node& term, std::size_t place, double length) {
   } else if (term["k_max_per_m"].given()) {
     term["k_max_per_m"].fail("applies only to a power law; give spectral_index too, or remove it");
   }
+  turbulence.poloidal = read_poloidal(term, turbulence, length);
   return turbulence;
 }
 
@@ -229,9 +223,26 @@ std::vector<Fluctuation> read_fluctuations(const Node& node, const Surroundings&
   std::vector<Fluctuation> terms;
   for (std::size_t i = 0; i < node.size(); ++i) {
     const Node term = node.element(i);
-    term.expect_keys({"type", "path", "sha256", "x_m", "r_m", "time_s", "start_time_s", "scale",
-                      "relative", "absolute_m3", "rms", "rms_m3", "correlation_length_m", "seed",
-                      "correlation_time_s", "velocity_m_per_s", "spectral_index", "k_max_per_m"});
+    term.expect_keys({"type",
+                      "path",
+                      "sha256",
+                      "x_m",
+                      "r_m",
+                      "time_s",
+                      "start_time_s",
+                      "scale",
+                      "relative",
+                      "absolute_m3",
+                      "rms",
+                      "rms_m3",
+                      "correlation_length_m",
+                      "seed",
+                      "correlation_time_s",
+                      "velocity_m_per_s",
+                      "spectral_index",
+                      "k_max_per_m",
+                      "poloidal_correlation_length_m",
+                      "poloidal_velocity_m_per_s"});
     const std::string_view type = term["type"]
                                       .required(R"("formula", "turbulence" or "file")")
                                       .word({"formula", "turbulence", "file"});
@@ -259,6 +270,13 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
                     "displacement_m", "max_density_m3", "fluctuations", "psi_n"});
   const double length = surroundings.grid_length;
   Plasma plasma;
+  plasma.depth = length;
+  if (node["psi_n"].given()) {
+    plasma.psi_n = read_profile(node["psi_n"], length);
+    node.scope().psi_n = [psi_n = std::make_shared<const Profile>(*plasma.psi_n)](auto x, auto y) {
+      return sample(*psi_n, x, y);
+    };
+  }
   plasma.density =
       read_profile(node["density_m3"].required("a number, a formula of x or a table"), length);
   plasma.temperature = read_profile(node["temperature_eV"], length);
@@ -274,7 +292,6 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
     plasma.displacement = std::move(displacement);
   }
   if (node["max_density_m3"].given()) plasma.max_density = node["max_density_m3"].positive();
-  if (node["psi_n"].given()) plasma.psi_n = read_profile(node["psi_n"], length);
   plasma.fluctuations = read_fluctuations(node["fluctuations"], surroundings);
   return plasma;
 }

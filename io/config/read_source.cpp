@@ -46,7 +46,7 @@ using SharedWaveform = std::shared_ptr<const Waveform>;
 
 SharedWaveform read_pulse(const Node& node) {
   node.allow_only({"type", "band_hz", "polarization", "aligned_at_m", "elevation_deg",
-                   "azimuth_deg", "waist_m"},
+                   "azimuth_deg", "waist_m", "y_m", "focus_m"},
                   "a \"pulse\" source");
   const std::vector<double> band = read_band(node["band_hz"]);
   if (band[0] > band[1]) {
@@ -58,7 +58,7 @@ SharedWaveform read_pulse(const Node& node) {
 
 SharedWaveform read_comb(const Node& node) {
   node.allow_only({"type", "frequency_hz", "polarization", "aligned_at_m", "elevation_deg",
-                   "azimuth_deg", "waist_m"},
+                   "azimuth_deg", "waist_m", "y_m", "focus_m"},
                   "a \"cw\" source");
   const Node list = node["frequency_hz"].required("a frequency, such as 60e9, or a list");
   const std::vector<double> frequencies = read_frequencies(list, limits::channels);
@@ -72,7 +72,7 @@ SharedWaveform read_comb(const Node& node) {
 
 SharedWaveform read_chirp(const Node& node) {
   node.allow_only({"type", "band_hz", "sweep_time_s", "chirps", "period_s", "polarization",
-                   "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m"},
+                   "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m", "y_m", "focus_m"},
                   "an \"fmcw\" source");
   const std::vector<double> band = read_band(node["band_hz"]);
   const double sweep_time =
@@ -117,7 +117,7 @@ double read_waist(const Node& node, const Band& band) {
   if (waist < least) {
     node.fail(
         fmt::format("{:g} m gives k w0 = {:.3g} at {:g} GHz, and a Gaussian beam needs at least "
-                    "{:g}; use {:.3g} m or more, or leave it out for a plane wave",
+                    "{:g}; use {:.3g} m or more, or leave it out for a plane wave in one dimension",
                     waist, least_k_w0 * waist / least, band.low / 1e9, least_k_w0, 1.005 * least));
   }
   return waist;
@@ -126,7 +126,8 @@ double read_waist(const Node& node, const Band& band) {
 Source read_source(const Node& node, double length) {
   node.required(R"(an object such as {"type": "pulse", "band_hz": [50e9, 65e9]})")
       .expect_keys({"type", "band_hz", "frequency_hz", "sweep_time_s", "chirps", "period_s",
-                    "polarization", "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m"});
+                    "polarization", "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m",
+                    "y_m", "focus_m"});
   const std::string_view type =
       node["type"].required(R"("pulse", "cw" or "fmcw")").word({"pulse", "cw", "fmcw"});
   Source source;
@@ -150,7 +151,28 @@ Source read_source(const Node& node, double length) {
   source.direction = {std::sin(elevation),
                       std::cos(elevation) * std::sin(read_tilt(node["azimuth_deg"]))};
   if (node["waist_m"].given()) source.waist = read_waist(node["waist_m"], source.waveform->band());
+  if (node["y_m"].given()) source.y = node["y_m"].number();
+  if (node["focus_m"].given()) source.focus = node["focus_m"].number();
   return source;
+}
+
+std::vector<Beam> read_receivers(const Node& list, const Source& source) {
+  if (!list.given()) return {};
+  if (!list.is_list()) list.fail_type(R"(a list, as in [{"y_m": 0.05, "elevation_deg": -10}])");
+  if (list.size() > limits::receivers)
+    list.fail(fmt::format("has {} antennas, and the limit is {}; give fewer", list.size(),
+                          limits::receivers));
+  std::vector<Beam> receivers(list.size(), source.beam());
+  for (std::size_t i = 0; i < receivers.size(); ++i) {
+    const Node node = list.element(i);
+    node.expect_keys({"y_m", "elevation_deg", "waist_m", "focus_m"});
+    Beam& beam = receivers[i];
+    if (node["y_m"].given()) beam.y = node["y_m"].number();
+    if (node["elevation_deg"].given()) beam.elevation = read_tilt(node["elevation_deg"]);
+    if (node["waist_m"].given()) beam.waist = read_waist(node["waist_m"], source.waveform->band());
+    if (node["focus_m"].given()) beam.focus = node["focus_m"].number();
+  }
+  return receivers;
 }
 
 std::vector<double> read_spectrum(const Node& node, const Node& band, const Band& pulse) {
@@ -205,6 +227,7 @@ Output read_output(const Node& root, Defaults defaults, const Waveform& waveform
 
 void read_source_and_output(const Node& root, Defaults defaults, Experiment& experiment) {
   experiment.source = read_source(root["source"], experiment.length);
+  experiment.receivers = read_receivers(root["receivers"], experiment.source);
   const Node duration = root["duration_s"];
   if (duration.given() || experiment.waveform().is_steady()) {
     experiment.duration = duration.required("the end of a \"cw\" run, such as 1e-6").positive();

@@ -25,11 +25,18 @@ struct Surroundings {
   Node digests;  ///< The root's "sha256".
 };
 
+/// A number, a formula, a table or a map, for a grid of this length. It is 0 if it is not given.
+Profile read_profile(const Node& node, double length);
+
+/// Fails if the ascending positions of `what` all lie off the grid.
+void check_on_grid(const Node& node, const char* what, const std::vector<double>& x, double length);
+
 Plasma read_plasma(const Node& node, const Surroundings& surroundings);
 
 std::optional<Instrument> read_instrument(const Node& node, const Waveform& waveform);
 
-/// Reads "source", "duration_s" and "output", which depend on each other, into `experiment`.
+/// Reads "source", "receivers", "duration_s" and "output", which depend on each other, into
+/// `experiment`.
 void read_source_and_output(const Node& root, Defaults defaults, Experiment& experiment);
 
 }  // namespace yeecho::config

@@ -103,6 +103,9 @@ Warnings check_lengths(const Experiment& experiment) {
     if (const auto* table = std::get_if<Table>(&profile))
       warnings =
           warnings + check_extent("plasma." + key, "table", table->x().back(), experiment.length);
+    if (const auto* map = std::get_if<Map>(&profile))
+      warnings = warnings +
+                 check_extent("plasma." + key, "map", map->line(0).x().back(), experiment.length);
   };
   const Plasma& plasma = experiment.plasma;
   check_table("density_m3", plasma.density);

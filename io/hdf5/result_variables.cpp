@@ -63,6 +63,18 @@ class Group {
     on({name}, shape, "R" + suffix);
   }
 
+  /// The scales x and y, with the machine's coordinates beside them if they are known.
+  void plane(const std::optional<Antenna>& antenna, const PlasmaMap& map) {
+    positions(antenna, "", map.x);
+    axis("y", "m", "distance from the line of sight", map.y);
+    if (antenna) {
+      Numbers z = map.y;
+      for (double& value : z) value += antenna->z;
+      add("Z", "m", "height in the machine", std::move(z));
+    }
+    on({"x", "y"}, {map.x.size(), map.y.size()}, antenna ? "R Z" : "");
+  }
+
  private:
   VariableSink sink_;
   std::string path_;
@@ -170,6 +182,30 @@ void add_signal(const VariableSink& sink, const Reception& reception,
   group.add("Q", "1", "quadrature signal at the digitiser", std::move(quadrature));
 }
 
+void add_bistatic(const VariableSink& sink, const Signals& signals) {
+  const std::string path = "/bistatic";
+  const std::size_t receivers = signals.bistatic.size();
+  sink(index_scale(path + "/receiver", "receiving antenna", receivers));
+  Group group(sink, path);
+  if (const auto& reception = signals.reception) {
+    sink(index_scale(path + "/channel", "receiver channel", reception->channels.size()));
+    group.axis("time", "s", "time", reception->time);
+    group.on({"receiver", "channel", "time"},
+             {receivers, reception->channels.size(), reception->time.size()});
+  } else {
+    group.axis("frequency", "Hz", "frequency", signals.reflection.value().frequency);
+    group.on({"receiver", "frequency"}, {receivers, signals.reflection->frequency.size()});
+  }
+  std::vector<std::span<const Complex>> rows;
+  Numbers errors;
+  for (const Bistatic& antenna : signals.bistatic) {
+    rows.emplace_back(antenna.co);
+    errors.insert(errors.end(), antenna.error.begin(), antenna.error.end());
+  }
+  group.add("co", "received signal over the launched one", rows);
+  group.add("error", "1", "error of co, relative to the antenna's rms signal", std::move(errors));
+}
+
 double result_bytes(const Experiment& experiment, std::size_t nodes, std::size_t samples) {
   const Output& output = experiment.output;
   const std::size_t channels = experiment.waveform().channels();
@@ -198,6 +234,7 @@ void result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
     add_receiver(sink, "/receiver", *signals.reception);
     if (experiment.instrument) add_signal(sink, *signals.reception, *experiment.instrument);
   }
+  if (!signals.bistatic.empty()) add_bistatic(sink, signals);
   if (const auto* spectrum = std::get_if<Reflection>(&signals.transmission))
     add_spectrum({sink, "/transmission"}, "transmission", *spectrum);
   if (const auto* record = std::get_if<Reception>(&signals.transmission))
@@ -209,6 +246,17 @@ void cyclotron_variables(const CyclotronLoss* estimate, const VariableSink& sink
   Group group(sink, "/cyclotron");
   group.axis("frequency", "Hz", "frequency", estimate->frequency);
   group.add("loss", "dB", "estimated cyclotron loss there and back", estimate->loss);
+}
+
+void plasma_map_variables(const Experiment& experiment, const PlasmaMap* map,
+                          const VariableSink& sink) {
+  if (map == nullptr || map->density.empty()) return;
+  Group group(sink, "/plasma_map");
+  group.plane(experiment.antenna, *map);
+  group.add("density", "m-3", "electron density at t = 0", map->density);
+  group.add("cutoff_frequency", "Hz",
+            "frequency of the O cutoff, or of the right-hand one in X mode", map->cutoff_frequency);
+  if (!map->psi_n.empty()) group.add("psi_n", "1", "normalised poloidal flux", map->psi_n);
 }
 
 std::vector<Variable> snapshot_positions(const Experiment& experiment, const Numbers& x) {
@@ -238,10 +286,15 @@ std::vector<Variable> snapshot_rows(const Experiment& experiment, const Snapshot
   return variables;
 }
 
-std::vector<Variable> wave_positions(const Experiment& experiment, std::size_t nodes) {
+std::vector<Variable> wave_positions(const CasePlan& plan) {
+  const Experiment& experiment = plan.experiment();
   std::vector<Variable> variables;
-  Group(appending_to(variables), "/wave")
-      .positions(experiment.antenna, "", evenly_spaced(0, experiment.length, nodes));
+  Group group(appending_to(variables), "/wave");
+  if (const PlasmaMap* map = plan.plasma_map()) {
+    group.plane(experiment.antenna, *map);
+  } else {
+    group.positions(experiment.antenna, "", evenly_spaced(0, experiment.length, plan.cost().nodes));
+  }
   return variables;
 }
 
@@ -249,25 +302,41 @@ std::vector<Variable> wave_rows(const Experiment& experiment, const WaveField& f
   std::vector<Variable> variables;
   Group group(appending_to(variables), "/wave");
   group.axis("frequency", "Hz", "frequency", {field.frequency});
-  group.on({"frequency", "x"}, {1, field.sensitivity.size()}, experiment.antenna ? "R" : "");
+  const std::size_t nodes = field.sensitivity.size();
+  if (field.columns == 0) {
+    group.on({"frequency", "x"}, {1, nodes}, experiment.antenna ? "R" : "");
+  } else {
+    group.on({"frequency", "x", "y"}, {1, nodes / field.columns, field.columns},
+             experiment.antenna ? "R Z" : "");
+  }
   for (std::size_t i = 0; i < 3; ++i) {
     group.add(fmt::format("E{}", directions[i]),
               fmt::format("wave electric field along {}", directions[i]), {field.e[i]}, "V m-1");
   }
-  group.add("sensitivity", "change of co for each electron per square metre", {field.sensitivity},
-            "m2");
+  group.add("sensitivity",
+            field.columns == 0 ? "change of co for each electron per square metre"
+                               : "change of co for each electron per metre",
+            {field.sensitivity}, field.columns == 0 ? "m2" : "m");
   return variables;
 }
 
 double output_bytes(const Experiment& experiment, const Cost& cost) {
   const std::size_t per_wave_node = cost.wave_frequencies == 0 ? 0 : 8 * cost.wave_frequencies + 2;
+  const std::size_t wave_nodes = cost.map_nodes == 0 ? cost.nodes : cost.map_nodes;
+  const std::size_t per_receiver =
+      3 * (experiment.waveform().channels() * cost.samples + experiment.output.frequencies.size());
   return result_bytes(experiment, cost.nodes, cost.samples) +
          (cost.has_transmission ? result_bytes(experiment, 0, cost.samples) : 0) +
          snapshot_bytes(experiment, cost.nodes, cost.snapshots) +
-         static_cast<double>(sizeof(double) * cost.nodes * per_wave_node);
+         static_cast<double>(sizeof(double) * (wave_nodes * per_wave_node +
+                                               (experiment.output.plasma ? 2 * cost.map_nodes : 0) +
+                                               experiment.receivers.size() * per_receiver));
 }
 
 const char* smaller_advice(const Cost& cost) {
+  if (cost.wave_frequencies > 0 && cost.map_nodes > 0)
+    return "/wave holds every frequency on the whole plane, so ask for fewer frequencies, or set "
+           "output.wave to false";
   if (cost.wave_frequencies > 0)
     return "/wave holds every frequency at every node, so lower grid.cells, ask for fewer "
            "frequencies, or set output.wave to false";

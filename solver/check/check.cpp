@@ -91,7 +91,7 @@ void conclude(const CasePlan& plan, Result& result) {
   if (const auto missed = replaceable(plan, result); !missed.empty()) replace(result, missed);
   for (std::size_t k = 0; result.reflection && k < result.reflection->error.size(); ++k) {
     Reflection& reflection = *result.reflection;
-    if (std::abs(reflection.co[k]) <= reflection.error[k])
+    if (std::abs(reflection.co[k]) <= result.error_scale * reflection.error[k])
       reflection.phase[k] = reflection.group_delay[k] = NAN;
   }
 
@@ -113,8 +113,7 @@ void conclude(const CasePlan& plan, Result& result) {
                   in_words(budget.miss, experiment), plan.numerics().tolerance,
                   budget.cells == 0 ? "" : fmt::format(". The grid's part is {:.2g}", budget.grid),
                   budget.advice);
-  const bool is_pulse = experiment.waveform().pulse() != nullptr;
-  if (plan.numerics().cells || (is_pulse ? experiment.duration : experiment.output.sample_rate)) {
+  if (is_limited_by_user(experiment, plan.numerics())) {
     result.warnings.push_back({"verified_error", "verified_error", text});
   } else {
     result.fail(RunError("grid.phase_tolerance_rad", "refinement could not keep it: " + text));
@@ -164,6 +163,12 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
 }
 
 }  // namespace
+
+bool is_limited_by_user(const Experiment& experiment, const Numerics& numerics) {
+  const bool is_pulse = experiment.waveform().pulse() != nullptr;
+  return numerics.cells || numerics.cells_per_wavelength ||
+         (is_pulse ? experiment.duration : experiment.output.sample_rate);
+}
 
 void state_errors(Result& result, const Deviation& deviation, const Experiment& experiment) {
   result.verified_error = 0;
@@ -219,10 +224,11 @@ std::vector<Result> run_and_check(const Engine& engine,
       const std::size_t k = open[place];
       const Result before = std::exchange(results[k], std::move(found[place]));
       Result& result = results[k];
-      result.refinements = before.refinements;
+      result.refinements.insert(result.refinements.begin(), before.refinements.begin(),
+                                before.refinements.end());
       result.solver_seconds += before.solver_seconds;
       if (result.status != Status::complete) continue;
-      if (result.refinements.empty()) first_seconds[k] = plans[k]->cost().core_seconds;
+      if (first_seconds[k] == 0) first_seconds[k] = plans[k]->cost().core_seconds;
       Refinement next;
       try {
         if (!result.verified_error) {

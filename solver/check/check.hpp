@@ -11,6 +11,10 @@ namespace yeecho {
 /// of its budget. Each error is the upper bound of its deviation.
 void state_errors(Result& result, const Deviation& deviation, const Experiment& experiment);
 
+/// Whether the user has set a value that refinement could have changed. A miss is then only a
+/// warning.
+bool is_limited_by_user(const Experiment& experiment, const Numerics& numerics);
+
 /// Runs a batch, and runs each case that misses its tolerance again with a refined plan, which
 /// takes its place in `plans`. A result that still misses has a warning if the user has fixed what
 /// would help, and has failed otherwise. A result that the engine has not checked is compared with

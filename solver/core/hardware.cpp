@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +14,7 @@
 namespace yeecho {
 
 std::string name_of(Precision precision) {
+  if (precision == Precision::automatic) return "auto";
   return precision == Precision::single_precision ? "single" : "double";
 }
 
@@ -79,6 +81,10 @@ int usable_cores() {
   }
   static const std::optional<int> quota = cores_in_quota();
   return std::min(cores, quota.value_or(cores));
+}
+
+double host_memory() {
+  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
 std::vector<VectorPath> usable_vector_paths() {

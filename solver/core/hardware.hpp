@@ -12,14 +12,15 @@
 namespace yeecho {
 
 enum class BackendKind { automatic, cuda, cpu, reference };
-enum class Precision { double_precision, single_precision };
+/// `automatic` is double, unless a solver finds that single precision keeps the tolerance.
+enum class Precision { double_precision, single_precision, automatic };
 
-/// "double" or "single".
+/// "double", "single" or "auto".
 std::string name_of(Precision precision);
 
 struct BackendRequest {
   BackendKind kind = BackendKind::automatic;
-  Precision precision = Precision::double_precision;
+  Precision precision = Precision::automatic;
   std::optional<int> threads = {};  ///< For each run on the CPU. By default usable_cores().
   std::optional<int> device = {};   ///< Naming a GPU asks for it: `automatic` will not use the CPU.
 };
@@ -61,6 +62,9 @@ inline constexpr const char* built_without_cuda =
 /// The cores that this process may use: the fewest of its affinity, Slurm's cores for a task, and
 /// the quota of its control group.
 int usable_cores();
+
+/// The bytes of this machine's memory.
+double host_memory();
 
 /// The cores that the control groups' quotas pay for, rounded up; none if there is no quota.
 std::optional<int> cores_in_quota(const std::filesystem::path& membership = "/proc/self/cgroup",

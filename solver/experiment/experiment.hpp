@@ -31,12 +31,24 @@ struct Direction {
   [[nodiscard]] bool is_tilted() const { return ny != 0 || nz != 0; }
 };
 
+/// An antenna at x = 0 with a Gaussian beam, in two dimensions.
+struct Beam {
+  double y = 0;          ///< Where its axis crosses x = 0.
+  double elevation = 0;  ///< Of the direction in which it launches, in radians.
+  double waist = 0;      ///< The 1/e field radius at the focus.
+  double focus = 0;      ///< The distance along the axis to the waist, in vacuum.
+};
+
 struct Source {
   std::shared_ptr<const Waveform> waveform;
   std::variant<Mode, double> polarization = Mode::o;  ///< A mode, or the angle a in degrees.
   double aligned_at = 0;                              ///< The x whose field defines the modes.
   Direction direction = {};
-  std::optional<double> waist = {};  ///< A Gaussian beam's 1/e field radius at x = 0.
+  std::optional<double> waist = {};  ///< A Gaussian beam's 1/e field radius at its focus.
+  double y = 0;                      ///< These two are as for a Beam.
+  double focus = 0;
+
+  [[nodiscard]] Beam beam() const { return {y, std::asin(direction.ny), waist.value_or(0), focus}; }
 };
 
 /// What to record.
@@ -78,6 +90,9 @@ struct Experiment {
   std::optional<double> duration;  ///< As the user gave it. A steady source always has one.
   Output output;
   std::optional<Instrument> instrument = {};
+  /// In two dimensions, the plasma is given within half of this from y = 0. If not, at every y.
+  std::optional<double> height = {};
+  std::vector<Beam> receivers = {};  ///< Besides the source's own antenna.
 
   [[nodiscard]] const Waveform& waveform() const { return *source.waveform; }
   [[nodiscard]] Band band() const { return waveform().band(); }
@@ -106,5 +121,12 @@ struct Experiment {
     return sample(plasma, evenly_spaced(0, length, nodes));
   }
 };
+
+/// For a solver of one dimension. Throws InputError if the antennas need a second one.
+void require_one_dimension(const Experiment& experiment);
+
+/// The frequencies of /wave: a pulse's `output.frequencies`, a comb's channels, or 201 across a
+/// chirp.
+std::vector<double> wave_frequencies(const Experiment& experiment);
 
 }  // namespace yeecho

@@ -16,6 +16,7 @@ struct Choices {
   std::optional<double> absorber_index = {};  ///< Of the slowest wave that the absorber serves.
   double density_updates = 1;                 ///< A factor on their rate.
   double least_sample_rate = 0;
+  int level = 0;  ///< In two dimensions: how many times the grid and the box have been refined.
 };
 
 /// How finely an experiment is to be solved. Each solver reads the members that apply to it.
@@ -26,6 +27,7 @@ struct Numerics {
   int order = 4;
   std::optional<std::size_t> time_segments = {};  ///< For tones; none means "auto".
   Choices chosen = {};
+  std::optional<double> cells_per_wavelength = {};  ///< In two dimensions, if the user set them.
 };
 
 }  // namespace yeecho

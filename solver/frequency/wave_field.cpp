@@ -9,7 +9,6 @@
 namespace yeecho::frequency {
 namespace {
 
-constexpr std::size_t chirp_frequencies = 201;
 /// The intervals times frequencies that are in memory at once, at about 400 bytes each.
 constexpr std::size_t most_in_flight = 1'500'000;
 
@@ -188,15 +187,6 @@ class FieldMesh {
 };
 
 }  // namespace
-
-std::vector<double> wave_frequencies(const Experiment& experiment) {
-  const Waveform& waveform = experiment.waveform();
-  if (waveform.pulse() != nullptr) return experiment.output.frequencies;
-  if (!waveform.is_steady()) return waveform.typical_frequencies(chirp_frequencies);
-  std::vector<double> frequencies;
-  for (const Tone& tone : waveform.tones()) frequencies.push_back(tone.start);
-  return frequencies;
-}
 
 Warnings solve_wave_fields(const SlabSolver& solver, std::span<const double> frequencies,
                            std::size_t nodes, const std::function<void(const WaveField&)>& sink,

@@ -6,9 +6,6 @@
 
 namespace yeecho::frequency {
 
-/// A pulse's `output.frequencies`, a comb's channels, or 201 across a chirp.
-std::vector<double> wave_frequencies(const Experiment& experiment);
-
 /// Hands `sink` the field of each frequency in turn. It always runs on the CPU. Throws as
 /// SlabSolver::solve does.
 Warnings solve_wave_fields(const SlabSolver& solver, std::span<const double> frequencies,

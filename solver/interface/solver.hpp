@@ -41,6 +41,7 @@ struct Cost {
   std::size_t snapshots = 0;
   std::size_t wave_frequencies = 0;
   bool has_transmission = false;
+  std::size_t map_nodes = 0;  ///< Of /plasma_map and /wave, in two dimensions.
 };
 
 class CasePlan;
@@ -60,7 +61,11 @@ class CasePlan {
   [[nodiscard]] virtual const Numerics& numerics() const = 0;
   /// At t = 0, on the stored nodes.
   [[nodiscard]] virtual const PlasmaSamples& plasma() const = 0;
+  /// Null for a solver of one dimension.
+  [[nodiscard]] virtual const PlasmaMap* plasma_map() const { return nullptr; }
   [[nodiscard]] virtual Cost cost() const = 0;
+  /// That of the fields, if the plan and not the engine decides it. A result may have a higher one.
+  [[nodiscard]] virtual std::optional<Precision> precision() const { return std::nullopt; }
 
   /// How the case will be solved. The first line says the most.
   [[nodiscard]] virtual Summary describe() const = 0;

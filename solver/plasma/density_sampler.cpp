@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "solver/core/errors.hpp"
+#include "solver/plasma/eddy_field.hpp"
+#include "solver/plasma/flux_coordinates.hpp"
 #include "solver/plasma/replay_field.hpp"
 #include "solver/plasma/turbulence_field.hpp"
 
@@ -19,6 +22,49 @@ using Shared = std::shared_ptr<const std::vector<double>>;
 Shared shared(std::vector<double> values) {
   return std::make_shared<const std::vector<double>>(std::move(values));
 }
+
+/// The points at which the terms are taken.
+class Places {
+ public:
+  Places(const Plasma& plasma, Shared moved_x, Shared all_y)
+      : x(std::move(moved_x)), y(std::move(all_y)) {
+    const bool are_curved = plasma.psi_n && !y->empty() &&
+                            !std::ranges::all_of(plasma.fluctuations, [](const Fluctuation& term) {
+                              return std::holds_alternative<FormulaFluctuation>(term);
+                            });
+    if (!are_curved) return;
+    curved_ = flux_coordinates(*plasma.psi_n, plasma.depth, *x, *y);
+    order_.resize(x->size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::sort(order_, {}, [&](std::size_t i) { return curved_.radial[i]; });
+  }
+
+  [[nodiscard]] const std::vector<double>& radial() const {
+    return order_.empty() ? *x : curved_.radial;
+  }
+  [[nodiscard]] const std::vector<double>& poloidal() const {
+    return order_.empty() ? *y : curved_.poloidal;
+  }
+
+  /// A field that is uniform along the flux surfaces. `field` takes ascending positions.
+  template <class Field>
+  [[nodiscard]] std::vector<double> across_surfaces(Field& field, double time) const {
+    if (order_.empty()) return field.at(*x, time);
+    std::vector<double> values(order_.size());
+    std::ranges::transform(order_, values.begin(),
+                           [&](std::size_t i) { return curved_.radial[i]; });
+    const std::vector<double> sorted = field.at(values, time);
+    for (std::size_t k = 0; k < order_.size(); ++k) values[order_[k]] = sorted[k];
+    return values;
+  }
+
+  const Shared x;
+  const Shared y;
+
+ private:
+  FluxCoordinates curved_;
+  std::vector<std::size_t> order_;  ///< By the radial coordinate. Empty unless they are curved.
+};
 
 /// One fluctuation, with what it keeps from one moment to the next.
 class Term {
@@ -40,44 +86,56 @@ class Term {
   [[nodiscard]] Scale scale() const { return scale_; }
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
-  void move_to(const std::vector<double>& x) {
+  void move_to(const Places& places) {
     values_.clear();
-    if (const auto* given = std::get_if<Turbulence>(given_)) rms_ = shared(sample(given->rms, x));
+    if (const auto* given = std::get_if<Turbulence>(given_))
+      rms_ = shared(sample(given->rms, *places.x, *places.y));
   }
 
   /// Frees the values, unless they hold at other times too.
-  void release() {
-    if (changes(*given_)) values_ = std::vector<double>();
+  void release(bool was_scaled) {
+    if (changes(*given_) || was_scaled) values_ = std::vector<double>();
   }
 
-  void update(const std::vector<double>& x, double time) {
+  void update(const Places& places, double time, std::optional<double> sigmas) {
+    if (sigmas && rms_) {
+      values_ = *rms_;
+      for (double& value : values_) value *= *sigmas;
+      return;
+    }
     if (!values_.empty() && !changes(*given_)) return;
     if (replay_) {
-      values_ = replay_->at(x, time);
+      values_ = places.across_surfaces(*replay_, time);
       const double factor = std::get<Replay>(*given_).factor;
       for (double& value : values_) value *= factor;
     } else if (const auto* term = std::get_if<FormulaFluctuation>(given_)) {
-      values_ = term->formula.sample(x, time);
+      values_ = term->formula.sample(*places.x, time, *places.y);
     } else {
-      update_turbulence(std::get<Turbulence>(*given_), x, time);
+      update_turbulence(std::get<Turbulence>(*given_), places, time);
     }
   }
 
  private:
-  void update_turbulence(const Turbulence& given, const std::vector<double>& x, double time) {
+  void update_turbulence(const Turbulence& given, const Places& places, double time) {
     try {
-      if (!turbulence_) turbulence_.emplace(given);
-      values_ = turbulence_->at(x, time);
+      if (given.poloidal) {
+        if (!eddies_) eddies_.emplace(given);
+        values_ = eddies_->at(places.radial(), places.poloidal(), time);
+      } else {
+        if (!turbulence_) turbulence_.emplace(given);
+        values_ = places.across_surfaces(*turbulence_, time);
+      }
     } catch (const RunError& error) {
       throw RunError(key_, error.what());
     }
-    for (std::size_t i = 0; i < x.size(); ++i) values_[i] *= (*rms_)[i];
+    for (std::size_t i = 0; i < values_.size(); ++i) values_[i] *= (*rms_)[i];
   }
 
   const Fluctuation* given_;
   std::string key_;
   Scale scale_ = Scale::relative;
   std::optional<TurbulenceField> turbulence_;
+  std::optional<EddyField> eddies_;
   std::optional<ReplayField> replay_;
   Shared rms_;
   std::vector<double> values_;
@@ -88,9 +146,10 @@ class Term {
 struct DensitySampler::Terms {
   const Plasma* plasma;
   Shared x;
+  Shared y;
   std::vector<Term> fluctuations{};
   std::optional<double> shift{};  ///< The displacement that the members below belong to.
-  Shared moved{};
+  std::shared_ptr<const Places> moved{};
   Shared background{};
 
   /// Throws for the density at x[i], naming the first term that is not finite there.
@@ -103,14 +162,13 @@ struct DensitySampler::Terms {
     }
     throw RunError(
         key,
-        fmt::format(
-            "is not finite at t = {:.6g} s, x = {:.6g} m; guard it with max(...) or cond ? a : b",
-            time, (*x)[i]));
+        fmt::format("is not finite at t = {:.6g} s, {}; guard it with max(...) or cond ? a : b",
+                    time, place_in_words(*x, *y, i)));
   }
 };
 
-DensitySampler::DensitySampler(const Plasma& plasma, std::vector<double> x)
-    : terms_(std::make_unique<Terms>(Terms{&plasma, shared(std::move(x))})) {
+DensitySampler::DensitySampler(const Plasma& plasma, std::vector<double> x, std::vector<double> y)
+    : terms_(std::make_unique<Terms>(Terms{&plasma, shared(std::move(x)), shared(std::move(y))})) {
   for (const Fluctuation& given : plasma.fluctuations) {
     terms_->fluctuations.emplace_back(given, terms_->fluctuations.size());
   }
@@ -131,24 +189,31 @@ const std::vector<double>& DensitySampler::background(double time) {
         fmt::format("is not finite at t = {:.6g} s; guard it with max(...) or cond ? a : b", time));
   }
   if (terms.shift != shift) {
-    terms.moved = terms.x;
+    Shared moved_x = terms.x;
     if (shift != 0) {
       std::vector<double> moved = *terms.x;
       for (double& x : moved) x -= shift;
-      terms.moved = shared(std::move(moved));
+      moved_x = shared(std::move(moved));
     }
-    terms.background = shared(sample(terms.plasma->density, *terms.moved));
+    terms.moved = std::make_shared<const Places>(*terms.plasma, moved_x, terms.y);
+    terms.background = shared(sample(terms.plasma->density, *moved_x, *terms.y));
     for (Term& term : terms.fluctuations) term.move_to(*terms.moved);
     terms.shift = shift;
   }
   return *terms.background;
 }
 
-std::vector<double> DensitySampler::at(double time) {
+std::vector<double> DensitySampler::at(double time) { return sum_of_terms(time, std::nullopt); }
+
+std::vector<double> DensitySampler::with_turbulence_at(double sigmas, double time) {
+  return sum_of_terms(time, sigmas);
+}
+
+std::vector<double> DensitySampler::sum_of_terms(double time, std::optional<double> sigmas) {
   const std::vector<double>& mean = background(time);
   std::vector<double> density = mean;
   for (Term& term : terms_->fluctuations) {
-    term.update(*terms_->moved, time);
+    term.update(*terms_->moved, time, sigmas);
     const std::vector<double>& values = term.values();
     const bool relative = term.scale() == Scale::relative;
     for (std::size_t i = 0; i < density.size(); ++i) {
@@ -159,7 +224,7 @@ std::vector<double> DensitySampler::at(double time) {
     if (!std::isfinite(density[i])) terms_->fail(i, time);
     density[i] = std::max(density[i], 0.0);
   }
-  for (Term& term : terms_->fluctuations) term.release();
+  for (Term& term : terms_->fluctuations) term.release(sigmas.has_value());
   return density;
 }
 

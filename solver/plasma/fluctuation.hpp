@@ -14,7 +14,7 @@ namespace yeecho {
 /// Whether a term is dn/n or dn in m^-3.
 enum class Scale { relative, absolute };
 
-/// A formula of x and t: a mode, a packet, a blob.
+/// A formula of the place and t: a mode, a packet, a blob.
 struct FormulaFluctuation {
   Formula formula;
   Scale scale = Scale::relative;
@@ -24,6 +24,14 @@ struct FormulaFluctuation {
 struct PowerLaw {
   double index = 0;
   double k_max = 0;
+};
+
+/// How a turbulence varies along the flux surfaces.
+struct Poloidal {
+  double correlation_length = 0;
+  /// The flow along each surface, by the x at which that crosses the line of sight. It is held
+  /// beyond the table's ends.
+  Table velocity;
 };
 
 /// Gaussian random dn/n or dn with correlation exp(-d²/L²), or with a power-law spectrum.
@@ -36,6 +44,7 @@ struct Turbulence {
   std::optional<PowerLaw> power_law;
   Scale scale = Scale::relative;                                       ///< Of `rms`.
   std::shared_ptr<ChunkCache> cache = std::make_shared<ChunkCache>();  ///< Copies share it.
+  std::optional<Poloidal> poloidal = {};  ///< Without it, it is uniform along the surfaces.
 };
 
 /// Another code's output: values[frame * x.size() + point], with both axes ascending.

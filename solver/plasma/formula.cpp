@@ -97,6 +97,8 @@ class Parser final : public mu::ParserBase {
     AddValIdent(read_number);
     Init();
     for (const auto& [name, value] : parameters) DefineConst(name, value);
+    if (!parameters.contains("y")) DefineVar("y", &y_);
+    if (!parameters.contains("psi_n")) DefineVar("psi_n", &psi_n_);
     for (const auto& [name, called] : scan_names(text)) {
       if (called) define(*find_function(name));
     }
@@ -105,15 +107,19 @@ class Parser final : public mu::ParserBase {
     SetExpr(text);
   }
 
-  double at(double x, double t) {
+  double at(double x, double t, double y = 0, double psi_n = 0) {
     x_ = x;
     t_ = t;
+    y_ = y;
+    psi_n_ = psi_n;
     return Eval();
   }
 
-  std::vector<double> at(std::span<const double> x, double t) {
+  std::vector<double> at(std::span<const double> x, double t, std::span<const double> y = {},
+                         std::span<const double> psi_n = {}) {
     std::vector<double> values(x.size());
-    for (std::size_t i = 0; i < x.size(); ++i) values[i] = at(x[i], t);
+    for (std::size_t i = 0; i < x.size(); ++i)
+      values[i] = at(x[i], t, y.empty() ? 0 : y[i], psi_n.empty() ? 0 : psi_n[i]);
     return values;
   }
 
@@ -151,6 +157,8 @@ class Parser final : public mu::ParserBase {
 
   double x_ = 0;
   double t_ = 0;
+  double y_ = 0;
+  double psi_n_ = 0;
 };
 
 /// A parser holds state, so each thread has its own. Making one takes as long as a thousand values,
@@ -208,6 +216,8 @@ std::string unknown_name(std::string_view name, const Parameters& parameters,
     return fmt::format("{0} is a function; write {0}(...)", name);
   }
   if (name == "x") return "this value cannot depend on x";
+  if (name == "psi_n" && std::ranges::count(known, "x") > 0)
+    return "psi_n is not known here; give plasma.psi_n, as a formula of x and y or as a map";
   if (name == "t") {
     return "this value cannot depend on t; only plasma.displacement_m and a fluctuation of type "
            "\"formula\" can";
@@ -221,21 +231,26 @@ std::string unknown_name(std::string_view name, const Parameters& parameters,
 }  // namespace
 
 Formula::Formula(std::string key, std::string_view text, const Parameters& parameters,
-                 Variables allowed)
+                 Variables allowed, const FluxFunction& psi_n)
     : key_(std::move(key)) {
   text_ = tidy_formula(text);
   refuse_foreign_syntax(key_, text_);
 
   std::vector<std::string_view> built_in{"pi"};
-  if (allowed == Variables::x || allowed == Variables::x_and_t) built_in.emplace_back("x");
-  if (allowed == Variables::t || allowed == Variables::x_and_t) built_in.emplace_back("t");
+  if (allowed == Variables::place || allowed == Variables::place_and_t) {
+    built_in.insert(built_in.end(), {"x", "y"});
+    if (psi_n) built_in.emplace_back("psi_n");
+  }
+  if (allowed == Variables::t || allowed == Variables::place_and_t) built_in.emplace_back("t");
   for (const auto& [name, called] : scan_names(text_)) {
     if (called) {
       if (find_function(name) == nullptr) throw InputError(key_, unknown_function(name));
-    } else if (std::ranges::find(built_in, name) != built_in.end()) {
-      uses_time_ = uses_time_ || name == "t";
     } else if (const auto found = parameters.find(std::string(name)); found != parameters.end()) {
       parameters_.insert(*found);
+    } else if (std::ranges::find(built_in, name) != built_in.end()) {
+      uses_time_ = uses_time_ || name == "t";
+      uses_place_ = uses_place_ || (name != "t" && name != "pi");
+      if (name == "psi_n") psi_n_ = psi_n;
     } else {
       throw InputError(key_, unknown_name(name, parameters, built_in));
     }
@@ -249,10 +264,13 @@ Formula::Formula(std::string key, std::string_view text, const Parameters& param
   }
 }
 
-std::vector<double> Formula::sample(std::span<const double> x, double t) const {
+std::vector<double> Formula::sample(std::span<const double> x, double t,
+                                    std::span<const double> y) const {
   const std::shared_ptr<Parser> parser = parser_for(text_, parameters_);
-  const bool keep = !uses_time_ && x.size() >= fewest_kept_places && x.size() <= most_kept_places;
-  return keep ? remembered(parser, x) : parser->at(x, t);
+  if (psi_n_) return parser->at(x, t, y, psi_n_(x, y));
+  const bool keep =
+      !uses_time_ && y.empty() && x.size() >= fewest_kept_places && x.size() <= most_kept_places;
+  return keep ? remembered(parser, x) : parser->at(x, t, y);
 }
 
 double Formula::value(double t) const { return parser_for(text_, parameters_)->at(0.0, t); }

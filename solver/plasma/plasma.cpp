@@ -14,45 +14,50 @@ namespace {
 enum class Sign { any, not_negative };
 
 void check(const char* key, const std::vector<double>& values, const std::vector<double>& x,
-           Sign sign) {
+           const std::vector<double>& y, Sign sign) {
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (!std::isfinite(values[i])) {
-      throw InputError(key, fmt::format("is {} at x = {:.6g} m; it must be finite on the whole "
-                                        "grid, so guard it with max(...) or cond ? a : b",
-                                        std::isnan(values[i]) ? "NaN" : "infinite", x[i]));
+      throw InputError(
+          key, fmt::format("is {} at {}; it must be finite on the whole "
+                           "grid, so guard it with max(...) or cond ? a : b",
+                           std::isnan(values[i]) ? "NaN" : "infinite", place_in_words(x, y, i)));
     }
     if (values[i] < 0 && sign == Sign::not_negative) {
-      throw InputError(key, fmt::format("is {:.6g} at x = {:.6g} m, but cannot be negative; "
+      throw InputError(key, fmt::format("is {:.6g} at {}, but cannot be negative; "
                                         "max(..., 0) cuts a formula off at zero",
-                                        values[i], x[i]));
+                                        values[i], place_in_words(x, y, i)));
     }
   }
 }
 
-std::vector<double> checked(const char* key, const Profile& profile, const std::vector<double>& x,
-                            Sign sign) {
-  std::vector<double> values = sample(profile, x);
-  const auto* constant = std::get_if<double>(&profile);
-  if (constant == nullptr || *constant != 0) check(key, values, x, sign);
-  return values;
-}
-
 }  // namespace
 
-std::vector<double> first_density(const Plasma& plasma, const std::vector<double>& x) {
+std::string place_in_words(std::span<const double> x, std::span<const double> y, std::size_t i) {
+  return fmt::format("x = {:.6g} m{}", x[i], y.empty() ? "" : fmt::format(", y = {:.6g} m", y[i]));
+}
+
+std::vector<double> first_density(const Plasma& plasma, const std::vector<double>& x,
+                                  const std::vector<double>& y) {
   try {
-    DensitySampler sampler(plasma, x);
-    check("plasma.density_m3", sampler.background(0), x, Sign::not_negative);
+    DensitySampler sampler(plasma, x, y);
+    check("plasma.density_m3", sampler.background(0), x, y, Sign::not_negative);
     return sampler.at(0);
   } catch (const RunError& error) {
     throw InputError(error.place(), error.problem());  // At t = 0 no work has been done.
   }
 }
 
+double fastest_flow(const Turbulence& turbulence) {
+  if (!turbulence.poloidal) return 0;
+  const auto [least, most] = std::ranges::minmax(turbulence.poloidal->velocity.values());
+  return std::max(-least, most);
+}
+
 bool changes(const Fluctuation& term) {
   if (const auto* given = std::get_if<FormulaFluctuation>(&term)) return given->formula.uses_time();
   if (const auto* turbulence = std::get_if<Turbulence>(&term)) {
-    return turbulence->velocity != 0 || turbulence->correlation_time;
+    return turbulence->velocity != 0 || turbulence->correlation_time ||
+           fastest_flow(*turbulence) != 0;
   }
   return std::get<Replay>(term).frames->time.size() > 1;
 }
@@ -62,16 +67,22 @@ bool changes(const Plasma& plasma) {
          std::ranges::any_of(plasma.fluctuations, [](const auto& term) { return changes(term); });
 }
 
-PlasmaSamples sample(const Plasma& plasma, std::vector<double> x) {
+PlasmaSamples sample(const Plasma& plasma, std::vector<double> x, const std::vector<double>& y) {
+  const auto checked = [&](const char* key, const Profile& profile, Sign sign) {
+    std::vector<double> values = sample(profile, x, y);
+    const auto* constant = std::get_if<double>(&profile);
+    if (constant == nullptr || *constant != 0) check(key, values, x, y, sign);
+    return values;
+  };
   PlasmaSamples samples;
-  samples.density = first_density(plasma, x);
-  samples.temperature = checked("plasma.temperature_eV", plasma.temperature, x, Sign::not_negative);
+  samples.density = first_density(plasma, x, y);
+  samples.temperature = checked("plasma.temperature_eV", plasma.temperature, Sign::not_negative);
   samples.collision_rate =
-      checked("plasma.collision_rate_per_s", plasma.collision_rate, x, Sign::not_negative);
+      checked("plasma.collision_rate_per_s", plasma.collision_rate, Sign::not_negative);
   samples.magnetic_field = {
-      checked("plasma.magnetic_field_T.x", plasma.magnetic_field[0], x, Sign::any),
-      checked("plasma.magnetic_field_T.y", plasma.magnetic_field[1], x, Sign::any),
-      checked("plasma.magnetic_field_T.z", plasma.magnetic_field[2], x, Sign::any)};
+      checked("plasma.magnetic_field_T.x", plasma.magnetic_field[0], Sign::any),
+      checked("plasma.magnetic_field_T.y", plasma.magnetic_field[1], Sign::any),
+      checked("plasma.magnetic_field_T.z", plasma.magnetic_field[2], Sign::any)};
   samples.x = std::move(x);
   return samples;
 }

@@ -19,14 +19,20 @@ struct Plasma {
   std::optional<Formula> displacement;
   std::optional<double> max_density;
   std::vector<Fluctuation> fluctuations;
-  std::optional<Profile> psi_n = {};  ///< The normalised poloidal flux. It only labels results.
+  /// The normalised poloidal flux. Its contours are the flux surfaces. Without it, they are the
+  /// lines of constant x.
+  std::optional<Profile> psi_n = {};
+  double depth = 1;  ///< The surfaces are followed from x = 0 to here.
 };
 
 /// Whether the density depends on time.
 bool changes(const Plasma& plasma);
 bool changes(const Fluctuation& term);
 
-/// A plasma's values at the positions `x`, at one moment.
+/// The highest speed along the flux surfaces.
+double fastest_flow(const Turbulence& turbulence);
+
+/// A plasma's values at the positions `x`, at one moment. They may lie off the line of sight.
 struct PlasmaSamples {
   std::vector<double> x;
   std::vector<double> density;
@@ -46,8 +52,12 @@ struct PlasmaSamples {
   }
 };
 
-/// The plasma at t = 0, fluctuations included. Throws InputError, with the key and the x, where a
-/// profile is not finite, or negative and not a field.
-PlasmaSamples sample(const Plasma& plasma, std::vector<double> x);
+/// The plasma at t = 0, fluctuations included. Throws InputError, with the key and the place, where
+/// a profile is not finite, or negative and not a field.
+PlasmaSamples sample(const Plasma& plasma, std::vector<double> x,
+                     const std::vector<double>& y = {});
+
+/// "x = 0.1 m", with y if there is one.
+std::string place_in_words(std::span<const double> x, std::span<const double> y, std::size_t i);
 
 }  // namespace yeecho

@@ -6,13 +6,21 @@
 
 #include "solver/core/spacing.hpp"
 #include "solver/plasma/formula.hpp"
-#include "solver/plasma/table.hpp"
+#include "solver/plasma/map.hpp"
 
 namespace yeecho {
 
-/// A quantity along the line of sight: a number, a formula of x, or a table.
-using Profile = std::variant<double, Formula, Table>;
+/// A table against psi_n.
+struct FluxTable {
+  Table table;
+  FluxFunction psi_n;
+};
 
-std::vector<double> sample(const Profile& profile, std::span<const double> x);
+/// A quantity in the plane of x and y.
+using Profile = std::variant<double, Formula, Table, Map, FluxTable>;
+
+/// At the points (x[i], y[i]), or without y on the line of sight.
+std::vector<double> sample(const Profile& profile, std::span<const double> x,
+                           std::span<const double> y = {});
 
 }  // namespace yeecho

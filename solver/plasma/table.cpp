@@ -17,24 +17,13 @@ void check_rows(const std::string& key, const std::vector<double>& x,
                                       "for each position",
                                       x.size(), values.size()));
   }
-  if (x.size() < 2) {
-    throw InputError(key, fmt::format("a table needs 2 rows or more, and this has {}", x.size()));
-  }
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (!std::isfinite(x[i]) || !std::isfinite(values[i])) {
       throw InputError(key, fmt::format("row {} (x = {} m, value {}) is not finite; remove it",
                                         i + 1, x[i], values[i]));
     }
-    if (i > 0 && x[i] == x[i - 1]) {
-      throw InputError(key, fmt::format("row {} repeats x = {} m; remove it, or for a step move "
-                                        "it a little",
-                                        i + 1, x[i]));
-    }
-    if (i > 1 && (x[i] > x[i - 1]) != (x[1] > x[0])) {
-      throw InputError(key, fmt::format("row {} turns back, from x = {} m to {} m; sort the rows",
-                                        i + 1, x[i - 1], x[i]));
-    }
   }
+  check_axis(key, "x", x);
 }
 
 /// One interval of a table.
@@ -70,6 +59,26 @@ std::vector<double> monotone_slopes(const std::vector<double>& x, const std::vec
 }
 
 }  // namespace
+
+void check_axis(const std::string& key, const std::string& name, const std::vector<double>& axis) {
+  if (axis.size() < 2) {
+    throw InputError(key,
+                     fmt::format("a table needs 2 rows or more, and this has {}", axis.size()));
+  }
+  const char* unit = name == "psi_n" ? "" : " m";
+  for (std::size_t i = 1; i < axis.size(); ++i) {
+    if (axis[i] == axis[i - 1]) {
+      throw InputError(key, fmt::format("row {} repeats {} = {}{}; remove it, or for a step move "
+                                        "it a little",
+                                        i + 1, name, axis[i], unit));
+    }
+    if ((axis[i] > axis[i - 1]) != (axis[1] > axis[0])) {
+      throw InputError(
+          key, fmt::format("row {0} turns back, from {1} = {2}{4} to {3}{4}; sort the rows", i + 1,
+                           name, axis[i - 1], axis[i], unit));
+    }
+  }
+}
 
 Table::Table(const std::string& key, std::vector<double> x, std::vector<double> values,
              Interpolation interpolation)

@@ -8,6 +8,10 @@ namespace yeecho {
 
 enum class Interpolation { monotone_cubic, linear };
 
+/// Throws InputError, naming `key` and the row, for fewer than two positions, or one that repeats
+/// or turns back. `name` is that of the axis.
+void check_axis(const std::string& key, const std::string& name, const std::vector<double>& axis);
+
 /// Values against x, interpolated between the rows and held beyond the ends.
 class Table {
  public:

@@ -125,13 +125,13 @@ TurbulenceField::TurbulenceField(const Turbulence& turbulence)
 }
 
 /// Independent fields every tau/2, weighted by exp(-2 (t - tj)²/tau²), correlate as exp(-t²/tau²).
-std::vector<TurbulenceField::Slice> TurbulenceField::slices_at(double time) const {
-  if (!correlation_time_) return {{0, 1}};
+std::vector<TimeSlice> time_slices(std::optional<double> correlation_time, double time) {
+  if (!correlation_time) return {{0, 1}};
   constexpr int reach = 6;
-  const double now = 2 * time / *correlation_time_;
+  const double now = 2 * time / *correlation_time;
   if (!(std::abs(now) < 1e15)) throw RunError("the correlation time is too short; raise it");
   const auto before = static_cast<std::int64_t>(std::floor(now));
-  std::vector<Slice> slices;
+  std::vector<TimeSlice> slices;
   double power = 0;
   for (std::int64_t index = before - reach + 1; index <= before + reach; ++index) {
     const double away = now - static_cast<double>(index);
@@ -140,7 +140,7 @@ std::vector<TurbulenceField::Slice> TurbulenceField::slices_at(double time) cons
     slices.push_back({index, weight});
     power += weight * weight;
   }
-  for (Slice& slice : slices) slice.weight /= std::sqrt(power);
+  for (TimeSlice& slice : slices) slice.weight /= std::sqrt(power);
   return slices;
 }
 
@@ -176,7 +176,7 @@ std::vector<double> TurbulenceField::coefficients(std::int64_t first, std::int64
   const auto length = static_cast<std::int64_t>(2 * filter_->valid());
   std::vector<double> sum(end - first);
   decltype(chunks_) used;
-  for (const Slice& slice : slices_at(time)) {
+  for (const TimeSlice& slice : time_slices(correlation_time_, time)) {
     for (std::int64_t chunk = floor_divide(first, length); chunk * length < end; ++chunk) {
       std::vector<double>& values = used[{slice.index, chunk}];
       auto kept = chunks_.extract({slice.index, chunk});

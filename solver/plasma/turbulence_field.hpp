@@ -21,6 +21,15 @@ bool changes_only_by_turbulence(const Plasma& plasma);
 /// does not depend on the user's seeds, so the cases of an ensemble can share it.
 Plasma stand_in_for(Plasma plasma);
 
+/// One of the independent fields that a changing turbulence is a sum of.
+struct TimeSlice {
+  std::int64_t index;
+  double weight;
+};
+
+/// Those that count at a time. Throws RunError if the correlation time is far too short.
+std::vector<TimeSlice> time_slices(std::optional<double> correlation_time, double time);
+
 /// A Gaussian random function of x and t with unit variance and the correlations of a Turbulence.
 /// It is filtered white noise on an endless lattice of its own, read off with cubic B-splines, so
 /// it is smooth, never repeats, and depends on the seed but not on where it is sampled.
@@ -33,13 +42,8 @@ class TurbulenceField {
 
  private:
   struct Filter;
-  struct Slice {
-    std::int64_t index;
-    double weight;
-  };
 
   static std::shared_ptr<const Filter> filter_for(const Turbulence& turbulence, double spacing);
-  [[nodiscard]] std::vector<Slice> slices_at(double time) const;
   [[nodiscard]] std::vector<double> make_chunk(std::int64_t slice, std::int64_t chunk) const;
   [[nodiscard]] std::vector<double> cached_chunk(std::int64_t slice, std::int64_t chunk) const;
   std::vector<double> coefficients(std::int64_t first, std::int64_t end, double time);

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "solver/core/errors.hpp"
+#include "solver/core/hardware.hpp"
 #include "solver/core/warning.hpp"
 #include "solver/experiment/experiment.hpp"
+#include "solver/experiment/numerics.hpp"
 #include "solver/signal/signals.hpp"
 
 namespace yeecho {
@@ -29,13 +31,25 @@ inline double snapshot_bytes(const Experiment& experiment, std::size_t nodes, st
                              (count * (changes(experiment.plasma) ? 6 : 5) + positions));
 }
 
-/// One frequency, on evenly spaced nodes, in the plasma at t = 0.
+/// The plasma at t = 0 in two dimensions, as [x][y].
+struct PlasmaMap {
+  std::vector<double> x;
+  std::vector<double> y;
+  /// These are empty unless the output has /plasma.
+  std::vector<double> density = {};
+  std::vector<double> cutoff_frequency = {};  ///< The O mode's, or the X mode's right-hand one.
+  std::vector<double> psi_n = {};
+};
+
+/// One frequency in the plasma at t = 0: on evenly spaced nodes, or on those of a PlasmaMap.
 struct WaveField {
   double frequency = 0;
-  /// Along the user's axes, for 1 V/m launched. For a beam, it is the plane wave along its axis.
+  /// Along the user's axes, for 1 V/m launched. For a beam in one dimension, it is the plane wave
+  /// along its axis.
   std::array<std::vector<Complex>, 3> e;
-  /// A small dn(x) changes `co` by the integral of this times dn, over x.
+  /// A small dn(x) changes `co` by the integral of this times dn, over x and any y.
   std::vector<Complex> sensitivity;
+  std::size_t columns = 0;  ///< The nodes along y, if there are any.
 };
 
 enum class Status { complete, interrupted, failed };
@@ -77,11 +91,16 @@ struct Result : Signals {
   std::optional<RunError> failure;
   std::int64_t steps = 0;            ///< The time steps taken.
   std::int64_t stepped_updates = 0;  ///< The cell updates that were really computed.
+  std::int64_t solves = 0;           ///< The frozen plasmas that were solved in two dimensions.
   std::int64_t time_segments = 1;
   double solver_seconds = 0;  ///< Its fraction of its batch's time, so that fractions add up.
   std::optional<double> verified_error;  ///< For a complete run.
   VerifiedOn verified_on = VerifiedOn::signal;
+  double error_scale = 1;  ///< The errors of the launching antenna are relative to this signal.
   ErrorBudget budget;
+  /// What a solver that refines as it runs has ended with.
+  std::optional<Choices> chosen;
+  std::optional<Precision> precision;
   /// When the plasma changed much faster than the plan foresaw, if it did. The check looks there.
   std::optional<double> sudden_change;
   std::optional<Reflection> reference;   ///< The check's values, if they may replace some.

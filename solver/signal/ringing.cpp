@@ -9,9 +9,8 @@
 namespace yeecho {
 namespace {
 
-/// The terms that are fitted, and the most exponentials among them.
+/// The terms that are fitted.
 constexpr int fitted_terms = 96;
-constexpr int most_modes = 24;
 /// A shorter hop, in samples, would not keep the rest of the band out of a term.
 constexpr std::size_t shortest_hop = 12;
 
@@ -22,12 +21,16 @@ double later_windows(double u) {
   return u >= 2 ? 1 : (squared(u) - 2 * squared(u - 1)) / 2;
 }
 
-/// With m counted from the first term after `y`: the sums of y[m] and of m y[m] from there on.
-RingingFit::Tail continue_terms(const Eigen::VectorXcd& y, double noise) {
-  constexpr int rows = fitted_terms - most_modes;
-  if (y.tail(most_modes).norm() < 10 * noise) return {};
-  Eigen::MatrixXcd earlier(rows, most_modes);
-  for (int k = 0; k < most_modes; ++k) earlier.col(k) = y.segment(most_modes - 1 - k, rows);
+}  // namespace
+
+RingingFit::Tail continue_terms(std::span<const Complex> terms, double noise) {
+  const auto count = static_cast<int>(terms.size());
+  const Eigen::Map<const Eigen::VectorXcd> y(terms.data(), count);
+  const int modes = count / 4;
+  const int rows = count - modes;
+  if (y.tail(modes).norm() < 10 * noise) return {};
+  Eigen::MatrixXcd earlier(rows, modes);
+  for (int k = 0; k < modes; ++k) earlier.col(k) = y.segment(modes - 1 - k, rows);
   // Tikhonov's term leaves out the exponentials that are no larger than the noise or the rounding.
   Eigen::MatrixXcd normal = earlier.adjoint().lazyProduct(earlier);
   normal.diagonal().array() += rows * noise * noise + 1e-14 * normal.trace().real();
@@ -36,18 +39,16 @@ RingingFit::Tail continue_terms(const Eigen::VectorXcd& y, double noise) {
   // The sum of y[m] z^m is P(z) / Q(z), with Q = 1 - sum of c[k] z^k. These are their values and
   // slopes at 1.
   Complex p = 0, p_slope = 0, q = 1, q_slope = 0;
-  for (int k = 1; k <= most_modes; ++k) {
+  for (int k = 1; k <= modes; ++k) {
     q -= c[k - 1];
     q_slope -= c[k - 1] * static_cast<double>(k);
     for (int back = 1; back <= k; ++back) {
-      p += c[k - 1] * y[fitted_terms - back];
-      p_slope += c[k - 1] * y[fitted_terms - back] * static_cast<double>(k - back);
+      p += c[k - 1] * y[count - back];
+      p_slope += c[k - 1] * y[count - back] * static_cast<double>(k - back);
     }
   }
   return {p / q, (p_slope - p / q * q_slope) / q};
 }
-
-}  // namespace
 
 std::optional<RingingFit> RingingFit::of_record(std::size_t count, double from) {
   const double ringing =
@@ -85,7 +86,7 @@ std::vector<RingingFit::Tail> RingingFit::tails(std::span<const double> signal,
   }
   const double next_centre = static_cast<double>(first_) + (fitted_terms + 1.5) * hop;
   for (Eigen::Index k = 0; k < terms.cols(); ++k) {
-    const Tail tail = continue_terms(terms.col(k), noise);
+    const Tail tail = continue_terms({terms.col(k).data(), fitted_terms}, noise);
     if (std::isfinite(std::abs(tail.sum + tail.moment)))
       tails[k] = {tail.sum, next_centre * tail.sum + hop * tail.moment};
   }

@@ -41,4 +41,8 @@ class RingingFit {
   std::size_t hop_;    ///< From one window to the next. Each is three hops long.
 };
 
+/// With m counted from the first term after these: the sums of y[m] and of m y[m] from there on. It
+/// fits up to a quarter as many exponentials as there are terms, and none below the noise.
+RingingFit::Tail continue_terms(std::span<const Complex> terms, double noise);
+
 }  // namespace yeecho

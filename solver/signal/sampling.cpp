@@ -20,6 +20,9 @@ constexpr double passband = IqReceiver::passband;
 constexpr double shortest_round_trip_periods = 200;
 /// Only the frequencies next to a flat top of the profile take longer than this.
 constexpr double most_round_trips = 10;
+/// A thrifty rate gives a record about this many samples, if its echo needs no more. The receiver's
+/// filter needs as many around the record.
+constexpr double fewest_thrifty_samples = 128;
 /// Users' numbers that should be equal may differ by this fraction after a formula's rounding.
 constexpr double rounding = 1e-9;
 
@@ -60,12 +63,15 @@ double digitised_beat(const Experiment& experiment, std::span<const double> dela
 }
 
 /// The waveform's own choice, raised to `least`, and until it passes the beats of this plasma.
-double automatic_rate(const Experiment& experiment, std::span<const double> delays, double least) {
+double automatic_rate(const Experiment& experiment, std::span<const double> delays, double least,
+                      AutomaticRate kind) {
   constexpr double to_next_round_rate = 2.5;
   const Waveform& waveform = experiment.waveform();
   const double fastest_beat = std::max(steepest_slope(waveform) * std::ranges::max(delays),
                                        digitised_beat(experiment, delays));
   double rate = round_rate(waveform.ample_sample_rate(round_trip(experiment), passband));
+  if (kind == AutomaticRate::thrifty)
+    rate = std::min(rate, round_rate(fewest_thrifty_samples / experiment.end_time().value()));
   const double fastest = fastest_sample_rate(waveform);
   while (rate < std::min(std::max(fastest_beat / passband, least), fastest))
     rate = std::min(round_rate(to_next_round_rate * rate), fastest);
@@ -140,7 +146,7 @@ Sampling echo_sampling(const Experiment& experiment) {
 }
 
 Sampling receiver_sampling(const Experiment& experiment, std::span<const double> delays,
-                           double shift, double least_rate) {
+                           double shift, double least_rate, AutomaticRate kind) {
   const Waveform& waveform = experiment.waveform();
   const double duration = experiment.end_time().value();
   if (const auto end = waveform.duration(); end && duration > *end * (1 + rounding)) {
@@ -150,7 +156,7 @@ Sampling receiver_sampling(const Experiment& experiment, std::span<const double>
                     duration, *end));
   }
   const double rate = experiment.output.sample_rate.value_or(
-      automatic_rate(experiment, delays, std::max(shift / passband, least_rate)));
+      automatic_rate(experiment, delays, std::max(shift / passband, least_rate), kind));
   check_spacing(waveform, rate);
   Warnings warnings = check_beats(waveform, rate, delays);
   // The check of the result shows whether a rate that was chosen for the shift has sufficed.

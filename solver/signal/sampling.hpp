@@ -27,11 +27,15 @@ struct Sampling {
 /// For a pulse's echo. Throws InputError for a rate that would alias it.
 Sampling echo_sampling(const Experiment& experiment);
 
+/// An automatic rate is ample where samples are cheap. Where each costs a solution, it is thrifty.
+enum class AutomaticRate { ample, thrifty };
+
 /// For the I/Q receiver. `delays` are those of the echoes across the band, and the plasma
 /// moves them by about `shift` Hz. An automatic rate is at least `least_rate`, if it can be. Throws
 /// InputError if the receiver cannot separate the tones or pass their beats.
 Sampling receiver_sampling(const Experiment& experiment, std::span<const double> delays,
-                           double shift, double least_rate);
+                           double shift, double least_rate,
+                           AutomaticRate kind = AutomaticRate::ample);
 
 /// The samples in a record of this length. Throws InputError if all channels together have too
 /// many.

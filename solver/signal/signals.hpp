@@ -77,6 +77,12 @@ struct Reception {
   std::vector<double> start_times = {};  ///< Of each channel of a burst; otherwise empty.
 };
 
+/// What another antenna received, in the order of the reflection, or as [channel][sample].
+struct Bistatic {
+  std::vector<Complex> co;
+  std::vector<double> error = {};
+};
+
 /// What an experiment recorded, whichever solver ran it.
 struct Signals {
   std::optional<Echo> echo;              ///< For a pulse, if `output.echo` is set.
@@ -84,6 +90,7 @@ struct Signals {
   std::optional<Reception> reception;    ///< For a source of tones.
   /// The same for the wave at x = length, from the frequency-domain solver with a vacuum far end.
   std::variant<std::monostate, Reflection, Reception> transmission = {};
+  std::vector<Bistatic> bistatic = {};  ///< For each of the receivers.
 };
 
 }  // namespace yeecho

@@ -9,6 +9,7 @@ LAYERS = ["solver", "io", "app"]
 SOLVER = ["core/", "gpu/", "plasma/", "experiment/", "optics/", "signal/", "interface/", "check/"]
 SOLVER += ["frequency/"]
 SOLVER += [f"fdtd/{part}/" for part in "scheme grid plan backends segments run solver".split()]
+SOLVER += [f"fdtd2d/{part}/" for part in "scheme backends plan run".split()]
 SOLVER += ["analysis/", "solvers.cpp"]
 HOMES = {
     r"nlohmann/": ("io/config/", "io/import/imas_json.cpp", "app/cli/console.cpp"),
@@ -23,6 +24,7 @@ HOMES = {
         "solver/gpu/",
         "solver/fdtd/backends/cuda/",
         "solver/frequency/cuda/",
+        "solver/fdtd2d/backends/cuda/",
     ),
 }
 INCLUDES = [

@@ -139,10 +139,11 @@ TEST(Turbulence, HasThePowerLawAskedFor) {
 
 TEST(DensitySampler, ScalesTurbulenceByItsRmsAndMovesItWithThePlasma) {
   Plasma plasma;
-  plasma.density = Formula("n", "1e19 * (2 + x)", {}, Variables::x);
+  plasma.density = Formula("n", "1e19 * (2 + x)", {}, Variables::place);
   plasma.displacement = Formula("d", "1e5 * t", {}, Variables::t);
   plasma.fluctuations = {
-      eddies(), FormulaFluctuation{Formula("a", "1e17", {}, Variables::x_and_t), Scale::absolute}};
+      eddies(),
+      FormulaFluctuation{Formula("a", "1e17", {}, Variables::place_and_t), Scale::absolute}};
   DensitySampler sampler(plasma, evenly_spaced(0, 1, 11));
   sampler.at(0);
   const std::vector<double> density = sampler.at(1e-6);
@@ -157,7 +158,7 @@ TEST(DensitySampler, StopsAtZeroAndNamesWhatIsNotFinite) {
   Plasma plasma;
   plasma.density = 1e19;
   plasma.fluctuations = {
-      FormulaFluctuation{Formula("r", "-2 * sqrt(x - t)", {}, Variables::x_and_t)}};
+      FormulaFluctuation{Formula("r", "-2 * sqrt(x - t)", {}, Variables::place_and_t)}};
   DensitySampler sampler(plasma, {0.0625, 1});
   EXPECT_EQ(sampler.at(0), (std::vector<double>{5e18, 0}));
   EXPECT_TRUE(says(error_of<RunError>([&] { sampler.at(0.5); }),

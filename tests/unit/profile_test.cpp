@@ -11,7 +11,7 @@ namespace yeecho {
 namespace {
 
 double evaluate(const std::string& text, double x = 2) {
-  return Formula("key", text, {{"n0", 3}}, Variables::x).sample(std::vector{x})[0];
+  return Formula("key", text, {{"n0", 3}}, Variables::place).sample(std::vector{x})[0];
 }
 
 TEST(Formula, FollowsTheRulesOfArithmetic) {
@@ -86,7 +86,7 @@ TEST(Table, NamesTheRowAtFault) {
 
 TEST(PlasmaSamples, NameTheKeyAndPlaceOfANegativeValue) {
   Plasma plasma;
-  plasma.density = Formula("", "0.75 - x", {}, Variables::x);
+  plasma.density = Formula("", "0.75 - x", {}, Variables::place);
   EXPECT_TRUE(says(error_of([&] { sample(plasma, {0, 0.5, 1}); }),
                    {"plasma.density_m3: is -0.25 at x = 1 m"}));
 }

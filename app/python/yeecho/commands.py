@@ -23,7 +23,7 @@ from .temporary import TemporaryFile
 Stored = Data | PathLike
 Bands = Signal | Stored | Sequence[Signal | Stored]
 Backend = Literal["auto", "cuda", "cpu", "reference"]
-Precision = Literal["double", "single"]
+Precision = Literal["auto", "double", "single"]
 CUTOFF_COLUMNS = {
     "frequency_hz": ("frequency", "Hz"),
     "x_m": ("x", "m"),

@@ -15,12 +15,12 @@ Choice<Backend> choose_backend(const BackendRequest& request) {
     return {make_reference_backend(), ""};
   }
   const int threads = request.threads.value_or(usable_cores());
+  const Precision precision =
+      request.precision == Precision::automatic ? Precision::double_precision : request.precision;
   return choose_device<Backend>(
-      request,
-      [&] { return make_cpu_backend({.precision = request.precision, .threads = threads}); },
+      request, [&] { return make_cpu_backend({.precision = precision, .threads = threads}); },
       [&] {
-        return make_cuda_backend(
-            {.precision = request.precision, .device = request.device.value_or(0)});
+        return make_cuda_backend({.precision = precision, .device = request.device.value_or(0)});
       });
 }
 

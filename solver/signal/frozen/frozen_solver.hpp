@@ -54,6 +54,11 @@ class FrozenSolver {
                                                           const Progress& progress) const = 0;
   /// The cost of one case at this frequency, in plane waves through a slab.
   [[nodiscard]] virtual std::size_t waves_per_case(double /*frequency*/) const { return 1; }
+  [[nodiscard]] virtual bool takes_complex_frequencies() const { return true; }
+  /// Below this amplitude a phase is not worth following.
+  [[nodiscard]] virtual double faintest_echo() const { return 1e-4; }
+  /// Aliased samples are solved again more densely, up to this many times their rate.
+  [[nodiscard]] virtual double most_moments() const { return HUGE_VAL; }
 
   [[nodiscard]] const Experiment& experiment() const { return experiment_; }
   [[nodiscard]] const Preview& preview() const { return preview_; }

@@ -54,10 +54,11 @@ Moments::Moments(const ToneSetup& of, const Stretch& samples, std::size_t per_sa
       oversampling(per_sample),
       margin(setup.margin(oversampling) * oversampling),
       count((stretch.count - 1) * oversampling + 1 + 2 * margin),
-      damping(!is_small_shift(setup.shift, setup.rate) || oversampling == setup.first_oversampling
-                  ? 0
-                  : alias_damping * setup.slope /
-                        (setup.rate * static_cast<double>(oversampling))) {
+      damping(
+          !is_small_shift(setup.shift, setup.rate) || oversampling == setup.first_oversampling ||
+                  !setup.solver.takes_complex_frequencies()
+              ? 0
+              : alias_damping * setup.slope / (setup.rate * static_cast<double>(oversampling))) {
   std::vector<FrozenCase> cases;
   for (std::size_t k = 0; k < count && envelope(time(k)) != 0; ++k) ask(time(k), cases);
   solutions_ = setup.solver.solve(cases, setup.is_changing ? Slopes::rough : Slopes::no, progress);

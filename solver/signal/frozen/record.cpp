@@ -37,7 +37,7 @@ void state_errors(const FrozenSolver& solver, double tolerance, const Errors& er
 
 void record_tones(const FrozenSolver& solver, const Request& request, const Progress& progress,
                   Result& result) {
-  const ToneRecorder recorder(solver, request.sample_rate, request.shift);
+  const ToneRecorder recorder(solver, request.sample_rate, request.shift, solver.most_moments());
   const std::vector<double> starts = solver.experiment().distinct_starts();
   ToneRecord record;
   ToneRecord chirp;

@@ -12,8 +12,6 @@ constexpr double most_surprise = 0.5;
 constexpr double most_disagreement = 3;
 /// up to this many times.
 constexpr int most_halvings = 16;
-/// Below this amplitude a phase is not worth following.
-constexpr double faint = 1e-4;
 /// The frequencies at which the error of freezing the plasma is estimated.
 constexpr std::size_t freezing_probes = 17;
 
@@ -31,7 +29,7 @@ double foretold(const Point& from, const Point& to, Path path) {
          ((from.solution.*path).group_delay() + (to.solution.*path).group_delay());
 }
 
-bool is_ambiguous(const Point& from, const Point& to, Path path) {
+bool is_ambiguous(const Point& from, const Point& to, Path path, double faint) {
   const Outgoing& a = from.solution.*path;
   const Outgoing& b = to.solution.*path;
   const double gap = to.frequency - from.frequency;
@@ -59,8 +57,9 @@ void fill_gaps(const FrozenSolver& solver, std::span<const Path> paths, std::vec
   for (int round = 0; round < most_halvings; ++round) {
     std::vector<double> middles;
     for (std::size_t k = 1; k < points.size(); ++k) {
-      if (std::ranges::any_of(
-              paths, [&](Path path) { return is_ambiguous(points[k - 1], points[k], path); }))
+      if (std::ranges::any_of(paths, [&](Path path) {
+            return is_ambiguous(points[k - 1], points[k], path, solver.faintest_echo());
+          }))
         middles.push_back((points[k - 1].frequency + points[k].frequency) / 2);
     }
     if (middles.empty()) return;

@@ -1,0 +1,28 @@
+#include "solver/experiment/experiment.hpp"
+
+#include "solver/core/errors.hpp"
+
+namespace yeecho {
+
+void require_one_dimension(const Experiment& experiment) {
+  const char* key = !experiment.receivers.empty()  ? "receivers"
+                    : experiment.source.y != 0     ? "source.y_m"
+                    : experiment.source.focus != 0 ? "source.focus_m"
+                                                   : nullptr;
+  if (key == nullptr) return;
+  throw InputError(
+      key,
+      R"(needs "solver": "fdtd2d", because this solver has one dimension; set that, or leave this key out)");
+}
+
+std::vector<double> wave_frequencies(const Experiment& experiment) {
+  constexpr std::size_t chirp_frequencies = 201;
+  const Waveform& waveform = experiment.waveform();
+  if (waveform.pulse() != nullptr) return experiment.output.frequencies;
+  if (!waveform.is_steady()) return waveform.typical_frequencies(chirp_frequencies);
+  std::vector<double> frequencies;
+  for (const Tone& tone : waveform.tones()) frequencies.push_back(tone.start);
+  return frequencies;
+}
+
+}  // namespace yeecho

@@ -1,0 +1,51 @@
+#pragma once
+// One warp takes a strip of columns down a chunk of rows, and takes several steps on the way, each
+// a few rows behind the one before. So a pass reads and writes the fields once for all of its
+// steps. A warp works alone: it computes again the rim that it shares with its neighbours, and
+// writes to a second copy of the fields.
+
+#include "solver/fdtd2d/scheme/layout.hpp"
+#include "solver/gpu/device_array.cuh"
+
+namespace yeecho::fdtd2d {
+
+inline constexpr int warp_lanes = 32;
+/// The columns of one lane. A stencil then reaches only the lanes next to it.
+inline constexpr int lane_columns = reach;
+
+template <class Real>
+struct FrameOnDevice {
+  Layout layout;
+  Weights<Real> weights;
+  gpu::DeviceSpan<const Real> coefficients;
+  gpu::DeviceSpan<Real> fields;  ///< Two copies of all planes.
+  std::size_t first_heard;
+};
+
+template <class Real>
+struct PassArguments {
+  gpu::DeviceSpan<const FrameOnDevice<Real>> frames;
+  gpu::DeviceSpan<const Beat<Real>> beats;  ///< [frame][step]
+  gpu::DeviceSpan<Real> heard;              ///< [frame][round][real, imaginary][column]
+  int steps;                                ///< Of each frame in `beats`.
+  int round_steps;
+  int first_step;  ///< Of this pass.
+  int copy;        ///< That of the fields which it reads.
+  int chunk_rows;
+};
+
+template <class Real>
+struct PassKernel {
+  void (*entry)(PassArguments<Real>);
+  int steps;
+  int strip_columns;  ///< Those that a warp writes.
+  int block_warps;
+  int planes;
+};
+
+template <class Real>
+PassKernel<Real> o_mode_kernel();
+template <class Real>
+PassKernel<Real> x_mode_kernel();
+
+}  // namespace yeecho::fdtd2d
