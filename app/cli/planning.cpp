@@ -52,7 +52,8 @@ void suggest_cheaper_solver(Config config, double cases, double seconds,
   constexpr double shortest = 0.5;  // A shorter job is not worth timing another solver.
   const Solver* const chosen = config.solver;
   for (const Solver* other : solvers()) {
-    if (other == chosen || seconds < shortest) continue;
+    if (other == chosen || other->dimensions() != chosen->dimensions() || seconds < shortest)
+      continue;
     config.solver = other;
     try {
       const auto plan = plan_case(config, request.precision);

@@ -8,6 +8,7 @@ namespace yeecho {
 
 std::unique_ptr<const CasePlan> plan_case(const Config& config, Precision precision) {
   const Experiment& experiment = config.experiment;
+  if (config.solver->dimensions() == 1) require_one_dimension(experiment);
   const Warnings warnings = config.warnings + unit_warnings(experiment);
   const std::optional<Warning> scale = doubtful_scale(experiment);
   std::unique_ptr<CasePlan> plan;

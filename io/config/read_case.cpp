@@ -106,6 +106,7 @@ Config read_case(const Node& root, const Files& files, Defaults defaults) {
   experiment.plasma =
       read_plasma(root["plasma"], {experiment.length, experiment.antenna, &files, root["sha256"]});
   read_source_and_output(root, defaults, experiment);
+  experiment.source.is_round = solver->dimensions() == 1;
   experiment.instrument = read_instrument(root["instrument"], experiment.waveform());
   Config config{std::move(experiment), numerics, solver};
   read_time_segments(root["time_segments"], config);

@@ -18,7 +18,8 @@ Reflection as_plane_wave(Reflection reflection, const Source& source) {
     const double frequency = reflection.frequency[k];
     const double rayleigh_length = pi * frequency / speed_of_light * *source.waist * *source.waist;
     const double depth = speed_of_light * std::fmax(reflection.group_delay[k], 0.0) / 2;
-    const Complex spreading(source.direction.nx(), depth / rayleigh_length);
+    const Complex in_both(source.direction.nx(), (depth - source.focus) / rayleigh_length);
+    const Complex spreading = source.is_round ? in_both : std::sqrt(in_both);
     // A magnetised plasma spreads a beam less than its delay suggests, but returns no more than 1.
     const double expected =
         std::max(tilt_factor(source, frequency) / std::abs(spreading),

@@ -47,6 +47,7 @@ struct Source {
   std::optional<double> waist = {};  ///< A Gaussian beam's 1/e field radius at its focus.
   double y = 0;                      ///< These two are as for a Beam.
   double focus = 0;
+  bool is_round = true;  ///< Whether a beam spreads along z too, as it does in front of a slab.
 
   [[nodiscard]] Beam beam() const { return {y, std::asin(direction.ny), waist.value_or(0), focus}; }
 };

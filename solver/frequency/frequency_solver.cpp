@@ -98,7 +98,6 @@ class FrequencySolver : public Solver {
   [[nodiscard]] std::string_view name() const override { return "frequency"; }
 
   [[nodiscard]] std::unique_ptr<CasePlan> plan(const Case& one) const override {
-    require_one_dimension(one.experiment);
     return std::make_unique<FrequencyPlan>(make_plan(one.experiment, one.numerics));
   }
 

@@ -158,6 +158,7 @@ class Solver {
 
   /// The value of the config's key `solver`.
   [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual int dimensions() const { return 1; }
   /// Makes every physical check, and throws InputError, naming the key, for a case that cannot run.
   [[nodiscard]] virtual std::unique_ptr<CasePlan> plan(const Case& one) const = 0;
   /// Whether the plan of this case may have several time segments.

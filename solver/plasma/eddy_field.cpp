@@ -33,6 +33,31 @@ Taps eddy_weights(double fraction) {
   return taps;
 }
 
+/// Each sum takes its eddies `stride` apart, and starts one further than the sum before.
+void add_eddies(const Taps& taps, const double* heights, std::size_t stride,
+                std::span<double> sums) {
+#pragma omp simd
+  for (std::size_t j = 0; j < sums.size(); ++j) {
+    double sum = 0;
+#pragma GCC unroll 12
+    for (std::size_t tap = 0; tap < 2 * eddy_reach; ++tap)
+      sum += taps[tap] * heights[tap * stride + j];
+    sums[j] = sum;
+  }
+}
+
+/// The first of the four fine points that a position takes, and their weights.
+struct Spline {
+  std::size_t first = 0;
+  std::array<double, 4> weights{};
+
+  [[nodiscard]] double of(const double* values, std::size_t stride) const {
+    values += first * stride;
+    return weights[0] * values[0] + weights[1] * values[stride] + weights[2] * values[2 * stride] +
+           weights[3] * values[3 * stride];
+  }
+};
+
 std::array<double, 4> spline_weights(double f) {
   const double g = 1 - f;
   return {g * g * g * (1.0 / 6), 2.0 / 3 - f * f * (1 - f / 2), 2.0 / 3 - g * g * (1 - g / 2),
@@ -48,8 +73,13 @@ struct Window {
 
   Window(std::span<const double> positions, double correlation_length, double shifted_by)
       : scale(2 * refinement / correlation_length), shift(shifted_by) {
-    const auto [least, most] =
-        positions.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(positions);
+    double least = positions.empty() ? 0 : positions[0];
+    double most = least;
+#pragma omp simd reduction(min : least) reduction(max : most)
+    for (std::size_t i = 0; i < positions.size(); ++i) {  // NOLINT(modernize-loop-convert)
+      least = least < positions[i] ? least : positions[i];
+      most = most > positions[i] ? most : positions[i];
+    }
     const double low = std::floor(((least - shift) * scale - 1) / refinement);
     const double high = std::floor(((most - shift) * scale + 3) / refinement);
     if (!(high - low < limits::turbulence_points && std::abs(low) < 1e15))
@@ -58,11 +88,10 @@ struct Window {
     count = static_cast<std::size_t>(high - low) + 1;
   }
 
-  /// The first of the four fine points that a position takes, and their weights.
-  [[nodiscard]] std::pair<std::size_t, std::array<double, 4>> spline(double position) const {
+  [[nodiscard]] Spline spline(double position) const {
     const double place = (position - shift) * scale;
     const double before = std::floor(place);
-    return {static_cast<std::int64_t>(before) - 1 - refinement * first,
+    return {static_cast<std::size_t>(static_cast<std::int64_t>(before) - 1 - refinement * first),
             spline_weights(place - before)};
   }
 };
@@ -83,7 +112,9 @@ std::vector<double> EddyField::heights(std::int64_t row, std::int64_t first, std
           kept ? used.insert(std::move(kept)).position->second
                : used[key] = white_noise(NoiseOf::eddies, turbulence_->seed,
                                          static_cast<std::int64_t>(stream), start, noise_block);
-      for (std::int64_t i = std::max(first, start); i < std::min(end, start + noise_block); ++i)
+      const std::int64_t stop = std::min(end, start + noise_block);
+#pragma omp simd
+      for (std::int64_t i = std::max(first, start); i < stop; ++i)
         sum[i - first] += slice.weight * values[i - start];
     }
   }
@@ -104,6 +135,7 @@ std::vector<double> EddyField::at(std::span<const double> r, std::span<const dou
   const std::size_t rows = across.count + 2 * eddy_reach - 1;
   std::vector<double> lines(rows * width);
   const std::vector<TimeSlice> slices = time_slices(turbulence_->correlation_time, time);
+  std::vector<double> part(along.count);
   Noise used;
   for (std::size_t k = 0; k < rows; ++k) {
     const std::int64_t row = across.first - (eddy_reach - 1) + static_cast<std::int64_t>(k);
@@ -117,12 +149,9 @@ std::vector<double> EddyField::at(std::span<const double> r, std::span<const dou
       const double place = back - std::floor(back) + static_cast<double>(phase) / refinement;
       const std::size_t carry = place < 1 ? 0 : 1;
       const Taps taps = eddy_weights(place - static_cast<double>(carry));
-      for (std::size_t j = 0; j < along.count; ++j) {
-        double sum = 0;
-        for (std::size_t tap = 0; tap < taps.size(); ++tap)
-          sum += taps[tap] * eddies[j + carry + tap];
-        lines[k * width + refinement * j + phase] = sum;
-      }
+      add_eddies(taps, &eddies[carry], 1, part);
+      for (std::size_t j = 0; j < along.count; ++j)
+        lines[k * width + refinement * j + phase] = part[j];
     }
   }
   noise_ = std::move(used);
@@ -131,39 +160,30 @@ std::vector<double> EddyField::at(std::span<const double> r, std::span<const dou
   std::vector<double> fine(refinement * across.count * width);
   for (std::size_t phase = 0; phase < refinement; ++phase) {
     const Taps taps = eddy_weights(static_cast<double>(phase) / refinement);
-    for (std::size_t i = 0; i < across.count; ++i) {
-      double* out = &fine[(refinement * i + phase) * width];
-      const double* in = &lines[i * width];
-#pragma omp simd
-      for (std::size_t j = 0; j < width; ++j) {
-        double sum = 0;
-#pragma GCC unroll 12
-        for (std::size_t tap = 0; tap < 2 * eddy_reach; ++tap)
-          sum += taps[tap] * in[tap * width + j];
-        out[j] = sum;
-      }
-    }
+    for (std::size_t i = 0; i < across.count; ++i)
+      add_eddies(taps, &lines[i * width], width,
+                 std::span(fine).subspan((refinement * i + phase) * width, width));
   }
 
-  // and last the splines give each point. Neighbours with the same r share their first half.
+  // and last the splines give each point. On a lattice, each row of points has one r, and the s of
+  // the row before.
   std::vector<double> values(r.size());
   std::vector<double> line(width);
-  for (std::size_t i = 0; i < r.size();) {
-    const auto [row, a] = across.spline(r[i]);
-    const auto across_rows = [&, in = &fine[row * width], w = a](std::size_t j) {
-      return w[0] * in[j] + w[1] * in[width + j] + w[2] * in[2 * width + j] +
-             w[3] * in[3 * width + j];
-    };
-    std::size_t end = i + 1;
+  std::vector<Spline> columns;
+  for (std::size_t i = 0, end = 0; i < r.size(); i = end) {
     while (end < r.size() && r[end] == r[i]) ++end;
-    const bool is_shared = 4 * (end - i) > width;
-    for (std::size_t j = 0; is_shared && j < width; ++j) line[j] = across_rows(j);
-    for (; i < end; ++i) {
-      const auto [column, b] = along.spline(s.empty() ? 0 : s[i]);
-      for (std::size_t j = column; !is_shared && j < column + 4; ++j) line[j] = across_rows(j);
-      values[i] = b[0] * line[column] + b[1] * line[column + 1] + b[2] * line[column + 2] +
-                  b[3] * line[column + 3];
+    const std::size_t count = end - i;
+    if (columns.size() != count ||
+        (!s.empty() && !std::ranges::equal(s.subspan(i, count), s.subspan(i - count, count)))) {
+      columns.resize(count);
+      for (std::size_t k = 0; k < count; ++k) columns[k] = along.spline(s.empty() ? 0 : s[i + k]);
     }
+    const Spline row = across.spline(r[i]);
+    const std::size_t from = count == 1 ? columns[0].first : 0;
+    const std::size_t to = count == 1 ? from + 4 : width;
+#pragma omp simd
+    for (std::size_t j = from; j < to; ++j) line[j] = row.of(&fine[j], width);
+    for (std::size_t k = 0; k < count; ++k) values[i + k] = columns[k].of(line.data(), 1);
   }
   return values;
 }

@@ -104,7 +104,6 @@ class FdtdSolver : public Solver {
 
   [[nodiscard]] std::unique_ptr<CasePlan> plan(const Case& one) const override {
     const Experiment& experiment = one.experiment;
-    require_one_dimension(experiment);
     if (one.has_suspect_scale && !one.numerics.cells && generous_cells(experiment) > large_grid) {
       throw ResolutionError(
           "grid.cells",

@@ -62,6 +62,7 @@ Medium Scene::medium(DensitySampler& sampler, double frequency, double time) con
   };
   const std::vector<double> density = sampler.at(time);
   Medium medium{std::vector<double>(grid.size()), over_omega(wc_), over_omega(nu_)};
+  const std::vector<double> cold(columns, 1);
   const double densest = std::pow(densest_wp * speed_of_light / (omega * grid.cell), 2);
   for (int row = grid.first_plasma_row(); row < grid.rows; ++row) {
     // Without a fade, the plasma starts at x = 0, within a cell.
@@ -70,9 +71,13 @@ Medium Scene::medium(DensitySampler& sampler, double frequency, double time) con
         1.0);
     const double weight = box.fade > 0 ? inside - std::sin(2 * pi * inside) / (2 * pi) : inside;
     const double scale = weight / cutoff_density(frequency);
-    for (std::size_t i = row * columns - vacuum, end = i + columns; i < end; ++i)
-      medium.x[vacuum + i] =
-          std::min(scale * density[i] * (mass_ratio_.empty() ? 1 : mass_ratio_[i]), densest);
+    const std::size_t first = row * columns - vacuum;
+    const double* ratio = mass_ratio_.empty() ? cold.data() : &mass_ratio_[first];
+#pragma omp simd
+    for (std::size_t j = 0; j < columns; ++j) {
+      const double x = scale * density[first + j] * ratio[j];
+      medium.x[vacuum + first + j] = x < densest ? x : densest;
+    }
   }
   return medium;
 }

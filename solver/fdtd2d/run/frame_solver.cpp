@@ -12,9 +12,9 @@ namespace yeecho::fdtd2d {
 namespace {
 
 /// A frame settles to this fraction of the tolerance, and four times further at each level.
-constexpr double settled_fraction = 0.1;
+constexpr double settled_fraction = 0.2;
 /// A slope is a small difference, so its two frames settle this many times further.
-constexpr double slope_gain = 30;
+constexpr double slope_gain = 60;
 /// Nothing settles below the rounding of a signal.
 constexpr double single_floor = 2e-7;
 constexpr double double_floor = 1e-12;

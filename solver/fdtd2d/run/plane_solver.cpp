@@ -210,6 +210,7 @@ Experiment part_to_verify(const Plan& plan, const Signals& signals, std::size_t 
 class PlaneSolver : public Solver {
  public:
   [[nodiscard]] std::string_view name() const override { return "fdtd2d"; }
+  [[nodiscard]] int dimensions() const override { return 2; }
 
   [[nodiscard]] std::unique_ptr<CasePlan> plan(const Case& one) const override {
     return std::make_unique<PlanePlan>(one.experiment, one.numerics, one.precision);

@@ -34,6 +34,8 @@ void fill_o_mode(const Frame& frame, const Medium& medium, Coefficients<Real>& o
         static_cast<Real>(frame.dt * frame.dt * frame.antennas->stencil.second[m]);
     centre -= 4 * double{out.weights.derivative[m]};
   }
+  const int columns = grid.columns;
+  const std::vector<double> no_collisions(columns);
   std::vector<double> side_loss(grid.columns);
   for (int j = 0; j < grid.columns; ++j) side_loss[j] = 2 * grid.absorption_y(j) / k;
   for (int i = 0; i < grid.rows; ++i) {
@@ -41,11 +43,12 @@ void fill_o_mode(const Frame& frame, const Medium& medium, Coefficients<Real>& o
     const std::size_t first = static_cast<std::size_t>(i) * grid.columns;
     Real* own = &out.values[out.layout.at(i, o_centre)];
     Real* gain = &out.values[out.layout.at(i, o_gain)];
-    for (int j = 0; j < grid.columns; ++j) {
-      const double z = medium.z.empty() ? 0 : medium.z[first + j];
-      const double x = z == 0 ? medium.x[first + j] : medium.x[first + j] / (1 + z * z);
+    const double* z = medium.z.empty() ? no_collisions.data() : &medium.z[first];
+#pragma omp simd
+    for (int j = 0; j < columns; ++j) {
+      const double x = medium.x[first + j] / (1 + z[j] * z[j]);
       own[j] = static_cast<Real>(centre - scale * x);
-      gain[j] = 1 / static_cast<Real>(1 + per_loss * (x * z + end_loss + side_loss[j]));
+      gain[j] = 1 / static_cast<Real>(1 + per_loss * (x * z[j] + end_loss + side_loss[j]));
     }
   }
 }
@@ -61,6 +64,9 @@ void fill_x_mode(const Frame& frame, const Medium& medium, Coefficients<Real>& o
   const Grid& grid = *frame.grid;
   const Layout& layout = out.layout;
   const double scale = std::pow(frame.antennas->wavenumber * frame.dt, 2);
+  const int columns = grid.columns;
+  const std::ptrdiff_t plane = layout.plane();
+  const std::vector<double> no_collisions(columns);
   const double tangent = std::tan(frame.angle / 2);
   for (int m = 0; m < reach; ++m) {
     out.weights.derivative[m] = static_cast<Real>(frame.dt * frame.antennas->stencil.first[m]);
@@ -69,13 +75,15 @@ void fill_x_mode(const Frame& frame, const Medium& medium, Coefficients<Real>& o
   for (int i = 0; i < grid.rows; ++i) {
     const std::size_t first = static_cast<std::size_t>(i) * grid.columns;
     Real* row = &out.values[layout.at(i)];
-    for (int j = 0; j < grid.columns; ++j) {
-      const double real = 1 + (medium.z.empty() ? 0 : tangent * medium.z[first + j]);
+    const double* z = medium.z.empty() ? no_collisions.data() : &medium.z[first];
+#pragma omp simd
+    for (int j = 0; j < columns; ++j) {
+      const double real = 1 + tangent * z[j];
       const double imaginary = tangent * medium.y[first + j];
       const double inverse = 1 / (real * real + imaginary * imaginary);
-      row[x_density * layout.plane() + j] = static_cast<Real>(scale * medium.x[first + j]);
-      row[x_turn_re * layout.plane() + j] = static_cast<Real>(real * inverse);
-      row[x_turn_im * layout.plane() + j] = static_cast<Real>(imaginary * inverse);
+      row[x_density * plane + j] = static_cast<Real>(scale * medium.x[first + j]);
+      row[x_turn_re * plane + j] = static_cast<Real>(real * inverse);
+      row[x_turn_im * plane + j] = static_cast<Real>(imaginary * inverse);
     }
   }
   const auto damping = [&](double rate) { return static_cast<Real>(std::exp(-frame.dt * rate)); };
@@ -97,8 +105,12 @@ Frame::Frame(const Grid& on, std::shared_ptr<const Antennas> through, const Medi
              int steps_of_round)
     : grid(&on), antennas(std::move(through)), round_steps(steps_of_round) {
   const double k = antennas->wavenumber;
+  double densest = 0;
+#pragma omp simd reduction(max : densest)
+  for (std::size_t i = 0; i < on.size(); ++i)
+    densest = densest > medium.x[i] ? densest : medium.x[i];
   dt = 2 * stable_fraction /
-       std::sqrt(fastest_squared(on.mode, antennas->stencil) + k * k * std::ranges::max(medium.x));
+       std::sqrt(fastest_squared(on.mode, antennas->stencil) + k * k * densest);
   angle = 2 * std::asin(k * dt / 2);
 }
 

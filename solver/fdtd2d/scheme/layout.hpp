@@ -14,9 +14,9 @@ inline constexpr int source_rows = 2 * reach;
 /// A row is a whole number of the widest vectors, and has as many zeros before it.
 inline constexpr int column_block = 16;
 /// Every grid ends on a wall. These rows behind it hold the mirror image of those before it.
-inline constexpr int mirrored_rows = 24;
+inline constexpr int mirrored_rows = 16;
 /// A GPU takes several steps in one pass, and so reads this many rows before and after the grid.
-inline constexpr int padding_rows = 48;
+inline constexpr int padding_rows = 32;
 
 /// The fields of the X mode, and the coefficients that each cell has in each mode.
 enum XField : int { field_ex, field_ey, field_bz, field_jx, field_jy, x_fields };
@@ -33,7 +33,10 @@ struct Layout {
 
   [[nodiscard]] YEECHO_INLINE std::ptrdiff_t stride() const { return columns + column_block; }
   [[nodiscard]] YEECHO_INLINE std::ptrdiff_t padded_rows() const { return rows + 2 * padding_rows; }
-  [[nodiscard]] YEECHO_INLINE std::ptrdiff_t plane() const { return padded_rows() * stride(); }
+  /// It is an odd number of blocks, so that the planes do not all take the same places in a cache.
+  [[nodiscard]] YEECHO_INLINE std::ptrdiff_t plane() const {
+    return padded_rows() * stride() | column_block;
+  }
   /// Of column 0 of a row.
   [[nodiscard]] YEECHO_INLINE std::ptrdiff_t at(int row, int of_plane = 0) const {
     return of_plane * plane() + (row + padding_rows) * stride() + column_block;

@@ -10,6 +10,7 @@ from PIL import Image
 
 from ..errors import InputError
 from ..files import Data, PathLike
+from . import plane
 from .curves import (
     BLUE,
     CM,
@@ -66,7 +67,7 @@ def film_of(data: Data) -> Film:
     elif "snapshots" in data and data.snapshots.sizes["time"] > 1:
         film = _from_snapshots(data)
     else:
-        setting = "wave=true" if data.attrs.get("solver") == "frequency" else "snapshots=100"
+        setting = "snapshots=100" if data.attrs.get("solver", "fdtd") == "fdtd" else "wave=true"
         raise InputError(
             f"{data.path}: holds no wave to animate; run it again with --set output.{setting}"
         )
@@ -113,5 +114,9 @@ def _frames(figure: Figure, film: Film, reach: float) -> Iterator[Image.Image]:
 
 def animate(figure: Figure, data: Data, output: PathLike) -> None:
     """Writes a GIF, and leaves its last frame in the empty `figure`."""
-    first, *rest = _frames(figure, film_of(data), depth(data))
+    if data.kind == "result" and "wave" in data and plane.is_plane(data):
+        figure.set_size_inches(8, 7.2)
+        first, *rest = plane.film(figure, data, FRAMES_PER_PERIOD)
+    else:
+        first, *rest = _frames(figure, film_of(data), depth(data))
     first.save(output, "GIF", save_all=True, append_images=rest, duration=FRAME_MS, loop=0)

@@ -16,7 +16,7 @@ from matplotlib.ticker import AutoLocator
 from .. import files
 from ..errors import InputError
 from ..files import Data, PathLike
-from . import analysis, animation, ensemble, fit, plasma, signals, transmission, wave
+from . import analysis, animation, ensemble, fit, plane, plasma, signals, transmission, wave
 from .curves import verbatim
 
 Panel = Callable[[Axes, Data], None]
@@ -61,7 +61,8 @@ def panels_of(data: Data) -> list[Panel]:
         ]
     single = data.kind == "result"
     chirp = signals.is_chirp(data)
-    has_wave = single and "wave" in data
+    is_plane = single and plane.is_plane(data)
+    has_wave = single and "wave" in data and not is_plane
     passes = transmission.passes(data)
     # An interferometer has next to no echo, whose delay and phase would only distract.
     spectrum, record = (
@@ -69,7 +70,9 @@ def panels_of(data: Data) -> list[Panel]:
         for name in ("reflection", "receiver")
     )
     wanted: list[tuple[bool, list[Panel]]] = [
-        (single and "plasma" in data, [plasma.profile]),
+        (is_plane and ("plasma_map" in data or "wave" in data), [plane.beam]),
+        (is_plane and "wave" in data, [plane.weighting]),
+        (single and "plasma" in data and not is_plane, [plasma.profile]),
         (single and "snapshots" in data, [plasma.field]),
         (single and "echo" in data, [signals.echo]),
         (has_wave, [wave.field, wave.weighting]),
@@ -79,6 +82,7 @@ def panels_of(data: Data) -> list[Panel]:
         (spectrum and not single, [signals.scatter]),
         (record and single, [signals.mixer]),
         (record, [signals.beat] if chirp else [signals.phase, signals.plane]),
+        (single and "bistatic" in data, [plane.bistatic]),
         (passes, [transmission.amplitude, transmission.phase, transmission.polarization]),
         (transmission.loses_power(data), [transmission.power]),
         (signals.is_absorbed(data), [signals.cyclotron_loss]),
@@ -102,7 +106,7 @@ def read(path: PathLike) -> Data:
     groups += ["delay", "profile", "spectrum", "correlation"]
     if "cases" not in outline:
         groups += ["plasma", "snapshots", "echo", "wave", "spectrogram", "signal"]
-        groups += ["parameters", "layers"]
+        groups += ["parameters", "layers", "plasma_map", "bistatic"]
     return files.open(path, groups)
 
 

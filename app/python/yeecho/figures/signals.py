@@ -28,6 +28,14 @@ MOST_BEATS = 12
 FAINT_LOSS, LARGE_LOSS, HIDDEN_LOSS = 0.1, 3, 20  # In dB.
 
 
+def _full_scale(data: Data) -> float:
+    """A mirror's echo, or in two dimensions the largest signal, which is often far smaller."""
+    if data.attrs.get("solver") != "fdtd2d":
+        return 1
+    groups = [data[name] for name in ("receiver", "reflection") if name in data]
+    return float(abs(groups[0].co).max()) if groups else 1
+
+
 def echo(axes: Axes, data: Data) -> None:
     time = data.echo.time.values / NS
     visible = np.zeros(time.size, bool)
@@ -54,7 +62,8 @@ def delay(axes: Axes, data: Data) -> None:
 
 def amplitude(axes: Axes, data: Data) -> None:
     over_frequency(axes, data["delay" if "delay" in data else "reflection"], "amplitude")
-    axes.set(title="Reflection", ylabel="Amplitude", ylim=(0, max(1.1, axes.get_ylim()[1])))
+    axes.set(title="Reflection", ylabel="Amplitude")
+    axes.set_ylim(0, max(1.1 * _full_scale(data), axes.get_ylim()[1]))
 
 
 def _losses(data: Data) -> xr.Dataset | None:
@@ -131,21 +140,23 @@ def mixer(axes: Axes, data: Data) -> None:
         title = f"Signal at {float(channel.frequency[0]) / GHZ:.5g} GHz"
     axes.plot(along, channel.co.real, color=BLUE, linewidth=1.3, label="I")
     axes.plot(along, -channel.co.imag, color=ORANGE, linewidth=1.3, label="Q")
-    reach = max(1.0, float(abs(channel.co).max()))
+    reach = max(_full_scale(data), float(abs(channel.co).max()))
     axes.set(title=title, xlabel=label, ylabel="Echo / launched")
     axes.set_ylim(-1.1 * reach, 1.5 * reach)
     legend(axes, loc="upper right", ncol=2)
 
 
-def _unit_circle(axes: Axes) -> None:
-    circle = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
-    axes.plot(circle.real, circle.imag, color=GREY, linewidth=0.8, linestyle="--")
-    axes.set(xlabel="I", ylabel="Q", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
+def _unit_circle(axes: Axes, data: Data) -> None:
+    axes.set(xlabel="I", ylabel="Q")
+    if _full_scale(data) > 0.5:
+        circle = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
+        axes.plot(circle.real, circle.imag, color=GREY, linewidth=0.8, linestyle="--")
+        axes.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     axes.set_aspect("equal", adjustable="datalim")
 
 
 def scatter(axes: Axes, data: Data) -> None:
-    _unit_circle(axes)
+    _unit_circle(axes, data)
     for member, style in members(axes, data.reflection):
         known = member.co.values[np.isfinite(member.co.values)]
         middle = known[known.size // 2 :][:1]
@@ -154,7 +165,7 @@ def scatter(axes: Axes, data: Data) -> None:
 
 
 def plane(axes: Axes, data: Data) -> None:
-    _unit_circle(axes)
+    _unit_circle(axes, data)
     for channel, style in channels(axes, data.receiver, "frequency"):
         axes.plot(channel.co.real, -channel.co.imag, ".", markersize=5, rasterized=True, **style)
     axes.set_title("I/Q plane")

@@ -68,65 +68,66 @@ class CudaStepper : public Stepper {
 
  private:
   /// Frames are cut into chunks of rows only if whole strips would leave the device idle.
-  [[nodiscard]] std::pair<gpu::LaunchShape, int> shape_for(
-      const PassKernel<Real>& kernel, std::span<const FrameOnDevice<Real>> frames) const {
-    const int threads = kernel.block_warps * warp_lanes;
-    const int room = device_.multiprocessors() * kernel.block_warps *
-                     device_.occupancy(reinterpret_cast<const void*>(kernel.entry), threads);
-    int strips = 0;
-    int rows = 0;
-    for (const FrameOnDevice<Real>& frame : frames) {
-      strips = std::max(strips,
-                        (frame.layout.columns + kernel.strip_columns - 1) / kernel.strip_columns);
-      rows = std::max(rows, frame.layout.rows);
-    }
-    const int wanted = room / ((steppers_ + 1) / 2) / (strips * static_cast<int>(frames.size()));
-    const int chunks = std::clamp(wanted, 1, std::max(rows / fewest_chunk_rows, 1));
-    return {gpu::LaunchShape::covering(static_cast<std::size_t>(strips) * chunks * warp_lanes,
-                                       frames.size(), threads),
-            (rows + chunks - 1) / chunks};
+  [[nodiscard]] int chunks_for(const PassKernel<Real>& kernel, int rows, int strips) const {
+    const int room = device_.multiprocessors() *
+                     device_.occupancy(reinterpret_cast<const void*>(kernel.entry), warp_lanes);
+    return std::clamp(room / ((steppers_ + 1) / 2) / strips, 1,
+                      std::max(rows / fewest_chunk_rows, 1));
   }
 
-  std::vector<std::vector<Complex>> step(std::span<Fields* const> batch, int rounds) override {
-    const int round_steps = batch.front()->frame.round_steps;
-    const int steps = rounds * round_steps;
+  /// For frames on one grid. Returns the sums of `PassArguments::heard`.
+  std::vector<Real> step_alike(std::span<Fields* const> batch, int rounds) {
+    const Frame& first = batch.front()->frame;
+    const Layout layout = first.grid->layout();
+    const int steps = rounds * first.round_steps;
     std::vector<FrameOnDevice<Real>> frames;
     std::vector<Beat<Real>> beats(batch.size() * steps);
-    std::size_t heard_size = 0;
     for (Fields* one : batch) {
       auto& own = dynamic_cast<CudaFields<Real>&>(*one);
       one->frame.beats<Real>(one->rounds, std::span(beats).subspan(frames.size() * steps, steps));
-      frames.push_back(
-          {own.layout, own.weights, own.coefficients.view(), own.fields.span(), heard_size});
-      heard_size += 2 * static_cast<std::size_t>(rounds) * own.layout.columns;
+      frames.push_back({own.weights, own.coefficients.view(), own.fields.span()});
     }
     const gpu::DeviceArray<FrameOnDevice<Real>> device_frames(stream_, frames);
     const gpu::DeviceArray<Beat<Real>> device_beats(stream_, beats);
-    gpu::DeviceArray<Real> device_heard(stream_, heard_size);
-    device_heard.fill_with_nan();
+    gpu::DeviceArray<Real> heard(stream_, 2 * batch.size() * rounds * layout.columns);
+    heard.fill_with_nan();
 
-    const PassKernel<Real> kernel = kernel_for<Real>(batch.front()->frame.grid->mode);
-    const auto [shape, chunk_rows] = shape_for(kernel, frames);
+    const PassKernel<Real> kernel = kernel_for<Real>(first.grid->mode);
+    const int strips = (layout.columns + kernel.strip_columns - 1) / kernel.strip_columns;
+    const int chunks = chunks_for(kernel, layout.rows, strips * static_cast<int>(batch.size()));
+    const auto shape = gpu::LaunchShape::covering(
+        static_cast<std::size_t>(strips) * chunks * warp_lanes, batch.size(), warp_lanes);
     for (int pass = 0; pass * kernel.steps < steps; ++pass) {
-      gpu::launch(
-          kernel.entry, shape, stream_,
-          PassArguments<Real>{device_frames.view(), device_beats.view(), device_heard.span(), steps,
-                              round_steps, pass * kernel.steps, pass % 2, chunk_rows});
+      gpu::launch(kernel.entry, shape, stream_,
+                  PassArguments<Real>{layout, device_frames.view(), device_beats.view(),
+                                      heard.span(), steps, first.round_steps, pass * kernel.steps,
+                                      pass % 2, (layout.rows + chunks - 1) / chunks});
     }
     stepped_.record(stream_);
     stepped_.wait();
-    std::vector<Real> sums(heard_size);
-    device_heard.download(sums);
+    std::vector<Real> sums(heard.size());
+    heard.download(sums);
+    return sums;
+  }
 
-    std::vector<std::vector<Complex>> heard;
-    for (const FrameOnDevice<Real>& frame : frames) {
-      const std::size_t columns = frame.layout.columns;
-      std::vector<Complex>& own = heard.emplace_back(rounds * columns);
-      for (std::size_t first = 0; first < own.size(); first += columns) {
-        const Real* real = &sums[frame.first_heard + 2 * first];
-        for (std::size_t j = 0; j < columns; ++j) own[first + j] = {real[j], real[columns + j]};
+  std::vector<std::vector<Complex>> step(std::span<Fields* const> batch, int rounds) override {
+    std::map<const Grid*, std::vector<Fields*>> by_grid;
+    for (Fields* one : batch) by_grid[one->frame.grid].push_back(one);
+    std::map<const Fields*, std::vector<Complex>> found;
+    for (const auto& [grid, alike] : by_grid) {
+      const std::vector<Real> sums = step_alike(alike, rounds);
+      const std::size_t columns = grid->columns;
+      const Real* real = sums.data();
+      for (const Fields* one : alike) {
+        std::vector<Complex>& own = found[one] = std::vector<Complex>(rounds * columns);
+        for (std::size_t first = 0; first < own.size(); first += columns, real += 2 * columns) {
+          for (std::size_t j = 0; j < columns; ++j) own[first + j] = {real[j], real[columns + j]};
+        }
       }
     }
+    std::vector<std::vector<Complex>> heard;
+    heard.reserve(batch.size());
+    for (const Fields* one : batch) heard.push_back(std::move(found.at(one)));
     return heard;
   }
 

@@ -15,15 +15,15 @@ inline constexpr int lane_columns = reach;
 
 template <class Real>
 struct FrameOnDevice {
-  Layout layout;
   Weights<Real> weights;
   gpu::DeviceSpan<const Real> coefficients;
   gpu::DeviceSpan<Real> fields;  ///< Two copies of all planes.
-  std::size_t first_heard;
 };
 
+/// The frames of a pass lie on one grid, so that its sizes need no registers.
 template <class Real>
 struct PassArguments {
+  Layout layout;
   gpu::DeviceSpan<const FrameOnDevice<Real>> frames;
   gpu::DeviceSpan<const Beat<Real>> beats;  ///< [frame][step]
   gpu::DeviceSpan<Real> heard;              ///< [frame][round][real, imaginary][column]
@@ -39,7 +39,6 @@ struct PassKernel {
   void (*entry)(PassArguments<Real>);
   int steps;
   int strip_columns;  ///< Those that a warp writes.
-  int block_warps;
   int planes;
 };
 

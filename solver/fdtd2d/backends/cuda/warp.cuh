@@ -1,6 +1,8 @@
 #pragma once
 // What the kernels of both modes need.
 
+#include <cuda_pipeline_primitives.h>
+
 #include "solver/fdtd2d/backends/cuda/kernels.cuh"
 
 #define YEECHO_EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
@@ -23,14 +25,28 @@ __device__ __forceinline__ Quad<double> load(const double* from) {
   return {low.x, low.y, high.x, high.y};
 }
 
-/// Starts a later row on its way to the second-level cache.
-__device__ __forceinline__ void prefetch(const void* from) {
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(from));
-}
+/// Rows in shared memory, which take turns. Each lane has its own places, so it needs no barrier.
+template <class Real, int rows>
+struct Ring {
+  Quad<Real> places[rows][warp_lanes];
+
+  /// Any count of rows that is not negative names a place.
+  __device__ __forceinline__ Quad<Real>& operator[](int row) {
+    return places[static_cast<unsigned>(row) % rows][threadIdx.x];
+  }
+
+  /// Starts the copy of a row, which needs no registers while it is under way.
+  __device__ __forceinline__ void fetch(int row, const Real* from) {
+    constexpr int piece = 16 / sizeof(Real);
+    YEECHO_EACH(k, lane_columns / piece)
+    __pipeline_memcpy_async((*this)[row].at + k * piece, from + k * piece, 16);
+  }
+};
 
 template <class Real>
 __device__ __forceinline__ void store(Real* to, Quad<Real> values, Real sign = 1) {
   YEECHO_EACH(c, lane_columns) values.at[c] *= sign;
+  __builtin_assume(__isGlobal(to));
   *reinterpret_cast<Quad<Real>*>(to) = values;
 }
 
@@ -51,11 +67,11 @@ struct Wide {
   }
 };
 
-/// A lane's part of a pass. Each pointer is to its first column, and has been checked against its
-/// array. The `rim` lanes on each side of a warp only serve the others.
+/// A lane's part of a pass, in a block of one warp. Each pointer is to its first column, and has
+/// been checked against its array. The `rim` lanes on each side of a warp only serve the others.
 template <class Real>
 struct Lane {
-  Layout layout;
+  const Layout& layout;
   int first_row, end_row;  ///< Those that it writes, if it `writes`.
   bool writes;
   const Real* coefficients;
@@ -65,13 +81,13 @@ struct Lane {
   Real* heard;
   bool starts_round;
 
-  __device__ __forceinline__ Lane(const PassArguments<Real>& a, int steps, int rim, int planes) {
+  __device__ __forceinline__ Lane(const PassArguments<Real>& a, int steps, int rim, int planes)
+      : layout(a.layout) {
     const FrameOnDevice<Real>& frame = a.frames[blockIdx.y];
-    layout = frame.layout;
     const int strip_columns = (warp_lanes - 2 * rim) * lane_columns;
     const int strips = (layout.columns + strip_columns - 1) / strip_columns;
-    const int warp = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / warp_lanes;
-    const int lane = static_cast<int>(threadIdx.x) % warp_lanes;
+    const int warp = static_cast<int>(blockIdx.x);
+    const int lane = static_cast<int>(threadIdx.x);
     first_row = warp / strips * a.chunk_rows;
     end_row = min(first_row + a.chunk_rows, layout.rows);
     const int wanted = warp % strips * strip_columns + (lane - rim) * lane_columns;
@@ -85,9 +101,8 @@ struct Lane {
     next_fields = frame.fields.range((1 - a.copy) * size, size) + column;
     beats = a.beats.range(std::size_t{blockIdx.y} * a.steps + a.first_step, steps);
     const std::size_t round_size = 2 * layout.columns;
-    heard =
-        a.heard.range(frame.first_heard + a.first_step / a.round_steps * round_size, round_size) +
-        column;
+    const std::size_t round = (std::size_t{blockIdx.y} * a.steps + a.first_step) / a.round_steps;
+    heard = a.heard.range(round * round_size, round_size) + column;
     starts_round = a.first_step % a.round_steps == 0;
   }
 

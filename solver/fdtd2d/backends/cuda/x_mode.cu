@@ -7,8 +7,9 @@
 namespace yeecho::fdtd2d {
 namespace {
 
-constexpr int x_block_warps = 1;
-constexpr int x_prefetch_rows = 3;
+constexpr int x_resident_warps = 8;
+/// The rows that are on their way from memory.
+constexpr int x_rows_ahead = 2;
 constexpr int x_lag = 2 * reach - 1;
 
 template <class Real>
@@ -25,7 +26,7 @@ struct Step {
 
 template <class Real>
 struct Cells {
-  Quad<Real> density, turn_re, turn_im;
+  Quad<Real> media[x_media];
   Real damping, edge_damping;  ///< Of this row, and of the Ey that is finished with it.
 };
 
@@ -47,12 +48,14 @@ __device__ __forceinline__ void step_bz_and_current(Row<Real>& f, const Quad<Rea
       mean_x = fma(w.mean[m], ex[c + 1 + m] + ex[c - m], mean_x);
       mean_y = fma(w.mean[m], above + below, mean_y);
     }
-    const Real px = fma(cells.density.at[c], mean_x, f.jx.at[c] + f.jx.at[c]);
-    const Real py = fma(cells.density.at[c], mean_y, f.jy.at[c] + f.jy.at[c]);
+    const Real px = fma(cells.media[x_density].at[c], mean_x, f.jx.at[c] + f.jx.at[c]);
+    const Real py = fma(cells.media[x_density].at[c], mean_y, f.jy.at[c] + f.jy.at[c]);
     const Real damping = cells.damping * sides.at[c];
     f.bz.at[c] = damping * bz;
-    f.jx.at[c] = damping * fma(cells.turn_re.at[c], px, -fma(cells.turn_im.at[c], py, f.jx.at[c]));
-    f.jy.at[c] = damping * fma(cells.turn_re.at[c], py, fma(cells.turn_im.at[c], px, -f.jy.at[c]));
+    f.jx.at[c] = damping * fma(cells.media[x_turn_re].at[c], px,
+                               -fma(cells.media[x_turn_im].at[c], py, f.jx.at[c]));
+    f.jy.at[c] = damping * fma(cells.media[x_turn_re].at[c], py,
+                               fma(cells.media[x_turn_im].at[c], px, -f.jy.at[c]));
   }
 }
 
@@ -96,11 +99,12 @@ __device__ __forceinline__ void exchange(Quad<Real>& a, Quad<Real>& b) {
 }
 
 template <class Real, int steps>
-__global__ void __launch_bounds__(x_block_warps* warp_lanes)
-    x_mode_pass(const PassArguments<Real> a) {
+__global__ void __launch_bounds__(warp_lanes, x_resident_warps)
+    x_mode_pass(const __grid_constant__ PassArguments<Real> a) {
   static_assert(x_lag * steps <= mirrored_rows && 2 * x_lag * steps <= padding_rows);
-  // Each thread has its own places, so it needs no barrier.
-  __shared__ Quad<Real> waiting[steps > 1 ? (steps - 1) * x_lag : 1][4][x_block_warps * warp_lanes];
+  __shared__ Ring<Real, x_rows_ahead + 1> arriving[x_fields + int{x_media}];
+  __shared__ Ring<Real, (steps > 1 ? x_lag : 1)> waiting[4];
+  static_assert(steps <= 2);
   const Lane<Real> lane(a, steps, 2 * steps, x_fields);
   if (lane.first_row >= lane.end_row) return;
   const Layout& layout = lane.layout;
@@ -112,37 +116,48 @@ __global__ void __launch_bounds__(x_block_warps* warp_lanes)
   const Real* ends = a.frames[blockIdx.y].coefficients.range(0, layout.coefficients());
   const Real* edge_ends = ends + layout.row_damping(true) - (reach - 1);
   ends += layout.row_damping(false);
-  YEECHO_EACH(k, (steps - 1) * x_lag) YEECHO_EACH(field, 4) waiting[k][field][threadIdx.x] = {};
+  YEECHO_EACH(field, 4) YEECHO_EACH(k, (steps - 1) * x_lag) waiting[field][k] = {};
 
   Step<Real> states[steps] = {};
   int row = lane.first_row - x_lag * steps - reach;
   const Real* fields = lane.fields + layout.at(row);
   const Real* media = lane.coefficients + layout.at(row);
-  YEECHO_KEEP_LOOP
-  for (int turn = 0; row < lane.end_row + x_lag * steps - reach;
-       ++row, fields += stride, media += stride, turn = turn + 1 == x_lag ? 0 : turn + 1) {
+  const auto fetch = [&](int count) {
     YEECHO_EACH(k, x_fields)
-    prefetch(fields + k * plane + (x_prefetch_rows + (k == field_ey ? reach : 0)) * stride);
-    YEECHO_EACH(k, x_media) prefetch(media + k * plane + x_prefetch_rows * stride);
-    Row<Real> f{load(fields + field_ex * plane), load(fields + field_bz * plane),
-                load(fields + field_jx * plane), load(fields + field_jy * plane)};
-    Quad<Real> ey = load(fields + field_ey * plane + reach * stride);
+    arriving[k].fetch(count, fields + k * plane + (k == field_ey ? reach * stride : 0));
+    YEECHO_EACH(k, x_media) arriving[x_fields + k].fetch(count, media + k * plane);
+    __pipeline_commit();
+    fields += stride;
+    media += stride;
+  };
+  YEECHO_EACH(count, x_rows_ahead) fetch(count);
+
+  YEECHO_KEEP_LOOP
+  for (int count = 0; row < lane.end_row + x_lag * steps - reach; ++row, ++count) {
     Cells<Real> cells[steps];
     YEECHO_EACH(step, steps) {
-      const Real* own = media - step * x_lag * stride;
-      cells[step] = {load(own + x_density * plane), load(own + x_turn_re * plane),
-                     load(own + x_turn_im * plane), __ldg(ends + row - step * x_lag),
-                     __ldg(edge_ends + row - step * x_lag)};
+      cells[step].damping = __ldg(ends + row - step * x_lag);
+      cells[step].edge_damping = __ldg(edge_ends + row - step * x_lag);
     }
+    if constexpr (steps > 1) {
+      // The second step finds its coefficients in the cache.
+      const Real* own = media - (x_rows_ahead + x_lag) * stride;
+      YEECHO_EACH(k, x_media) cells[1].media[k] = load(own + k * plane);
+    }
+    fetch(count + x_rows_ahead);
+    __pipeline_wait_prior(x_rows_ahead);
+    Row<Real> f{arriving[field_ex][count], arriving[field_bz][count], arriving[field_jx][count],
+                arriving[field_jy][count]};
+    Quad<Real> ey = arriving[field_ey][count];
+    YEECHO_EACH(k, x_media) cells[0].media[k] = arriving[x_fields + k][count];
 
     YEECHO_EACH(step, steps) {
       const int own = row - step * x_lag;
       if (step > 0) {
-        auto& places = waiting[(step - 1) * x_lag + turn];
-        exchange(f.ex, places[0][threadIdx.x]);
-        exchange(f.bz, places[1][threadIdx.x]);
-        exchange(f.jx, places[2][threadIdx.x]);
-        exchange(f.jy, places[3][threadIdx.x]);
+        exchange(f.ex, waiting[0][count]);
+        exchange(f.bz, waiting[1][count]);
+        exchange(f.jx, waiting[2][count]);
+        exchange(f.jy, waiting[3][count]);
       }
       step_bz_and_current(f, ey, states[step], cells[step], w, sides);
       if (layout.has_source(own)) {
@@ -163,6 +178,7 @@ __global__ void __launch_bounds__(x_block_warps* warp_lanes)
     }
     if (lane.owns(last - (reach - 1))) lane.keep(ey, last - (reach - 1), field_ey, true, -1);
   }
+  __pipeline_wait_prior(0);
 }
 
 }  // namespace
@@ -171,8 +187,7 @@ template <class Real>
 PassKernel<Real> x_mode_kernel() {
   // More steps would need more registers than a thread has.
   constexpr int steps = sizeof(Real) == sizeof(float) ? 2 : 1;
-  return {x_mode_pass<Real, steps>, steps, (warp_lanes - 4 * steps) * lane_columns, x_block_warps,
-          x_fields};
+  return {x_mode_pass<Real, steps>, steps, (warp_lanes - 4 * steps) * lane_columns, x_fields};
 }
 
 template PassKernel<float> x_mode_kernel();

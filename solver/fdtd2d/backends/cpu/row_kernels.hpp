@@ -1,11 +1,11 @@
 #pragma once
-// The updates of one row, in the CPU's vector instructions. scheme/frame.cpp has their equations.
+// The updates of one row, as the CPU's backend calls them.
 
-#include "solver/core/hardware.hpp"
 #include "solver/fdtd2d/scheme/layout.hpp"
 
 namespace yeecho::fdtd2d {
 
+/// Both arrays start on a cache line.
 template <class Real>
 struct RowWork {
   Layout layout;
@@ -24,7 +24,14 @@ struct RowKernels {
   void (*ey)(const RowWork<Real>& work, int row);
 };
 
-template <class Real>
-RowKernels<Real> row_kernels(VectorPath path);
+struct VectorKernels {
+  RowKernels<float> single_precision;
+  RowKernels<double> double_precision;
+};
+
+// Each is compiled for its own instructions, so call it only on a processor that has them.
+VectorKernels portable_kernels();
+VectorKernels avx2_kernels();
+VectorKernels avx512_kernels();
 
 }  // namespace yeecho::fdtd2d

@@ -8,7 +8,7 @@
 #include "solver/core/flush_subnormals.hpp"
 #include "solver/core/threads.hpp"
 #include "solver/fdtd2d/backends/backend.hpp"
-#include "solver/fdtd2d/backends/cpu_rows.hpp"
+#include "solver/fdtd2d/backends/cpu/row_kernels.hpp"
 
 namespace yeecho::fdtd2d {
 namespace {
@@ -22,6 +22,14 @@ struct Pass {
 };
 constexpr Pass o_pass{8, reach};
 constexpr Pass x_pass{4, 2 * reach - 1};
+
+VectorKernels kernels_for([[maybe_unused]] VectorPath path) {
+#ifdef __x86_64__
+  if (path == VectorPath::avx512) return avx512_kernels();
+  if (path == VectorPath::avx2) return avx2_kernels();
+#endif
+  return portable_kernels();
+}
 
 /// Numbers that start on a cache line.
 template <class Real>
@@ -45,14 +53,14 @@ class AlignedArray {
 template <class Real>
 class CpuFields : public Fields {
  public:
-  CpuFields(const Frame& of, const Coefficients<Real>& given, VectorPath path)
+  CpuFields(const Frame& of, const Coefficients<Real>& given, const RowKernels<Real>& kernels)
       : Fields(of),
         layout_(given.layout),
         is_o_(of.grid->mode == Mode::o),
         coefficients_(given.values.size()),
         fields_(layout_.plane() * (is_o_ ? 2 : x_fields)),
         work_{layout_, given.weights, coefficients_.data(), fields_.data()},
-        kernels_(row_kernels<Real>(path)) {
+        kernels_(kernels) {
     std::ranges::copy(given.values, coefficients_.data());
   }
 
@@ -176,10 +184,10 @@ class CpuFields : public Fields {
 template <class Real>
 class CpuStepper : public Stepper {
  public:
-  CpuStepper(VectorPath path, int threads) : path_(path), threads_(threads) {}
+  CpuStepper(const RowKernels<Real>& kernels, int threads) : kernels_(kernels), threads_(threads) {}
 
   std::unique_ptr<Fields> load(const Frame& frame, const Medium& medium) override {
-    return std::make_unique<CpuFields<Real>>(frame, Coefficients<Real>(frame, medium), path_);
+    return std::make_unique<CpuFields<Real>>(frame, Coefficients<Real>(frame, medium), kernels_);
   }
 
  private:
@@ -190,7 +198,7 @@ class CpuStepper : public Stepper {
     return heard;
   }
 
-  VectorPath path_;
+  RowKernels<Real> kernels_;
   int threads_;
 };
 
@@ -203,8 +211,10 @@ class CpuBackend : public Backend {
   [[nodiscard]] std::unique_ptr<Stepper> stepper(Precision precision,
                                                  Sharing sharing) const override {
     if (precision == Precision::single_precision)
-      return std::make_unique<CpuStepper<float>>(path_, sharing.threads);
-    return std::make_unique<CpuStepper<double>>(path_, sharing.threads);
+      return std::make_unique<CpuStepper<float>>(kernels_for(path_).single_precision,
+                                                 sharing.threads);
+    return std::make_unique<CpuStepper<double>>(kernels_for(path_).double_precision,
+                                                sharing.threads);
   }
 
  private:
