@@ -67,7 +67,7 @@ def assert_right(result, truth, tolerance):
 
 
 def slab_truth(yeecho, config, frequency):
-    """What each antenna receives from a slab: the sum of the frequency solver's tilted plane waves."""
+    """What each antenna receives from a slab, as a sum of the frequency solver's plane waves."""
     source = config["source"]
     beams = [source, *(source | other for other in config.get("receivers", []))]
     k = 2 * np.pi * frequency / LIGHT

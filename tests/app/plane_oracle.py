@@ -1,13 +1,13 @@
-"""2-D (x, y) full-wave oracle: Gaussian beams on a cold plasma with B0 along z. Time factor exp(-i w t).
+"""Gaussian beams on a cold plasma in x and y, with B0 along z, in the frequency domain.
 
 With ny = -i/k d/dy and a prime for -i/k d/dx, the two tangential fields (e, g) obey
     O mode, (Ez, -cBy):  e' = g,          g' = eps_zz e - ny ny e
-    X mode, (Ey, cBz):   e' = g + ny Ex,  g' = eps_yx Ex + eps_yy e,  Ex = -(ny g + eps_xy e) / eps_xx
-which, unlike the usual equation for Bz alone, is regular at the cutoffs. y is Fourier collocation, with a
-perfectly matched layer outside each side of the box. All solutions that leave through the far end are marched
-to x = 0 in eighth-order Runge-Kutta steps, and recombined after each. Beyond the box, the plasma keeps the
-values of the box's edge.
-It shares nothing with yeecho, and agrees with the exact solutions of slabs and columns to 2e-4.
+    X mode, (Ey, cBz):   e' = g + ny Ex,  g' = eps_yx Ex + eps_yy e,
+                         Ex = -(ny g + eps_xy e) / eps_xx
+which is regular at the cutoffs. y is Fourier collocation, with a perfectly matched layer outside
+each side of the box. All solutions that leave through the far end are marched to x = 0 in
+eighth-order Runge-Kutta steps, and recombined after each. Beyond the box, the plasma keeps the
+values of the box's edge. It shares nothing with yeecho.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ Mode = Literal["O", "X"]
 
 @dataclass(frozen=True)
 class Plasma:
-    """The box is 0 <= x <= length, |y| <= height / 2. Profiles are numbers or functions of (x, y), in SI."""
+    """The box is 0 <= x <= length, |y| <= height / 2. Profiles are numbers or functions."""
 
     length: float
     height: float
@@ -104,7 +104,7 @@ class _Equations:
         return g + self.ny(ex), xx * e - xy * ex
 
     def leaving(self) -> Array:
-        """The solutions that decay or travel onwards, if the plasma at the far end goes on for ever."""
+        """The solutions that decay or travel onwards, if the last plasma goes on for ever."""
         n = len(self.y)
         system = np.hstack(
             self.slope(self.p.length, np.array(np.hsplit(np.eye(2 * n, dtype=complex), 2)))
@@ -126,13 +126,13 @@ def _step(
     def advance(weights: Array) -> Array:
         return state + np.tensordot(1j * k * h * weights, stages[: len(weights)], 1)
 
-    for i, (weights, c) in enumerate(zip(DOP853.A, DOP853.C)):
+    for i, (weights, c) in enumerate(zip(DOP853.A, DOP853.C, strict=True)):
         stages[i, 0], stages[i, 1] = slope(x + c * h, advance(weights[:i]) if i else state)
     return advance(DOP853.B)
 
 
 def solve(p: Plasma, f: float, mode: Mode, antennas: Sequence[Antenna], mesh: Mesh) -> Array:
-    """The scattering matrix of the antennas: s[i, j] = int(a_i b_j) / sqrt(int |a_i|^2 int |a_j|^2)."""
+    """s[i, j] is what antenna i receives when antenna j launches."""
     k, eq = 2 * np.pi * f / si.c, _Equations(p, f, mode, mesh)
     x, h = np.linspace(
         0, p.length, int(np.ceil(mesh.steps * p.length * f / si.c)) + 1, retstep=True

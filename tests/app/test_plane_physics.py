@@ -12,6 +12,7 @@ from program import ROOT, assert_close, signal_of
 
 REFERENCES = ROOT / "tests/reference/plane"
 CASES = sorted(path.stem for path in REFERENCES.glob("*.json") if "expected" not in path.name)
+pytestmark = pytest.mark.long
 TOLERANCES = pytest.mark.parametrize("tolerance", [0.01, 1e-3])
 
 
@@ -98,40 +99,6 @@ SLABS = {
 def test_a_slab_gives_the_sum_of_its_plane_waves(yeecho, name, tolerance):
     config = SLABS[name]
     assert_right(solved(yeecho, config, tolerance), slab_truth(yeecho, config, 25e9), tolerance)
-
-
-def edge(field, elevation=0):
-    """The cyclotron frequency lies just below the wave's, so the upper-hybrid layer is close."""
-    return small(
-        plasma={
-            "density_m3": "1.5e18 * (1 + tanh((x - 0.04) / 0.01))",
-            "magnetic_field_T": {"z": field},
-        },
-        source={"polarization": "X", "elevation_deg": elevation},
-    )
-
-
-@pytest.mark.parametrize(("field", "elevation"), [(0.80, 0), (0.84, 5), (0.86, 0)])
-def test_an_x_mode_that_tunnels_to_the_upper_hybrid_layer(yeecho, field, elevation):
-    config = edge(field, elevation)
-    truth = slab_truth(yeecho, config, 25e9)
-    far_from_it = edge(0.6, elevation)
-    assert abs(truth[0]) < 0.98 * abs(slab_truth(yeecho, far_from_it, 25e9)[0])
-    assert_right(solved(yeecho, config, 0.01), truth, 0.01)
-
-
-def test_a_jump_fails_and_names_the_way_out(yeecho):
-    config = small(
-        grid={"length_m": 0.03},
-        source={"waist_m": 0.012},
-        plasma={"density_m3": "x > 0.0203 ? 3e19 : 0"},
-    )
-    done = yeecho("run", config, status=None)
-    if done.returncode == 0:
-        assert_right(yeecho.read(), slab_truth(yeecho, config, 25e9), 0.01)
-    else:
-        assert done.returncode == 1
-        assert "smooth any jump" in done.stderr
 
 
 @pytest.mark.parametrize("mode", "OX")

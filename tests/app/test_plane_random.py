@@ -34,13 +34,13 @@ def random_case(seed):
         / constants.e**2
         * (1 if mode == "O" else 1 - abs(gyro))
     )
-    # In X mode the peaks of the ripples must stay below the upper-hybrid layer, which the oracle lacks.
+    # In X mode the ripples must stay below the upper-hybrid layer, which the oracle lacks.
     peak = cutoff * (rng.uniform(1.1, 2) if mode == "O" else rng.uniform(1.05, 1.15))
     radius, middle = length * rng.choice([1.2, 3, 100]), 0.6 * length
     depth = f"{radius} - hypot(x - {middle + radius}, y)"
     waves = [
-        f"sin({rng.normal(0, 3) / wavelength} * x + {rng.normal(0, 3) / wavelength} * y + {rng.uniform(0, 6.28)})"
-        for _ in range(8)
+        f"sin({kx / wavelength} * x + {ky / wavelength} * y + {rng.uniform(0, 6.28)})"
+        for kx, ky in rng.normal(0, 3, (8, 2))
     ]
     rms = min(rng.uniform(0, 0.13), 0.1)
     width = length * rng.uniform(0.05, 0.09)

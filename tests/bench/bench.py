@@ -19,6 +19,7 @@ import analysis_rows
 import frequency_rows
 import job_rows
 import long_rows
+import plane_rows
 import pulse_rows
 from report import Line, table
 from runner import HERE, Absent, Failure, Runner, output_of
@@ -30,6 +31,9 @@ PARTS: dict[str, dict[str, Row]] = {
         **{name: partial(job_rows.real_job, name=name) for name in job_rows.TARGETS},
         "job-length": job_rows.ten_times_the_length,
         "job-shots": job_rows.shots,
+        **{name: partial(plane_rows.real_job, name=name) for name in plane_rows.TARGETS},
+        "plane-length": plane_rows.ten_times_the_samples,
+        "plane-box": plane_rows.large_box,
     },
     "gpu": {
         "gpu-case": pulse_rows.gpu_case,
@@ -45,6 +49,7 @@ PARTS: dict[str, dict[str, Row]] = {
         "gpu-seeds-full": partial(long_rows.gpu_seeds, equations="full", count=1024, must=180),
         "gpu-cases": partial(long_rows.ten_times_the_cases, backend="cuda"),
         "gpu-frequency-comb": frequency_rows.gpu_comb,
+        "gpu-plane": plane_rows.gpu_kernels,
         "gpu-baselines": pulse_rows.gpu_baselines,
         "jax": pulse_rows.jax,
     },
@@ -65,6 +70,8 @@ PARTS: dict[str, dict[str, Row]] = {
         "cpu-chirp-memory": partial(long_rows.chirp_memory, backend="cpu"),
         "cpu-cases": partial(long_rows.ten_times_the_cases, backend="cpu"),
         "cpu-frequency-length": frequency_rows.ten_times_the_record,
+        "cpu-plane-threads": plane_rows.all_cores,
+        "meep-plane": plane_rows.meep,
         "cpu-analysis": analysis_rows.analysis,
         "cpu-fit": analysis_rows.fit,
     },

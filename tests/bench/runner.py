@@ -61,7 +61,7 @@ class Run:
     @property
     def rate(self) -> float:
         """Cell updates a second while stepping. yeecho 0.1.0 stepped all that it counted."""
-        updates = self.attributes.get("stepped_updates", self.attributes["cell_updates"])
+        updates = self.attributes.get("stepped_updates") or self.attributes["cell_updates"]
         return float(updates / self.attributes["solver_seconds"])
 
     @property
@@ -163,12 +163,12 @@ class Runner:
             raise Absent("yeecho_bench is not built")
         return self._peer(self.bin / "yeecho_bench")
 
-    def python_peer(self, module: str, *arguments: str) -> Any:
-        """Runs MODULE_peer.py in a Python that has the module."""
+    def python_peer(self, module: str, *arguments: str, script: str = "") -> Any:
+        """Runs MODULE_peer.py, or SCRIPT_peer.py, in a Python that has the module."""
         probe = f"import importlib.util as u; print(bool(u.find_spec({module!r})))"
         for python in filter(
             None, map(shutil.which, (sys.executable, "python3", "/usr/bin/python3"))
         ):
             if output_of(python, "-c", probe).strip() == "True":
-                return self._peer(python, HERE / f"{module}_peer.py", *arguments)
+                return self._peer(python, HERE / f"{script or module}_peer.py", *arguments)
         raise Absent(f"{module} is not installed")

@@ -150,6 +150,24 @@ TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
   EXPECT_GT(fail_in_turn(3, [&] { return sweep_command(options, Console(true)); }), 500);
 }
 
+TEST_F(FailingCall, NeverLetsTwoDimensionsEndWell) {
+  RunOptions options{{output().parent_path() / "case.json",
+                      {"solver=fdtd2d", "plasma.displacement_m=null",
+                       "plasma.density_m3=1e23 * max(x - 0.01, 0)^2",
+                       R"(source={"type": "cw", "frequency_hz": 3e10, "waist_m": 0.015})",
+                       "output.wave=true", "duration_s=1e-6", "grid.phase_tolerance_rad=0.1"},
+                      {BackendKind::cuda, Precision::automatic, 1, {}}},
+                     {output(), true}};
+  const auto run = [&] {
+    const Exit exit = run_command(options, Console(true));
+    if (exit == Exit::failed)
+      throw RunError(Reader(partial_name(output())).text_attribute("/", "failure").value_or(""));
+    return exit;
+  };
+  // Nearly all calls start the same kernel. The stride is odd, so it meets every kind of call.
+  EXPECT_GT(fail_in_turn(7, run), 1000);
+}
+
 TEST_F(FailingCall, NamesItsCause) {
   EXPECT_SAYS(run_with({1, cudaErrorNoDevice}), "no GPU is visible");
   EXPECT_SAYS(run_with({1, cudaErrorInsufficientDriver}), "too old for this build");

@@ -128,7 +128,7 @@ void refuse_frequency_domain_keys(const Experiment& experiment) {
     throw InputError(
         key,
         fmt::format(
-            R"(needs "solver": "frequency", because the FDTD solver {}; set that, or leave this key out)",
+            R"(needs "solver": "frequency", or "fdtd2d" for two dimensions, because the FDTD solver {}; set that, or leave this key out)",
             reason));
   };
   constexpr const char* along_x = "launches a plane wave along x";

@@ -10,10 +10,11 @@ constexpr double gpu_start_seconds = 0.7;
 std::vector<Complex> heard_in_small_frame(const Backend& backend, Mode mode, Precision precision) {
   constexpr double frequency = 6e10;
   const Grid grid{.mode = mode,
-                  .cell = 1e-3,
+                  .cell = 8e-4,
+                  .aspect = 1.25,
                   .rows = 70,
                   .columns = 128,
-                  .first_x = -0.018,
+                  .first_x = -0.0144,
                   .first_y = -0.064,
                   .front = 10,
                   .back = 0,

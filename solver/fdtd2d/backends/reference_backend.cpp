@@ -77,8 +77,8 @@ class PlainFields : public Fields {
       const double s = std::pow(k_ * dt_, 2) * eps.imag() / (2 * std::sin(frame.angle));
       double laplacian = 0;
       for (int m = 1; m <= reach; ++m)
-        laplacian += stencil_.second[m - 1] * (ez_(i + m, j) + ez_(i - m, j) + ez_(i, j + m) +
-                                               ez_(i, j - m) - 4 * ez_(i, j));
+        laplacian += x_.second[m - 1] * (ez_(i + m, j) - 2 * ez_(i, j) + ez_(i - m, j)) +
+                     y_.second[m - 1] * (ez_(i, j + m) - 2 * ez_(i, j) + ez_(i, j - m));
       const double force = laplacian + k_ * k_ * (eps.real() - 1) * ez_(i, j);
       earlier_ez_.values[at] = (2 * ez_(i, j) - (1 - s) * earlier_ez_(i, j) + dt_ * dt_ * force +
                                 source(0, i, j, drive)) /
@@ -93,10 +93,10 @@ class PlainFields : public Fields {
       double curl = 0;
       Complex e = 0;
       for (int m = 0; m < reach; ++m) {
-        curl += stencil_.first[m] *
-                (ey_(i + 1 + m, j) - ey_(i - m, j) - ex_(i, j + 1 + m) + ex_(i, j - m));
-        e += stencil_.mean[m] *
-             Complex(ex_(i, j + 1 + m) + ex_(i, j - m), ey_(i + 1 + m, j) + ey_(i - m, j));
+        curl += x_.first[m] * (ey_(i + 1 + m, j) - ey_(i - m, j)) -
+                y_.first[m] * (ex_(i, j + 1 + m) - ex_(i, j - m));
+        e += Complex(y_.mean[m] * (ex_(i, j + 1 + m) + ex_(i, j - m)),
+                     x_.mean[m] * (ey_(i + 1 + m, j) + ey_(i - m, j)));
       }
       const double damping = std::exp(-dt_ * absorption(i, j));
       bz_.values[at] = damping * (bz_(i, j) - dt_ * curl) + source(0, i, j, drive);
@@ -116,10 +116,10 @@ class PlainFields : public Fields {
       double rate_x = 0;
       double rate_y = 0;
       for (int m = 0; m < reach; ++m) {
-        rate_x += stencil_.first[m] * (bz_(i, j + m) - bz_(i, j - 1 - m)) -
-                  stencil_.mean[m] * (jx_(i, j + m) + jx_(i, j - 1 - m));
-        rate_y -= stencil_.first[m] * (bz_(i + m, j) - bz_(i - 1 - m, j)) +
-                  stencil_.mean[m] * (jy_(i + m, j) + jy_(i - 1 - m, j));
+        rate_x += y_.first[m] * (bz_(i, j + m) - bz_(i, j - 1 - m)) -
+                  y_.mean[m] * (jx_(i, j + m) + jx_(i, j - 1 - m));
+        rate_y -= x_.first[m] * (bz_(i + m, j) - bz_(i - 1 - m, j)) +
+                  x_.mean[m] * (jy_(i + m, j) + jy_(i - 1 - m, j));
       }
       ex_.values[at] = std::exp(-dt_ * absorption(i, j - 0.5)) * (ex_(i, j) + dt_ * rate_x);
       ey_.values[at] = std::exp(-dt_ * absorption(i - 0.5, j)) * (ey_(i, j) + dt_ * rate_y) +
@@ -128,7 +128,8 @@ class PlainFields : public Fields {
   }
 
   const Grid& grid_ = *frame.grid;
-  const Stencil& stencil_ = frame.antennas->stencil;
+  const Stencil& x_ = frame.antennas->along_x;
+  const Stencil& y_ = frame.antennas->along_y;
   const double k_ = frame.antennas->wavenumber;
   const double dt_ = frame.dt;
   Medium medium_;

@@ -20,10 +20,14 @@ class Scene {
   [[nodiscard]] Medium medium(DensitySampler& sampler, double frequency, double time) const;
   [[nodiscard]] std::shared_ptr<const Antennas> antennas(double frequency) const;
 
+  [[nodiscard]] bool has_jumps() const { return !at_jumps_.empty(); }
+
   const Box box;
   const Grid grid;
 
  private:
+  void average_jumps(const Experiment& experiment, const std::vector<double>& y);
+
   std::vector<Beam> beams_;
   std::optional<DensitySampler> sampler_;
   /// On the rows that have plasma. The first is empty if it is cold, and the last without
@@ -31,6 +35,7 @@ class Scene {
   std::vector<double> mass_ratio_;  ///< The cold mass over the hot one.
   std::vector<double> wc_;
   std::vector<double> nu_;
+  std::map<std::size_t, double> at_jumps_;  ///< What the nodes next to a jump add to their density.
   mutable std::mutex mutex_;
   mutable std::map<double, std::shared_ptr<const Antennas>> antennas_;
 };

@@ -74,19 +74,19 @@ double automatic_cells(const Plan& plan) {
 
 int Settings::round_steps() const {
   return round_unit *
-         std::max(2, static_cast<int>(std::lround(cells_per_wavelength * 9 / round_unit)));
+         std::max(2, static_cast<int>(std::lround(aspect * cells_per_wavelength * 9 / round_unit)));
 }
 
 Settings first_settings(const Plan& plan) {
   const int level = plan.numerics.chosen.level;
   const double cells = plan.numerics.cells_per_wavelength.value_or(automatic_cells(plan) *
                                                                    std::pow(level_ratio, level));
-  return {cells, level, precision_for(plan, cells, 1)};
+  return {cells, level, precision_for(plan, cells, 1), plan.numerics.chosen.aspect};
 }
 
 Settings finer(const Plan& plan, const Settings& settings, double faintest) {
   const double cells = level_ratio * settings.cells_per_wavelength;
-  return {cells, settings.level + 1, precision_for(plan, cells, faintest)};
+  return {cells, settings.level + 1, precision_for(plan, cells, faintest), settings.aspect};
 }
 
 Settings refined(const Plan& plan, const Settings& settings, double faintest) {
@@ -109,18 +109,19 @@ Band band_of_part(const Plan& plan, int part) {
 
 Grid grid_for(const Plan& plan, const Settings& settings, const Band& band, const Box& box) {
   Grid grid{.mode = plan.mode(),
-            .cell = speed_of_light / band.high / settings.cells_per_wavelength};
+            .cell = speed_of_light / band.high / settings.cells_per_wavelength / settings.aspect,
+            .aspect = settings.aspect};
   // No stencil serves a wave of fewer than four cells.
   grid.highest_index =
       std::clamp(box.highest_index, 1.0, std::max(settings.cells_per_wavelength / 4, 1.0));
   const double absorber =
       absorber_wavelengths *
       std::pow(std::max(default_tolerance / plan.numerics.tolerance, 1.0), 0.15) *
-      std::pow(level_ratio, settings.level) * speed_of_light / band.low / grid.cell;
+      (1 + (level_ratio - 1) * settings.level) * speed_of_light / band.low / grid.cell;
   const double depth =
       std::max((box.back - box.front) / grid.cell + 1, double{mirrored_rows + reach});
-  const double height = (box.highest_y - box.lowest_y) / grid.cell;
-  if (const double cells = (depth + 2 * absorber) * (height + 2 * absorber);
+  const double height = (box.highest_y - box.lowest_y) / (grid.aspect * grid.cell);
+  if (const double cells = (depth + 2 * absorber) * (height + 2 * absorber / grid.aspect);
       !(cells < most_cells)) {
     throw InputError(
         "grid",
@@ -130,13 +131,13 @@ Grid grid_for(const Plan& plan, const Settings& settings, const Band& band, cons
             box.back - box.front, box.highest_y - box.lowest_y, cells, band.high / 1e9));
   }
   const auto whole = [](double cells) { return static_cast<int>(std::ceil(cells)); };
-  grid.side = whole(absorber);
+  grid.side = whole(absorber / grid.aspect);
   grid.front = whole(front_fraction * absorber);
-  grid.back = box.is_open ? grid.side : 0;
+  grid.back = box.is_open ? whole(absorber) : 0;
   grid.rows = grid.first_plasma_row() + whole(depth) + grid.back;
   grid.columns = column_block * whole((height + 1 + 2 * grid.side) / column_block);
   grid.first_x = box.back - (grid.rows - grid.back - (grid.mode == Mode::o ? 0 : 0.5)) * grid.cell;
-  grid.first_y = (box.lowest_y + box.highest_y - (grid.columns - 1) * grid.cell) / 2;
+  grid.first_y = (box.lowest_y + box.highest_y - (grid.columns - 1) * grid.aspect * grid.cell) / 2;
   return grid;
 }
 
@@ -149,7 +150,8 @@ FrameCost frame_cost(const Plan& plan, const Settings& settings) {
   const double periods = fade_periods + settling_waits * cost.box.wait * band.high;
   const bool is_o = plan.mode() == Mode::o;
   const double width = settings.precision == Precision::single_precision ? 1 : 2;
-  cost.updates = cells * periods * 2 * settings.cells_per_wavelength;
+  cost.updates =
+      cells * periods * 1.4 * settings.cells_per_wavelength * std::hypot(1.0, settings.aspect);
   cost.core_seconds = cost.updates * (is_o ? o_update_seconds : x_update_seconds) * width;
   // The places, the profiles and the medium are in double precision.
   cost.bytes = cells * (is_o ? 56 + 24 * width : 80 + 44 * width);

@@ -14,6 +14,7 @@ struct Settings {
   double cells_per_wavelength = 0;  ///< In vacuum, at the highest frequency of a grid.
   int level = 0;
   Precision precision = Precision::double_precision;
+  double aspect = 1;  ///< Along x, the cells are this many times finer still.
 
   auto operator<=>(const Settings&) const = default;
 

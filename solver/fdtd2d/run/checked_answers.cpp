@@ -17,11 +17,19 @@ constexpr double checked_fraction = 0.5;
 /// A frame is harder than the checked ones if it rings, or tunnels, this many times more.
 constexpr double harder_factor = 1.5;
 
+/// A refinement that leaves more than this fraction of the error has not helped.
+constexpr double stalled_fraction = 0.8;
 /// Refinement ends at this level, or where it takes both this long on a core and this many times
 /// the first level's work.
 constexpr int highest_level = 6;
 constexpr double most_core_seconds = 200;
-constexpr double most_times_first = 64;
+constexpr double most_times_first = 100;
+
+/// The grid's error at an upper-hybrid layer is up to a few times the amplitude that gets there.
+constexpr double harmless_tunnelling = 0.1;
+/// That error is of second order in the cells along x. They are refined by a factor between these.
+constexpr double least_aspect_step = 1.4;
+constexpr double most_aspect_step = 3;
 
 /// They keep step with no comb's channels, and include both ends.
 std::vector<Question> questions_to_check(const Plan& plan) {
@@ -97,9 +105,14 @@ double CheckedAnswers::relative_error(const Answer& answer) const {
   return most;
 }
 
+bool CheckedAnswers::tunnels(const Answer& answer) const {
+  return answer.tunnelling > harmless_tunnelling * plan_.numerics.tolerance;
+}
+
 void CheckedAnswers::check(Comparison& comparison, const Progress& progress) {
   comparison.finer = finer(plan_, comparison.settings, std::ranges::min(scales_));
   comparison.finer_answers = solve(comparison.questions, comparison.finer, scales_, progress);
+  has_jumps_ = solver_.has_jumps(comparison.finer);
   for (std::size_t index = 0; index < comparison.answers.size(); ++index) {
     Answer& own = comparison.answers[index];
     const Answer& other = comparison.finer_answers[index];
@@ -117,7 +130,21 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
                                                                  double others,
                                                                  const Progress& progress) {
   const double faintest = std::ranges::min(scales_);
-  const Settings next = refined(plan_, comparison.settings, faintest);
+  Settings next = refined(plan_, comparison.settings, faintest);
+  double error = 0;
+  bool has_thin_layer = has_jumps_;
+  for (const Answer& answer : comparison.answers) {
+    error = std::max(error, relative_error(answer));
+    has_thin_layer = has_thin_layer || tunnels(answer);
+  }
+  // A jump or a resonance is thin along x only. So that axis is refined alone, as long as it helps.
+  const bool is_along_x = has_thin_layer && !plan_.numerics.cells_per_wavelength &&
+                          error < stalled_fraction * comparison.error_before;
+  if (is_along_x) {
+    next = comparison.settings;
+    next.aspect *= std::clamp(std::sqrt(error / (checked_fraction * plan_.numerics.tolerance)),
+                              least_aspect_step, most_aspect_step);
+  }
   if (next.level > highest_level) return std::nullopt;
   const double checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1;
   const auto seconds = [&](const FrameCost& own, const FrameCost& finer_one) {
@@ -132,7 +159,8 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
     return std::nullopt;
   if (next != comparison.finer)
     comparison.finer_answers = solve(comparison.questions, next, scales_, progress);
-  return Comparison{next, std::move(comparison.questions), std::move(comparison.finer_answers)};
+  return Comparison{next, std::move(comparison.questions), std::move(comparison.finer_answers), {},
+                    {},   is_along_x ? error : HUGE_VAL};
 }
 
 void CheckedAnswers::choose_level(const Progress& progress) {
@@ -141,6 +169,15 @@ void CheckedAnswers::choose_level(const Progress& progress) {
   const double fraction = plan_.frame.updates / (plan_.frame.updates + plan_.finer_frame.updates);
   Comparison best{settings_, questions_to_check(plan_), {}};
   best.answers = solve(best.questions, settings_, {}, progress.part(0, fraction));
+  // If only a part of a band tunnels, that part is refined alone.
+  if (2 * std::ranges::count_if(best.answers, [&](const Answer& one) { return tunnels(one); }) <=
+      std::ssize(best.answers)) {
+    for (std::size_t k = best.answers.size(); k-- > 0;) {
+      if (!tunnels(best.answers[k])) continue;
+      best.answers.erase(best.answers.begin() + static_cast<std::ptrdiff_t>(k));
+      best.questions.erase(best.questions.begin() + static_cast<std::ptrdiff_t>(k));
+    }
+  }
   double error = HUGE_VAL;
   for (Progress part = progress.part(fraction, 1);; part = progress.part(1, 1)) {
     take_scales(best.answers);
@@ -149,14 +186,18 @@ void CheckedAnswers::choose_level(const Progress& progress) {
     for (const Answer& answer : best.answers) error = std::max(error, relative_error(answer));
     if (error <= (others > 0 ? checked_fraction : 1) * tolerance) break;
     // With the user's cells, a level only removes the errors of the box.
-    if (plan_.numerics.cells_per_wavelength && error > 0.7 * before) break;
+    if (plan_.numerics.cells_per_wavelength && error > stalled_fraction * before) break;
+    const int level = best.settings.level;
     std::optional<Comparison> next = refine(best, others, progress.part(1, 1));
     if (!next) break;
     best = std::move(*next);
-    refinements_.push_back(plan_.numerics.cells_per_wavelength
-                               ? "a larger box"
-                               : fmt::format("{:.3g} cells a wavelength and a larger box",
-                                             best.settings.cells_per_wavelength));
+    const Settings& now = best.settings;
+    refinements_.push_back(
+        now.level == level ? fmt::format("{:.3g} cells a wavelength along x",
+                                         now.aspect * now.cells_per_wavelength)
+        : plan_.numerics.cells_per_wavelength
+            ? "a larger box"
+            : fmt::format("{:.3g} cells a wavelength and a larger box", now.cells_per_wavelength));
   }
 
   settings_ = best.settings;
@@ -182,12 +223,17 @@ std::string CheckedAnswers::advice() const {
   if (plan_.numerics.cells_per_wavelength)
     return R"(raise grid.cells_per_wavelength, or set it to "auto")";
   if (plan_.precision == Precision::single_precision) return "leave out --precision single";
-  if (hardest_.tunnelling > plan_.numerics.tolerance)
+  if (std::ranges::any_of(checked_, [&](const auto& one) {
+        return tunnels(one.second) &&
+               relative_error(one.second) > checked_fraction * plan_.numerics.tolerance;
+      }))
     return "the wave tunnels to the upper-hybrid layer, so raise the frequency, add some "
            "plasma.collision_rate_per_s, or loosen grid.phase_tolerance_rad";
-  return "smooth any jump of the plasma over a quarter of a wavelength, add some "
-         "plasma.collision_rate_per_s if it rings, "
-         "or loosen grid.phase_tolerance_rad";
+  if (has_jumps_)
+    return "the density jumps, so smooth that over a quarter of a wavelength, or loosen "
+           "grid.phase_tolerance_rad";
+  return "smooth any layer that is thinner than a quarter of a wavelength, add some "
+         "plasma.collision_rate_per_s if the plasma rings, or loosen grid.phase_tolerance_rad";
 }
 
 void CheckedAnswers::solve_segments(std::size_t first, std::size_t end, SegmentStore* store,
@@ -241,11 +287,12 @@ void CheckedAnswers::check_alone(std::vector<Question> questions, const Progress
     open->answers.push_back(std::move(unchecked_.extract(question).mapped()));
   while (open && !open->questions.empty()) {
     check(*open, progress);
-    Comparison missed{open->settings, {}, {}, open->finer};
+    Comparison missed{open->settings, {}, {}, open->finer, {}, open->error_before};
     for (std::size_t k = 0; k < open->questions.size(); ++k) {
       checked_[open->questions[k]] = open->answers[k];
       if (relative_error(open->answers[k]) <= checked_fraction * plan_.numerics.tolerance) continue;
       missed.questions.push_back(open->questions[k]);
+      missed.answers.push_back(open->answers[k]);
       missed.finer_answers.push_back(open->finer_answers[k]);
     }
     if (missed.questions.empty() || plan_.numerics.cells_per_wavelength) return;
@@ -265,13 +312,11 @@ std::vector<Answer> CheckedAnswers::answers(std::span<const Question> questions,
   std::vector<Answer> found = solve(missing, settings_, scales_, progress);
   for (std::size_t k = 0; k < missing.size(); ++k) unchecked_[missing[k]] = std::move(found[k]);
 
-  // An echo's part that has tunnelled in and out again is the square of that amplitude.
-  const double most_tunnelling =
-      std::max(harder_factor * hardest_.tunnelling, std::sqrt(plan_.numerics.tolerance) / 3);
   std::vector<Question> harder;
   std::ranges::copy_if(unique, std::back_inserter(harder), [&](const Question& one) {
     const Answer& answer = unchecked_.at(one);
-    return answer.periods > harder_factor * hardest_.periods || answer.tunnelling > most_tunnelling;
+    return answer.periods > harder_factor * hardest_.periods ||
+           (tunnels(answer) && answer.tunnelling > harder_factor * hardest_.tunnelling);
   });
   check_alone(std::move(harder), progress.part(1, 1));
 

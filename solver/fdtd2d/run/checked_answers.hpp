@@ -45,6 +45,7 @@ class CheckedAnswers {
     std::vector<Answer> answers;
     Settings finer = {};
     std::vector<Answer> finer_answers = {};
+    double error_before = HUGE_VAL;  ///< Before the last refinement, if that was along x alone.
   };
 
   std::vector<Answer> solve(std::span<const Question> questions, const Settings& settings,
@@ -55,6 +56,7 @@ class CheckedAnswers {
   std::optional<Comparison> refine(Comparison comparison, double others, const Progress& progress);
   void check_alone(std::vector<Question> questions, const Progress& progress);
   void take_scales(std::span<const Answer> answers);
+  [[nodiscard]] bool tunnels(const Answer& answer) const;
   [[nodiscard]] double relative_error(const Answer& answer) const;
 
   const Plan& plan_;
@@ -66,6 +68,7 @@ class CheckedAnswers {
       hardest_;  ///< The largest errors, periods and tunnelling of the frames that chose the level.
   std::map<Question, Answer> unchecked_;
   std::map<Question, Answer> checked_;
+  bool has_jumps_ = false;
   Effort effort_;
   std::vector<std::string> refinements_;
 };

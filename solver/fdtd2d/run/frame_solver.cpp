@@ -227,6 +227,11 @@ void FrameSolver::prepare_scenes(std::span<const Question> questions, const Sett
   }
 }
 
+bool FrameSolver::has_jumps(const Settings& settings) const {
+  return std::ranges::any_of(scenes_.at(settings),
+                             [](const auto& part) { return part.second->has_jumps(); });
+}
+
 Sharing FrameSolver::sharing(std::size_t frames, const Settings& settings) const {
   const double cells = static_cast<double>(scenes_.at(settings).begin()->second->grid.size());
   const double bytes = plan_.frame.bytes * cells / static_cast<double>(plan_.frame.grid.size());

@@ -31,6 +31,9 @@ class FrameSolver {
   void solve(std::span<const Question> questions, const Settings& settings,
              std::span<const double> scales, const Sink& sink, const Progress& progress);
 
+  /// Whether the density jumps on a grid that was last solved with these settings.
+  [[nodiscard]] bool has_jumps(const Settings& settings) const;
+
   /// About the seconds for one frame of many at the plan's settings, from a short trial.
   [[nodiscard]] double time_frame();
 

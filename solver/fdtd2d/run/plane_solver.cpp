@@ -83,6 +83,7 @@ class PlanePlan : public CasePlan {
             {"time_segments", result.time_segments},
             {"cells_per_wavelength", cells_of(result)},
             {"grid_level", std::int64_t{result.chosen.value().level}},
+            {"cell_aspect", result.chosen->aspect},
             {"height_m", 2 * plan.map.y.back()}};
   }
 

@@ -42,7 +42,7 @@ std::vector<Complex> on_map(const std::vector<Complex>& field, const Grid& grid,
   std::vector<Interpolant> columns;
   columns.reserve(map.y.size());
   for (const double y : map.y)
-    columns.emplace_back((y - grid.first_y) / grid.cell + lower_y, 0, grid.columns);
+    columns.emplace_back((y - grid.first_y) / (grid.aspect * grid.cell) + lower_y, 0, grid.columns);
   std::vector<Complex> values;
   values.reserve(map.x.size() * map.y.size());
   for (const double x : map.x) {

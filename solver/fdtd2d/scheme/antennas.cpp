@@ -42,7 +42,7 @@ class PlaneWaves {
       Complex value =
           wave.amplitude * std::polar(has_cosine ? wave.nx : 1,
                                       k_ * (wave.nx * grid_.x(row) + wave.ny * grid_.y(0)));
-      const Complex turn = std::polar(1.0, k_ * wave.ny * grid_.cell);
+      const Complex turn = std::polar(1.0, k_ * wave.ny * grid_.aspect * grid_.cell);
       for (Complex& sum : field) {
         sum += value;
         value *= turn;
@@ -92,7 +92,8 @@ std::vector<Complex> across_line(const std::vector<std::vector<Complex>>& launch
 
 Antennas::Antennas(const Grid& grid, double frequency, std::span<const Beam> beams)
     : wavenumber(2 * pi * frequency / speed_of_light * grid.cell),
-      stencil(fitted_stencil(wavenumber * grid.highest_index)) {
+      along_x(fitted_stencil(wavenumber * grid.highest_index, 1)),
+      along_y(fitted_stencil(wavenumber * grid.highest_index, grid.aspect)) {
   const PlaneWaves launch(grid, frequency, beams.front());
   amplitude = launch.amplitude;
   power = launch.power;
@@ -104,9 +105,9 @@ Antennas::Antennas(const Grid& grid, double frequency, std::span<const Beam> bea
   };
   std::vector<Tap> of_ez, of_ey, of_bz;
   for (int m = 0; m < reach; ++m) {
-    of_ez.insert(of_ez.end(), {{m + 1, stencil.second[m]}, {-m - 1, stencil.second[m]}});
-    of_ey.insert(of_ey.end(), {{m + 1, -stencil.first[m]}, {-m, stencil.first[m]}});
-    of_bz.insert(of_bz.end(), {{m, -stencil.first[m]}, {-m - 1, stencil.first[m]}});
+    of_ez.insert(of_ez.end(), {{m + 1, along_x.second[m]}, {-m - 1, along_x.second[m]}});
+    of_ey.insert(of_ey.end(), {{m + 1, -along_x.first[m]}, {-m, along_x.first[m]}});
+    of_bz.insert(of_bz.end(), {{m, -along_x.first[m]}, {-m - 1, along_x.first[m]}});
   }
   if (grid.mode == Mode::o) {
     source[0] = across_line(launched(false), of_ez);
@@ -119,7 +120,7 @@ Antennas::Antennas(const Grid& grid, double frequency, std::span<const Beam> bea
   for (const Beam& beam : beams) {
     const PlaneWaves receiver(grid, frequency, beam);
     for (Complex& weight : weights.emplace_back(receiver.along(grid.listening_row(), true)))
-      weight *= sign * wavenumber / (2 * pi * std::sqrt(receiver.power * power));
+      weight *= sign * wavenumber * grid.aspect / (2 * pi * std::sqrt(receiver.power * power));
   }
 }
 

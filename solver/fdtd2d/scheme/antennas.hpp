@@ -19,8 +19,9 @@ struct Antennas {
   /// What each antenna receives, from the complex field of the listening row.
   [[nodiscard]] std::vector<Complex> receive(std::span<const Complex> row) const;
 
-  double wavenumber;  ///< In vacuum, for each cell.
-  Stencil stencil;
+  double wavenumber;  ///< In vacuum, for each cell along x.
+  Stencil along_x;
+  Stencil along_y;
   /// As [row][column], for Ez or Bz, and for Ey. It makes the launched wave appear behind the
   /// launch line, and nothing before it.
   std::array<std::vector<Complex>, 2> source;

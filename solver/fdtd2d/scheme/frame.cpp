@@ -6,7 +6,7 @@ namespace {
 /// The time step is this fraction of the longest stable one.
 constexpr double stable_fraction = 0.99;
 
-/// The square of the highest frequency that the grid holds in vacuum. That wave alternates in sign.
+/// The square of the highest frequency that one axis holds in vacuum. That wave alternates in sign.
 double fastest_squared(Mode mode, const Stencil& stencil) {
   double first = 0;
   double second = 0;
@@ -14,7 +14,18 @@ double fastest_squared(Mode mode, const Stencil& stencil) {
     first += 2 * std::abs(stencil.first[m]);
     second += m % 2 == 0 ? 4 * stencil.second[m] : 0;
   }
-  return 2 * (mode == Mode::o ? second : first * first);
+  return mode == Mode::o ? second : first * first;
+}
+
+template <class Real>
+AxisWeights<Real> weights_of(const Stencil& stencil, const Frame& frame) {
+  AxisWeights<Real> weights{};
+  for (int m = 0; m < reach; ++m) {
+    weights.derivative[m] = static_cast<Real>(
+        frame.dt * (frame.grid->mode == Mode::o ? frame.dt * stencil.second[m] : stencil.first[m]));
+    weights.mean[m] = static_cast<Real>(stencil.mean[m]);
+  }
+  return weights;
 }
 
 /// With L the Laplacian, Ez = u obeys
@@ -29,11 +40,8 @@ void fill_o_mode(const Frame& frame, const Medium& medium, Coefficients<Real>& o
   const double scale = std::pow(k * frame.dt, 2);
   const double per_loss = scale / (2 * std::sin(frame.angle));
   double centre = 2;
-  for (int m = 0; m < reach; ++m) {
-    out.weights.derivative[m] =
-        static_cast<Real>(frame.dt * frame.dt * frame.antennas->stencil.second[m]);
-    centre -= 4 * double{out.weights.derivative[m]};
-  }
+  for (int m = 0; m < reach; ++m)
+    centre -= 2 * (double{out.weights.x.derivative[m]} + out.weights.y.derivative[m]);
   const int columns = grid.columns;
   const std::vector<double> no_collisions(columns);
   std::vector<double> side_loss(grid.columns);
@@ -68,10 +76,6 @@ void fill_x_mode(const Frame& frame, const Medium& medium, Coefficients<Real>& o
   const std::ptrdiff_t plane = layout.plane();
   const std::vector<double> no_collisions(columns);
   const double tangent = std::tan(frame.angle / 2);
-  for (int m = 0; m < reach; ++m) {
-    out.weights.derivative[m] = static_cast<Real>(frame.dt * frame.antennas->stencil.first[m]);
-    out.weights.mean[m] = static_cast<Real>(frame.antennas->stencil.mean[m]);
-  }
   for (int i = 0; i < grid.rows; ++i) {
     const std::size_t first = static_cast<std::size_t>(i) * grid.columns;
     Real* row = &out.values[layout.at(i)];
@@ -110,7 +114,8 @@ Frame::Frame(const Grid& on, std::shared_ptr<const Antennas> through, const Medi
   for (std::size_t i = 0; i < on.size(); ++i)
     densest = densest > medium.x[i] ? densest : medium.x[i];
   dt = 2 * stable_fraction /
-       std::sqrt(fastest_squared(on.mode, antennas->stencil) + k * k * densest);
+       std::sqrt(fastest_squared(on.mode, antennas->along_x) +
+                 fastest_squared(on.mode, antennas->along_y) + k * k * densest);
   angle = 2 * std::asin(k * dt / 2);
 }
 
@@ -157,7 +162,10 @@ void Frame::beats(std::int64_t first_round, std::span<Beat<Real>> steps) const {
 
 template <class Real>
 Coefficients<Real>::Coefficients(const Frame& frame, const Medium& medium)
-    : layout(frame.grid->layout()), values(layout.coefficients()) {
+    : layout(frame.grid->layout()),
+      weights{weights_of<Real>(frame.antennas->along_x, frame),
+              weights_of<Real>(frame.antennas->along_y, frame)},
+      values(layout.coefficients()) {
   const bool is_o = frame.grid->mode == Mode::o;
   (is_o ? fill_o_mode<Real> : fill_x_mode<Real>)(frame, medium, *this);
   // A mirror reverses the static field, and so the sense of the turn.

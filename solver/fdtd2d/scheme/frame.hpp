@@ -50,7 +50,7 @@ struct Coefficients {
   Coefficients(const Frame& frame, const Medium& medium);
 
   Layout layout;
-  Weights<Real> weights{};
+  Weights<Real> weights;
   std::vector<Real> values;
 };
 

@@ -15,7 +15,8 @@ namespace yeecho::fdtd2d {
 
 struct Grid {
   Mode mode = Mode::o;
-  double cell = 0;  ///< In metres. Inside the scheme it is the unit of length, and c is 1.
+  double cell = 0;  ///< Along x, in metres. Inside the scheme it is the unit of length, and c is 1.
+  double aspect = 1;  ///< A cell is this many times as long along y.
   int rows = 0;
   int columns = 0;  ///< A multiple of `column_block`.
   double first_x = 0;
@@ -26,7 +27,7 @@ struct Grid {
   double highest_index = 1;  ///< Of the waves that the stencils serve.
 
   [[nodiscard]] double x(double row) const { return first_x + row * cell; }
-  [[nodiscard]] double y(double column) const { return first_y + column * cell; }
+  [[nodiscard]] double y(double column) const { return first_y + column * aspect * cell; }
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(rows) * columns; }
 
   /// The rows before this one hold only what comes back, and the others the launched wave too.
@@ -39,7 +40,7 @@ struct Grid {
     return absorption(front - row, front) + absorption(row - (rows - 1 - back), back);
   }
   [[nodiscard]] double absorption_y(double column) const {
-    return absorption(std::max(side - column, column - (columns - 1 - side)), side);
+    return absorption(std::max(side - column, column - (columns - 1 - side)), side) / aspect;
   }
 
   [[nodiscard]] Layout layout() const {

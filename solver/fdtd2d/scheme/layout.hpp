@@ -66,9 +66,14 @@ struct Layout {
 
 /// The weights of the neighbours at each distance, times the powers of dt that a step needs.
 template <class Real>
-struct Weights {
+struct AxisWeights {
   Real derivative[reach];  ///< The second one in O mode, and the staggered first one in X mode.
   Real mean[reach];
+};
+template <class Real>
+struct Weights {
+  AxisWeights<Real> x;
+  AxisWeights<Real> y;
 };
 
 /// The complex factors of one time step: on the source, and on the field of the listening row.

@@ -8,11 +8,11 @@ namespace yeecho::fdtd2d {
 
 // What a stencil does to the wavenumber q is Yee's factor times a cubic in s = sin²(q/2). So that
 // cubic interpolates the missing factor at Chebyshev's nodes. The weights are its Fourier series.
-Stencil fitted_stencil(double highest) {
+Stencil fitted_stencil(double highest, double cell) {
   const auto chebyshev = [](int k) { return std::pow(std::sin(pi * (k + 0.5) / (2 * reach)), 2); };
   std::array<double, reach> nodes{};
   for (int k = 0; k < reach; ++k)
-    nodes[k] = std::pow(std::sin(highest / 2), 2) * chebyshev(k) / chebyshev(reach - 1);
+    nodes[k] = std::pow(std::sin(highest * cell / 2), 2) * chebyshev(k) / chebyshev(reach - 1);
   const auto interpolated = [&](double s, const auto& factor) {
     double sum = 0;
     for (const double node : nodes) {
@@ -35,9 +35,9 @@ Stencil fitted_stencil(double highest) {
     const double second =
         4 * s * interpolated(s, [](double half) { return std::pow(half / std::sin(half), 2); });
     for (int m = 0; m < reach; ++m) {
-      stencil.first[m] += first * std::sin((m + 0.5) * q) / points;
+      stencil.first[m] += first * std::sin((m + 0.5) * q) / (points * cell);
       stencil.mean[m] += mean * std::cos((m + 0.5) * q) / points;
-      stencil.second[m] -= second * std::cos((m + 1) * q) / points;
+      stencil.second[m] -= second * std::cos((m + 1) * q) / (points * cell * cell);
     }
   }
   return stencil;

@@ -53,7 +53,8 @@ struct Rows {
 
   static void ez(const RowWork<Real>& work, int row, int present_plane) {
     const Layout layout = work.layout;
-    const Taps w(work.weights.derivative);
+    const Taps second_x(work.weights.x.derivative);
+    const Taps second_y(work.weights.y.derivative);
     const std::ptrdiff_t stride = layout.stride();
     const Real* u = work.fields + layout.at(row, present_plane);
     Real* other = work.fields + layout.at(row, 1 - present_plane);
@@ -62,16 +63,18 @@ struct Rows {
     for (std::ptrdiff_t j = 0; j < layout.columns; j += width) {
       const Vector earlier = load(other + j);
       const Vector in_x = along_x(u + j + stride, u + j - stride, stride)
-                              .template weighted<1>(w, load(centre + j) * load(u + j));
-      const Vector in_y = along_y<1, -1>(u + j).template weighted<1>(w, all(-2) * earlier);
+                              .template weighted<1>(second_x, load(centre + j) * load(u + j));
+      const Vector in_y = along_y<1, -1>(u + j).template weighted<1>(second_y, all(-2) * earlier);
       store(other + j, Path::fma(load(gain + j), in_x + in_y, earlier));
     }
   }
 
   static void bz_and_current(const RowWork<Real>& work, int row) {
     const Layout layout = work.layout;
-    const Taps derivative(work.weights.derivative);
-    const Taps mean(work.weights.mean);
+    const Taps derivative_x(work.weights.x.derivative);
+    const Taps derivative_y(work.weights.y.derivative);
+    const Taps across_x(work.weights.x.mean);
+    const Taps across_y(work.weights.y.mean);
     const std::ptrdiff_t stride = layout.stride();
     const std::ptrdiff_t plane = layout.plane();
     Real* fields = work.fields + layout.at(row);
@@ -81,12 +84,12 @@ struct Rows {
     for (const Real* end = fields + layout.columns; fields < end;
          fields += width, media += width, sides += width) {
       const Pairs ex = along_y<1, 0>(fields + field_ex * plane);
-      const Vector gained = ex.template weighted<-1>(derivative, load(fields + field_bz * plane));
-      const Vector mean_x = ex.template weighted<1>(mean, Vector{});
+      const Vector gained = ex.template weighted<-1>(derivative_y, load(fields + field_bz * plane));
+      const Vector mean_x = ex.template weighted<1>(across_y, Vector{});
       const Pairs ey =
           along_x(fields + field_ey * plane + stride, fields + field_ey * plane, stride);
-      const Vector lost = ey.template weighted<-1>(derivative, Vector{});
-      const Vector mean_y = ey.template weighted<1>(mean, Vector{});
+      const Vector lost = ey.template weighted<-1>(derivative_x, Vector{});
+      const Vector mean_y = ey.template weighted<1>(across_x, Vector{});
       const Vector jx = load(fields + field_jx * plane);
       const Vector jy = load(fields + field_jy * plane);
       const Vector density = load(media + x_density * plane);
@@ -105,8 +108,8 @@ struct Rows {
 
   static void ex(const RowWork<Real>& work, int row) {
     const Layout layout = work.layout;
-    const Taps derivative(work.weights.derivative);
-    const Taps mean(work.weights.mean);
+    const Taps derivative(work.weights.y.derivative);
+    const Taps mean(work.weights.y.mean);
     Real* field = work.fields + layout.at(row, field_ex);
     const Real* bz = work.fields + layout.at(row, field_bz);
     const Real* jx = work.fields + layout.at(row, field_jx);
@@ -122,8 +125,8 @@ struct Rows {
 
   static void ey(const RowWork<Real>& work, int row) {
     const Layout layout = work.layout;
-    const Taps derivative(work.weights.derivative);
-    const Taps mean(work.weights.mean);
+    const Taps derivative(work.weights.x.derivative);
+    const Taps mean(work.weights.x.mean);
     const std::ptrdiff_t stride = layout.stride();
     Real* field = work.fields + layout.at(row, field_ey);
     const Real* bz = work.fields + layout.at(row, field_bz);

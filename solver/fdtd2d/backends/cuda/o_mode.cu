@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(warp_lanes, o_resident_warps)
   if (lane.first_row >= lane.end_row) return;
   const Layout& layout = lane.layout;
   const Weights<Real> weights = a.frames[blockIdx.y].weights;
-  const auto& w = weights.derivative;
+  const auto& w = weights.x.derivative;
   const int stride = static_cast<int>(layout.stride());
   const int lag = reach * stride;
 
@@ -71,7 +71,8 @@ __global__ void __launch_bounds__(warp_lanes, o_resident_warps)
         const Real finished = fma(w[3], own, sum[0].at[c]);
         YEECHO_EACH(m, reach - 1) sum[m].at[c] = fma(w[2 - m], own, sum[m + 1].at[c]);
         Real level = fma(centre.at[c], own, sum[reach].at[c]);
-        YEECHO_EACH(m, reach) level = fma(w[m], wide[c + m + 1] + wide[c - m - 1], level);
+        YEECHO_EACH(m, reach)
+        level = fma(weights.y.derivative[m], wide[c + m + 1] + wide[c - m - 1], level);
         sum[reach - 1].at[c] = level;
         YEECHO_EACH(m, reach - 1) sum[reach + m].at[c] = fma(w[m], own, sum[reach + m + 1].at[c]);
         sum[2 * reach - 1].at[c] = fma(w[3], own, start.at[c]);

@@ -44,9 +44,10 @@ __device__ __forceinline__ void step_bz_and_current(Row<Real>& f, const Quad<Rea
     YEECHO_EACH(m, reach) {
       const Real above = m == reach - 1 ? newest.at[c] : step.ey[min(reach + m, x_lag - 1)].at[c];
       const Real below = step.ey[reach - 1 - m].at[c];
-      bz = fma(w.derivative[m], (ex[c + 1 + m] - ex[c - m]) - (above - below), bz);
-      mean_x = fma(w.mean[m], ex[c + 1 + m] + ex[c - m], mean_x);
-      mean_y = fma(w.mean[m], above + below, mean_y);
+      bz = fma(w.y.derivative[m], ex[c + 1 + m] - ex[c - m], bz);
+      bz = fma(w.x.derivative[m], below - above, bz);
+      mean_x = fma(w.y.mean[m], ex[c + 1 + m] + ex[c - m], mean_x);
+      mean_y = fma(w.x.mean[m], above + below, mean_y);
     }
     const Real px = fma(cells.media[x_density].at[c], mean_x, f.jx.at[c] + f.jx.at[c]);
     const Real py = fma(cells.media[x_density].at[c], mean_y, f.jy.at[c] + f.jy.at[c]);
@@ -70,15 +71,15 @@ __device__ __forceinline__ void step_ex_and_ey(Row<Real>& f, Quad<Real>& ey, Ste
   YEECHO_EACH(c, lane_columns) {
     Real ex = f.ex.at[c];
     YEECHO_EACH(m, reach) {
-      ex = fma(w.derivative[m], bz[c + m] - bz[c - 1 - m], ex);
-      ex = fma(-w.mean[m], jx[c + m] + jx[c - 1 - m], ex);
+      ex = fma(w.y.derivative[m], bz[c + m] - bz[c - 1 - m], ex);
+      ex = fma(-w.y.mean[m], jx[c + m] + jx[c - 1 - m], ex);
     }
     f.ex.at[c] = cells.damping * edge_sides.at[c] * ex;
 
     const auto added = [&](Real sum, int place) {
       const int m = place < reach ? reach - 1 - place : place - reach;
-      return fma(place < reach ? -w.derivative[m] : w.derivative[m], f.bz.at[c],
-                 fma(-w.mean[m], f.jy.at[c], sum));
+      return fma(place < reach ? -w.x.derivative[m] : w.x.derivative[m], f.bz.at[c],
+                 fma(-w.x.mean[m], f.jy.at[c], sum));
     };
     const Real finished = added(step.sums[0].at[c], 0);
     YEECHO_EACH(k, x_lag - 1) {

@@ -1,0 +1,52 @@
+"""Layers that are thinner than a cell of two dimensions, against sums of plane waves."""
+
+import pytest
+from plane import assert_right, slab_truth, small
+
+pytestmark = pytest.mark.long
+
+
+def edge(density, field=0.0, elevation=0, **sections):
+    """A second antenna receives the mirror's reflection."""
+    return small(
+        grid={"length_m": 0.04},
+        plasma={"density_m3": density, "magnetic_field_T": {"z": field}},
+        source={"polarization": "X" if field else "O", "elevation_deg": elevation, "waist_m": 0.02},
+        receivers=[{"elevation_deg": -elevation}],
+        **sections,
+    )
+
+
+# The cyclotron frequency is 0.9 to 0.97 of the wave's, so the layer lies just behind the cutoff.
+EDGES = {
+    "the foot of a pedestal": edge("1.5e18 * (1 + tanh((x - 0.025) / 0.005))", 0.8),
+    "a ramp, tilted": edge("2e19 * max(x - 0.01, 0)", 0.87, 8),
+    "a parabola": edge("1e22 * max(x - 0.01, 0)^2", 0.84),
+}
+
+
+@pytest.mark.parametrize("name", EDGES)
+def test_an_x_mode_that_tunnels_to_the_upper_hybrid_layer(yeecho, name):
+    assert "along x" in yeecho("run", EDGES[name]).stdout
+    assert_right(yeecho.read(), slab_truth(yeecho, EDGES[name], 25e9), 0.01)
+
+
+@pytest.mark.parametrize("place", [0.0203, 0.0211])
+def test_a_jump_of_the_density(yeecho, place):
+    config = edge(f"x > {place} ? 1.2e19 : 0")
+    yeecho("run", config)
+    assert_right(yeecho.read(), slab_truth(yeecho, config, 25e9), 0.01)
+
+
+def test_a_case_that_cannot_be_made_right_fails_and_names_the_way_out(yeecho):
+    config = edge("x > 0.0203 ? 1.2e19 : 0")
+    done = yeecho("run", config, "--set=grid.phase_tolerance_rad=1e-4", status=1)
+    assert "smooth that" in done.stderr
+    assert yeecho.read("result.partial.h5")["@status"] == "failed"
+
+
+def test_the_users_own_cells_stay_and_give_a_warning(yeecho):
+    done = yeecho("run", EDGES["a parabola"], "--set=grid.cells_per_wavelength=5")
+    assert "raise grid.cells_per_wavelength" in done.stderr
+    assert yeecho.read()["@cells_per_wavelength"] == 5
+    assert yeecho.read()["@verified_error"] > 0.01
