@@ -70,6 +70,8 @@ Exit verify_command(const VerifyOptions& options, const Console& console) {
         stored.file().number_attribute("/", "sample_rate_hz").value_or(0);
     one.numerics.chosen.level =
         static_cast<int>(stored.file().number_attribute("/", "grid_level").value_or(0));
+    one.numerics.chosen.cells_per_wavelength =
+        stored.file().number_attribute("/", "cells_per_wavelength");
     one.numerics.chosen.aspect = stored.file().number_attribute("/", "cell_aspect").value_or(1);
     return verify(*config.solver, one, signals, progress);
   });

@@ -16,8 +16,10 @@ struct Choices {
   std::optional<double> absorber_index = {};  ///< Of the slowest wave that the absorber serves.
   double density_updates = 1;                 ///< A factor on their rate.
   double least_sample_rate = 0;
-  int level = 0;      ///< In two dimensions: how many times the grid and the box have been refined,
-  double aspect = 1;  ///< and how many times finer the cells are along x than along y.
+  /// In two dimensions: the cells, how many times finer they are along x, and the level of the box.
+  std::optional<double> cells_per_wavelength = {};
+  double aspect = 1;
+  int level = 0;
 };
 
 /// How finely an experiment is to be solved. Each solver reads the members that apply to it.

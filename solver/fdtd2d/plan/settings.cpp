@@ -19,7 +19,7 @@ constexpr double fewest_automatic_cells = 5;
 /// The stencils' error in the phase of an echo, for each radian of its way, at that many cells. It
 /// falls with their eighth power.
 constexpr double o_phase_error = 6e-6;
-constexpr double x_phase_error = 1.5e-5;
+constexpr double x_phase_error = 3.5e-5;
 
 /// Single precision adds about this to a signal, and this fraction to the phase of its way.
 constexpr double single_noise = 3e-7;
@@ -39,8 +39,7 @@ constexpr double x_update_seconds = 2e-9;
 
 /// The phase of an echo's way through the grid.
 double phase_of_way(const Plan& plan) {
-  const Band band = band_of_part(plan, 0);
-  return 2 * pi * band.high * plan.box.wait;
+  return 4 * pi * plan.experiment.band().high * (plan.box.back - plan.box.front) / speed_of_light;
 }
 
 Precision precision_for(const Plan& plan, double cells_per_wavelength, double faintest) {
@@ -78,10 +77,10 @@ int Settings::round_steps() const {
 }
 
 Settings first_settings(const Plan& plan) {
-  const int level = plan.numerics.chosen.level;
-  const double cells = plan.numerics.cells_per_wavelength.value_or(automatic_cells(plan) *
-                                                                   std::pow(level_ratio, level));
-  return {cells, level, precision_for(plan, cells, 1), plan.numerics.chosen.aspect};
+  const Choices& chosen = plan.numerics.chosen;
+  const double cells = plan.numerics.cells_per_wavelength.value_or(
+      chosen.cells_per_wavelength.value_or(automatic_cells(plan)));
+  return {cells, chosen.level, precision_for(plan, cells, 1), chosen.aspect};
 }
 
 Settings finer(const Plan& plan, const Settings& settings, double faintest) {

@@ -31,6 +31,14 @@ constexpr double harmless_tunnelling = 0.1;
 constexpr double least_aspect_step = 1.4;
 constexpr double most_aspect_step = 3;
 
+/// In a smooth plasma the error falls with about this power of the cells. A long record that misses
+/// by little gets the cells for a part of its limit. It has this many frames for each that is
+/// checked.
+constexpr double cell_order = 6;
+constexpr double cell_step_margin = 1.6;
+constexpr double most_cell_step = 1.3;
+constexpr double fewest_others = 8;
+
 /// They keep step with no comb's channels, and include both ends.
 std::vector<Question> questions_to_check(const Plan& plan) {
   const std::size_t count = plan.questions.size();
@@ -137,13 +145,21 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
     error = std::max(error, relative_error(answer));
     has_thin_layer = has_thin_layer || tunnels(answer);
   }
-  // A jump or a resonance is thin along x only. So that axis is refined alone, as long as it helps.
-  const bool is_along_x = has_thin_layer && !plan_.numerics.cells_per_wavelength &&
-                          error < stalled_fraction * comparison.error_before;
-  if (is_along_x) {
+  // As long as it helps, only the cells are refined where that is much cheaper than a whole level.
+  const double excess = error / (checked_fraction * plan_.numerics.tolerance);
+  const double cell_step = std::pow(cell_step_margin * excess, 1 / cell_order);
+  const bool is_worth_it =
+      cell_step < most_cell_step &&
+      others > fewest_others * static_cast<double>(comparison.questions.size());
+  const bool keeps_level = !plan_.numerics.cells_per_wavelength &&
+                           (has_thin_layer || is_worth_it) &&
+                           error < stalled_fraction * comparison.error_before;
+  if (keeps_level) {
     next = comparison.settings;
-    next.aspect *= std::clamp(std::sqrt(error / (checked_fraction * plan_.numerics.tolerance)),
-                              least_aspect_step, most_aspect_step);
+    // A jump or a resonance is thin along x only.
+    if (has_thin_layer)
+      next.aspect *= std::clamp(std::sqrt(excess), least_aspect_step, most_aspect_step);
+    if (!has_thin_layer) next.cells_per_wavelength *= cell_step;
   }
   if (next.level > highest_level) return std::nullopt;
   const double checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1;
@@ -160,7 +176,7 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
   if (next != comparison.finer)
     comparison.finer_answers = solve(comparison.questions, next, scales_, progress);
   return Comparison{next, std::move(comparison.questions), std::move(comparison.finer_answers), {},
-                    {},   is_along_x ? error : HUGE_VAL};
+                    {},   keeps_level ? error : HUGE_VAL};
 }
 
 void CheckedAnswers::choose_level(const Progress& progress) {

@@ -45,7 +45,7 @@ class CheckedAnswers {
     std::vector<Answer> answers;
     Settings finer = {};
     std::vector<Answer> finer_answers = {};
-    double error_before = HUGE_VAL;  ///< Before the last refinement, if that was along x alone.
+    double error_before = HUGE_VAL;  ///< Before the last refinement, if that kept the level.
   };
 
   std::vector<Answer> solve(std::span<const Question> questions, const Settings& settings,

@@ -94,8 +94,8 @@ class PlanePlan : public CasePlan {
   [[nodiscard]] Numerics finer_numerics() const {
     Numerics next = with_nodes();
     ++next.chosen.level;
-    if (next.cells_per_wavelength)
-      next.cells_per_wavelength = fdtd2d::finer(plan, plan.settings, 1).cells_per_wavelength;
+    (next.cells_per_wavelength ? next.cells_per_wavelength : next.chosen.cells_per_wavelength) =
+        fdtd2d::finer(plan, plan.settings, 1).cells_per_wavelength;
     return next;
   }
 
@@ -117,11 +117,8 @@ class PlanePlan : public CasePlan {
     return given;
   }
 
-  [[nodiscard]] double cells_of(const Result& result) const {
-    Settings settings = plan.settings;
-    while (settings.level < result.chosen.value().level)
-      settings = fdtd2d::refined(plan, settings, 1);
-    return settings.cells_per_wavelength;
+  static double cells_of(const Result& result) {
+    return result.chosen.value().cells_per_wavelength.value();
   }
 };
 

@@ -116,6 +116,7 @@ Result simulate(const Plan& plan, const Backend& backend, int threads, SegmentSt
   result.refinements = answers.refinements();
   result.chosen = plan.numerics.chosen;
   result.chosen->level = answers.settings().level;
+  result.chosen->cells_per_wavelength = answers.settings().cells_per_wavelength;
   result.chosen->aspect = answers.settings().aspect;
   result.precision = answers.settings().precision;
   result.solves = answers.effort().frames;

@@ -24,7 +24,6 @@ class CudaFields : public Fields {
         weights(given.weights),
         coefficients(stream, std::span<const Real>(given.values)),
         fields(stream, 2 * kernel_for<Real>(of.grid->mode).planes * layout.plane()) {
-    fields.fill_with_zeros();
     stream.wait();
   }
 
@@ -91,6 +90,10 @@ class CudaStepper : public Stepper {
     const gpu::DeviceArray<Beat<Real>> device_beats(stream_, beats);
     gpu::DeviceArray<Real> heard(stream_, 2 * batch.size() * rounds * layout.columns);
     heard.fill_with_nan();
+    // This comes after the uploads, which would otherwise wait until a busy device has done it.
+    for (Fields* one : batch) {
+      if (one->rounds == 0) dynamic_cast<CudaFields<Real>&>(*one).fields.fill_with_zeros();
+    }
 
     const PassKernel<Real> kernel = kernel_for<Real>(first.grid->mode);
     const int strips = (layout.columns + kernel.strip_columns - 1) / kernel.strip_columns;

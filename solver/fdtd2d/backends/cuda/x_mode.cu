@@ -133,18 +133,18 @@ __global__ void __launch_bounds__(warp_lanes, x_resident_warps)
   };
   YEECHO_EACH(count, x_rows_ahead) fetch(count);
 
+  // What the second step needs again, and the dampings, are loaded a row before they are used.
+  Cells<Real> cells[steps];
+  const auto load_cells = [&](int step, int own) {
+    cells[step].damping = __ldg(ends + own);
+    cells[step].edge_damping = __ldg(edge_ends + own);
+    const Real* again = lane.coefficients + layout.at(own);
+    YEECHO_EACH(k, step > 0 ? int{x_media} : 0) cells[step].media[k] = load(again + k * plane);
+  };
+  YEECHO_EACH(step, steps) load_cells(step, row - step * x_lag);
+
   YEECHO_KEEP_LOOP
   for (int count = 0; row < lane.end_row + x_lag * steps - reach; ++row, ++count) {
-    Cells<Real> cells[steps];
-    YEECHO_EACH(step, steps) {
-      cells[step].damping = __ldg(ends + row - step * x_lag);
-      cells[step].edge_damping = __ldg(edge_ends + row - step * x_lag);
-    }
-    if constexpr (steps > 1) {
-      // The second step finds its coefficients in the cache.
-      const Real* own = media - (x_rows_ahead + x_lag) * stride;
-      YEECHO_EACH(k, x_media) cells[1].media[k] = load(own + k * plane);
-    }
     fetch(count + x_rows_ahead);
     __pipeline_wait_prior(x_rows_ahead);
     Row<Real> f{arriving[field_ex][count], arriving[field_bz][count], arriving[field_jx][count],
@@ -166,6 +166,7 @@ __global__ void __launch_bounds__(warp_lanes, x_resident_warps)
         lane.listen(f.bz, own, step);
       }
       step_ex_and_ey(f, ey, states[step], cells[step], w, sides, edge_sides);
+      load_cells(step, own + 1);
       if (layout.has_source(own - (reach - 1)))
         lane.launch(ey, own - (reach - 1), 2, lane.beats[step].late_re, lane.beats[step].late_im);
     }
