@@ -209,8 +209,9 @@ void CheckedAnswers::choose_level(const Progress& progress) {
     best = std::move(*next);
     const Settings& now = best.settings;
     refinements_.push_back(
-        now.level == level ? fmt::format("{:.3g} cells a wavelength along x",
-                                         now.aspect * now.cells_per_wavelength)
+        now.level == level
+            ? fmt::format("{:.3g} cells a wavelength{}", now.aspect * now.cells_per_wavelength,
+                          now.aspect > 1 ? " along x" : "")
         : plan_.numerics.cells_per_wavelength
             ? "a larger box"
             : fmt::format("{:.3g} cells a wavelength and a larger box", now.cells_per_wavelength));
