@@ -24,8 +24,10 @@ constexpr double x_phase_error = 3.5e-5;
 /// Single precision adds about this to a signal, and this fraction to the phase of its way.
 constexpr double single_noise = 3e-7;
 
-/// At the default tolerance. The echo meets the front absorber head on, so that one is thinner.
+/// At the default tolerance, and what each grade adds. The echo meets the front absorber head on,
+/// so that one is thinner.
 constexpr double absorber_wavelengths = 4;
+constexpr double grade_wavelengths = 1.6;
 constexpr double front_fraction = 0.75;
 
 /// No memory holds more, and the rows and columns are counted in 32 bits.
@@ -113,10 +115,10 @@ Grid grid_for(const Plan& plan, const Settings& settings, const Band& band, cons
   // No stencil serves a wave of fewer than four cells.
   grid.highest_index =
       std::clamp(box.highest_index, 1.0, std::max(settings.cells_per_wavelength / 4, 1.0));
-  const double absorber =
-      absorber_wavelengths *
-      std::pow(std::max(default_tolerance / plan.numerics.tolerance, 1.0), 0.15) *
-      (1 + (level_ratio - 1) * settings.level) * speed_of_light / band.low / grid.cell;
+  grid.grade =
+      settings.level + std::max(std::log10(default_tolerance / plan.numerics.tolerance), 0.0);
+  const double absorber = (absorber_wavelengths + grade_wavelengths * grid.grade) * speed_of_light /
+                          band.low / grid.cell;
   const double depth =
       std::max((box.back - box.front) / grid.cell + 1, double{mirrored_rows + reach});
   const double height = (box.highest_y - box.lowest_y) / (grid.aspect * grid.cell);

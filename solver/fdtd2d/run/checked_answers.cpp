@@ -167,7 +167,11 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
     return (others + checks) * own.core_seconds + checks * finer_one.core_seconds;
   };
   const FrameCost checking = frame_cost(plan_, finer(plan_, next, faintest));
-  const double wanted = seconds(frame_cost(plan_, next), checking);
+  double wanted = seconds(frame_cost(plan_, next), checking);
+  // Along x, the work grows as the error falls. So a step is in vain if it leaves far too much to
+  // do.
+  if (keeps_level && comparison.settings.aspect > 1)
+    wanted *= std::max(excess / std::pow(2 * most_aspect_step, 2), 1.0);
   if (wanted >
           std::max(most_core_seconds, most_times_first * seconds(plan_.frame, plan_.finer_frame)) ||
       checking.bytes > host_memory() / 2 ||
@@ -195,6 +199,7 @@ void CheckedAnswers::choose_level(const Progress& progress) {
     }
   }
   double error = HUGE_VAL;
+  int stalls = 0;
   for (Progress part = progress.part(fraction, 1);; part = progress.part(1, 1)) {
     take_scales(best.answers);
     check(best, part);
@@ -202,7 +207,8 @@ void CheckedAnswers::choose_level(const Progress& progress) {
     for (const Answer& answer : best.answers) error = std::max(error, relative_error(answer));
     if (error <= (others > 0 ? checked_fraction : 1) * tolerance) break;
     // With the user's cells, a level only removes the errors of the box.
-    if (plan_.numerics.cells_per_wavelength && error > stalled_fraction * before) break;
+    stalls = error > stalled_fraction * before ? stalls + 1 : 0;
+    if (stalls >= (plan_.numerics.cells_per_wavelength ? 1 : 2)) break;
     const int level = best.settings.level;
     std::optional<Comparison> next = refine(best, others, progress.part(1, 1));
     if (!next) break;

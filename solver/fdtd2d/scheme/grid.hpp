@@ -24,6 +24,8 @@ struct Grid {
   int front = 0;  ///< The cells of each absorber. There may be none at the back.
   int back = 0;
   int side = 0;
+  double grade =
+      0;  ///< Thicker absorbers have a higher one, which makes them smoother and stronger.
   double highest_index = 1;  ///< Of the waves that the stencils serve.
 
   [[nodiscard]] double x(double row) const { return first_x + row * cell; }
@@ -48,11 +50,13 @@ struct Grid {
   }
 
  private:
-  /// In four wavelengths this reflects 1e-4 at 25 degrees from the normal, and 1e-3 at 60 degrees.
-  static double absorption(double depth, int cells) {
+  /// At grade 0, four wavelengths reflect 1e-4 at 25 degrees from the normal, and 1e-3 at 60
+  /// degrees. Each grade, with 1.6 wavelengths more, gains a factor of ten near the normal.
+  [[nodiscard]] double absorption(double depth, int cells) const {
     if (depth <= 0 || cells == 0) return 0;
     const double fraction = std::min(depth / (cells + 1), 1.0);
-    return 3.0 / (cells + 1) * std::pow(fraction / (1 - 0.7 * fraction), 2);
+    return (3 + 1.7 * grade) / (cells + 1) * std::pow(fraction, 2 + 0.7 * grade) /
+           std::pow(1 - 0.7 * fraction, 2);
   }
 };
 
