@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "io/config/sections.hpp"
+#include "io/config/units.hpp"
 #include "io/limits.hpp"
 
 namespace yeecho::config {
@@ -44,7 +45,19 @@ Profile read_listed(const Node& node, double length) {
   std::vector<std::vector<double>> rows(values.size());
   for (std::size_t i = 0; i < rows.size(); ++i)
     rows[i] = scaled_values(values.element(i), node["scale"]);
-  Map map(node.key(), axis, read_axis(node["y_m"]), rows, interpolation);
+  const std::vector<double> y = read_axis(node["y_m"]);
+  Map map(node.key(), axis, y, rows, interpolation);
+  const auto [lowest, highest] = std::ranges::minmax(y);
+  if (lowest > 0 || highest < 0) {
+    node["y_m"].fail(
+        fmt::format("runs from {:g} to {:g} m, and misses the line of sight at y = 0; if it is the "
+                    "machine's Z, "
+                    "subtract the antenna's",
+                    lowest, highest));
+  }
+  if (highest - lowest > std::max(10.0, 20 * length))
+    node["y_m"].warn("doubtful_unit", fmt::format("spans {:g} m; {}", highest - lowest,
+                                                  if_not_metres(highest - lowest)));
   check_on_grid(node, "map", map.line(0).x(), length);
   return map;
 }

@@ -91,8 +91,30 @@ Warnings check_field(const PlasmaSamples& plasma) {
   return {doubtful_unit("plasma.magnetic_field_T", problem)};
 }
 
+/// A beam of two dimensions that is far wider than its grid is long would take minutes to set up.
+Warnings check_beam(const std::string& key, const Beam& beam, const Experiment& experiment) {
+  const double widest = std::max(0.5, 10 * experiment.length);
+  const double spread =
+      std::abs(beam.focus) * speed_of_light / (pi * experiment.band().low * beam.waist);
+  if (const bool is_waist = beam.waist > widest; is_waist || spread > widest) {
+    throw InputError(key + (is_waist ? ".waist_m" : ".focus_m"),
+                     fmt::format("gives a beam that is {:.3g} m wide, for a grid of {:g} m; {}",
+                                 2 * std::hypot(beam.waist, spread), experiment.length,
+                                 if_not_metres(is_waist ? beam.waist : beam.focus)));
+  }
+  if (std::abs(beam.y) < std::max(1.0, 3 * experiment.length)) return {};
+  return {doubtful_unit(key + ".y_m", fmt::format("{:g} m is far from the line of sight; {}",
+                                                  beam.y, if_not_metres(beam.y)))};
+}
+
 Warnings check_lengths(const Experiment& experiment) {
   Warnings warnings;
+  if (!experiment.source.is_round && experiment.source.waist) {
+    warnings = check_beam("source", experiment.source.beam(), experiment);
+    for (std::size_t k = 0; k < experiment.receivers.size(); ++k)
+      warnings = warnings +
+                 check_beam(fmt::format("receivers.{}", k), experiment.receivers[k], experiment);
+  }
   if (const auto warning = doubtful_scale(experiment)) warnings.push_back(*warning);
   if (const auto& antenna = experiment.antenna; antenna && antenna->r >= 30) {
     warnings.push_back(

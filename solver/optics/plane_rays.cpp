@@ -67,6 +67,7 @@ PlaneRay trace(const IndexMap& map, FarEnd far_end, const RayStart& launch, doub
   double nx = std::cos(launch.angle), ny = std::sin(launch.angle);
   PlaneRay ray{.x = x, .y = y, .lowest_y = y, .highest_y = y};
   double path = 0;
+  double phase = 0;
   for (bool is_inside = true; is_inside && path < longest;) {
     const LocalIndex next(map, x + step * nx, y + step * ny);
     const double slope = std::hypot(next.slope_x, next.slope_y);
@@ -91,6 +92,7 @@ PlaneRay trace(const IndexMap& map, FarEnd far_end, const RayStart& launch, doub
       }
     }
     path += step * next.slowness;
+    phase += step * next.slowness * std::hypot(nx, ny);
     is_inside = x >= launch.x && x <= map.x.back() && y >= map.y.front() && y <= map.y.back();
     if (!meets_wall && std::abs(next.squared - 1) < faint) continue;
 
@@ -102,6 +104,7 @@ PlaneRay trace(const IndexMap& map, FarEnd far_end, const RayStart& launch, doub
     ray.y = y;
     ray.index = std::hypot(nx, ny);
     ray.delay = 2 * path / speed_of_light;
+    ray.mean_index = phase / path;
     if (nx <= 0) ray.end = meets_wall ? RayEnd::wall : RayEnd::cutoff;
     if (next.squared > 0.99 * resonant_index_squared) {
       ray.end = RayEnd::resonance;

@@ -42,6 +42,7 @@ struct PlaneRay {
   double lowest_y = 0;
   double highest_y = 0;
   double highest_index = 1;
+  double mean_index = 1;  ///< Over the time of its way in.
 };
 
 /// Where N² is within `faint` of 1, there is no plasma to speak of.

@@ -66,14 +66,14 @@ def assert_right(result, truth, tolerance):
     assert (error <= np.maximum(2 * stated, 5e-4)).all(), (error.max(axis=1), stated.max(axis=1))
 
 
-def slab_truth(yeecho, config, frequency):
+def slab_truth(yeecho, config, frequency, waves=160):
     """What each antenna receives from a slab, as a sum of the frequency solver's plane waves."""
     source = config["source"]
     beams = [source, *(source | other for other in config.get("receivers", []))]
     k = 2 * np.pi * frequency / LIGHT
     reach = min(abs(np.radians(source.get("elevation_deg", 0))) + 9 / (k * source["waist_m"]), 1.5)
-    angles, weights = (reach * values for values in np.polynomial.legendre.leggauss(160))
-    waves = {
+    angles, weights = (reach * values for values in np.polynomial.legendre.leggauss(waves))
+    plane_waves = {
         "solver": "frequency",
         "grid": {
             key: config["grid"][key] for key in ("length_m", "far_end") if key in config["grid"]
@@ -89,7 +89,7 @@ def slab_truth(yeecho, config, frequency):
         "output": {"sample_rate_hz": 1e6},
         "sweep": {"source.elevation_deg": np.degrees(angles).tolist()},
     }
-    yeecho("sweep", waves, "-o", "waves.h5", "--force")
+    yeecho("sweep", plane_waves, "-o", "waves.h5", "--force")
     reflection = signal_of(yeecho.read("waves.h5"), "receiver")[:, 0, 0]
 
     def amplitudes(beam, angles):

@@ -1,7 +1,7 @@
 """Layers that are thinner than a cell of two dimensions, against sums of plane waves."""
 
 import pytest
-from plane import assert_right, slab_truth, small
+from plane import assert_right, received, slab_truth, small
 
 pytestmark = pytest.mark.long
 
@@ -38,9 +38,33 @@ def test_a_jump_of_the_density(yeecho, place):
     assert_right(yeecho.read(), slab_truth(yeecho, config, 25e9), 0.01)
 
 
+@pytest.mark.parametrize(
+    "filament",
+    [
+        "1e19 * exp(-((x - 0.025)^2 + (y - 3000 * (t - 37e-6))^2) / 0.0015^2)",
+        "3e19 * exp(-((x - 0.025)^2 + y^2) / 0.0015^2 - ((t - 37e-6) / 1.5e-6)^2)",
+    ],
+)
+def test_a_thin_filament_that_passes_between_the_checked_frames(yeecho, filament):
+    plasma = {"fluctuations": [{"type": "formula", "absolute_m3": filament}]}
+    config = small(plasma=plasma, source={"waist_m": 0.015}, duration_s=1e-4)
+    yeecho("run", config)
+    found = yeecho.read()
+    rate = f"--set=output.sample_rate_hz={found['@sample_rate_hz']}"
+    yeecho("run", config, "--force", rate, "--set=grid.cells_per_wavelength=10")
+    assert_right(found, received(yeecho.read())[0], 0.01)
+
+
+def test_a_wave_that_goes_on_slowly_over_the_top_of_a_pedestal(yeecho):
+    config = edge("3.75e18 * (1 + tanh((x - 0.025) / 0.005))")
+    yeecho("run", config)
+    # The reflection has a square root at the critical angle, so the sum needs more waves.
+    assert_right(yeecho.read(), slab_truth(yeecho, config, 25e9, waves=2000), 0.01)
+
+
 def test_a_case_that_cannot_be_made_right_fails_and_names_the_way_out(yeecho):
     config = edge("x > 0.0203 ? 1.2e19 : 0")
-    done = yeecho("run", config, "--set=grid.phase_tolerance_rad=1e-4", status=1)
+    done = yeecho("run", config, "--set=grid.phase_tolerance_rad=1e-6", status=1)
     assert "smooth that" in done.stderr
     assert yeecho.read("result.partial.h5")["@status"] == "failed"
 

@@ -168,9 +168,9 @@ def test_the_field_in_vacuum_is_the_gaussian_beam(yeecho):
 @pytest.mark.parametrize("mode", "OX")
 def test_a_pulse_has_the_delay_of_its_plane_waves(yeecho, mode):
     plasma = X_SLAB if mode == "X" else {}
-    source = {"type": "pulse", "band_hz": [19e9, 25e9], "frequency_hz": None, "polarization": mode}
+    source = {"type": "pulse", "band_hz": [24e9, 26e9], "frequency_hz": None, "polarization": mode}
     config = small(
-        plasma=plasma, source=source, duration_s=None, output={"frequencies_hz": [19e9, 22e9, 25e9]}
+        plasma=plasma, source=source, duration_s=None, output={"frequencies_hz": [24e9, 25e9, 26e9]}
     )
     result = solved(yeecho, config, 0.01)
     step = 1e7

@@ -266,6 +266,12 @@ def test_check_gives_the_grid_and_a_cost(yeecho):
             },
             ["one row for each x"],
         ),
+        (
+            {"plasma": {"density_m3": {"x_m": [0, 1], "y_m": [1, 2], "values": [[0, 0], [1, 1]]}}},
+            ["y_m", "misses the line of sight"],
+        ),
+        ({"source": {"focus_m": 50}}, ["source.focus_m", "if it is in cm"]),
+        ({"receivers": [{"waist_m": 15}]}, ["receivers.0.waist_m", "if in mm, 0.015"]),
         ({"receivers": [{"azimuth_deg": 1}]}, ["receivers.0", "azimuth_deg"]),
         ({"solver": "frequency", "receivers": [{}]}, ["receivers", "fdtd2d"]),
         ({"solver": "frequency", "source": {"y_m": 0.01}}, ["source.y_m", "fdtd2d"]),

@@ -3,9 +3,6 @@
 namespace yeecho::fdtd2d {
 namespace {
 
-/// About what it takes to start a GPU, test it, and release it.
-constexpr double gpu_start_seconds = 0.7;
-
 /// A tilted beam on a ramp that ends at the wall. It is wider than one warp's strip.
 std::vector<Complex> heard_in_small_frame(const Backend& backend, Mode mode, Precision precision) {
   constexpr double frequency = 6e10;
@@ -71,11 +68,9 @@ void self_test(const Backend& backend) {
   }
 }
 
-Choice<Backend> choose_backend(const BackendRequest& request, double core_seconds) {
+Choice<Backend> choose_backend(const BackendRequest& request) {
   check_request(request);
   if (request.kind == BackendKind::reference) return {make_reference_backend(), ""};
-  if (request.kind == BackendKind::automatic && !request.device && core_seconds < gpu_start_seconds)
-    return {make_cpu_backend(), "this job is done before a GPU would have started"};
   return choose_device<Backend>(
       request, [] { return make_cpu_backend(); },
       [&] { return make_cuda_backend(request.device.value_or(0)); });

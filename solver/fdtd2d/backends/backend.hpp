@@ -73,6 +73,6 @@ std::unique_ptr<Backend> make_reference_backend();
 void self_test(const Backend& backend);
 
 /// Throws RunError if the hardware that was asked for cannot be used.
-Choice<Backend> choose_backend(const BackendRequest& request, double core_seconds);
+Choice<Backend> choose_backend(const BackendRequest& request);
 
 }  // namespace yeecho::fdtd2d

@@ -77,6 +77,13 @@ void trace_central_rays(Plan& plan) {
        "never turns back, so little returns; check its direction, the density and grid.length_m");
   warn(RayEnd::wall, "wall_echo", "meets no cutoff; that echo is the wall's");
   warn(RayEnd::resonance, "resonance", "meets a resonance before any cutoff, and is absorbed");
+  const PlasmaSamples& line = plan.preview.plasma;
+  if (const LocalPlasma densest =
+          line.local(std::ranges::max_element(line.density) - line.density.begin());
+      densest.wc_along_squared() > densest.wc_across_squared())
+    plan.warnings.push_back(
+        {"no_such_mode", "plasma.magnetic_field_T",
+         R"(is mostly along x, but this solver turns all of it onto z; for a wave along the field, use "solver": "frequency")"});
   if (plan.mode() == Mode::x && !plan.survey->has_field())
     plan.warnings.push_back(
         {"no_such_mode", "source.polarization",

@@ -20,14 +20,26 @@ struct Question {
   auto operator<=>(const Question&) const = default;
 };
 
+/// What makes a frame hard for a grid.
+struct Hardness {
+  double periods = 0;     ///< That it took to settle.
+  double tunnelling = 0;  ///< The amplitude that reaches an upper-hybrid layer.
+  double roughness = 0;   ///< Of the density, on the scale of the cells.
+
+  void take(const Hardness& other) {
+    periods = std::max(periods, other.periods);
+    tunnelling = std::max(tunnelling, other.tunnelling);
+    roughness = std::max(roughness, other.roughness);
+  }
+};
+
 /// Each list has a value for each antenna.
 struct Answer {
   std::vector<Complex> values;
   std::vector<Complex> slopes;  ///< By the angular frequency.
   std::vector<double>
-      errors;             ///< Not relative. Until it is checked, this is how far it has settled.
-  double periods = 0;     ///< That it took to settle.
-  double tunnelling = 0;  ///< The amplitude that reaches an upper-hybrid layer.
+      errors;  ///< Not relative. Until it is checked, this is how far it has settled.
+  Hardness hardness = {};
 };
 
 using Answering = std::function<std::vector<Answer>(std::span<const Question>, const Progress&)>;

@@ -30,6 +30,10 @@ constexpr double absorber_wavelengths = 4;
 constexpr double grade_wavelengths = 1.6;
 constexpr double front_fraction = 0.75;
 
+/// A slower wave than this is longer, so its absorbers are thicker, by up to this factor.
+constexpr double usual_index = 0.6;
+constexpr double most_thickening = 6;
+
 /// No memory holds more, and the rows and columns are counted in 32 bits.
 constexpr double most_cells = 1e10;
 
@@ -132,9 +136,12 @@ Grid grid_for(const Plan& plan, const Settings& settings, const Band& band, cons
             box.back - box.front, box.highest_y - box.lowest_y, cells, band.high / 1e9));
   }
   const auto whole = [](double cells) { return static_cast<int>(std::ceil(cells)); };
-  grid.side = whole(absorber / grid.aspect);
+  const auto serving = [&](double index) {
+    return absorber * std::clamp(usual_index / index, 1.0, most_thickening);
+  };
+  grid.side = whole(serving(box.side_index) / grid.aspect);
   grid.front = whole(front_fraction * absorber);
-  grid.back = box.is_open ? whole(absorber) : 0;
+  grid.back = box.is_open ? whole(serving(box.back_index)) : 0;
   grid.rows = grid.first_plasma_row() + whole(depth) + grid.back;
   grid.columns = column_block * whole((height + 1 + 2 * grid.side) / column_block);
   grid.first_x = box.back - (grid.rows - grid.back - (grid.mode == Mode::o ? 0 : 0.5)) * grid.cell;

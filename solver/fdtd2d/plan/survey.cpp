@@ -93,7 +93,14 @@ Survey::Survey(const Experiment& experiment)
   x_ = evenly_spaced(0, experiment.length, nodes(experiment.length));
   y_ = evenly_spaced(-half, half, nodes(half));
   const Points points(experiment, x_, y_);
-  const PlasmaSamples plasma = sample(experiment.plasma, points.x, points.y);
+  PlasmaSamples plasma;
+  try {
+    plasma = sample(experiment.plasma, points.x, points.y);
+  } catch (const InputError& error) {
+    if (experiment.height) throw;
+    throw InputError(error.place(),
+                     error.problem() + ". grid.height_m limits the y at which it is taken");
+  }
   DensitySampler sampler(experiment.plasma, points.x, points.y);
   const auto wp_squared = [&](double sigmas) {
     std::vector<float> values;
@@ -228,6 +235,8 @@ Box Survey::box(const Band& band, double tolerance, int level) const {
     for (const PlaneRay& ray : fan(map, frequency, 1, box.front, small)) {
       box.wait = std::max(box.wait, ray.delay);
       box.highest_index = std::max(box.highest_index, ray.highest_index);
+      box.side_index = std::min(box.side_index, ray.mean_index);
+      if (ray.end == RayEnd::none) box.back_index = std::min(box.back_index, ray.index);
     }
   }
   if (const auto& height = experiment_.height; height && !is_foreseen) {

@@ -29,6 +29,8 @@ struct Box {
   double lowest_y = 0;
   double highest_y = 0;
   double highest_index = 1;
+  double side_index = 1;  ///< Of the slowest waves that the absorbers must serve.
+  double back_index = 1;
   double wait = 0;  ///< The time after which the main echo has come back to the front.
 };
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "solver/check/check.hpp"
+#include "solver/fdtd2d/run/refinement.hpp"
 
 namespace yeecho::fdtd2d {
 namespace {
@@ -14,30 +15,13 @@ namespace {
 constexpr double distance_factor = 1.5;
 /// The checked frames stand for the others, so they must keep this fraction of the tolerance.
 constexpr double checked_fraction = 0.5;
-/// A frame is harder than the checked ones if it rings, or tunnels, this many times more.
+/// A frame is unlike the checked ones if it is this many times harder, or as much further from
+/// them.
 constexpr double harder_factor = 1.5;
 
-/// A refinement that leaves more than this fraction of the error has not helped.
-constexpr double stalled_fraction = 0.8;
-/// Refinement ends at this level, or where it takes both this long on a core and this many times
-/// the first level's work.
-constexpr int highest_level = 6;
-constexpr double most_core_seconds = 200;
-constexpr double most_times_first = 100;
-
-/// The grid's error at an upper-hybrid layer is up to a few times the amplitude that gets there.
+/// The grid's error at an upper-hybrid layer is a few times the amplitude that gets there. So that
+/// does no harm below this fraction of the tolerance.
 constexpr double harmless_tunnelling = 0.1;
-/// That error is of second order in the cells along x. They are refined by a factor between these.
-constexpr double least_aspect_step = 1.4;
-constexpr double most_aspect_step = 3;
-
-/// In a smooth plasma the error falls with about this power of the cells. A long record that misses
-/// by little gets the cells for a part of its limit. It has this many frames for each that is
-/// checked.
-constexpr double cell_order = 6;
-constexpr double cell_step_margin = 1.6;
-constexpr double most_cell_step = 1.3;
-constexpr double fewest_others = 8;
 
 /// They keep step with no comb's channels, and include both ends.
 std::vector<Question> questions_to_check(const Plan& plan) {
@@ -52,7 +36,8 @@ std::vector<Question> questions_to_check(const Plan& plan) {
 }
 
 std::vector<double> as_numbers(const Answer& answer, const Effort& effort) {
-  std::vector<double> numbers{answer.periods, answer.tunnelling, static_cast<double>(effort.frames),
+  std::vector<double> numbers{answer.hardness.periods, answer.hardness.tunnelling,
+                              answer.hardness.roughness, static_cast<double>(effort.frames),
                               static_cast<double>(effort.updates)};
   for (std::size_t k = 0; k < answer.values.size(); ++k)
     numbers.insert(numbers.end(),
@@ -62,9 +47,9 @@ std::vector<double> as_numbers(const Answer& answer, const Effort& effort) {
 }
 
 std::pair<Answer, Effort> from_numbers(std::span<const double> numbers) {
-  Answer answer{{}, {}, {}, numbers[0], numbers[1]};
-  const Effort effort{std::llround(numbers[2]), std::llround(numbers[3])};
-  for (numbers = numbers.subspan(4); !numbers.empty(); numbers = numbers.subspan(5)) {
+  Answer answer{{}, {}, {}, {numbers[0], numbers[1], numbers[2]}};
+  const Effort effort{std::llround(numbers[3]), std::llround(numbers[4])};
+  for (numbers = numbers.subspan(5); !numbers.empty(); numbers = numbers.subspan(5)) {
     answer.values.emplace_back(numbers[0], numbers[1]);
     answer.slopes.emplace_back(numbers[2], numbers[3]);
     answer.errors.push_back(numbers[4]);
@@ -113,8 +98,14 @@ double CheckedAnswers::relative_error(const Answer& answer) const {
   return most;
 }
 
+double CheckedAnswers::largest_error(std::span<const Answer> answers) const {
+  double most = 0;
+  for (const Answer& answer : answers) most = std::max(most, relative_error(answer));
+  return most;
+}
+
 bool CheckedAnswers::tunnels(const Answer& answer) const {
-  return answer.tunnelling > harmless_tunnelling * plan_.numerics.tolerance;
+  return answer.hardness.tunnelling > harmless_tunnelling * plan_.numerics.tolerance;
 }
 
 void CheckedAnswers::check(Comparison& comparison, const Progress& progress) {
@@ -137,50 +128,25 @@ void CheckedAnswers::check(Comparison& comparison, const Progress& progress) {
 std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comparison,
                                                                  double others,
                                                                  const Progress& progress) {
-  const double faintest = std::ranges::min(scales_);
-  Settings next = refined(plan_, comparison.settings, faintest);
-  double error = 0;
-  bool has_thin_layer = has_jumps_;
-  for (const Answer& answer : comparison.answers) {
-    error = std::max(error, relative_error(answer));
-    has_thin_layer = has_thin_layer || tunnels(answer);
-  }
-  // As long as it helps, only the cells are refined where that is much cheaper than a whole level.
-  const double excess = error / (checked_fraction * plan_.numerics.tolerance);
-  const double cell_step = std::pow(cell_step_margin * excess, 1 / cell_order);
-  const bool is_worth_it =
-      cell_step < most_cell_step &&
-      others > fewest_others * static_cast<double>(comparison.questions.size());
-  const bool keeps_level = !plan_.numerics.cells_per_wavelength &&
-                           (has_thin_layer || is_worth_it) &&
-                           error < stalled_fraction * comparison.error_before;
-  if (keeps_level) {
-    next = comparison.settings;
-    // A jump or a resonance is thin along x only.
-    if (has_thin_layer)
-      next.aspect *= std::clamp(std::sqrt(excess), least_aspect_step, most_aspect_step);
-    if (!has_thin_layer) next.cells_per_wavelength *= cell_step;
-  }
-  if (next.level > highest_level) return std::nullopt;
-  const double checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1;
-  const auto seconds = [&](const FrameCost& own, const FrameCost& finer_one) {
-    return (others + checks) * own.core_seconds + checks * finer_one.core_seconds;
-  };
-  const FrameCost checking = frame_cost(plan_, finer(plan_, next, faintest));
-  double wanted = seconds(frame_cost(plan_, next), checking);
-  // Along x, the work grows as the error falls. So a step is in vain if it leaves far too much to
-  // do.
-  if (keeps_level && comparison.settings.aspect > 1)
-    wanted *= std::max(excess / std::pow(2 * most_aspect_step, 2), 1.0);
-  if (wanted >
-          std::max(most_core_seconds, most_times_first * seconds(plan_.frame, plan_.finer_frame)) ||
-      checking.bytes > host_memory() / 2 ||
-      device_bytes_per_cell * static_cast<double>(checking.grid.size()) > backend_.memory())
-    return std::nullopt;
+  const double error = largest_error(comparison.answers);
+  const Miss miss{.excess = error / (checked_fraction * plan_.numerics.tolerance),
+                  .has_thin_layer = has_jumps_ || std::ranges::any_of(comparison.answers,
+                                                                      [&](const Answer& one) {
+                                                                        return tunnels(one);
+                                                                      }),
+                  .may_keep_level = error < stalled_fraction * comparison.error_before,
+                  .faintest = std::ranges::min(scales_),
+                  .checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1,
+                  .others = others};
+  const std::optional<Settings> next =
+      settings_after(plan_, comparison.settings, miss, backend_.memory());
+  if (!next) return std::nullopt;
   if (next != comparison.finer)
-    comparison.finer_answers = solve(comparison.questions, next, scales_, progress);
-  return Comparison{next, std::move(comparison.questions), std::move(comparison.finer_answers), {},
-                    {},   keeps_level ? error : HUGE_VAL};
+    comparison.finer_answers = solve(comparison.questions, *next, scales_, progress);
+  return Comparison{.settings = *next,
+                    .questions = std::move(comparison.questions),
+                    .answers = std::move(comparison.finer_answers),
+                    .error_before = next->level == comparison.settings.level ? error : HUGE_VAL};
 }
 
 void CheckedAnswers::choose_level(const Progress& progress) {
@@ -200,37 +166,30 @@ void CheckedAnswers::choose_level(const Progress& progress) {
   }
   double error = HUGE_VAL;
   int stalls = 0;
-  for (Progress part = progress.part(fraction, 1);; part = progress.part(1, 1)) {
+  for (;;) {
     take_scales(best.answers);
-    check(best, part);
-    const double before = std::exchange(error, 0);
-    for (const Answer& answer : best.answers) error = std::max(error, relative_error(answer));
+    check(best, progress.part(fraction, 1));
+    const double before = std::exchange(error, largest_error(best.answers));
     if (error <= (others > 0 ? checked_fraction : 1) * tolerance) break;
     // With the user's cells, a level only removes the errors of the box.
     stalls = error > stalled_fraction * before ? stalls + 1 : 0;
     if (stalls >= (plan_.numerics.cells_per_wavelength ? 1 : 2)) break;
-    const int level = best.settings.level;
-    std::optional<Comparison> next = refine(best, others, progress.part(1, 1));
+    std::optional<Comparison> next = refine(best, others, progress.part(0, fraction));
     if (!next) break;
+    refinements_.push_back(change_in_words(best.settings, next->settings));
     best = std::move(*next);
-    const Settings& now = best.settings;
-    refinements_.push_back(
-        now.level == level
-            ? fmt::format("{:.3g} cells a wavelength{}", now.aspect * now.cells_per_wavelength,
-                          now.aspect > 1 ? " along x" : "")
-        : plan_.numerics.cells_per_wavelength
-            ? "a larger box"
-            : fmt::format("{:.3g} cells a wavelength and a larger box", now.cells_per_wavelength));
   }
 
   settings_ = best.settings;
-  hardest_.errors.assign(plan_.antennas(), 0);
-  for (std::size_t index = 0; index < best.answers.size(); ++index) {
-    const Answer& answer = checked_[best.questions[index]] = best.answers[index];
+  for (std::size_t k = 0; k < best.answers.size(); ++k)
+    checked_[best.questions[k]] = best.answers[k];
+  samples_ = std::move(best.answers);
+  typical_errors_.assign(plan_.antennas(), 0);
+  for (const Answer& answer : samples_) {
+    hardest_.take(answer.hardness);
     for (std::size_t k = 0; k < answer.errors.size(); ++k)
-      hardest_.errors[k] = std::max(hardest_.errors[k], answer.errors[k]);
-    hardest_.periods = std::max(hardest_.periods, answer.periods);
-    hardest_.tunnelling = std::max(hardest_.tunnelling, answer.tunnelling);
+      typical_errors_[k] = std::max(typical_errors_[k], answer.errors[k]);
+    widest_gap_ = std::max(widest_gap_, distance_to_samples(answer));
   }
   if (error > tolerance && others > 0 && !is_limited_by_user(plan_.experiment, plan_.numerics)) {
     throw RunError(
@@ -303,6 +262,27 @@ void CheckedAnswers::solve_segments(std::size_t first, std::size_t end, SegmentS
   solver_.solve(questions, settings_, scales_, take, progress);
 }
 
+double CheckedAnswers::distance_to_samples(const Answer& answer) const {
+  double nearest = HUGE_VAL;
+  for (const Answer& sample : samples_) {
+    double farthest = 0;
+    for (std::size_t k = 0; k < scales_.size(); ++k)
+      farthest = std::max(farthest, std::abs(answer.values[k] - sample.values[k]) / scales_[k]);
+    if (&sample != &answer) nearest = std::min(nearest, farthest);
+  }
+  return std::isinf(nearest) ? 0 : nearest;
+}
+
+/// A brief event, such as a passing filament, falls between the samples. It shows in the density or
+/// in the signal.
+bool CheckedAnswers::is_like_the_samples(const Answer& answer) const {
+  const Hardness& own = answer.hardness;
+  return own.periods <= harder_factor * hardest_.periods &&
+         own.roughness <= harder_factor * hardest_.roughness &&
+         (!tunnels(answer) || own.tunnelling <= harder_factor * hardest_.tunnelling) &&
+         distance_to_samples(answer) <= harder_factor * widest_gap_ + plan_.numerics.tolerance;
+}
+
 /// Each one is refined as far as it needs.
 void CheckedAnswers::check_alone(std::vector<Question> questions, const Progress& progress) {
   std::optional<Comparison> open = Comparison{settings_, std::move(questions), {}};
@@ -337,11 +317,9 @@ std::vector<Answer> CheckedAnswers::answers(std::span<const Question> questions,
 
   std::vector<Question> harder;
   std::ranges::copy_if(unique, std::back_inserter(harder), [&](const Question& one) {
-    const Answer& answer = unchecked_.at(one);
-    return answer.periods > harder_factor * hardest_.periods ||
-           (tunnels(answer) && answer.tunnelling > harder_factor * hardest_.tunnelling);
+    return !is_like_the_samples(unchecked_.at(one));
   });
-  check_alone(std::move(harder), progress.part(1, 1));
+  check_alone(std::move(harder), progress);
 
   std::vector<Answer> all;
   all.reserve(questions.size());
@@ -349,7 +327,7 @@ std::vector<Answer> CheckedAnswers::answers(std::span<const Question> questions,
     const bool is_checked = checked_.contains(question);
     Answer& answer = all.emplace_back((is_checked ? checked_ : unchecked_).at(question));
     for (std::size_t k = 0; !is_checked && k < answer.errors.size(); ++k)
-      answer.errors[k] += hardest_.errors[k];
+      answer.errors[k] += typical_errors_[k];
   }
   return all;
 }

@@ -26,7 +26,7 @@ class CheckedAnswers {
   /// Once all first questions have their answers, each antenna's scale is its rms over them.
   void take_scales_of_record();
 
-  /// With their errors. A frame that is harder than all that were checked gets a check of its own.
+  /// With their errors. A frame that is unlike all that were checked gets a check of its own.
   [[nodiscard]] std::vector<Answer> answers(std::span<const Question> questions,
                                             const Progress& progress);
 
@@ -56,7 +56,10 @@ class CheckedAnswers {
   std::optional<Comparison> refine(Comparison comparison, double others, const Progress& progress);
   void check_alone(std::vector<Question> questions, const Progress& progress);
   void take_scales(std::span<const Answer> answers);
+  [[nodiscard]] double distance_to_samples(const Answer& answer) const;
+  [[nodiscard]] bool is_like_the_samples(const Answer& answer) const;
   [[nodiscard]] bool tunnels(const Answer& answer) const;
+  [[nodiscard]] double largest_error(std::span<const Answer> answers) const;
   [[nodiscard]] double relative_error(const Answer& answer) const;
 
   const Plan& plan_;
@@ -64,8 +67,12 @@ class CheckedAnswers {
   FrameSolver solver_;
   Settings settings_;
   std::vector<double> scales_;
-  Answer
-      hardest_;  ///< The largest errors, periods and tunnelling of the frames that chose the level.
+  /// The answers that chose the level, their largest errors and hardness, and how far one of them
+  /// lies at most from the next.
+  std::vector<Answer> samples_;
+  std::vector<double> typical_errors_;
+  Hardness hardest_;
+  double widest_gap_ = 0;
   std::map<Question, Answer> unchecked_;
   std::map<Question, Answer> checked_;
   bool has_jumps_ = false;

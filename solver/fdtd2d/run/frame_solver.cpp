@@ -40,7 +40,7 @@ struct Running {
   int side;  ///< -1 or 1 for the frames of a slope, and otherwise 0.
   std::unique_ptr<Fields> fields;
   double wait;  ///< In periods.
-  double tunnelling;
+  Hardness hardness;
   std::vector<Settling> antennas;
   double reported = 0;  ///< The fraction of it that the progress counts.
 
@@ -48,6 +48,23 @@ struct Running {
     return static_cast<double>(fields->rounds) * fields->frame.periods_in_round();
   }
 };
+
+/// The root of the summed squares of the fourth differences along both axes.
+double roughness_of(const std::vector<double>& values, std::size_t columns) {
+  double sum = 0;
+  for (std::size_t first = 2 * columns; first + 2 * columns < values.size(); first += columns) {
+    const double* u = &values[first];
+    const auto along = static_cast<std::ptrdiff_t>(columns);
+#pragma omp simd reduction(+ : sum)
+    for (std::ptrdiff_t j = 2; j < along - 2; ++j) {
+      const double in_x =
+          u[j - 2 * along] + u[j + 2 * along] - 4 * (u[j - along] + u[j + along]) + 6 * u[j];
+      const double in_y = u[j - 2] + u[j + 2] - 4 * (u[j - 1] + u[j + 1]) + 6 * u[j];
+      sum += in_x * in_x + in_y * in_y;
+    }
+  }
+  return std::sqrt(sum);
+}
 
 /// The value and the slope between two frames. It takes out their common delay first, so that only
 /// the differences of delays add an error.
@@ -62,8 +79,7 @@ Answer between(Answer below, const Answer& above, double step) {
     below.slopes[k] = (Complex(0, turn) * below.values[k] + (high - low) / 2.0) / step;
     below.errors[k] = std::max(below.errors[k], above.errors[k]);
   }
-  below.periods = std::max(below.periods, above.periods);
-  below.tunnelling = std::max(below.tunnelling, above.tunnelling);
+  below.hardness.take(above.hardness);
   return below;
 }
 
@@ -130,14 +146,15 @@ class FrameSolver::Queue {
     const double frequency = question.frequency + side * plan_.slope_step() / (2 * pi);
     const auto antennas = scene.antennas(frequency);
     Medium medium = scene.medium(samplers.at(&scene), frequency, question.time);
-    const double tunnelling = plan_.mode() == Mode::x
-                                  ? absorb_at_upper_hybrid(scene.grid, antennas->wavenumber, medium)
-                                  : 0;
+    Hardness hardness{.roughness = roughness_of(medium.x, scene.grid.columns)};
+    hardness.tunnelling = plan_.mode() == Mode::x
+                              ? absorb_at_upper_hybrid(scene.grid, antennas->wavenumber, medium)
+                              : 0;
     return {place,
             side,
             stepper.load({scene.grid, antennas, medium, settings_.round_steps()}, medium),
             scene.box.wait * frequency,
-            tunnelling,
+            hardness,
             std::vector<Settling>(plan_.antennas())};
   }
 
@@ -172,7 +189,8 @@ class FrameSolver::Queue {
   }
 
   void finish(const Running& one) {
-    Answer answer{{}, std::vector<Complex>(one.antennas.size()), {}, one.periods(), one.tunnelling};
+    Answer answer{{}, std::vector<Complex>(one.antennas.size()), {}, one.hardness};
+    answer.hardness.periods = one.periods();
     for (const Settling& antenna : one.antennas) {
       answer.values.push_back(antenna.value());
       answer.errors.push_back(antenna.error());

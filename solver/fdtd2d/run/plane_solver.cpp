@@ -220,10 +220,12 @@ class PlaneSolver : public Solver {
            (changes(one.experiment.plasma) || !waveform.is_steady() || waveform.channels() > 1);
   }
 
-  /// Whether a GPU is worth starting depends on the work.
+  /// Refinement can make any job long, so it always takes a GPU, which starts meanwhile.
   [[nodiscard]] StartingEngine start(const BackendRequest& request) const override {
-    return [request](const Workload& work) -> Choice<Engine> {
-      auto [backend, reason] = choose_backend(request, work.core_seconds);
+    const auto starting = std::make_shared<std::future<Choice<Backend>>>(
+        in_background_if_possible([request] { return choose_backend(request); }));
+    return [request, starting](const Workload& work) -> Choice<Engine> {
+      auto [backend, reason] = starting->get();
       check_device_memory(plane_plan(work.largest), *backend);
       return {std::make_unique<PlaneEngine>(std::move(backend), request), reason};
     };

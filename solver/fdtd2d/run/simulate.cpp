@@ -97,13 +97,15 @@ Result simulate(const Plan& plan, const Backend& backend, int threads, SegmentSt
   const double all = checking_frames(plan) + plan.frames() + wave_frames(plan);
   const double checked = (checking_frames(plan) + static_cast<double>(plan.checks())) / all;
   const double recorded = 1 - wave_frames(plan) / all;
+  // The record may ask for more frames than were foreseen.
+  const double stepped = std::lerp(checked, recorded, 0.95);
   CheckedAnswers answers(plan, backend, threads);
   Result result;
   try {
     answers.choose_level(progress.part(0, checked));
-    answers.solve_segments(0, plan.segments, store, progress.part(checked, recorded));
+    answers.solve_segments(0, plan.segments, store, progress.part(checked, stepped));
     answers.take_scales_of_record();
-    result = record_all(plan, answers, progress.part(recorded, recorded));
+    result = record_all(plan, answers, progress.part(stepped, recorded));
     if (wave && plan.experiment.output.wave)
       result.warnings = result.warnings + solve_waves(plan, answers.settings(), backend, threads,
                                                       wave, progress.part(recorded, 1));

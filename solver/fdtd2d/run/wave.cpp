@@ -113,6 +113,8 @@ class WaveSolver {
            .lowest_y = std::min(box.lowest_y, plan_.map.y.front()),
            .highest_y = std::max(box.highest_y, plan_.map.y.back()),
            .highest_index = box.highest_index,
+           .side_index = box.side_index,
+           .back_index = box.back_index,
            .wait = box.wait + 2 * box.front / speed_of_light};
     scene_.emplace(plan_, box, grid_for(plan_, settings_, band, box));
   }

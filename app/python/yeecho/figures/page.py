@@ -69,6 +69,8 @@ def panels_of(data: Data) -> list[Panel]:
         name in data and (not passes or bool((abs(data[name].co) > FAINT_ECHO).any()))
         for name in ("reflection", "receiver")
     )
+    # Steady tones in a static plasma give a constant, which the I/Q plane shows.
+    is_constant = is_plane and record and not chirp and plane.is_constant(data)
     wanted: list[tuple[bool, list[Panel]]] = [
         (is_plane and ("plasma_map" in data or "wave" in data), [plane.beam]),
         (is_plane and "wave" in data, [plane.weighting]),
@@ -80,8 +82,9 @@ def panels_of(data: Data) -> list[Panel]:
         (spectrum, [signals.delay]),
         (spectrum and not (single and "echo" in data), [signals.amplitude]),
         (spectrum and not single, [signals.scatter]),
-        (record and single, [signals.mixer]),
-        (record, [signals.beat] if chirp else [signals.phase, signals.plane]),
+        (record and single and not is_constant, [signals.mixer]),
+        (record and not is_constant, [signals.beat if chirp else signals.phase]),
+        (record and not chirp, [signals.plane]),
         (single and "bistatic" in data, [plane.bistatic]),
         (passes, [transmission.amplitude, transmission.phase, transmission.polarization]),
         (transmission.loses_power(data), [transmission.power]),
@@ -148,6 +151,13 @@ def mosaic_of(count: int) -> list[list[int]]:
     return [cells[row * columns : (row + 1) * columns] for row in range(rows)]
 
 
+def mosaic_with_maps(count: int, maps: int) -> list[list[int]]:
+    """The first panels are maps, which take two rows each."""
+    others = list(range(maps, count))
+    others += others[-1:] * (len(others) % 2)
+    return [[*range(maps), *others[row::2]] for row in range(2)]
+
+
 def animated(data: Data, output: PathLike) -> Figure:
     with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(12.8, 5.4), dpi=100, constrained_layout=True)
@@ -165,10 +175,12 @@ def draw(
     panels = panels_of(data)
     if not panels:
         raise InputError(f"{data.path}: holds nothing to draw; finish the run first")
-    mosaic = mosaic_of(len(panels))
+    maps = sum(panel in (plane.beam, plane.weighting) for panel in panels)
+    mosaic = mosaic_with_maps(len(panels), maps) if maps else mosaic_of(len(panels))
+    width = 12.8 * max(1, len(mosaic[0]) / MOST_COLUMNS)
     height = max(5.4, 3.6 * len(mosaic))
     with matplotlib.rc_context(STYLE):
-        figure = Figure(figsize=(12.8, height), dpi=125, constrained_layout=True)
+        figure = Figure(figsize=(width, height), dpi=125, constrained_layout=True)
         figure.suptitle(title_of(data), fontsize=16)
         for cell, axes in figure.subplot_mosaic(mosaic).items():
             panels[cell](axes, data)

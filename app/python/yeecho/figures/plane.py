@@ -41,6 +41,10 @@ def is_plane(data: Data) -> bool:
     return "height_m" in data.attrs
 
 
+def is_constant(data: Data) -> bool:
+    return bool((data.receiver.co == data.receiver.co.isel(time=0)).all())
+
+
 def _image(axes: Axes, group: xr.Dataset, values: Floats, **style: Any) -> Any:
     x, y = group.x.values / CM, group.y.values / CM
     axes.set(xlabel="x (cm)", ylabel="y (cm)")
@@ -79,7 +83,7 @@ def _cutoff(axes: Axes, data: Data) -> None:
         x, y = plasma.x.values / CM, plasma.y.values / CM
         axes.contour(x, y, cutoffs.T, [frequency], colors=CUTOFF_COLOUR, linewidths=1.2)
         axes.plot([], [], color=CUTOFF_COLOUR, lw=1.2, label=f"Cutoff, {frequency / GHZ:.4g} GHz")
-        axes.legend(loc="lower left", handlelength=1)
+        axes.legend(loc="lower left", handlelength=1, fontsize=9)
 
 
 def _antennas(axes: Axes, data: Data) -> None:

@@ -152,6 +152,8 @@ def _unit_circle(axes: Axes, data: Data) -> None:
         circle = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
         axes.plot(circle.real, circle.imag, color=GREY, linewidth=0.8, linestyle="--")
         axes.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1])
+    else:
+        axes.locator_params(nbins=4)
     axes.set_aspect("equal", adjustable="datalim")
 
 

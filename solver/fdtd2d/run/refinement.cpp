@@ -1,0 +1,75 @@
+#include "solver/fdtd2d/run/refinement.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/fdtd2d/backends/backend.hpp"
+
+namespace yeecho::fdtd2d {
+namespace {
+
+/// Refinement ends at this level, or where it takes both this long on a core and this many times
+/// the first work.
+constexpr int highest_level = 6;
+constexpr double most_core_seconds = 200;
+constexpr double most_times_first = 100;
+
+/// The error of a thin layer is of second order in the cells along x. One step refines those by a
+/// factor between these.
+constexpr double least_aspect_step = 1.4;
+constexpr double most_aspect_step = 3;
+
+/// In a smooth plasma the error falls with about this power of the cells. A step aims this far
+/// below the limit, and is taken only if it is much cheaper than a level, for a record with this
+/// many frames for each that is checked.
+constexpr double cell_order = 6;
+constexpr double cell_step_margin = 1.6;
+constexpr double most_cell_step = 1.3;
+constexpr double fewest_others = 8;
+
+Settings next_settings(const Plan& plan, Settings settings, const Miss& miss) {
+  const bool may_keep_level = miss.may_keep_level && !plan.numerics.cells_per_wavelength;
+  const double cell_step = std::pow(cell_step_margin * miss.excess, 1 / cell_order);
+  if (may_keep_level && miss.has_thin_layer) {
+    settings.aspect *= std::clamp(std::sqrt(miss.excess), least_aspect_step, most_aspect_step);
+  } else if (may_keep_level && cell_step < most_cell_step &&
+             miss.others > fewest_others * miss.checks) {
+    settings.cells_per_wavelength *= cell_step;
+  } else {
+    return refined(plan, settings, miss.faintest);
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::optional<Settings> settings_after(const Plan& plan, const Settings& settings, const Miss& miss,
+                                       double device_memory) {
+  const Settings next = next_settings(plan, settings, miss);
+  if (next.level > highest_level) return std::nullopt;
+  const auto seconds = [&](const FrameCost& own, const FrameCost& checking) {
+    return (miss.others + miss.checks) * own.core_seconds + miss.checks * checking.core_seconds;
+  };
+  const FrameCost checking = frame_cost(plan, finer(plan, next, miss.faintest));
+  // At a thin layer the work grows as the error falls, so all that is still to come is known
+  // roughly.
+  const double left = miss.excess * std::pow(settings.aspect / next.aspect, 2) / 4;
+  const double wanted =
+      seconds(frame_cost(plan, next), checking) * (settings.aspect > 1 ? std::max(left, 1.0) : 1);
+  if (wanted >
+          std::max(most_core_seconds, most_times_first * seconds(plan.frame, plan.finer_frame)) ||
+      checking.bytes > host_memory() / 2 ||
+      device_bytes_per_cell * static_cast<double>(checking.grid.size()) > device_memory)
+    return std::nullopt;
+  return next;
+}
+
+std::string change_in_words(const Settings& before, const Settings& after) {
+  if (after.aspect != before.aspect)
+    return fmt::format("{:.3g} cells a wavelength along x",
+                       after.aspect * after.cells_per_wavelength);
+  if (after.cells_per_wavelength == before.cells_per_wavelength) return "a larger box";
+  return fmt::format("{:.3g} cells a wavelength{}", after.cells_per_wavelength,
+                     after.level > before.level ? " and a larger box" : "");
+}
+
+}  // namespace yeecho::fdtd2d
