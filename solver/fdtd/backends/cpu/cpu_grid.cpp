@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
+#include <utility>
 
 #include "solver/fdtd/backends/cpu/filter_store.hpp"
 #include "solver/fdtd/backends/cpu/strip_store.hpp"
@@ -9,6 +11,11 @@
 
 namespace yeecho::fdtd::cpu {
 namespace {
+
+bool is_same_plasma(const NodePlasma& a, const NodePlasma& b) {
+  return a.w == b.w && a.r[0] == b.r[0] && a.r[1] == b.r[1] && a.r[2] == b.r[2] && a.nu == b.nu &&
+         a.metal == b.metal;
+}
 
 template <class Update>
 class GridOf : public CpuGrid {
@@ -66,12 +73,21 @@ class GridOf : public CpuGrid {
 
   void set_wp_dt_squared(std::span<const double> wp_dt_squared) override {
     assert(wp_dt_squared.size() == problem_.nodes());
-    wp_dt_squared_.assign(wp_dt_squared.begin(), wp_dt_squared.end());
+    wp_dt_squared_.resize(wp_dt_squared.size(), NAN);
+    // The coefficients cost as much as ten steps. Often most nodes keep theirs, and an absorber's
+    // nodes all have the same.
+    Coefficients made{};
+    NodePlasma made_for{.w = NAN};
     for (std::size_t node = 0; node < wp_dt_squared.size(); ++node) {
+      const double w = wp_dt_squared[node];
+      if (std::exchange(wp_dt_squared_[node], w) == w) continue;
+      const NodePlasma plasma = problem_.at(node, w);
+      if (!is_same_plasma(plasma, made_for)) {
+        made = scheme::coefficients_of<Update>(problem_.stencil, plasma);
+        made_for = plasma;
+      }
       const auto [first, stride] = store_.coefficients(node);
-      scheme::scatter(
-          scheme::coefficients_of<Update>(problem_.stencil, problem_.at(node, wp_dt_squared[node])),
-          first, stride);
+      scheme::scatter(made, first, stride);
     }
     for (std::size_t strip = 0; strip < store_.strips().size(); ++strip) {
       store_.fill_coefficient_halo(strip);
