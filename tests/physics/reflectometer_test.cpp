@@ -222,6 +222,17 @@ TEST(ChangingPlasma, WhatTheGridCannotFollowGetsAMessage) {
   EXPECT_EQ(lines_of(plan_of(probed_ramp, with("0.01*sin(2*pi*3e5*t + 2000*x)")).warnings), "");
 }
 
+// The electrons that a jump covers in one update start to oscillate in step, and would radiate.
+TEST(ChangingPlasma, AJumpMovesLessThanACellInOneUpdate) {
+  constexpr double speed = 4.6e5;
+  const Plan plan = plan_of(probed_ramp, {"grid.cells=11001", "plasma.density_m3=3e19 * (x > 0.05)",
+                                          "plasma.displacement_m=4.6e5 * t"});
+  const auto steps = static_cast<double>(plan.schedule.density_update_interval);
+  EXPECT_LT(speed * steps * plan.schedule.dt, plan.dx());
+  const double doppler = 2 * 50e9 * speed / speed_of_light;
+  EXPECT_NEAR(plan.shift, doppler, 1e-3 * doppler);  // The speed is a difference in time.
+}
+
 TEST(Receiver, RefusesWhatItCannotSeparateOrPass) {
   EXPECT_SAYS(
       refusal_of(probed_ramp, {"source.frequency_hz=[50e9, 50.1e9]", "output.sample_rate_hz=1e9"}),

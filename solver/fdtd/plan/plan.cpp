@@ -84,10 +84,12 @@ std::vector<Band> overrun_bands(const Experiment& experiment, const Timeline& ti
 
 /// Where the waves are, if that is not the source's band. Steady tones hold their own frequencies,
 /// with the shifts that their receiver passes.
-std::vector<Band> occupied_bands(const Experiment& experiment, const Timeline& timeline) {
+std::vector<Band> occupied_bands(const Experiment& experiment, const Timeline& timeline,
+                                 Control control) {
   std::vector<Band> bands;
   if (experiment.waveform().pulse() != nullptr) return bands;
   if (!experiment.waveform().is_steady()) return overrun_bands(experiment, timeline);
+  if (control == Control::caller) return bands;  // It may shift a tone anywhere in the band.
   const Band all = experiment.band();
   const double shift = changes(experiment.plasma) ? timeline.sample_rate : 0;
   for (const Tone& tone : experiment.waveform().tones())
@@ -175,8 +177,7 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
       .max_density = design_density(experiment, seen.plasma, timeline, rates, control),
       .ends_between_nodes = between,
       .last_density = rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
-      .occupied = control == Control::case_alone ? occupied_bands(experiment, timeline)
-                                                 : std::vector<Band>(),
+      .occupied = occupied_bands(experiment, timeline, control),
       .heard = is_foreseen ? heard_band(experiment, timeline) : std::nullopt,
       .tolerated_echo = is_foreseen && numerics.is_auto && wait == 1 ? numerics.tolerance : 0,
       .least_index = wait > 1 ? usual_least_index / std::min(std::sqrt(wait), 4.0)
@@ -185,8 +186,11 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
           is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};
   CellAverages averages(experiment.plasma, seen.plasma, design);
   Discretisation grid = discretise_averaged(seen.plasma, averages, design);
-  Schedule schedule =
-      make_schedule(experiment, timeline, rates, grid.dt, numerics.chosen.density_updates);
+  const bool jump_moves = experiment.plasma.displacement && !averages.jumps().empty();
+  // Rays miss a jump that moves within a cell.
+  if (rates && jump_moves) rates->phase_rate = std::max(rates->phase_rate, rates->mirror_rate);
+  Schedule schedule = make_schedule(experiment, timeline, rates, grid.dt,
+                                    numerics.chosen.density_updates, jump_moves);
   const bool may_change = rates || control == Control::caller;
   if (seen.reaches_resonance || may_change)
     grid.problem.filter_interval =

@@ -19,7 +19,7 @@ struct Schedule : Clock {
 
 /// `rates` are those of a changing plasma. Throws InputError if it changes too fast for `dt`.
 Schedule make_schedule(const Experiment& experiment, const Timeline& timeline,
-                       const std::optional<FluctuationRates>& rates, double dt,
-                       double more_updates);
+                       const std::optional<FluctuationRates>& rates, double dt, double more_updates,
+                       bool jump_moves);
 
 }  // namespace yeecho::fdtd
