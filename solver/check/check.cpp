@@ -18,15 +18,18 @@ constexpr double delay_leeway = 10;
 /// The check's own values may replace this fraction of a pulse's.
 constexpr double most_replaced = 0.1;
 
-// The bounds on refinement. A refined run may take a fixed time of a core, or a multiple of the
-// first run's work. It gets less of both if replacing a few values would do.
+// The bounds on refinement. A refined run and its check may take a fixed time of a core, or a
+// multiple of the first run's work. It gets less of both if replacing a few values would do.
 constexpr std::size_t most_refinements = 5;
+constexpr int most_stalls = 3;
 struct Effort {
   double core_seconds;
   double times_first;
 };
 constexpr Effort most_effort{200, 64};
 constexpr Effort effort_before_replacing{2, 16};
+/// A check by a finer run makes the work about this many times larger.
+constexpr double with_finer_run = 8;
 
 double miss_of(const Reflection& reflection, std::size_t k, const Experiment& experiment) {
   const double scale = delay_leeway * std::fmax(2 * experiment.length / speed_of_light,
@@ -52,15 +55,14 @@ Deviation deviation_from(const CasePlan& finer, const Engine& engine, const Sign
 /// the tolerance.
 std::vector<std::size_t> replaceable(const CasePlan& plan, const Result& result) {
   if (!result.reference || plan.numerics().cells || plan.experiment().duration) return {};
-  std::vector<std::size_t> missed;
-  for (std::size_t k = 0; k < result.reference->frequency.size(); ++k) {
-    if (miss_of(*result.reflection, k, plan.experiment()) <= plan.numerics().tolerance) continue;
-    if (result.reference->error[k] > plan.numerics().tolerance) return {};
-    missed.push_back(k);
-  }
-  const auto count = static_cast<double>(result.reference->frequency.size());
-  return static_cast<double>(missed.size()) <= most_replaced * count ? missed
-                                                                     : std::vector<std::size_t>();
+  const double tolerance = plan.numerics().tolerance;
+  const std::vector<double>& errors = result.reference->error;
+  std::vector<std::size_t> missed =
+      values_that_miss(*result.reflection, plan.experiment(), tolerance);
+  if (static_cast<double>(missed.size()) > most_replaced * static_cast<double>(errors.size()) ||
+      std::ranges::any_of(missed, [&](std::size_t k) { return errors[k] > tolerance; }))
+    missed.clear();
+  return missed;
 }
 
 void replace(Result& result, std::span<const std::size_t> missed) {
@@ -139,6 +141,12 @@ class KeysOfOneRun : public SegmentStore {
   std::size_t first_ = 0;
 };
 
+/// The work of a plan, if it is checked as this result was.
+double checked_seconds(const CasePlan& plan, const Result& result) {
+  return plan.cost().core_seconds *
+         (result.verified_on == VerifiedOn::finer_grid ? with_finer_run : 1);
+}
+
 /// The plan to try next, if the result misses and more effort is worth it. `before` is the result
 /// of the run before it, if there was one.
 Refinement next_refinement(const CasePlan& plan, Result& result, const Result& before,
@@ -148,22 +156,30 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
   const bool may_replace = !replaceable(plan, result).empty();
   const bool has_stalled = !result.refinements.empty() && miss > plan.numerics().tolerance &&
                            miss > before.budget.miss.error / 2;
-  result.budget.has_stalled = has_stalled;
-  if (result.refinements.size() >= (!has_stalled ? most_refinements : may_replace ? 1 : 3))
+  result.budget.stalls = before.budget.stalls + (has_stalled ? 1 : 0);
+  if (result.refinements.size() >= most_refinements || result.budget.stalls >= most_stalls ||
+      (has_stalled && may_replace))
     return {};
   Refinement next = plan.refined(result);
   if (!next.plan) return {};
-  const Cost cost = next.plan->cost();
+  const double seconds = checked_seconds(*next.plan, result);
   const Effort effort = may_replace ? effort_before_replacing : most_effort;
-  if (cost.core_seconds > effort.core_seconds &&
-      cost.core_seconds > effort.times_first * first_seconds)
-    return {};
+  if (seconds > effort.core_seconds && seconds > effort.times_first * first_seconds) return {};
   next.plan->warnings = plan.warnings;
   next.plan->cyclotron = plan.cyclotron;
   return next;
 }
 
 }  // namespace
+
+std::vector<std::size_t> values_that_miss(const Reflection& reflection,
+                                          const Experiment& experiment, double tolerance) {
+  std::vector<std::size_t> missed;
+  for (std::size_t k = 0; k < reflection.frequency.size(); ++k) {
+    if (!(miss_of(reflection, k, experiment) <= tolerance)) missed.push_back(k);
+  }
+  return missed;
+}
 
 void state_errors(Result& result, const Deviation& deviation, const Experiment& experiment) {
   result.verified_error = 0;
@@ -222,7 +238,6 @@ std::vector<Result> run_and_check(const Engine& engine,
       result.refinements = before.refinements;
       result.solver_seconds += before.solver_seconds;
       if (result.status != Status::complete) continue;
-      if (result.refinements.empty()) first_seconds[k] = plans[k]->cost().core_seconds;
       Refinement next;
       try {
         if (!result.verified_error) {
@@ -233,6 +248,7 @@ std::vector<Result> run_and_check(const Engine& engine,
           result.verified_on = VerifiedOn::finer_grid;
           result.budget.advice = "raise grid.cells";
         }
+        if (first_seconds[k] == 0) first_seconds[k] = checked_seconds(*plans[k], result);
         next = next_refinement(*plans[k], result, before, first_seconds[k]);
       } catch (const Stopped&) {
         result.status = Status::interrupted;

@@ -11,6 +11,10 @@ namespace yeecho {
 /// of its budget. Each error is the upper bound of its deviation.
 void state_errors(Result& result, const Deviation& deviation, const Experiment& experiment);
 
+/// The indices of the frequencies whose stated error, or that of their delay, is too large.
+std::vector<std::size_t> values_that_miss(const Reflection& reflection,
+                                          const Experiment& experiment, double tolerance);
+
 /// Runs a batch, and runs each case that misses its tolerance again with a refined plan, which
 /// takes its place in `plans`. A result that still misses has a warning if the user has fixed what
 /// would help, and has failed otherwise. A result that the engine has not checked is compared with

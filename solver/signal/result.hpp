@@ -60,7 +60,7 @@ inline const char* name_of(VerifiedOn on) {
 
 /// The parts of a result's error that decide what to refine.
 struct ErrorBudget {
-  bool has_stalled = false;  ///< Whether the last refinement left most of the miss.
+  int stalls = 0;  ///< How many refinements have left most of the miss.
   /// The largest error that is neither the model's nor the receiver's. An error of the delay counts
   /// too.
   LargestError miss;

@@ -8,6 +8,7 @@ import re
 
 import numpy as np
 import pytest
+from library import Driven, needs_library
 from program import ROOT, assert_close, cw, pulse, signal_of
 from random_cases import Case, random_case
 from signal_truth import stored_signal, true_error, verdict
@@ -205,6 +206,81 @@ def test_the_absorber_serves_what_a_fast_chirp_launches_before_its_band(yeecho):
     config = random_case(79).config
     del config["plasma"]["displacement_m"]
     assert run(yeecho, config)[0]["@verified_error"] < 3e-3  # The grid's own error is 2e-3.
+
+
+@needs_library
+def test_the_librarys_absorber_serves_a_chirp_before_its_band_too(yeecho):
+    config = {
+        "grid": {"length_m": 0.12, "cells": 500},
+        "plasma": {
+            "density_m3": "4.4932e18 / 2 * (1 + tanh((x - 0.0535) / 0.0048))",
+            "magnetic_field_T": {"y": "0.726 * sin(-2.8 * x)", "z": "0.726 * cos(-2.8 * x)"},
+        },
+        "source": {
+            "type": "fmcw",
+            "band_hz": [20.42e9, 28.89e9],
+            "sweep_time_s": 2.95e-8,
+            "polarization": "X",
+        },
+        "output": {"snapshots": 0},
+    }
+    exact = signal_of(run(yeecho, config, "--set", "solver=frequency")[0], "receiver")
+    driven = Driven(config)
+    driven.advance()
+    found = driven.read("receiver/co_re") + 1j * driven.read("receiver/co_im")
+    # The grid and the lead-in leave 1.2e-3. An absorber for the band alone returns twice that.
+    assert abs(found - exact).max() < 2 * MILLIRADIAN
+
+
+def thin_layer_in_x_mode(source, **plasma):
+    """A part of the wave tunnels to the upper-hybrid layer."""
+    return {
+        "grid": {"length_m": 0.1, "far_end": "vacuum", "cells": "auto"},
+        "plasma": {
+            "density_m3": "1.621e19 * (1 + tanh((x - 0.0426) / 0.00583))",
+            "magnetic_field_T": {"z": "0.5368 / (1 - 1.9 * x)"},
+            **plasma,
+        },
+        "source": source | {"polarization": "X"},
+        "output": {"snapshots": 0},
+    }
+
+
+def test_a_false_echo_that_the_filter_removes_asks_for_no_cells(yeecho):
+    config = thin_layer_in_x_mode({"type": "pulse", "band_hz": [28e9, 32e9]})
+    result, _ = run(yeecho, config)
+    # "auto" aims at half the tolerance. A twentieth of that means twice the cells.
+    assert TOLERANCE / 40 < true_error(yeecho, Case(config), result)[0] < TOLERANCE
+
+
+def test_what_a_moving_resonance_gives_back_is_no_error_of_the_run(yeecho):
+    burst = "0.0068 * exp(-((x - 0.0545) / 0.025)^2 - ((t - 1.31e-8) / 1e-9)^2)"
+    config = thin_layer_in_x_mode(
+        {"type": "fmcw", "band_hz": [27.9e9, 32.1e9], "sweep_time_s": 1.69e-8},
+        fluctuations=[{"type": "formula", "relative": burst}],
+    )
+    result, _ = run(yeecho, config)
+    assert result["@verified_on"] == "finer grid"
+    least, most = true_error(yeecho, Case(config, moving=True), result)
+    assert verdict(result["@verified_error"], least, most) == "right"
+
+
+def test_the_density_updates_spare_the_ends_of_a_pulses_band(yeecho):
+    speed, depth = 3e4, 0.03
+    config = pulse(
+        grid={"length_m": 0.05, "cells": 600},
+        plasma={"density_m3": f"2e19 * (1 + tanh((x - {depth}) / 0.003))"},
+    )
+    still = run(yeecho, config)[0]
+    config["plasma"]["displacement_m"] = f"{speed} * t"
+    moving = run(yeecho, config)[0]
+    # A receding mirror shifts the pulse's Gaussian spectrum, which is a fifth at the band's ends.
+    frequency = still["reflection/frequency"]
+    launched = frequency * (C + speed) / (C - speed)
+    gain = 5 ** (((frequency - 25e9) ** 2 - (launched - 25e9) ** 2) / 5e9**2)
+    found = moving["reflection/amplitude"] / still["reflection/amplitude"]
+    # Steps of 0.002 rad give lines of 3e-4, which count up to five times at the ends.
+    assert abs(found - gain).max() < MILLIRADIAN
 
 
 def test_a_moving_step_that_is_right_does_not_warn(yeecho):

@@ -8,6 +8,8 @@ import json
 import numpy as np
 import pytest
 from program import ROOT, cw, pulse, signal_of
+from random_cases import Case
+from signal_truth import true_error
 
 TOLERANCE = 0.01
 pytestmark = pytest.mark.long
@@ -106,6 +108,20 @@ def test_a_miss_that_waiting_leaves_gets_more_cells(yeecho):
         "duration_s": 6e-9,
     }
     assert run(yeecho, config)["@refinements"] > 1
+
+
+def test_a_whistler_gets_the_cells_for_its_short_waves(yeecho):
+    """Below the cyclotron frequency, 30.4 GHz, its index is 7 and more, and its echo is late."""
+    config = {
+        "grid": {"length_m": 0.06, "far_end": "vacuum", "cells": "auto"},
+        "plasma": {
+            "density_m3": "2.8e19 * (1 + tanh((x - 0.03) / 0.008))",
+            "magnetic_field_T": {"x": 1.0876},
+        },
+        "source": {"type": "pulse", "band_hz": [27.2e9, 42.2e9], "polarization": 0},
+        "output": {"snapshots": 0, "frequencies_hz": {"from": 27.2e9, "to": 42.2e9, "count": 41}},
+    }
+    assert true_error(yeecho, Case(config), run(yeecho, config))[1] < TOLERANCE
 
 
 def test_a_resonance_behind_a_hump_keeps_its_turn(yeecho):

@@ -10,26 +10,32 @@
 namespace yeecho::fdtd {
 namespace {
 
-/// In 1/s. An upper-hybrid layer's false echo would pass for an error of the grid, though the
-/// filter removes it from a run. This damping removes it here, and is undone for the true echo,
-constexpr double false_echo_damping = 5e8;
+/// An upper-hybrid layer's false echo would pass for an error of the grid, though the filter
+/// removes it from a run. It comes later than the true echo by a factor that depends on the cells
+/// to a wavelength, and not on the plasma's size. A damping by this many e-folds in the time that
+/// light takes to cross the grid removes it here, and is undone for the true echo,
+constexpr double false_echo_damping = 2;
 /// by a factor of at most exp(this). That also magnifies the errors of earlier echoes, so a late
 /// echo gets less damping. It comes from a flat profile, through which no wave tunnels to a layer.
 constexpr double most_undamping = 2;
 /// The filter needs plasma on all of its five nodes, so it spares this many next to a vacuum.
 constexpr std::size_t unfiltered_nodes = 3;
 
-/// Whether the upper-hybrid layer of a frequency lies so near the plasma's edge that the filter
-/// does not reach it. Its false echo then stays in the run, and is an error of the grid.
-bool has_layer_at_edge(const Problem& problem, double omega_dt) {
+/// Whether a frequency has a resonance that the filter reaches. The false echo of one at the
+/// plasma's edge stays in the run, and is an error of the grid.
+bool has_filtered_layer(const Problem& problem, double omega_dt) {
   const std::vector<double>& w = problem.wp_dt_squared;
-  const auto is_above = [&](std::size_t node) {
+  const double squared = omega_dt * omega_dt;
+  // It changes its sign at each resonance. Along the field only the cyclotron resonance is left.
+  const auto denominator = [&](std::size_t node) {
     const auto [x, y, z] = problem.at(node, w[node]).r;
-    return w[node] + x * x + y * y + z * z > omega_dt * omega_dt;
+    const double across = y * y + z * z;
+    return (squared - x * x) * (across == 0 ? 1 : squared - w[node]) - squared * across;
   };
-  for (std::size_t edge = 0; edge + unfiltered_nodes < problem.cells; ++edge) {
-    if (w[edge] == 0 && w[edge + 1] != 0 && is_above(edge) != is_above(edge + unfiltered_nodes))
-      return true;
+  std::size_t filled = 0;  // The nodes with plasma in a row.
+  for (std::size_t node = 0; node < problem.cells; ++node) {
+    filled = w[node] == 0 ? 0 : filled + 1;
+    if (filled > unfiltered_nodes && denominator(node - 1) * denominator(node) <= 0) return true;
   }
   return false;
 }
@@ -46,21 +52,35 @@ GridError::GridError(const Plan& plan, const frequency::SlabSolver& solver,
                              [&](const auto& target) { return !sampler.if_finite(target.time); }),
         targets_.end());
   }
-  const double damping = plan.problem.filter_interval != 0 ? false_echo_damping : 0;
-  if (damping != 0) undamped_ = solver.solve(targets_, Slopes::no, progress);
-  for (FrozenCase& target : targets_) {
+  const bool has_filter = plan.problem.filter_interval != 0;
+  const double duration = static_cast<double>(plan.schedule.most_steps) * plan.schedule.dt;
+  plain_ = damped(solver, has_filter ? most_undamping / duration : 0, progress);
+  if (has_filter)
+    filtered_ =
+        damped(solver, false_echo_damping * speed_of_light / plan.experiment.length, progress);
+}
+
+std::vector<GridError::Reference> GridError::damped(const frequency::SlabSolver& solver,
+                                                    double damping,
+                                                    const Progress& progress) const {
+  std::vector<FrozenCase> cases = targets_;
+  std::vector<Reference> references;
+  for (FrozenCase& target : cases) {
     const double frequency = target.frequency.real();
-    const Ray& ray = *std::ranges::min_element(
-        plan.preview.rays, {}, [&](const Ray& one) { return std::abs(one.frequency - frequency); });
+    const Ray& ray = *std::ranges::min_element(plan_.preview.rays, {}, [&](const Ray& one) {
+      return std::abs(one.frequency - frequency);
+    });
     const double delay = ray.is_reflected() ? ray.delay : 0;
     const double own = damping * delay > most_undamping ? most_undamping / delay : damping;
     target.frequency = {frequency, own / (2 * pi)};
-    undamping_.push_back(std::exp(own * delay));
+    references.push_back({target.frequency, own > 0 ? std::exp(own * delay) : 1});
   }
-  exact_ = solver.solve(targets_, Slopes::no, progress);
+  const std::vector<FrozenSolution> solutions = solver.solve(cases, Slopes::no, progress);
+  for (std::size_t k = 0; k < cases.size(); ++k) references[k].echo = solutions[k].echo.value;
+  return references;
 }
 
-LargestError GridError::error_with(std::size_t cells) const {
+LargestError GridError::error_with(std::size_t cells, FalseEcho false_echo) const {
   PlasmaSamples plasma = (plan_.design.ends_between_nodes ? up_to_last_node(plan_.experiment, cells)
                                                           : plan_.experiment)
                              .sample_plasma(cells);
@@ -78,11 +98,12 @@ LargestError GridError::error_with(std::size_t cells) const {
       problem.wp_dt_squared =
           scale(averages(sampler.if_finite(time).value_or(plasma.density), time));
     const double omega_dt = 2 * pi * grid.dt * frequency.real();
+    const bool is_filtered = false_echo == FalseEcho::filtered && !filtered_.empty() &&
+                             has_filtered_layer(problem, omega_dt);
+    const Reference& exact = is_filtered ? filtered_[k] : plain_[k];
     const double error =
-        !undamped_.empty() && has_layer_at_edge(problem, omega_dt)
-            ? distance(grid_response(problem, omega_dt), undamped_[k].echo.value)
-            : undamping_[k] * distance(grid_response(problem, 2 * pi * grid.dt * frequency),
-                                       exact_[k].echo.value);
+        exact.undamping *
+        distance(grid_response(problem, 2 * pi * grid.dt * exact.frequency), exact.echo);
     largest.take({error, frequency.real(), time});
   }
   return largest;

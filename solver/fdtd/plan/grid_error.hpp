@@ -6,6 +6,9 @@
 
 namespace yeecho::fdtd {
 
+/// A grid returns what a resonance absorbs, unless the upper-hybrid filter removes it.
+enum class FalseEcho { filtered, counted };
+
 /// Tells the error of a grid without stepping it, at some frequencies and frozen moments.
 class GridError {
  public:
@@ -15,14 +18,24 @@ class GridError {
             const Progress& progress = Progress());
 
   /// The largest of those.
-  [[nodiscard]] LargestError error_with(std::size_t cells) const;
+  [[nodiscard]] LargestError error_with(std::size_t cells,
+                                        FalseEcho false_echo = FalseEcho::filtered) const;
 
  private:
+  /// The exact echo at a damped frequency, and the factor that undoes that damping.
+  struct Reference {
+    Complex frequency;
+    double undamping = 1;
+    Response echo{};
+  };
+  [[nodiscard]] std::vector<Reference> damped(const frequency::SlabSolver& solver, double damping,
+                                              const Progress& progress) const;
+
   const Plan& plan_;
   std::vector<FrozenCase> targets_;
-  std::vector<FrozenSolution> exact_;
-  std::vector<FrozenSolution> undamped_;  ///< Only if `exact_` is damped.
-  std::vector<double> undamping_;
+  /// Near a resonance the delay has no bound, so there they lack what comes long after the run.
+  std::vector<Reference> plain_;
+  std::vector<Reference> filtered_;  ///< They lack the false echo. Only if the plan has a filter.
 };
 
 /// Whether the density jumps between two nodes. The scheme is then of second order at best.

@@ -22,10 +22,7 @@ constexpr double leads_per_stretch = 3;
 constexpr double most_widening = 8;
 
 double cost_of(const Plan& plan, double steps) {
-  const std::int64_t interval = plan.schedule.density_update_interval;
-  const double of_density = interval == 0 ? 0 : density_cost / static_cast<double>(interval);
-  return steps * static_cast<double>(plan.problem.nodes()) *
-         (node_cost(plan.problem.equations) + of_density);
+  return steps * static_cast<double>(plan.problem.nodes()) * step_cost(plan);
 }
 
 /// The steps of all chirps, and those of the stretches that stand for them if that is costly.
@@ -171,6 +168,12 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration) {
   }
   numerics.cells = twice_the_cells(plan);
   return make_plan(experiment, numerics, plan.design.precision);
+}
+
+double step_cost(const Plan& plan) {
+  const std::int64_t interval = plan.schedule.density_update_interval;
+  return node_cost(plan.problem.equations) +
+         (interval == 0 ? 0 : density_cost / static_cast<double>(interval));
 }
 
 double run_cost(const Plan& plan) { return cost_of(plan, steps_of(plan).first); }

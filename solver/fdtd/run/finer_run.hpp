@@ -16,6 +16,8 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration);
 double finer_run_cost(const Plan& plan);
 /// That of the run itself, in the same unit.
 double run_cost(const Plan& plan);
+/// That of one node in one step, with its fraction of the density updates.
+double step_cost(const Plan& plan);
 
 /// A long record is compared on a few stretches, one of which holds the plasma's time `suspect`.
 /// Throws Stopped, or an Error if the finer run is refused or fails.

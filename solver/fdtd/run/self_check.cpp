@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "solver/check/check.hpp"
 #include "solver/core/limits.hpp"
@@ -141,10 +142,12 @@ bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const P
   }
   if (poor >= few_fraction * compared) return false;
   if (!moves || largest.error <= small_reference_error) return true;
-  // What the grid does not explain is a trapped wave, which a frozen plasma does not show rightly.
-  return GridError(plan_, solver(), {{largest.frequency, largest.time}}, progress)
-             .error_with(plan_.cells())
-             .error > largest.error / 2;
+  // A frozen plasma does not show rightly a wave that is trapped, or that a moving resonance gives
+  // back. The grid's error is then far below the distance, or with its false echo far above it.
+  const double of_grid = GridError(plan_, solver(), {{largest.frequency, largest.time}}, progress)
+                             .error_with(plan_.cells(), FalseEcho::counted)
+                             .error;
+  return of_grid > largest.error / 2 && of_grid < 2 * (largest.error + small_reference_error);
 }
 
 Deviation SelfCheck::from_finer_run(const Deviation& frozen, const Result& result,
@@ -193,18 +196,23 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
   budget.advice = advice_for(plan_, budget);
 }
 
-/// The first reference has rough delays, which can be far off next to a resonance. These have a
-/// sixteenth of that error. Where even that is not small, the delay counts as not compared.
+/// The first reference has rough delays, which can be far off next to a resonance. The values that
+/// miss get delays with a sixteenth of that error. Where even that is not small, the delay counts
+/// as not compared.
 void SelfCheck::compare_delays_closely(Result& result, Deviation& deviation,
                                        const Progress& progress) {
-  const Reflection& rough = exact_reflection(plan_)->values;
-  const Reflection& close = result.reference.emplace(frozen::reflection_of(
-      rough.frequency,
-      solver().solve(frozen::pulse_cases(solver(), rough.frequency), Slopes::yes, progress)));
-  deviation = compare(*result.reflection, close);
-  for (std::size_t k = 0; k < deviation.size(); ++k) {
-    if (std::abs(rough.group_delay[k] - close.group_delay[k]) / 16 > deviation[k].delay / 2)
-      deviation[k].delay = NAN;
+  Reflection& reference = result.reference.emplace(exact_reflection(plan_)->values);
+  const std::vector<std::size_t> missed =
+      values_that_miss(*result.reflection, plan_.experiment, plan_.numerics.tolerance);
+  std::vector<FrozenCase> cases(missed.size());
+  for (std::size_t i = 0; i < missed.size(); ++i) cases[i] = {reference.frequency[missed[i]]};
+  const std::vector<FrozenSolution> close = solver().solve(cases, Slopes::yes, progress);
+  for (std::size_t i = 0; i < missed.size(); ++i) {
+    const std::size_t k = missed[i];
+    const double delay = close[i].echo.group_delay();
+    const double own_error = std::abs(std::exchange(reference.group_delay[k], delay) - delay) / 16;
+    const double off = std::abs(result.reflection->group_delay[k] - delay);
+    deviation[k].delay = own_error > off / 2 ? NAN : static_cast<float>(off);
   }
   state_errors(result, deviation, plan_.experiment);
 }

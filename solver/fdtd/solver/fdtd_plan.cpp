@@ -26,8 +26,8 @@ Cost FdtdPlan::cost() const {
       count > 1 ? segments->expected_updates() : steps * static_cast<double>(plan.cells());
   return {.work = updates,
           .work_unit = "cell updates",
-          .core_seconds = node_cost(plan.problem.equations) * updates * nodes /
-                          static_cast<double>(plan.cells()) / updates_per_core_second,
+          .core_seconds = step_cost(plan) * updates * nodes / static_cast<double>(plan.cells()) /
+                          updates_per_core_second,
           .memory_bytes = bytes_per_node * nodes * static_cast<double>(at_once),
           .segments = count,
           .nodes = plan.cells(),
@@ -114,18 +114,20 @@ Refinement FdtdPlan::refined(const Result& result) const {
   // The grid's part is found at single frequencies of a frozen plasma, so it lacks that of a wave
   // that rings or is trapped. What refining the rest has left therefore counts as the grid's too.
   const bool is_rest_the_grids =
-      rest > large && (budget.has_stalled || (moves && (!can_wait || !result.refinements.empty())));
+      rest > large && (budget.stalls > 0 || (moves && (!can_wait || !result.refinements.empty())));
   if (!next.cells && (budget.grid > large || is_rest_the_grids)) {
     chosen.cells = std::max(budget.cells, is_rest_the_grids ? twice_the_cells(plan) : 0);
     changed.push_back(fmt::format("{} cells", *chosen.cells));
   }
-  if (rest > std::max(large, next.cells ? budget.grid : 0)) {
+  // In a static plasma, waiting is then left out until the cells have stalled too.
+  const bool is_cells_turn = !moves && !next.cells && budget.stalls == 1;
+  if (!is_cells_turn && rest > std::max(large, next.cells ? budget.grid : 0)) {
     if (can_wait) {
       // A pulse that rang has already run for longer than its plan.
       const double ran = is_pulse ? static_cast<double>(result.steps) /
                                         static_cast<double>(plan.schedule.expected_steps)
                                   : 1;
-      chosen.wait *= (moves ? 2 : 4) * ran;
+      chosen.wait *= (moves || budget.stalls > 0 ? 2 : 4) * ran;
       changed.emplace_back(is_pulse ? "a longer run" : "a longer lead-in");
     }
     if (moves) {
@@ -135,7 +137,9 @@ Refinement FdtdPlan::refined(const Result& result) const {
   }
   std::erase(changed, "");
   if (changed.empty()) return {};
-  return {std::make_unique<FdtdPlan>(make_plan(experiment, next, plan.design.precision)),
+  Plan refined = make_plan(experiment, next, plan.design.precision);
+  if (next.is_auto) refined.exact = plan.exact;  // It does not depend on the chosen cells.
+  return {std::make_unique<FdtdPlan>(std::move(refined)),
           fmt::to_string(fmt::join(changed, " and "))};
 }
 
