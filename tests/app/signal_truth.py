@@ -5,6 +5,7 @@ import math
 import re
 
 import numpy as np
+from library import Driven
 from static_truth import GOAL, LIGHT, StaticPlasma
 
 REACH, KAISER_BETA = 8, 9.8  # The receiver's filter is a sinc under this window, in samples.
@@ -103,12 +104,28 @@ def finer_config(case, contents, factor):
     config = copy.deepcopy(case.config)
     cells = factor * min(len(contents["plasma/x"]), MOST_CELLS) + 7  # The grids share no nodes.
     config["grid"] |= {"cells": cells, "order": 4, "phase_tolerance_rad": None}
+    # A pure O mode does not feel the field. With it, the library would not average a jump.
+    if config["source"].get("polarization") == "O" and not stored_signal(contents)[1].any():
+        config["plasma"].pop("magnetic_field_T", None)
     return config
 
 
-def run(yeecho, config):
-    yeecho("run", config, "-o", "finer.h5", "--force")
-    return stored_signal(yeecho.read("finer.h5"))
+def run(yeecho, config, contents):
+    """Where the program would check the run by a still finer one, the library steps it."""
+    if contents["@verified_on"] != "finer grid":
+        yeecho("run", config, "-o", "finer.h5", "--force")
+        return stored_signal(yeecho.read("finer.h5"))
+    driven = Driven(config)
+    try:
+        driven.advance()
+        group = "reflection" if config["source"]["type"] == "pulse" else "receiver"
+        paths = [f"{group}/{part}" for part in ("co_re", "co_im", "cross_re", "cross_im")]
+        signal = stored_signal({path: driven.read(path) for path in paths})
+        if group == "receiver":
+            signal = signal.reshape(2, -1, len(driven.read("receiver/time")))
+        return signal
+    finally:
+        driven("destroy")
 
 
 def started_earlier(config, contents, before, faster):
@@ -140,10 +157,11 @@ def both_receivers(yeecho, config, contents, earlier, faster):
         if yeecho("check", trial, status=None).returncode != 2:
             break
         if before == REACH:
-            signal = run(yeecho, config | {"output": config["output"] | {"sample_rate_hz": rate}})
+            output = config["output"] | {"sample_rate_hz": rate}
+            signal = run(yeecho, config | {"output": output}, contents)
             return signal, signal
         before = max(REACH, before // 2)
-    signal = run(yeecho, started_earlier(config, contents, before, faster))
+    signal = run(yeecho, started_earlier(config, contents, before, faster), contents)
     centres = faster * (before + np.arange(samples))
     offsets = np.arange(-REACH * faster, REACH * faster + 1)
     return signal[..., centres[:, None] + offsets] @ filter_taps(faster)[1], signal[..., centres]
@@ -155,18 +173,24 @@ def finer_run(yeecho, case, contents, factor):
     config = finer_config(case, contents, factor)
     stepped = contents["@steps"] * contents["@dt_s"]
     if config["source"]["type"] == "pulse":
-        return run(yeecho, config | {"duration_s": (1 + factor / 4) * stepped})
+        return run(yeecho, config | {"duration_s": (1 + factor / 4) * stepped}, contents)
     launched = contents["receiver/frequency"]
     spacing = np.diff(np.sort(launched[:, 0])).min(initial=launched.min() / 2)
     faster = max(1, min(factor, int(spacing / sample_rate(contents))))
     lead = stepped - contents["receiver/time"][-1]
-    return both_receivers(yeecho, config, contents, factor / 4 * lead, faster)[0]
+    earlier = factor / 4 * lead
+    if config["source"]["type"] == "fmcw":
+        # A frequency before the band may still ring, and the receiver hears it up to its stopband.
+        first, last = config["source"]["band_hz"]
+        heard = min(STOPBAND * sample_rate(contents), first / 2)
+        earlier = max(earlier, heard / abs(last - first) * config["source"]["sweep_time_s"])
+    return both_receivers(yeecho, config, contents, earlier, faster)[0]
 
 
-def filtered_out(yeecho, case, contents):
+def filtered_out(yeecho, case, contents, factor):
     """What the receiver's filter takes from an echo that the plasma moves out of its band. Each
     tone runs alone, with a receiver that is as fast as its frequency allows, or 16 times faster."""
-    config, launched = finer_config(case, contents, 1), contents["receiver/frequency"]
+    config, launched = finer_config(case, contents, factor), contents["receiver/frequency"]
     faster = min(16, int(0.9 * launched.min() / sample_rate(contents)))
     if faster < 2:
         return 0
@@ -188,7 +212,11 @@ def moving_truth(yeecho, case, contents):
     doubt = abs(finest - np.array(others)).max(axis=(0, 1))
     if case.config["source"]["type"] == "pulse":
         return finest, doubt
-    return finest + filtered_out(yeecho, case, contents), doubt
+    loss = filtered_out(yeecho, case, contents, 1)
+    # A jump that steps from node to node adds lines of its own, which a finer grid makes smaller.
+    if case.jumps and np.any(loss):
+        loss = filtered_out(yeecho, case, contents, 2)
+    return finest + loss, doubt
 
 
 def true_error(yeecho, case, contents):
