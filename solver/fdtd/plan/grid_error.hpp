@@ -42,7 +42,7 @@ class GridError {
 bool has_jumps(const Plan& plan);
 
 /// Or a few more, so that the finer grid does not place a jump worse than the plan does.
-std::size_t twice_the_cells(const Plan& plan);
+std::size_t twice_the_cells(const Plan& plan, std::size_t fewest = 0);
 
 struct GridChoice {
   std::size_t cells = 0;

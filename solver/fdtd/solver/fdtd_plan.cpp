@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "solver/fdtd/plan/grid_error.hpp"
+#include "solver/fdtd/plan/resolution.hpp"
 #include "solver/fdtd/run/finer_run.hpp"
 
 namespace yeecho::fdtd {
@@ -112,11 +113,13 @@ Refinement FdtdPlan::refined(const Result& result) const {
   const double rest = budget.miss.error - budget.grid;
   const bool can_wait = !is_pulse || !experiment.duration;
   // The grid's part is found at single frequencies of a frozen plasma, so it lacks that of a wave
-  // that rings or is trapped. What refining the rest has left therefore counts as the grid's too.
+  // that rings or is trapped. What refining the rest has left therefore counts as the grid's too,
+  // and the cells no longer rest on that estimate.
   const bool is_rest_the_grids =
       rest > large && (budget.stalls > 0 || (moves && (!can_wait || !result.refinements.empty())));
   if (!next.cells && (budget.grid > large || is_rest_the_grids)) {
-    chosen.cells = std::max(budget.cells, is_rest_the_grids ? twice_the_cells(plan) : 0);
+    const std::size_t fewest = budget.stalls > 0 && !moves ? generous_cells(experiment) : 0;
+    chosen.cells = std::max(budget.cells, is_rest_the_grids ? twice_the_cells(plan, fewest) : 0);
     changed.push_back(fmt::format("{} cells", *chosen.cells));
   }
   // In a static plasma, waiting is then left out until the cells have stalled too.
