@@ -22,6 +22,9 @@ constexpr std::size_t fewest_chosen_cells = 33;
 constexpr double aimed_fraction = 0.5;
 /// An error within this factor of the aim is near enough.
 constexpr double near_aim = 1.25;
+/// The first grid is chosen with this many e-folds of damping while light crosses it. With less, a
+/// small plasma's false echo would ask for ten times the cells that it needs.
+constexpr double first_damping = 2;
 
 std::vector<double> jumps_of(const Plan& plan) {
   return CellAverages(plan.experiment.plasma, plan.plasma(), plan.design).jumps();
@@ -112,7 +115,9 @@ std::size_t choose_cells(const Experiment& experiment, const Numerics& numerics,
   const frequency::SlabSolver solver(trial.experiment, trial.preview, *backend,
                                      frequency::tolerances_for(trial.cells(), numerics.tolerance));
   const GridChoice choice =
-      scale_cells(trial, GridError(trial, solver, targets_of(trial)),
+      scale_cells(trial,
+                  GridError(trial, solver, targets_of(trial),
+                            first_damping * speed_of_light / experiment.length),
                   std::max(generous / 4, fewest), fewest, std::min(64 * generous, limits::cells));
   return choice.error <= numerics.tolerance ? choice.cells : std::max(choice.cells, trial.cells());
 }

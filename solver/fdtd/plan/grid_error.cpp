@@ -10,13 +10,9 @@
 namespace yeecho::fdtd {
 namespace {
 
-/// An upper-hybrid layer's false echo would pass for an error of the grid, though the filter
-/// removes it from a run. It comes later than the true echo by a factor that depends on the cells
-/// to a wavelength, and not on the plasma's size. A damping by this many e-folds in the time that
-/// light takes to cross the grid removes it here, and is undone for the true echo,
-constexpr double false_echo_damping = 2;
-/// by a factor of at most exp(this). That also magnifies the errors of earlier echoes, so a late
-/// echo gets less damping. It comes from a flat profile, through which no wave tunnels to a layer.
+/// A damping is undone for the true echo, by a factor of at most exp(this). That also magnifies the
+/// errors of earlier echoes, so a late echo gets less damping. It comes from a flat profile,
+/// through which no wave tunnels to a layer.
 constexpr double most_undamping = 2;
 /// The filter needs plasma on all of its five nodes, so it spares this many next to a vacuum.
 constexpr std::size_t unfiltered_nodes = 3;
@@ -43,7 +39,8 @@ bool has_filtered_layer(const Problem& problem, double omega_dt) {
 }  // namespace
 
 GridError::GridError(const Plan& plan, const frequency::SlabSolver& solver,
-                     std::vector<FrozenCase> targets, const Progress& progress)
+                     std::vector<FrozenCase> targets, double false_echo_damping,
+                     const Progress& progress)
     : plan_(plan), targets_(std::move(targets)) {
   if (changes(plan.experiment.plasma)) {
     DensitySampler sampler(plan.experiment.plasma, plan.plasma().x);
@@ -55,9 +52,8 @@ GridError::GridError(const Plan& plan, const frequency::SlabSolver& solver,
   const bool has_filter = plan.problem.filter_interval != 0;
   const double duration = static_cast<double>(plan.schedule.most_steps) * plan.schedule.dt;
   plain_ = damped(solver, has_filter ? most_undamping / duration : 0, progress);
-  if (has_filter)
-    filtered_ =
-        damped(solver, false_echo_damping * speed_of_light / plan.experiment.length, progress);
+  if (has_filter && false_echo_damping > 0)
+    filtered_ = damped(solver, false_echo_damping, progress);
 }
 
 std::vector<GridError::Reference> GridError::damped(const frequency::SlabSolver& solver,
@@ -80,7 +76,7 @@ std::vector<GridError::Reference> GridError::damped(const frequency::SlabSolver&
   return references;
 }
 
-LargestError GridError::error_with(std::size_t cells, FalseEcho false_echo) const {
+LargestError GridError::error_with(std::size_t cells) const {
   PlasmaSamples plasma = (plan_.design.ends_between_nodes ? up_to_last_node(plan_.experiment, cells)
                                                           : plan_.experiment)
                              .sample_plasma(cells);
@@ -98,8 +94,7 @@ LargestError GridError::error_with(std::size_t cells, FalseEcho false_echo) cons
       problem.wp_dt_squared =
           scale(averages(sampler.if_finite(time).value_or(plasma.density), time));
     const double omega_dt = 2 * pi * grid.dt * frequency.real();
-    const bool is_filtered = false_echo == FalseEcho::filtered && !filtered_.empty() &&
-                             has_filtered_layer(problem, omega_dt);
+    const bool is_filtered = !filtered_.empty() && has_filtered_layer(problem, omega_dt);
     const Reference& exact = is_filtered ? filtered_[k] : plain_[k];
     const double error =
         exact.undamping *

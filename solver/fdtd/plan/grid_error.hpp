@@ -6,20 +6,20 @@
 
 namespace yeecho::fdtd {
 
-/// A grid returns what a resonance absorbs, unless the upper-hybrid filter removes it.
-enum class FalseEcho { filtered, counted };
-
 /// Tells the error of a grid without stepping it, at some frequencies and frozen moments.
 class GridError {
  public:
   /// The grids are designed as the plan's is. The plan must outlive it. Neighbours of the same time
   /// share their plasma. Moments at which the plasma is not finite are left out.
+  ///
+  /// A resonance's false echo would pass for an error of the grid, though the filter removes it
+  /// from a run. `false_echo_damping`, in 1/s, removes it here. That also hides a cavity's late
+  /// echoes.
   GridError(const Plan& plan, const frequency::SlabSolver& solver, std::vector<FrozenCase> targets,
-            const Progress& progress = Progress());
+            double false_echo_damping, const Progress& progress = Progress());
 
   /// The largest of those.
-  [[nodiscard]] LargestError error_with(std::size_t cells,
-                                        FalseEcho false_echo = FalseEcho::filtered) const;
+  [[nodiscard]] LargestError error_with(std::size_t cells) const;
 
  private:
   /// The exact echo at a damped frequency, and the factor that undoes that damping.

@@ -28,6 +28,8 @@ constexpr double small_cost = 2.5e9;
 constexpr double few_fraction = 0.05;
 /// The grid's part of a miss is found at this many of the values with the largest errors.
 constexpr std::size_t most_suspects = 8;
+/// It is found with this little damping, in 1/s, since late echoes often cause a miss.
+constexpr double damping_after_miss = 5e8;
 
 /// The index of the value with the largest upper bound, or of any if none was compared.
 std::size_t largest_of(const Deviation& deviation) {
@@ -144,9 +146,10 @@ bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const P
   if (!moves || largest.error <= small_reference_error) return true;
   // A frozen plasma does not show rightly a wave that is trapped, or that a moving resonance gives
   // back. The grid's error is then far below the distance, or with its false echo far above it.
-  const double of_grid = GridError(plan_, solver(), {{largest.frequency, largest.time}}, progress)
-                             .error_with(plan_.cells(), FalseEcho::counted)
-                             .error;
+  const double of_grid =
+      GridError(plan_, solver(), {{largest.frequency, largest.time}}, 0, progress)
+          .error_with(plan_.cells())
+          .error;
   return of_grid > largest.error / 2 && of_grid < 2 * (largest.error + small_reference_error);
 }
 
@@ -184,7 +187,7 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
          ++k)
       suspects.push_back({result.reflection->frequency[order[k]]});
   }
-  const GridError grid(plan_, solver(), std::move(suspects), progress);
+  const GridError grid(plan_, solver(), std::move(suspects), damping_after_miss, progress);
   const std::size_t cells = plan_.cells();
   const std::size_t most = std::min(4 * cells, limits::cells);
   const GridChoice finer = scale_cells(plan_, grid, std::min(cells + cells / 5, most),
