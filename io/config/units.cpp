@@ -109,7 +109,7 @@ Warnings check_beam(const std::string& key, const Beam& beam, const Experiment& 
 
 Warnings check_lengths(const Experiment& experiment) {
   Warnings warnings;
-  if (!experiment.source.is_round && experiment.source.waist) {
+  if (experiment.source.dimensions == 2 && experiment.source.waist) {
     warnings = check_beam("source", experiment.source.beam(), experiment);
     for (std::size_t k = 0; k < experiment.receivers.size(); ++k)
       warnings = warnings +

@@ -15,6 +15,10 @@ void state_errors(Result& result, const Deviation& deviation, const Experiment& 
 /// warning.
 bool is_limited_by_user(const Experiment& experiment, const Numerics& numerics);
 
+/// The indices of the frequencies whose stated error, or that of their delay, is too large.
+std::vector<std::size_t> values_that_miss(const Reflection& reflection,
+                                          const Experiment& experiment, double tolerance);
+
 /// Runs a batch, and runs each case that misses its tolerance again with a refined plan, which
 /// takes its place in `plans`. A result that still misses has a warning if the user has fixed what
 /// would help, and has failed otherwise. A result that the engine has not checked is compared with

@@ -11,25 +11,38 @@ class GridError {
  public:
   /// The grids are designed as the plan's is. The plan must outlive it. Neighbours of the same time
   /// share their plasma. Moments at which the plasma is not finite are left out.
+  ///
+  /// A resonance's false echo would pass for an error of the grid, though the filter removes it
+  /// from a run. `false_echo_damping`, in 1/s, removes it here. That also hides a cavity's late
+  /// echoes.
   GridError(const Plan& plan, const frequency::SlabSolver& solver, std::vector<FrozenCase> targets,
-            const Progress& progress = Progress());
+            double false_echo_damping, const Progress& progress = Progress());
 
   /// The largest of those.
   [[nodiscard]] LargestError error_with(std::size_t cells) const;
 
  private:
+  /// The exact echo at a damped frequency, and the factor that undoes that damping.
+  struct Reference {
+    Complex frequency;
+    double undamping = 1;
+    Response echo{};
+  };
+  [[nodiscard]] std::vector<Reference> damped(const frequency::SlabSolver& solver, double damping,
+                                              const Progress& progress) const;
+
   const Plan& plan_;
   std::vector<FrozenCase> targets_;
-  std::vector<FrozenSolution> exact_;
-  std::vector<FrozenSolution> undamped_;  ///< Only if `exact_` is damped.
-  std::vector<double> undamping_;
+  /// Near a resonance the delay has no bound, so there they lack what comes long after the run.
+  std::vector<Reference> plain_;
+  std::vector<Reference> filtered_;  ///< They lack the false echo. Only if the plan has a filter.
 };
 
 /// Whether the density jumps between two nodes. The scheme is then of second order at best.
 bool has_jumps(const Plan& plan);
 
 /// Or a few more, so that the finer grid does not place a jump worse than the plan does.
-std::size_t twice_the_cells(const Plan& plan);
+std::size_t twice_the_cells(const Plan& plan, std::size_t fewest = 0);
 
 struct GridChoice {
   std::size_t cells = 0;

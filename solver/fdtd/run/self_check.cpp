@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "solver/check/check.hpp"
 #include "solver/core/limits.hpp"
@@ -27,6 +28,8 @@ constexpr double small_cost = 2.5e9;
 constexpr double few_fraction = 0.05;
 /// The grid's part of a miss is found at this many of the values with the largest errors.
 constexpr std::size_t most_suspects = 8;
+/// It is found with this little damping, in 1/s, since late echoes often cause a miss.
+constexpr double damping_after_miss = 5e8;
 
 /// The index of the value with the largest upper bound, or of any if none was compared.
 std::size_t largest_of(const Deviation& deviation) {
@@ -141,10 +144,13 @@ bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const P
   }
   if (poor >= few_fraction * compared) return false;
   if (!moves || largest.error <= small_reference_error) return true;
-  // What the grid does not explain is a trapped wave, which a frozen plasma does not show rightly.
-  return GridError(plan_, solver(), {{largest.frequency, largest.time}}, progress)
-             .error_with(plan_.cells())
-             .error > largest.error / 2;
+  // A frozen plasma does not show rightly a wave that is trapped, or that a moving resonance gives
+  // back. The grid's error is then far below the distance, or with its false echo far above it.
+  const double of_grid =
+      GridError(plan_, solver(), {{largest.frequency, largest.time}}, 0, progress)
+          .error_with(plan_.cells())
+          .error;
+  return of_grid > largest.error / 2 && of_grid < 2 * (largest.error + small_reference_error);
 }
 
 Deviation SelfCheck::from_finer_run(const Deviation& frozen, const Result& result,
@@ -181,7 +187,7 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
          ++k)
       suspects.push_back({result.reflection->frequency[order[k]]});
   }
-  const GridError grid(plan_, solver(), std::move(suspects), progress);
+  const GridError grid(plan_, solver(), std::move(suspects), damping_after_miss, progress);
   const std::size_t cells = plan_.cells();
   const std::size_t most = std::min(4 * cells, limits::cells);
   const GridChoice finer = scale_cells(plan_, grid, std::min(cells + cells / 5, most),
@@ -193,18 +199,23 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
   budget.advice = advice_for(plan_, budget);
 }
 
-/// The first reference has rough delays, which can be far off next to a resonance. These have a
-/// sixteenth of that error. Where even that is not small, the delay counts as not compared.
+/// The first reference has rough delays, which can be far off next to a resonance. The values that
+/// miss get delays with a sixteenth of that error. Where even that is not small, the delay counts
+/// as not compared.
 void SelfCheck::compare_delays_closely(Result& result, Deviation& deviation,
                                        const Progress& progress) {
-  const Reflection& rough = exact_reflection(plan_)->values;
-  const Reflection& close = result.reference.emplace(frozen::reflection_of(
-      rough.frequency,
-      solver().solve(frozen::pulse_cases(solver(), rough.frequency), Slopes::yes, progress)));
-  deviation = compare(*result.reflection, close);
-  for (std::size_t k = 0; k < deviation.size(); ++k) {
-    if (std::abs(rough.group_delay[k] - close.group_delay[k]) / 16 > deviation[k].delay / 2)
-      deviation[k].delay = NAN;
+  Reflection& reference = result.reference.emplace(exact_reflection(plan_)->values);
+  const std::vector<std::size_t> missed =
+      values_that_miss(*result.reflection, plan_.experiment, plan_.numerics.tolerance);
+  std::vector<FrozenCase> cases(missed.size());
+  for (std::size_t i = 0; i < missed.size(); ++i) cases[i] = {reference.frequency[missed[i]]};
+  const std::vector<FrozenSolution> close = solver().solve(cases, Slopes::yes, progress);
+  for (std::size_t i = 0; i < missed.size(); ++i) {
+    const std::size_t k = missed[i];
+    const double delay = close[i].echo.group_delay();
+    const double own_error = std::abs(std::exchange(reference.group_delay[k], delay) - delay) / 16;
+    const double off = std::abs(result.reflection->group_delay[k] - delay);
+    deviation[k].delay = own_error > off / 2 ? NAN : static_cast<float>(off);
   }
   state_errors(result, deviation, plan_.experiment);
 }

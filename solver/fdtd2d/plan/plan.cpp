@@ -195,7 +195,6 @@ Plan::Plan(const Experiment& of, const Numerics& given, Precision asked)
       band(of.band()),
       nodes(given.cells.value_or(default_cells)) {
   check_model(experiment, numerics);
-  numerics.cells.reset();  // They only sample /plasma.
   survey.emplace(experiment);
   preview = yeecho::preview(experiment, line_nodes);
   trace_central_rays(*this);

@@ -31,7 +31,7 @@ struct Plan {
   }
 
   const Experiment experiment;
-  Numerics numerics;
+  const Numerics numerics;
   const Precision precision;
   Band band;  ///< All that is solved. A chirp's record needs a little more than its own.
   std::optional<Survey> survey;

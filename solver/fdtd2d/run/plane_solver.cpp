@@ -92,7 +92,7 @@ class PlanePlan : public CasePlan {
   }
 
   [[nodiscard]] Numerics finer_numerics() const {
-    Numerics next = with_nodes();
+    Numerics next = plan.numerics;
     ++next.chosen.level;
     (next.cells_per_wavelength ? next.cells_per_wavelength : next.chosen.cells_per_wavelength) =
         fdtd2d::finer(plan, plan.settings, 1).cells_per_wavelength;
@@ -101,7 +101,7 @@ class PlanePlan : public CasePlan {
 
   /// A run raises its own level, which leaves the sample rate.
   [[nodiscard]] Refinement refined(const Result& result) const override {
-    Numerics next = with_nodes();
+    Numerics next = plan.numerics;
     next.chosen = result.chosen.value();
     const std::string change = raise_sample_rate(*this, result, next.chosen);
     if (change.empty()) return {};
@@ -111,12 +111,6 @@ class PlanePlan : public CasePlan {
   const Plan plan;
 
  private:
-  [[nodiscard]] Numerics with_nodes() const {
-    Numerics given = plan.numerics;
-    given.cells = plan.nodes;
-    return given;
-  }
-
   static double cells_of(const Result& result) {
     return result.chosen.value().cells_per_wavelength.value();
   }
