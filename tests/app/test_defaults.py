@@ -4,6 +4,7 @@ The expected values are from an independent solver, to the digits shown.
 """
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -95,8 +96,8 @@ def test_the_faint_echo_above_a_plateau_gains_no_turns(yeecho):
     assert abs(found["reflection/phase"] - exact["reflection/phase"])[heard].max() < 0.2
 
 
-def test_a_miss_that_waiting_leaves_gets_more_cells(yeecho):
-    """A single frequency does not show the grid's error in this cavity behind a resonance."""
+def test_a_cavity_behind_a_resonance_gets_more_cells(yeecho):
+    """The choice of the first grid does not see the late echoes of this cavity."""
     field = "0.9927 / (1 + 0.095783 * x)"
     config = {
         "grid": {"length_m": 0.13492, "far_end": "wall", "cells": "auto"},
@@ -107,7 +108,25 @@ def test_a_miss_that_waiting_leaves_gets_more_cells(yeecho):
         "source": {"type": "cw", "frequency_hz": [32.898e9, 38.088e9], "polarization": "X"},
         "duration_s": 6e-9,
     }
-    assert run(yeecho, config)["@refinements"] > 1
+    assert run(yeecho, config)["@refinements"] > 0
+
+
+def test_the_cells_are_refined_after_waiting_has_not_helped(yeecho):
+    config = {
+        "grid": {"length_m": 0.077164, "far_end": "absorber", "cells": "auto"},
+        "plasma": {
+            "density_m3": "4.9992e+19 * exp(-((x - 0.034501) / 0.0040589)^2)",
+            "magnetic_field_T": {
+                "y": "-0.86829 / (1 - (1.0647) * x) * sin(-0.69753 + (-5.1375) * x)",
+                "z": "-0.86829 / (1 - (1.0647) * x) * cos(-0.69753 + (-5.1375) * x)",
+            },
+        },
+        "source": {"type": "cw", "frequency_hz": 50262000000.0, "polarization": "X"},
+        "output": {"snapshots": 0},
+        "duration_s": 1.0156e-08,
+    }
+    assert re.search(r"with a longer lead-in; then \d+ cells", yeecho("run", config).stdout)
+    assert true_error(yeecho, Case(config), yeecho.read())[1] < TOLERANCE
 
 
 def test_a_whistler_gets_the_cells_for_its_short_waves(yeecho):
