@@ -3,6 +3,7 @@
 #include "solver/analysis/beam.hpp"
 #include "solver/analysis/beat.hpp"
 #include "solver/analysis/calibration.hpp"
+#include "solver/analysis/doppler.hpp"
 #include "solver/core/constants.hpp"
 #include "solver/experiment/polarization.hpp"
 
@@ -32,8 +33,7 @@ class CaseAnalysis {
       findings.source_types.insert(is_chirp(*reception) ? "fmcw" : "cw");
       add_reception(std::move(*reception));
     }
-    if (plasma_ && !report_.variables.empty())
-      report_.add_plasma(*plasma_, "true electron density at t = 0", experiment());
+    if (plasma_ && !report_.variables.empty()) add_plasma();
     findings.case_warnings.add(index_, report_.warnings);
     if (!cases_.config().is_sweep()) findings.warnings = report_.warnings;
     return std::move(report_.variables);
@@ -46,10 +46,23 @@ class CaseAnalysis {
     return *experiment_;
   }
 
+  void add_plasma() {
+    report_.add_plasma(*plasma_, "true electron density at t = 0", experiment());
+    if (experiment().source.dimensions == 1) return;
+    const Plasma whole = cases_.config().at(index_, WithText::no).experiment.plasma;
+    if (const Turbulence* turbulence = flowing_turbulence(whole))
+      report_.add("/plasma/poloidal_velocity", {"x"}, "m s-1",
+                  "the config's flow along the flux surfaces",
+                  turbulence->poloidal->velocity.sample(plasma_->x));
+  }
+
   void add_reception(Reception reception) {
     const bool is_digitised = cases_.take_signal(index_, reception);
     if (!is_chirp(reception)) {
-      add_comb(reception, !is_digitised || experiment().instrument->has_q, cases_, index_, report_);
+      const bool has_phase = !is_digitised || experiment().instrument->has_q;
+      add_comb(reception, has_phase, cases_, index_, report_);
+      if (cases_.source(index_).dimensions == 2)
+        add_doppler(reception, has_phase, cases_, index_, report_);
     } else if (is_digitised || reception.channels.size() > 1) {
       add_chirps(reception);
     } else {

@@ -21,7 +21,12 @@ inline constexpr std::size_t fewest_samples = 3;
 void add_comb(const Reception& reception, bool has_phase, StoredCases& cases, std::size_t index,
               CaseReport& report);
 
-/// Where the frequencies are reflected in a case's plasma without its fluctuations, or NaN.
+/// Adds /doppler, for fixed frequencies in two dimensions whose beam is tilted to the cutoff.
+void add_doppler(const Reception& reception, bool has_phase, StoredCases& cases, std::size_t index,
+                 CaseReport& report);
+
+/// Where the frequencies are reflected in a case's plasma without its fluctuations, or NaN. For a
+/// beam in two dimensions, that is where the flux surface of its turning point crosses y = 0.
 std::vector<double> cutoff_positions(StoredCases& cases, std::size_t index,
                                      std::span<const double> frequencies);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "solver/analysis/doppler.hpp"
 #include "solver/analysis/spectrum.hpp"
 #include "solver/analysis/statistics.hpp"
 #include "solver/experiment/polarization.hpp"
@@ -17,36 +18,78 @@ void add_channels(const std::string& group, const Numbers& launched, CaseReport&
   report.add(group + "/launched_frequency", {"channel"}, "Hz", "launched frequency", launched);
 }
 
+void add_estimate(const std::string& name, const std::vector<std::string>& axes, const char* units,
+                  const char* long_name, Correlations::Estimate estimate, bool is_known,
+                  CaseReport& report) {
+  if (!is_known) {
+    std::ranges::fill(estimate.values, NAN);
+    std::ranges::fill(estimate.errors, NAN);
+  }
+  report.add("/correlation/" + name, axes, units, long_name, estimate.values);
+  report.add("/correlation/" + name + "_error", axes, units, "its standard error", estimate.errors);
+}
+
+/// `others` are the channels of each other antenna in turn.
+void add_lags(const Reception& reception, std::span<const Channel> others, bool moves,
+              CaseReport& report) {
+  Numbers times, peaks;
+  for (std::size_t channel = 0; channel < reception.channels.size(); ++channel) {
+    for (std::size_t k = channel; k < others.size(); k += reception.channels.size()) {
+      const Lag lag = moves ? lag_between(reception.channels[channel].co, others[k].co,
+                                          sample_rate_of(reception))
+                            : Lag{NAN, NAN};
+      times.push_back(lag.time);
+      peaks.push_back(lag.correlation);
+    }
+  }
+  report.add("/correlation/bistatic_lag", {"channel", "receiver"}, "s",
+             "lag of the receiver at the highest correlation", times);
+  report.add("/correlation/bistatic_peak", {"channel", "receiver"}, "1", "that highest correlation",
+             peaks);
+}
+
 void add_correlation(const Reception& reception, bool has_phase, const Numbers& launched,
                      StoredCases& cases, std::size_t index, CaseReport& report) {
-  std::vector<std::size_t> all(launched.size());
-  std::iota(all.begin(), all.end(), 0);
-  Statistics statistics(all.size(), all);
-  statistics.add_record(co_signals(reception.channels));
-  Numbers correlation = statistics.correlation();
-  Numbers phase_correlation = statistics.phase_correlation();
-  if (!has_phase) std::ranges::fill(phase_correlation, NAN);
-  if (!changes(cases.config().at(index).experiment.plasma)) {
+  const std::vector<Bistatic> receivers = cases.bistatic(index);
+  if (launched.size() == 1 && receivers.empty()) return;
+  std::vector<Channel> channels = reception.channels;
+  for (const Bistatic& antenna : receivers)
+    std::ranges::move(channels_of(antenna, reception), std::back_inserter(channels));
+  std::vector<std::size_t> own(launched.size());
+  std::iota(own.begin(), own.end(), 0);
+  Statistics statistics(channels.size(), own, reception.time.size());
+  statistics.add_record(co_signals(channels));
+  const bool moves = changes(cases.config().at(index, WithText::no).experiment.plasma);
+  if (!moves) {
     report.warnings.push_back(
         {"static_plasma", "/correlation",
          "is NaN, as the plasma does not change in time; give the turbulence a "
          "correlation_time_s, or sweep its seed"});
-    std::ranges::fill(correlation, NAN);
-    std::ranges::fill(phase_correlation, NAN);
   }
   const Numbers cutoffs = cutoff_positions(cases, index, launched);
-  const Numbers lengths = correlation_lengths(correlation, all, cutoffs);
-  report.findings.channel_correlation_length.add(lengths);
+  const Correlations found(statistics, cutoffs);
+  if (moves) {
+    report.findings.channel_correlation_length.add(found.length.values);
+    report.findings.channel_length_error.add(found.length.errors);
+  }
 
   const std::vector<std::string> pairs{"channel", "other_channel"};
   add_channels("/correlation", launched, report);
   report.variables.push_back(
-      index_scale("/correlation/other_channel", "other channel", all.size()));
-  report.add("/correlation/correlation", pairs, "1", "correlation of the signals", correlation);
-  report.add("/correlation/phase_correlation", pairs, "1", "correlation of the phases",
-             phase_correlation);
+      index_scale("/correlation/other_channel", "other channel", own.size()));
+  add_estimate("correlation", pairs, "1", "correlation of the signals", found.signal, moves,
+               report);
+  add_estimate("phase_correlation", pairs, "1", "correlation of the phases", found.phase,
+               moves && has_phase, report);
   report.add("/correlation/x_cutoff", {"channel"}, "m", "cutoff without fluctuations", cutoffs);
-  report.add("/correlation/correlation_length", {"channel"}, "m", "correlation length", lengths);
+  add_estimate("correlation_length", {"channel"}, "m", "correlation length", found.length, moves,
+               report);
+  if (receivers.empty()) return;
+  report.variables.push_back(
+      index_scale("/correlation/receiver", "other antenna", receivers.size()));
+  add_estimate("bistatic_correlation", {"channel", "receiver", "other_channel"}, "1",
+               "correlation with the signals of another antenna", found.bistatic, moves, report);
+  add_lags(reception, std::span(channels).subspan(own.size()), moves, report);
 }
 
 }  // namespace
@@ -54,7 +97,7 @@ void add_correlation(const Reception& reception, bool has_phase, const Numbers& 
 void add_comb(const Reception& reception, bool has_phase, StoredCases& cases, std::size_t index,
               CaseReport& report) {
   const Numbers& time = reception.time;
-  const double rate = static_cast<double>(time.size() - 1) / (time.back() - time.front());
+  const double rate = sample_rate_of(reception);
   Numbers launched;
   Numbers power;
   Numbers phase_power;
@@ -80,13 +123,19 @@ void add_comb(const Reception& reception, bool has_phase, StoredCases& cases, st
              power);
   report.add("/spectrum/phase_power", {"channel", "frequency"}, "rad2 Hz-1",
              "power density of the phase", phase_power);
-  if (launched.size() > 1) add_correlation(reception, has_phase, launched, cases, index, report);
+  add_correlation(reception, has_phase, launched, cases, index, report);
 }
 
 std::vector<double> cutoff_positions(StoredCases& cases, std::size_t index,
                                      std::span<const double> frequencies) {
   constexpr std::size_t most_nodes = 2001;  // They place a cutoff to some micrometres.
   const Experiment experiment = cases.background(index);
+  if (experiment.source.dimensions == 2) {
+    std::vector<BeamRay> rays;
+    for (const double frequency : frequencies)
+      rays.push_back(trace_beam(experiment, experiment.source.beam(), frequency));
+    return surfaces_of(rays, experiment.plasma);
+  }
   const PlasmaSamples plasma = experiment.sample_plasma(
       std::min(cases.config().at(index).numerics.cells.value_or(most_nodes), most_nodes));
   return true_cutoffs(plasma, polarization_of(experiment, plasma).mode, frequencies,

@@ -19,27 +19,55 @@ namespace {
 using Numbers = std::vector<double>;
 
 /// What one case adds to its ensemble: a reflection for each pulse or chirp, or the channels of a
-/// comb. Frequencies rise.
+/// comb. Frequencies rise, and those of any other antennas follow the source's own.
 struct Member {
   Numbers frequencies;
   std::vector<Reflection> reflections = {};
   bool phase_is_absolute = false;
   std::vector<Channel> channels = {};
+
+  [[nodiscard]] std::size_t width() const {
+    return channels.empty() ? reflections.front().co.size() : channels.size();
+  }
+  [[nodiscard]] std::size_t draws() const {
+    return channels.empty() ? reflections.size() : channels.front().co.size();
+  }
 };
 
+/// Only the signal of another antenna is used, and not its phase.
+void append_antenna(Reflection& reflection, std::span<const Complex> co) {
+  reflection.co.insert(reflection.co.end(), co.begin(), co.end());
+  reflection.phase.resize(reflection.co.size(), NAN);
+}
+
 Member read_member(StoredCases& cases, std::size_t index) {
-  if (const auto pulse = cases.reflection(index)) return {pulse->frequency, {*pulse}, true};
-  Reception reception = cases.reception(index).value();
-  if (is_chirp(reception)) {
-    std::vector<Reflection> reflections;
-    reflections.reserve(reception.channels.size());
-    for (Channel& chirp : reception.channels)
-      reflections.push_back(Beat(Reception{reception.time, {std::move(chirp)}}).reflection());
-    return {reflections.front().frequency, reflections};
+  const std::vector<Bistatic> receivers = cases.bistatic(index);
+  if (auto pulse = cases.reflection(index)) {
+    for (const Bistatic& antenna : receivers) append_antenna(*pulse, antenna.co);
+    return {pulse->frequency, {*pulse}, true};
   }
-  Member member{.frequencies = {}, .channels = std::move(reception.channels)};
-  std::ranges::sort(member.channels, {}, [](const Channel& c) { return c.frequency.front(); });
-  for (const Channel& channel : member.channels) member.frequencies.push_back(channel.frequency[0]);
+  const Reception reception = cases.reception(index).value();
+  std::vector<std::vector<Channel>> antennas{reception.channels};
+  for (const Bistatic& antenna : receivers) antennas.push_back(channels_of(antenna, reception));
+  Member member{.frequencies = {}};
+  if (is_chirp(reception)) {
+    for (std::size_t chirp = 0; chirp < reception.channels.size(); ++chirp) {
+      const auto reflection_of = [&](const std::vector<Channel>& antenna) {
+        return Beat(Reception{reception.time, {antenna[chirp]}}).reflection();
+      };
+      Reflection& own = member.reflections.emplace_back(reflection_of(antennas.front()));
+      for (std::size_t k = 1; k < antennas.size(); ++k)
+        append_antenna(own, reflection_of(antennas[k]).co);
+    }
+    member.frequencies = member.reflections.front().frequency;
+    return member;
+  }
+  for (std::vector<Channel>& antenna : antennas) {
+    std::ranges::sort(antenna, {}, [](const Channel& c) { return c.frequency.front(); });
+    std::ranges::move(antenna, std::back_inserter(member.channels));
+  }
+  for (std::size_t k = 0; k < reception.channels.size(); ++k)
+    member.frequencies.push_back(member.channels[k].frequency[0]);
   return member;
 }
 
@@ -129,34 +157,41 @@ void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensem
   const std::size_t groups = ensembles.size();
   const Numbers first_axis = read_member(cases, ensembles.front().front()).frequencies;
   std::size_t width = 0;
+  std::size_t receivers = 0;
   bool shared = true;
   for (const Ensemble& ensemble : ensembles) {
-    const Numbers axis = read_member(cases, ensemble.front()).frequencies;
+    const Member first = read_member(cases, ensemble.front());
+    const Numbers& axis = first.frequencies;
+    receivers = std::max(receivers, first.width() / axis.size() - 1);
     width = std::max(width, axis.size());
     shared &= axis == first_axis;
   }
   // Every frequency is a reference, unless that makes a correlation larger than 40 MB.
-  const std::size_t depth = std::clamp<std::size_t>(5'000'000 / (groups * width), 1, width);
+  const std::size_t depth =
+      std::clamp<std::size_t>(5'000'000 / (groups * width * (1 + receivers)), 1, width);
 
   const std::string group = "/ensemble/group";
   const std::string reference = "/ensemble/reference";
   const std::string frequency = "/ensemble/frequency";
+  const std::string receiver = "/ensemble/receiver";
   const std::string coordinates = write_groups(writer, cases.config(), ensembles);
   std::vector<std::size_t> firsts(groups);
   std::ranges::transform(ensembles, firsts.begin(),
                          [](const Ensemble& one) { return one.front(); });
   profiles.write(writer, firsts, coordinates, findings);
   writer.write(index_scale(reference, "frequency that is correlated with all", depth));
+  if (receivers > 0) writer.write(index_scale(receiver, "other antenna", receivers));
   writer.write(shared ? series({frequency, {frequency}, "Hz", "frequency"}, first_axis)
                       : index_scale(frequency, "index of frequency", width));
 
   for (std::size_t g = 0; g < groups; ++g) {
-    const Numbers frequencies = read_member(cases, ensembles[g].front()).frequencies;
+    const Member first = read_member(cases, ensembles[g].front());
+    const Numbers& frequencies = first.frequencies;
     const std::vector<std::size_t> references = spread_references(frequencies.size(), depth);
-    Statistics statistics(frequencies.size(), references);
+    Statistics statistics(first.width(), references, ensembles[g].size() * first.draws());
     for (const std::size_t index : ensembles[g]) {
       Member member = read_member(cases, index);
-      if (member.frequencies != frequencies) {
+      if (member.frequencies != frequencies || member.width() != first.width()) {
         throw InputError(cases.file().name(),
                          fmt::format("{} has other frequencies than {}, so they cannot be "
                                      "averaged; let a seed change nothing but the plasma",
@@ -177,33 +212,49 @@ void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensem
       Slab slab{{g}, {1}};
       for (const std::string& axis : axes) {
         label.axes.push_back(axis);
-        shape.push_back(axis == frequency ? width : depth);
+        shape.push_back(axis == frequency ? width : axis == receiver ? receivers : depth);
         slab.start.push_back(0);
-        slab.count.push_back(axis == frequency ? frequencies.size() : references.size());
+        slab.count.push_back(axis == frequency  ? frequencies.size()
+                             : axis == receiver ? first.width() / frequencies.size() - 1
+                                                : references.size());
       }
       if (g == 0) writer.declare(label, shape);
       writer.write_slab(label.path, slab, values);
     };
+    const auto put_estimate = [&](const std::string& name, const std::vector<std::string>& axes,
+                                  const char* units, const char* long_name,
+                                  const Correlations::Estimate& estimate) {
+      put(name, axes, units, long_name, estimate.values);
+      put(name + "_error", axes, units, "its standard error", estimate.errors);
+    };
+    const auto own = [&](Numbers values) {
+      values.resize(frequencies.size());
+      return values;
+    };
     const Numbers cutoffs = cutoff_positions(cases, ensembles[g].front(), frequencies);
-    const Numbers correlation = statistics.correlation();
-    const Numbers lengths = correlation_lengths(correlation, references, cutoffs);
+    const Correlations found(statistics, cutoffs);
     Numbers reference_frequencies;
     for (const std::size_t k : references) reference_frequencies.push_back(frequencies[k]);
     if (!shared) put("frequency_by_group", {frequency}, "Hz", "frequency", frequencies);
-    put("coherent_power", {frequency}, "1", "coherent power", statistics.coherent_power());
-    put("total_power", {frequency}, "1", "total power", statistics.total_power());
-    put("phase_rms", {frequency}, "rad", "rms of the phase", statistics.phase_rms());
+    put("coherent_power", {frequency}, "1", "coherent power", own(statistics.coherent_power()));
+    put("total_power", {frequency}, "1", "total power", own(statistics.total_power()));
+    put("phase_rms", {frequency}, "rad", "rms of the phase", own(statistics.phase_rms()));
     put("x_cutoff", {frequency}, "m", "cutoff without fluctuations", cutoffs);
-    put("correlation", {reference, frequency}, "1", "correlation of the signals", correlation);
-    put("phase_correlation", {reference, frequency}, "1", "correlation of the phases",
-        statistics.phase_correlation());
+    put_estimate("correlation", {reference, frequency}, "1", "correlation of the signals",
+                 found.signal);
+    put_estimate("phase_correlation", {reference, frequency}, "1", "correlation of the phases",
+                 found.phase);
+    if (receivers > 0)
+      put_estimate("bistatic_correlation", {reference, receiver, frequency}, "1",
+                   "correlation with the signals of another antenna", found.bistatic);
     put("reference_frequency", {reference}, "Hz", "reference frequency", reference_frequencies);
-    put("correlation_length", {reference}, "m", "correlation length", lengths);
+    put_estimate("correlation_length", {reference}, "m", "correlation length", found.length);
 
     findings.ensemble_size.add(static_cast<double>(ensembles[g].size()));
-    findings.coherent_power.add(statistics.coherent_power());
-    findings.ensemble_phase_rms.add(statistics.phase_rms());
-    findings.ensemble_correlation_length.add(lengths);
+    findings.coherent_power.add(own(statistics.coherent_power()));
+    findings.ensemble_phase_rms.add(own(statistics.phase_rms()));
+    findings.ensemble_correlation_length.add(found.length.values);
+    findings.ensemble_length_error.add(found.length.errors);
   }
 }
 

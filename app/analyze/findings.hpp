@@ -56,11 +56,19 @@ struct Findings {
   Spread spectral_peak;
   Spread channel_phase_rms;
   Spread channel_correlation_length;
+  Spread channel_length_error;
+
+  Spread doppler_shift;
+  Spread k_perp;
+  Spread velocity;
+  Spread velocity_error;
+  std::vector<std::string> doppler_lines;  ///< One for each channel, unless it is a sweep.
 
   Spread ensemble_size;
   Spread coherent_power;
   Spread ensemble_phase_rms;
   Spread ensemble_correlation_length;
+  Spread ensemble_length_error;
   Spread profile_spread;
 
   WarningTally case_warnings;

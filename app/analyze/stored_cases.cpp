@@ -7,6 +7,7 @@
 #include "io/import/frames.hpp"
 #include "solver/core/names.hpp"
 #include "solver/core/spacing.hpp"
+#include "solver/optics/beam_ray.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho {
@@ -28,9 +29,10 @@ Reader open_cases(const std::filesystem::path& path) {
 
 constexpr std::size_t background_nodes = 4001;
 
-bool is_absolute_replay(const Fluctuation& term) {
-  const auto* replay = std::get_if<Replay>(&term);
-  return replay != nullptr && replay->scale == Scale::absolute;
+/// A dn that more than doubles the peak is the density itself.
+bool is_total(const PlasmaSamples& whole, const Experiment& bare) {
+  return std::ranges::max(whole.density) >
+         2 * std::ranges::max(sample(bare.plasma.density, whole.x));
 }
 
 bool is_finite(double value) { return std::isfinite(value); }
@@ -68,14 +70,30 @@ InputError StoredCases::damaged(const std::string& path) const {
           "is damaged: " + path + " does not fit the rest of the file; make it again"};
 }
 
-std::optional<PlasmaSamples> StoredCases::with_replays(std::size_t index) {
-  Experiment experiment;
+std::optional<Experiment> StoredCases::with_files(std::size_t index) {
   try {
     if (!with_frames_) with_frames_ = stored_config(file_, read_frames);
-    experiment = with_frames_->at(index).experiment;
+    return with_frames_->at(index, WithText::no).experiment;
   } catch (const InputError&) {
-    return plasma(index);
+    return std::nullopt;
   }
+}
+
+Experiment StoredCases::plane_background(std::size_t index, Experiment bare) {
+  if (const auto stored = plasma(index); stored && !is_total(*stored, bare)) return bare;
+  if (const auto whole = with_files(index)) return without_fluctuations(*whole);
+  const std::vector<double> x = axis("/plasma_map/x", index), y = axis("/plasma_map/y", index);
+  std::vector<std::vector<double>> rows(x.size());
+  for (std::size_t i = 0; i < x.size(); ++i)
+    rows[i] = row("/plasma_map/density", index, y.size(), i);
+  if (!x.empty()) bare.plasma.density = Map("/plasma_map", x, y, rows);
+  return bare;
+}
+
+std::optional<PlasmaSamples> StoredCases::with_replays(std::size_t index) {
+  std::optional<Experiment> whole = with_files(index);
+  if (!whole) return plasma(index);
+  Experiment& experiment = *whole;
   std::erase_if(experiment.plasma.fluctuations, std::not_fn(is_absolute_replay));
   experiment.plasma.displacement.reset();
   PlasmaSamples mean = experiment.sample_plasma(background_nodes);
@@ -102,13 +120,12 @@ const Source& StoredCases::source(std::size_t index) {
 }
 
 Experiment StoredCases::background(std::size_t index) {
-  Experiment experiment = config_.at(index).experiment;
+  Experiment experiment = config_.at(index, WithText::no).experiment;
   const bool may_be_total = std::ranges::any_of(experiment.plasma.fluctuations, is_absolute_replay);
   experiment.plasma.fluctuations.clear();
-  const std::optional<PlasmaSamples> whole = may_be_total ? with_replays(index) : std::nullopt;
-  // A dn that more than doubles the peak is the density itself.
-  if (whole && std::ranges::max(whole->density) >
-                   2 * std::ranges::max(sample(experiment.plasma.density, whole->x)))
+  if (!may_be_total) return experiment;
+  if (experiment.source.dimensions == 2) return plane_background(index, std::move(experiment));
+  if (const auto whole = with_replays(index); whole && is_total(*whole, experiment))
     experiment.plasma.density = Table("/plasma", whole->x, whole->density);
   return experiment;
 }

@@ -69,6 +69,10 @@ class StoredCases {
   /// A case's own values of an axis, without padding; none if the file lacks it.
   std::vector<double> axis(const std::string& path, std::size_t index);
 
+  /// Nothing if its replayed files are gone.
+  std::optional<Experiment> with_files(std::size_t index);
+  /// In two dimensions, for a case with absolute replays. `bare` has no fluctuations.
+  Experiment plane_background(std::size_t index, Experiment bare);
   /// The mean density of the run with its absolute replays, or that at t = 0 if their files are
   /// gone.
   std::optional<PlasmaSamples> with_replays(std::size_t index);
@@ -86,6 +90,20 @@ class StoredCases {
 inline bool is_chirp(const Reception& reception) {
   const std::vector<double>& frequency = reception.channels.front().frequency;
   return frequency.front() != frequency.back();
+}
+
+inline double sample_rate_of(const Reception& reception) {
+  return static_cast<double>(reception.time.size() - 1) /
+         (reception.time.back() - reception.time.front());
+}
+
+/// Another antenna's channels, which lie as those of `reception` do.
+inline std::vector<Channel> channels_of(const Bistatic& antenna, const Reception& reception) {
+  std::vector<Channel> channels = reception.channels;
+  for (std::size_t k = 0; k < channels.size(); ++k)
+    std::copy_n(&antenna.co[k * reception.time.size()], reception.time.size(),
+                channels[k].co.begin());
+  return channels;
 }
 
 inline std::vector<std::span<const Complex>> co_signals(const std::vector<Channel>& channels) {

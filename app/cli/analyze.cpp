@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
+#include <utility>
 
 #include "app/analyze/analysis_file.hpp"
 #include "app/cli/commands.hpp"
@@ -56,11 +57,23 @@ void describe_profile(const Findings& findings, const Console& console) {
   console.summary("", text);
 }
 
-void describe_length(const Spread& length, const Console& console) {
+void describe_length(const Spread& length, const Spread& error, const Console& console) {
   if (length.count == 0) return;
-  console.summary("", "the signals' correlation falls to 1/e over " +
-                          range_of(length, 1e-3, " mm") +
-                          (length.least < length.most ? ", depending on the frequency" : ""));
+  console.summary("",
+                  "the signals' correlation falls to 1/e over " + range_of(length, 1e-3, " mm") +
+                      (length.least < length.most ? ", depending on the frequency" : "") +
+                      (error.count > 0 ? "; its error is " + range_of(error, 1e-3, " mm", 2) : ""));
+}
+
+void describe_doppler(const Findings& findings, const Console& console) {
+  const char* topic = "doppler";
+  for (const std::string& line : findings.doppler_lines)
+    console.summary(std::exchange(topic, ""), line);
+  if (!findings.doppler_lines.empty() || findings.k_perp.count == 0) return;
+  console.summary(topic, "k_perp " + range_of(findings.k_perp, 1, " per m", 4) +
+                             (findings.velocity.count > 0
+                                  ? "; flow " + range_of(findings.velocity, 1, " m/s", 5)
+                                  : ""));
 }
 
 /// Each range that was found, as its least and its greatest value.
@@ -77,6 +90,12 @@ void list_quantities(const Findings& findings, const Console& console) {
       {"spectrum.shift_hz", findings.spectral_peak},
       {"spectrum.phase_rms_rad", findings.channel_phase_rms},
       {"spectrum.correlation_length_m", findings.channel_correlation_length},
+      {"spectrum.correlation_length_error_m", findings.channel_length_error},
+      {"doppler.shift_hz", findings.doppler_shift},
+      {"doppler.k_perp_per_m", findings.k_perp},
+      {"doppler.velocity_m_per_s", findings.velocity},
+      {"doppler.velocity_error_m_per_s", findings.velocity_error},
+      {"ensemble.correlation_length_error_m", findings.ensemble_length_error},
       {"ensemble.cases", findings.ensemble_size},
       {"ensemble.coherent_power", findings.coherent_power},
       {"ensemble.phase_rms_rad", findings.ensemble_phase_rms},
@@ -110,15 +129,16 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
                         (findings.channel_phase_rms.count > 0
                              ? "; phase rms " + range_of(findings.channel_phase_rms, 1, " rad")
                              : ""));
-    describe_length(findings.channel_correlation_length, console);
+    describe_length(findings.channel_correlation_length, findings.channel_length_error, console);
   }
+  describe_doppler(findings, console);
   if (findings.ensemble_size.count > 0) {
     const Spread& size = findings.ensemble_size;
     console.summary("ensemble", fmt::format("{} × {}{} cases; coherent power {}; phase rms {}",
                                             size.count, size.least < size.most ? "up to " : "",
                                             size.most, range_of(findings.coherent_power, 1, ""),
                                             range_of(findings.ensemble_phase_rms, 1, " rad")));
-    describe_length(findings.ensemble_correlation_length, console);
+    describe_length(findings.ensemble_correlation_length, findings.ensemble_length_error, console);
     if (findings.profile_spread.count > 0)
       console.summary(
           "", "the recovered cutoffs spread by " + range_of(findings.profile_spread, 1e-3, " mm"));

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
+#include "app/cli/rays.hpp"
 #include "io/hdf5/result_variables.hpp"
 #include "solver/core/stopwatch.hpp"
 
@@ -9,11 +10,11 @@ namespace yeecho {
 namespace {
 
 /// Empty unless the source is a chirp.
-std::string describe_beat(const Experiment& experiment, const Preview& seen,
+std::string describe_beat(const Experiment& experiment, const RayReport& seen,
                           const Console& console) {
   const std::vector<Tone> tones = experiment.waveform().tones();
   if (tones.empty() || tones.front().rate == 0) return "";
-  const auto [least, most] = std::ranges::minmax(seen.delays());
+  const auto [least, most] = std::ranges::minmax(seen.delays);
   const double slope = std::abs(tones.front().rate);
   console.quantities({{"receiver.beat_hz", std::vector{slope * least, slope * most}}});
   return fmt::format("; the beat frequency is {} to {}", format_si(slope * least, "Hz"),
@@ -34,9 +35,9 @@ void check_case(const Config& config, const BackendRequest& request, const Conso
 
   console.quantities({{"solver", std::string(config.solver->name())}});
   console.summary(plan->describe());
-  const Preview seen = fine_preview(experiment);
+  const RayReport seen = report_rays(experiment);
   describe_receiver(*plan, describe_beat(experiment, seen, console), console);
-  describe_rays(experiment, seen, 5, console);
+  describe_rays(seen, 5, console);
   describe_cyclotron_loss(*plan->cyclotron, console);
   seconds += engine->predict_seconds(*plan, 1);
   const Hardware hardware = engine->hardware();

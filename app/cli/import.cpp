@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/planning.hpp"
+#include "app/cli/rays.hpp"
 
 namespace yeecho {
 namespace {
@@ -73,7 +74,7 @@ Exit import_command(const ImportOptions& options, const Console& console) {
   output.commit();
 
   describe(imported, *plan, request.sight, console);
-  describe_rays(config.experiment, fine_preview(config.experiment), 2, console);
+  describe_rays(report_rays(config.experiment), request.frequencies.empty() ? 2 : 8, console);
   describe_cyclotron_loss(*plan->cyclotron, console);
   console.wrote(name);
   return Exit::done;

@@ -258,6 +258,19 @@ Action define_import(CLI::App& command) {
       ->type_name("HZ HZ");
   add_length(command, "--sol-decay", request.sight.sol_decay,
              "Decay length outside the profiles (default: 0.01)");
+  command
+      .add_option("--frequency", request.frequencies,
+                  "One or more steady tones, in the place of a pulse")
+      ->type_name("HZ")
+      ->delimiter(',');
+  command.add_flag("--2d", request.is_plane,
+                   "Write the whole cross-section, for a beam in two dimensions");
+  command
+      .add_option("--elevation", request.elevation,
+                  "With --2d: the beam's tilt upwards (default: 0)")
+      ->type_name("DEG");
+  add_length(command, "--waist", request.waist,
+             "With --2d: the beam's 1/e field radius at the antenna (default: four wavelengths)");
   return [options](const Console& console) { return import_command(*options, console); };
 }
 
@@ -313,11 +326,11 @@ Exit parse_and_act(int argc, char** argv) {
   add("check", "Show a config's grid, cutoffs, cost and output size; run nothing", define_check);
   add("verify", "Compare a result with a more exact solution", define_verify);
   add("sweep", "Run many cases, or resume them, and merge them into one file", define_sweep);
-  add("analyze", "Find delays, spectra, the density profile and statistics", define_analyze);
+  add("analyze", "Find delays, spectra, the density profile, flows and statistics", define_analyze);
   add("fit", "Fit a profile's parameters to the delays of one or more analyses", define_fit);
   add("import", "Make a config from a machine's files or a table", define_import);
   add("export", "Write a result or an analysis as an IMAS reflectometer IDS", define_export);
-  add("cutoffs", "List where each frequency is reflected, and its delay, as CSV", define_cutoffs);
+  add("cutoffs", "List where each frequency is reflected or turns, as CSV", define_cutoffs);
   add("plot", "Draw the figure that suits a result, a sweep, an analysis or a fit", define_plot);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);
 

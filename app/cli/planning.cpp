@@ -1,37 +1,10 @@
 #include "app/cli/planning.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "solver/core/stopwatch.hpp"
 
 namespace yeecho {
-namespace {
-
-std::string describe_ray(const Ray& ray, const Preview& seen, const Experiment& experiment) {
-  const std::optional<Antenna>& antenna = experiment.antenna;
-  const std::string frequency = format_si(ray.frequency, "Hz");
-  if (ray.end == RayEnd::none) return frequency + " meets no cutoff and leaves the far end";
-  std::string place = fmt::format("x = {:.4f} m", ray.position);
-  std::vector<std::string> labels;
-  if (antenna) labels.push_back(fmt::format("R = {:.4f} m", antenna->major_radius(ray.position)));
-  if (const auto& psi_n = experiment.plasma.psi_n)
-    labels.push_back(fmt::format("psi_n = {:.3f}", sample(*psi_n, {&ray.position, 1}).front()));
-  if (!labels.empty()) place += fmt::format(" ({})", fmt::join(labels, ", "));
-  if (ray.end == RayEnd::resonance) return frequency + " is absorbed at a resonance at " + place;
-  const std::string delay = format_si(ray.delay, "s");
-  if (ray.end == RayEnd::wall)
-    return fmt::format("{} is reflected at the wall at {}, delay {}", frequency, place, delay);
-  const auto [cutoff, density] = turning_of(ray, seen.polarization.mode, seen.plasma);
-  return fmt::format("{} is reflected at its {}cutoff at {}, delay {}, density {:.3g} m^-3",
-                     frequency,
-                     cutoff == Cutoff::o       ? ""
-                     : cutoff == Cutoff::right ? "right-hand "
-                                               : "left-hand ",
-                     place, delay, density);
-}
-
-}  // namespace
 
 std::unique_ptr<Engine> take_engine(const StartingEngine& starting, const Workload& work,
                                     const Console& console) {
@@ -73,49 +46,6 @@ void suggest_cheaper_solver(Config config, double cases, double seconds,
       continue;  // That solver does not take this case, or this hardware.
     }
   }
-}
-
-Quantities cutoff_columns(const Experiment& experiment, const Preview& seen) {
-  std::vector<double> frequency, x, delay, radius, density;
-  std::vector<std::string> kind;
-  for (const Ray& ray : seen.rays) {
-    const bool found = ray.end == RayEnd::cutoff;
-    const auto [cutoff, there] = turning_of(ray, seen.polarization.mode, seen.plasma);
-    frequency.push_back(ray.frequency);
-    x.push_back(found ? ray.position : NAN);
-    delay.push_back(found ? ray.delay : NAN);
-    radius.push_back(found && experiment.antenna ? experiment.antenna->major_radius(ray.position)
-                                                 : NAN);
-    density.push_back(found ? there : NAN);
-    kind.emplace_back(found ? cutoff_names[static_cast<std::size_t>(cutoff)] : "none");
-  }
-
-  return {{"frequency_hz", frequency},
-          {"x_m", x},
-          {"group_delay_s", delay},
-          {"cutoff", kind},
-          {"r_m", radius},
-          {"density_m3", density}};
-}
-
-void describe_rays(const Experiment& experiment, const Preview& seen, std::size_t most,
-                   const Console& console) {
-  console.quantities({{"mode", name_of(seen.polarization.mode)}});
-  for (const auto& [name, values] : cutoff_columns(experiment, seen))
-    console.quantities({{"cutoffs." + name, values}});
-  const std::string topic = fmt::format("{} mode", name_of(seen.polarization.mode));
-  const std::size_t shown = std::min(seen.rays.size(), most);
-  for (std::size_t i = 0; i < shown; ++i) {
-    const Ray& ray = seen.rays[i == 0 ? 0 : i * (seen.rays.size() - 1) / (shown - 1)];
-    console.summary(i == 0 ? topic : "", describe_ray(ray, seen, experiment));
-  }
-  // A first fringe needs a band that starts below this.
-  const auto& [bx, by, bz] = seen.plasma.magnetic_field;
-  const double wc = local_plasma(0, 0, {bx.front(), by.front(), bz.front()}).wc_size();
-  if (seen.polarization.mode == Mode::x && wc > 0)
-    console.summary("",
-                    "the cyclotron frequency at the antenna is " + format_si(wc / (2 * pi), "Hz"),
-                    {{"antenna_cyclotron_frequency_hz", wc / (2 * pi)}});
 }
 
 void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console) {

@@ -4,7 +4,6 @@
 #include "app/cli/console.hpp"
 #include "io/config/planning.hpp"
 #include "solver/interface/solver.hpp"
-#include "solver/optics/preview.hpp"
 
 namespace yeecho {
 
@@ -18,14 +17,6 @@ std::string describe_hardware(const Engine& engine, std::optional<Precision> pre
 /// Says if another solver would take several times less than `seconds` for so many cases like this.
 void suggest_cheaper_solver(Config config, double cases, double seconds,
                             const BackendRequest& request, const Console& console);
-
-/// Where geometrical optics reflects each ray, as the first six columns of `yeecho cutoffs --long`.
-Quantities cutoff_columns(const Experiment& experiment, const Preview& seen);
-
-/// Lines such as "50 GHz is reflected at its cutoff at x = 0.3012 m, delay 2.4 ns", for up to
-/// `most` frequencies spread over the band.
-void describe_rays(const Experiment& experiment, const Preview& seen, std::size_t most,
-                   const Console& console);
 
 /// Nothing for a plasma that is cold or has no field.
 void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console);

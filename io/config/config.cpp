@@ -62,13 +62,15 @@ struct Parts {
 
 /// Whether the key takes free text, which may look like a number or a list.
 bool takes_text(const KeyPath& path) {
-  constexpr std::array names{"path", "sha256", "x_m", "r_m", "time_s"};
+  constexpr std::array names{"path", "sha256", "x_m", "r_m", "y_m", "z_m", "time_s"};
   return path == KeyPath{"description"} ||
          (path.size() == 4 && path[1] == "fluctuations" && std::ranges::count(names, path[3]) > 0);
 }
 
 Json override_value(const KeyPath& path, const std::string& text) {
-  if (takes_text(path) && text != "null" && !text.starts_with('"'))
+  const bool is_range =
+      path.back() != "description" && path.back() != "path" && text.starts_with('{');
+  if (takes_text(path) && text != "null" && !text.starts_with('"') && !is_range)
     return config::parse_json(config::compact(text));
   // No formula has these brackets, so the mistake in such a text is one of JSON.
   const bool bracketed = (text.starts_with('[') || text.starts_with('{')) &&

@@ -31,14 +31,30 @@ struct Config {
   std::optional<std::size_t> ensemble = {};  ///< See Case.
 };
 
+/// One axis of a replayed file: a dataset, or positions that the config gives.
+struct ReplayAxis {
+  std::string key = {};  ///< Such as "x_m". It is empty if there is no such axis.
+  std::string dataset = {};
+  std::vector<double> positions = {};
+  /// A dataset in a code's own units is multiplied by this, and then moved by `offset`.
+  std::optional<double> scale = {};
+  double offset = 0;
+
+  auto operator<=>(const ReplayAxis&) const = default;
+};
+
 /// Which datasets of which file a fluctuation replays.
 struct ReplayRequest {
-  std::filesystem::path path;  ///< Absolute.
-  std::string x_dataset;
-  std::string time_dataset;
-  std::string values_dataset;
-  std::string values_unit;              ///< "m-3", or "1" for dn/n.
-  std::optional<Antenna> antenna = {};  ///< If the positions are major radii.
+  std::filesystem::path path;           ///< Absolute.
+  std::array<ReplayAxis, 3> axes = {};  ///< The time, and the first and the second axis in space.
+  std::vector<std::string> order = {};  ///< Their keys in the order of the dataset, if it is given.
+  std::string values_dataset = {};
+  Scale scale = Scale::relative;
+  bool has_factor = false;  ///< The values may then be in a unit that yeecho does not know.
+  bool is_periodic = false;
+  Antenna antenna = {};  ///< It places the axes "r_m" and "z_m".
+
+  auto operator<=>(const ReplayRequest&) const = default;
 };
 
 struct ReplayFile {

@@ -63,7 +63,7 @@ std::vector<std::filesystem::path> Files::paths() const {
   std::vector<std::filesystem::path> all;
   all.reserve(plasmas_.size() + replays_.size());
   for (const auto& [path, plasma] : plasmas_) all.push_back(path);
-  for (const auto& [request, file] : replays_) all.emplace_back(request.front());
+  for (const auto& [request, file] : replays_) all.emplace_back(request.path);
   return all;
 }
 
@@ -71,12 +71,8 @@ ReplayFile Files::replay(const ReplayRequest& request) const {
   if (!read_frames_) {
     throw InputError("only the yeecho command can replay a file; use it, or another fluctuation");
   }
-  const auto& antenna = request.antenna;
-  const std::string origin =
-      antenna ? fmt::format("{} {}", antenna->r, antenna->side == Side::outboard) : "";
   const std::scoped_lock lock(mutex_);
-  ReplayFile& known = replays_[{request.path.string(), request.x_dataset, request.time_dataset,
-                                request.values_dataset, request.values_unit, origin}];
+  ReplayFile& known = replays_[request];
   if (!known.frames) known = read_frames_(request);
   return known;
 }

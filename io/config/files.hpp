@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -34,7 +33,7 @@ class Files {
   FramesReader read_frames_;
   mutable std::mutex mutex_;
   mutable std::map<std::filesystem::path, std::shared_ptr<const Json>> plasmas_;
-  mutable std::map<std::array<std::string, 6>, ReplayFile> replays_;
+  mutable std::map<ReplayRequest, ReplayFile> replays_;
 };
 
 }  // namespace yeecho::config

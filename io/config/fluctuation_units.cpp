@@ -51,9 +51,13 @@ Extent extent_of(const Formula& formula, double length, double duration) {
 Extent extent_of(const Replay& replay) {
   const Frames& frames = *replay.frames;
   Extent extent;
-  const std::size_t stride = (frames.values.size() / 20'000) | 1;
-  for (std::size_t i = 0; i < frames.values.size(); i += stride)
-    extent.add(replay.factor * frames.values[i]);
+  const std::size_t frames_seen = frames.plane ? 3 : 20'000 / frames.x.size() + 8;
+  for (std::size_t index = 0; index < frames.time.size();
+       index += frames.time.size() / frames_seen + 1) {
+    const auto [least, most] = frames.range(index);
+    extent.add(replay.factor * least);
+    extent.add(replay.factor * most);
+  }
   return extent;
 }
 
@@ -96,6 +100,14 @@ void check_turbulence(const std::string& term, const Turbulence& turbulence, dou
     warnings.push_back(doubtful_unit(
         term + ".correlation_length_m",
         fmt::format("{:g} m is more than half the grid; {}", size, if_not_metres(size))));
+  }
+  if (const auto& poloidal = turbulence.poloidal;
+      poloidal && poloidal->wavenumber > 0 &&
+      poloidal->wavenumber * poloidal->correlation_length < 0.2) {
+    warnings.push_back(doubtful_unit(
+        term + ".poloidal_wavenumber_per_m",
+        fmt::format("{:g} per m is too low to make a peak; if it is per cm, write {:g}",
+                    poloidal->wavenumber, 100 * poloidal->wavenumber)));
   }
   const bool absolute = turbulence.scale == Scale::absolute;
   const std::string key = term + (absolute ? ".rms_m3" : ".rms");

@@ -6,19 +6,9 @@
 #include "io/config/sections.hpp"
 #include "io/limits.hpp"
 #include "solver/core/errors.hpp"
-#include "solver/core/names.hpp"
 
 namespace yeecho::config {
 namespace {
-
-/// The one of "relative" and "absolute_m3" that is given.
-std::pair<Node, Scale> read_scale(const Node& term, const char* what) {
-  if (term["relative"].given() == term["absolute_m3"].given()) {
-    term.fail(fmt::format(R"(give either "relative" (dn/n) or "absolute_m3" (dn), as {})", what));
-  }
-  if (term["relative"].given()) return {term["relative"], Scale::relative};
-  return {term["absolute_m3"], Scale::absolute};
-}
 
 FormulaFluctuation read_formula_term(const Node& term) {
   term.allow_only({"type", "relative", "absolute_m3"}, "a fluctuation of type \"formula\"");
@@ -49,33 +39,51 @@ PowerLaw read_power_law(const Node& term, double correlation_length) {
 
 std::optional<Poloidal> read_poloidal(const Node& term, const Turbulence& turbulence,
                                       double length) {
-  constexpr std::size_t flow_rows = 1025;
+  constexpr std::size_t flow_rows = 4097;
+  constexpr double steepest_tilt = 80;
   const Node size = term["poloidal_correlation_length_m"];
   const Node flow = term["poloidal_velocity_m_per_s"];
+  const Node peak = term["poloidal_wavenumber_per_m"];
+  const Node tilt = term["eddy_tilt_deg"];
   const Profile velocity = flow.given() ? read_profile(flow, length) : 0.0;
   if (!size.given()) {
-    if (flow.given())
-      flow.warn("unused_key",
-                "has no effect on turbulence that is uniform along the flux surfaces; give "
-                "poloidal_correlation_length_m too");
+    for (const Node& key : {flow, peak, tilt}) {
+      if (key.given())
+        key.warn("unused_key",
+                 "has no effect on turbulence that is uniform along the flux surfaces; give "
+                 "poloidal_correlation_length_m too");
+    }
     return std::nullopt;
   }
-  if (turbulence.power_law)
-    size.fail("applies only to a Gaussian spectrum; remove it, or remove spectral_index");
+  const double degrees = tilt.given() ? tilt.number() : 0;
+  if (std::abs(degrees) > steepest_tilt)
+    tilt.fail(
+        fmt::format("is {0:g}; give the angle from the radial direction, from -{1:g} to {1:g}",
+                    degrees, steepest_tilt));
+  const double wavenumber = peak.given() ? peak.number() : 0;
+  if (wavenumber < 0)
+    peak.fail(
+        fmt::format("is {:g}, but the spectrum peaks at both signs; write {:g}, and give the "
+                    "direction with poloidal_velocity_m_per_s",
+                    wavenumber, -wavenumber));
   const bool is_sheared = !std::holds_alternative<double>(velocity);
   if (is_sheared && turbulence.velocity != 0)
     flow.fail(
         "must be one number if the turbulence also moves across the surfaces; remove "
         "velocity_m_per_s");
   const std::vector<double> x = evenly_spaced(0, length, is_sheared ? flow_rows : 2);
-  return Poloidal{size.positive(), {flow.key(), x, sample(velocity, x)}};
+  return Poloidal{size.positive(),
+                  {flow.key(), x, sample(velocity, x)},
+                  wavenumber,
+                  std::tan(degrees * pi / 180)};
 }
 
 Turbulence read_turbulence(const Node& term, std::size_t place, double length) {
-  term.allow_only({"type", "rms", "rms_m3", "correlation_length_m", "seed", "correlation_time_s",
-                   "velocity_m_per_s", "spectral_index", "k_max_per_m",
-                   "poloidal_correlation_length_m", "poloidal_velocity_m_per_s"},
-                  "turbulence");
+  term.allow_only(
+      {"type", "rms", "rms_m3", "correlation_length_m", "seed", "correlation_time_s",
+       "velocity_m_per_s", "spectral_index", "k_max_per_m", "poloidal_correlation_length_m",
+       "poloidal_velocity_m_per_s", "poloidal_wavenumber_per_m", "eddy_tilt_deg"},
+      "turbulence");
   const bool absolute = term["rms_m3"].given();
   if (absolute && term["rms"].given()) {
     term.fail(R"(has both "rms" (dn/n) and "rms_m3" (dn); remove one of them)");
@@ -102,103 +110,6 @@ Turbulence read_turbulence(const Node& term, std::size_t place, double length) {
   }
   turbulence.poloidal = read_poloidal(term, turbulence, length);
   return turbulence;
-}
-
-/// Nothing is `found` by a reader that only stands in for the file.
-void check_digest(const Node& recorded, const std::string& path, const std::string& found) {
-  if (!recorded.given() || found.empty() || same_name(recorded.text(), found)) return;
-  recorded.fail(
-      fmt::format("{} is not the file that was recorded: its SHA-256 is {}; restore the "
-                  "file, or remove this key to replay it as it is",
-                  path, found));
-}
-
-/// The time of the first of the last frames that are all 0, unless the values fade before them.
-/// HDF5 keeps no record of what was written in a dataset without chunks.
-std::optional<double> blank_from(const Frames& frames) {
-  constexpr double faded = 1e-3;
-  const std::span values(frames.values);
-  const std::size_t width = frames.x.size();
-  const auto last =
-      std::find_if(values.rbegin(), values.rend(), [](double value) { return value != 0; });
-  const std::size_t filled = (values.rend() - last + width - 1) / width;
-  if (filled == 0 || filled == frames.time.size()) return std::nullopt;
-  const auto peak = [](std::span<const double> part) {
-    const auto [least, most] = std::ranges::minmax(part);
-    return std::max(-least, most);
-  };
-  if (peak(values.subspan((filled - 1) * width, width)) < faded * peak(values)) return std::nullopt;
-  return frames.time[filled];
-}
-
-Replay read_replay(const Node& term, const Surroundings& surroundings) {
-  term.allow_only({"type", "path", "x_m", "r_m", "time_s", "relative", "absolute_m3",
-                   "start_time_s", "scale", "sha256"},
-                  "a fluctuation of type \"file\"");
-  const Node path_node = term["path"].required("an HDF5 or netCDF-4 file");
-  const std::string& path = path_node.text();
-  const auto [values, scale] = read_scale(term, "the name of a dataset");
-  const bool by_radius = term["r_m"].given();
-  if (by_radius && term["x_m"].given())
-    term.fail(R"(has both "x_m" and "r_m"; keep the one that the file's positions are)");
-  if (by_radius && !surroundings.antenna)
-    term["r_m"].fail(
-        "a major radius can be placed only if the antenna's is known; give antenna.r_m");
-  const Node positions = term[by_radius ? "r_m" : "x_m"];
-  const ReplayRequest request{
-      .path = path,
-      .x_dataset =
-          positions
-              .required(
-                  R"(the name of the dataset of positions, or "r_m" in its place for major radii)")
-              .text(),
-      .time_dataset = term["time_s"].required("the name of the dataset of times").text(),
-      .values_dataset = values.text(),
-      .values_unit = scale == Scale::relative ? "1" : "m-3",
-      .antenna = by_radius ? surroundings.antenna : std::nullopt};
-  ReplayFile file;
-  try {
-    file = surroundings.files->replay(request);
-  } catch (const InputError& error) {
-    term.fail(error.what());
-  }
-
-  check_digest(term["sha256"], path, file.sha256);
-  if (const Node& digests = surroundings.digests; digests.given()) {
-    const std::vector<std::string> paths = digests.member_names();
-    if (std::ranges::find(paths, path) != paths.end()) {
-      check_digest(digests[path], path, file.sha256);
-    }
-  }
-  term["sha256"].set_text(file.sha256);
-
-  const std::vector<double>& x = file.frames->x;
-  if (const auto& antenna = request.antenna;
-      antenna && (x.back() <= 0 || x.front() >= surroundings.grid_length)) {
-    positions.fail(
-        fmt::format("the file runs from R = {:g} to {:g} m, wholly off the grid, which runs from "
-                    "{:g} to {:g} m; check antenna.r_m, antenna.side and the unit",
-                    antenna->major_radius(x.front()), antenna->major_radius(x.back()), antenna->r,
-                    antenna->major_radius(surroundings.grid_length)));
-  }
-  check_on_grid(positions, "file", x, surroundings.grid_length);
-  const Replay replay{file.frames, scale, term["start_time_s"].otherwise("0").number(),
-                      term["scale"].otherwise("1").number()};
-  if (const std::vector<double>& time = file.frames->time;
-      time.size() > 1 && time.front() > replay.start_time) {
-    term["time_s"].warn(
-        "late_replay",
-        fmt::format(
-            "the file starts at t = {:g} s and the run at {:g}; its first frame is used until then",
-            time.front(), replay.start_time));
-  }
-  if (const std::optional<double> time = blank_from(*file.frames)) {
-    term["path"].warn("blank_frames",
-                      fmt::format("from t = {:g} s on, the frames are suddenly all 0; if their "
-                                  "writer was stopped, end the run before then",
-                                  *time));
-  }
-  return replay;
 }
 
 void warn_of_shared_seed(const Node& term, std::uint64_t seed,
@@ -228,6 +139,10 @@ std::vector<Fluctuation> read_fluctuations(const Node& node, const Surroundings&
                       "sha256",
                       "x_m",
                       "r_m",
+                      "y_m",
+                      "z_m",
+                      "axes",
+                      "periodic",
                       "time_s",
                       "start_time_s",
                       "scale",
@@ -242,7 +157,9 @@ std::vector<Fluctuation> read_fluctuations(const Node& node, const Surroundings&
                       "spectral_index",
                       "k_max_per_m",
                       "poloidal_correlation_length_m",
-                      "poloidal_velocity_m_per_s"});
+                      "poloidal_velocity_m_per_s",
+                      "poloidal_wavenumber_per_m",
+                      "eddy_tilt_deg"});
     const std::string_view type = term["type"]
                                       .required(R"("formula", "turbulence" or "file")")
                                       .word({"formula", "turbulence", "file"});
@@ -260,6 +177,14 @@ std::vector<Fluctuation> read_fluctuations(const Node& node, const Surroundings&
 }
 
 }  // namespace
+
+std::pair<Node, Scale> read_scale(const Node& term, const char* what) {
+  if (term["relative"].given() == term["absolute_m3"].given()) {
+    term.fail(fmt::format(R"(give either "relative" (dn/n) or "absolute_m3" (dn), as {})", what));
+  }
+  if (term["relative"].given()) return {term["relative"], Scale::relative};
+  return {term["absolute_m3"], Scale::absolute};
+}
 
 Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
   if (surroundings.digests.given() && !surroundings.digests.is_object()) {

@@ -58,7 +58,7 @@ Profile read_listed(const Node& node, double length) {
   if (highest - lowest > std::max(10.0, 20 * length))
     node["y_m"].warn("doubtful_unit", fmt::format("spans {:g} m; {}", highest - lowest,
                                                   if_not_metres(highest - lowest)));
-  check_on_grid(node, "map", map.line(0).x(), length);
+  check_on_grid(node, "map", map.x(), length);
   return map;
 }
 

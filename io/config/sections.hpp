@@ -31,6 +31,11 @@ Profile read_profile(const Node& node, double length);
 /// Fails if the ascending positions of `what` all lie off the grid.
 void check_on_grid(const Node& node, const char* what, const std::vector<double>& x, double length);
 
+/// The one of a fluctuation's "relative" and "absolute_m3" that is given, which holds `what`.
+std::pair<Node, Scale> read_scale(const Node& term, const char* what);
+
+Replay read_replay(const Node& term, const Surroundings& surroundings);
+
 Plasma read_plasma(const Node& node, const Surroundings& surroundings);
 
 std::optional<Instrument> read_instrument(const Node& node, const Waveform& waveform);

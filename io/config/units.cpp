@@ -126,8 +126,8 @@ Warnings check_lengths(const Experiment& experiment) {
       warnings =
           warnings + check_extent("plasma." + key, "table", table->x().back(), experiment.length);
     if (const auto* map = std::get_if<Map>(&profile))
-      warnings = warnings +
-                 check_extent("plasma." + key, "map", map->line(0).x().back(), experiment.length);
+      warnings =
+          warnings + check_extent("plasma." + key, "map", map->x().back(), experiment.length);
   };
   const Plasma& plasma = experiment.plasma;
   check_table("density_m3", plasma.density);

@@ -27,9 +27,18 @@ std::string last_reason() {
 
 Failure::Failure() : std::runtime_error(last_reason()) {}
 
+std::unique_lock<std::recursive_mutex> lock() {
+  static std::recursive_mutex mutex;
+  std::unique_lock held(mutex);
+  thread_local bool is_set_up = false;
+  if (!std::exchange(is_set_up, true)) {
+    H5dont_atexit();  // Its clean-up at exit crashes on a file whose write has failed.
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  }
+  return held;
+}
+
 Handle file_access() {
-  H5dont_atexit();  // Its clean-up at exit crashes on a file whose write has failed.
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // These are HDF5 1's defaults. HDF5 2 would hold 8 MB of each variable in memory.
   check(H5Pset_cache(access, 0, 521, std::size_t{1} << 20, 0.75));

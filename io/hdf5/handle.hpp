@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <mutex>
 #include <stdexcept>
 #include <utility>
 
@@ -23,6 +24,9 @@ Status check(Status status) {
   return status;
 }
 
+/// Not every build of HDF5 is safe for threads, so whatever calls it holds this.
+std::unique_lock<std::recursive_mutex> lock();
+
 /// Owns one HDF5 identifier of any kind.
 class Handle {
  public:
@@ -30,6 +34,7 @@ class Handle {
   Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
   Handle& operator=(Handle&&) = delete;
   ~Handle() {
+    const auto held = lock();
     if (id_ >= 0) H5Idec_ref(id_);
   }
 
@@ -42,7 +47,7 @@ class Handle {
   hid_t id_;
 };
 
-/// Sets the library up and returns the properties to open a file with. Call it before any other.
+/// The properties to open a file with.
 Handle file_access();
 
 Handle make_space(const Shape& shape);

@@ -44,6 +44,7 @@ herr_t add_linked(hid_t root, const char* link, const H5L_info_t* info, void* fo
 }  // namespace
 
 std::vector<std::filesystem::path> linked_files(const std::filesystem::path& file) {
+  const auto held = hdf5::lock();
   const hid_t id = is_hdf5(file) ? H5Fopen(file.c_str(), H5F_ACC_RDONLY, hdf5::file_access()) : -1;
   if (id < 0) return {};
   FileNames names;

@@ -51,6 +51,7 @@ Handle open_file(const std::filesystem::path& file) {
   if (!std::ifstream(file)) {
     throw InputError(name, "cannot read: " + std::generic_category().message(errno));
   }
+  const auto held = hdf5::lock();
   const Handle access = hdf5::file_access();
   if (H5Fis_hdf5(file.c_str()) <= 0) {
     const auto kind = file_kind(file);
@@ -108,6 +109,7 @@ struct Reader::File {
   /// Opens the object at `path` for `work`.
   template <class Work>
   auto with(const std::string& path, const Work& work) const {
+    const auto held = hdf5::lock();
     const hid_t object = H5Oopen(handle, path.c_str(), H5P_DEFAULT);
     if (object < 0) {
       if (const auto advice = from_newer_hdf5({})) throw InputError(name, path + " " + *advice);
@@ -143,6 +145,7 @@ Reader::~Reader() = default;
 const std::string& Reader::name() const { return file_->name; }
 
 bool Reader::has(const std::string& path) const {
+  const auto held = hdf5::lock();
   return H5LTpath_valid(file_->handle, path.c_str(), true) > 0;
 }
 
@@ -202,6 +205,27 @@ Label Reader::label(const std::string& path) const {
     }
   });
   return label;
+}
+
+std::vector<std::string> Reader::dimension_labels(const std::string& path) const {
+  std::vector<std::string> labels(shape(path).size());
+  file_->with(path, [&](hid_t dataset) {
+    for (unsigned axis = 0; axis < labels.size(); ++axis) {
+      std::array<char, 256> text{};
+      if (H5DSget_label(dataset, axis, text.data(), text.size()) > 0) labels[axis] = text.data();
+    }
+  });
+  return labels;
+}
+
+Shape Reader::chunk(const std::string& path) const {
+  std::vector<hsize_t> lengths(shape(path).size());
+  return file_->with(path, [&](hid_t dataset) {
+    const Handle layout(H5Dget_create_plist(dataset));
+    if (H5Pget_layout(layout) != H5D_CHUNKED) return Shape();
+    check(H5Pget_chunk(layout, static_cast<int>(lengths.size()), lengths.data()));
+    return Shape(lengths.begin(), lengths.end());
+  });
 }
 
 std::vector<double> Reader::numbers(const std::string& path) const {
@@ -267,11 +291,10 @@ bool Reader::is_written(const std::string& path) const {
     if (kind != H5D_CHUNKED)
       return kind != H5D_CONTIGUOUS || H5Pget_external_count(layout) > 0 ||
              H5Dget_storage_size(dataset) > 0;
-    std::vector<hsize_t> chunk(whole.size());
-    check(H5Pget_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+    const Shape piece = chunk(path);
     hsize_t needed = 1;
     for (std::size_t axis = 0; axis < whole.size(); ++axis)
-      needed *= (whole[axis] + chunk[axis] - 1) / chunk[axis];
+      needed *= (whole[axis] + piece[axis] - 1) / piece[axis];
     hsize_t stored = 0;
     check(H5Dget_num_chunks(dataset, Handle(H5Dget_space(dataset)), &stored));
     return stored >= needed;
@@ -306,7 +329,7 @@ std::optional<std::string> Reader::text_attribute(const std::string& path,
 }
 
 bool is_hdf5(const std::filesystem::path& file) {
-  const Handle access = hdf5::file_access();  // It also silences the library.
+  const auto held = hdf5::lock();
   std::error_code unreadable;
   return std::filesystem::is_regular_file(file, unreadable) && H5Fis_hdf5(file.c_str()) > 0;
 }

@@ -16,8 +16,7 @@ struct NumberType {
 };
 
 /// Reads any HDF5 or netCDF-4 file. Every failure throws InputError, naming the file and the path.
-///
-/// HDF5 is not thread-safe: one thread at a time may use any Writer or Reader of the process.
+/// Threads may share it, and then take turns.
 class Reader {
  public:
   /// The error says whether the file is missing, is not HDF5, or is cut short.
@@ -42,6 +41,11 @@ class Reader {
 
   /// What the file lacks is left empty, an axis without a scale too.
   [[nodiscard]] Label label(const std::string& path) const;
+
+  /// The label of each axis, which is empty if it has none.
+  [[nodiscard]] std::vector<std::string> dimension_labels(const std::string& path) const;
+  /// The shape of the pieces in which it is stored. It is empty if there are none.
+  [[nodiscard]] Shape chunk(const std::string& path) const;
 
   /// Numbers of any stored type, last axis fastest.
   [[nodiscard]] std::vector<double> numbers(const std::string& path) const;

@@ -257,6 +257,12 @@ void plasma_map_variables(const Experiment& experiment, const PlasmaMap* map,
   group.add("cutoff_frequency", "Hz",
             "frequency of the O cutoff, or of the right-hand one in X mode", map->cutoff_frequency);
   if (!map->psi_n.empty()) group.add("psi_n", "1", "normalised poloidal flux", map->psi_n);
+  const std::size_t rays = map->ray_frequency.size();
+  group.axis("ray_frequency", "Hz", "frequency of a ray", map->ray_frequency);
+  sink(index_scale("/plasma_map/point", "point of a ray", map->ray_x.size() / rays));
+  group.on({"ray_frequency", "point"}, {rays, map->ray_x.size() / rays});
+  group.add("ray_x", "m", "x of the beam's axis, without fluctuations", map->ray_x);
+  group.add("ray_y", "m", "y of the beam's axis, without fluctuations", map->ray_y);
 }
 
 std::vector<Variable> snapshot_positions(const Experiment& experiment, const Numbers& x) {

@@ -122,6 +122,7 @@ void put(hid_t dataset, const Slab& slab, const Buffer& buffer) {
 
 template <class Work>
 void writing(const std::string& name, const Work& work) {
+  const auto held = hdf5::lock();
   try {
     work();
   } catch (const hdf5::Failure& failure) {

@@ -7,6 +7,8 @@
 
 #include "io/config/quote.hpp"
 #include "io/import/import.hpp"
+#include "io/import/tabulate.hpp"
+#include "solver/interface/solver.hpp"
 
 namespace yeecho::importing {
 namespace {
@@ -23,15 +25,37 @@ std::string list_text(const std::vector<double>& values, int digits, const std::
   return text + "\n" + indent + "]";
 }
 
+/// One line for each x.
+std::string rows_text(const Map& map, const std::string& indent) {
+  std::vector<std::string> rows;
+  for (const Table& row : map.rows()) {
+    std::vector<double> values = row.values();
+    for (double& value : values) value = rounded(value, 1e7);
+    rows.push_back(fmt::format("{}  [{}]", indent, fmt::join(values, ",")));
+  }
+  return fmt::format("[\n{}\n{}]", fmt::join(rows, ",\n"), indent);
+}
+
 /// `"key": {...}`, or nothing for a profile that was not given.
 void add_profile(std::vector<std::string>& members, std::string_view key, const Profile& profile,
                  const std::string& indent) {
-  const auto* table = std::get_if<Table>(&profile);
-  if (!table) return;
   const std::string inner = indent + "  ";
-  members.push_back(fmt::format("{0}\"{1}\": {{\n{2}\"x_m\": {3},\n{2}\"values\": {4}\n{0}}}",
-                                indent, key, inner, list_text(table->x(), 12, inner),
-                                list_text(table->values(), 8, inner)));
+  std::vector<std::string> lists;
+  const auto add = [&](const char* name, const std::string& text) {
+    lists.push_back(fmt::format("{}\"{}\": {}", inner, name, text));
+  };
+  const auto* flux = std::get_if<FluxTable>(&profile);
+  if (const Table* table = flux ? &flux->table : std::get_if<Table>(&profile)) {
+    add(flux ? "psi_n" : "x_m", list_text(table->x(), 12, inner));
+    add("values", list_text(table->values(), 8, inner));
+  } else if (const auto* map = std::get_if<Map>(&profile)) {
+    add("x_m", list_text(map->x(), 12, inner));
+    add("y_m", list_text(map->rows().front().x(), 12, inner));
+    add("values", rows_text(*map, inner));
+  }
+  if (lists.empty()) return;
+  members.push_back(
+      fmt::format("{0}\"{1}\": {{\n{2}\n{0}}}", indent, key, fmt::join(lists, ",\n")));
 }
 
 std::string plasma_text(const Plasma& plasma) {
@@ -83,20 +107,33 @@ std::string rules_text(const Cut& cut, double sol_decay) {
   return text;
 }
 
+std::string source_text(const Source& source, const Request& request) {
+  std::vector<std::string> frequencies;
+  const Band band = source.waveform->band();
+  const bool is_pulse = request.frequencies.empty();
+  for (const double frequency : is_pulse ? std::vector{band.low, band.high} : request.frequencies)
+    frequencies.push_back(fmt::format("{:.15g}e9", frequency / 1e9));
+  std::string text = fmt::format(
+      R"(  "source": {{"type": "{}", "{}": [{}], "polarization": "{}", "aligned_at_m": {})",
+      is_pulse ? "pulse" : "cw", is_pulse ? "band_hz" : "frequency_hz",
+      fmt::join(frequencies, ", "), name_of(request.mode), source.aligned_at);
+  if (source.waist)
+    text += fmt::format(",\n             \"elevation_deg\": {}, \"waist_m\": {}",
+                        request.elevation.value_or(0), *source.waist);
+  return text + (is_pulse ? "},\n" : "},\n  \"duration_s\": 1e-4,\n");
+}
+
 }  // namespace
 
 std::string config_text(const Imported& imported, const Request& request) {
   const Experiment& experiment = imported.experiment;
-  const Band band = experiment.band();
   std::string text =
       fmt::format("{{\n  \"description\": {},\n", json_string(experiment.description));
+  if (request.is_plane)
+    text += fmt::format("  \"solver\": \"{}\",\n", solver_of_two_dimensions().name());
   if (experiment.antenna) text += antenna_text(*experiment.antenna);
   text += fmt::format("  \"grid\": {{\"length_m\": {}}},\n", experiment.length);
-  text += fmt::format(
-      "  \"source\": {{\"type\": \"pulse\", \"band_hz\": [{:.15g}e9, {:.15g}e9], \"polarization\": "
-      "\"{}\", "
-      "\"aligned_at_m\": {}}},\n",
-      band.low / 1e9, band.high / 1e9, name_of(request.mode), experiment.source.aligned_at);
+  text += source_text(experiment.source, request);
   return text + rules_text(imported.cut, request.sight.sol_decay) + plasma_text(experiment.plasma) +
          "}\n";
 }

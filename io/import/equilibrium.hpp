@@ -62,6 +62,11 @@ class Equilibrium {
   [[nodiscard]] const EquilibriumData& data() const { return file_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// The bottom and the top of the plasma.
+  [[nodiscard]] std::pair<double, double> z_range() const {
+    return {valley_.front().z, valley_.back().z};
+  }
+
   /// Throws InputError if the line at this height misses the plasma.
   [[nodiscard]] Chord chord(double z) const;
 

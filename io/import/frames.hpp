@@ -4,7 +4,7 @@
 
 namespace yeecho {
 
-/// The FramesReader for HDF5 and netCDF-4 files. Either axis may run either way.
+/// The FramesReader for HDF5 and netCDF-4 files.
 ReplayFile read_frames(const ReplayRequest& request);
 
 }  // namespace yeecho

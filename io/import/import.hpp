@@ -15,7 +15,11 @@ struct Request {
   Sight sight;
   Mode mode = Mode::o;
   std::optional<Band> band;
-  std::optional<Cutoff> cutoff;  ///< The X mode's, for the band that import chooses.
+  std::optional<Cutoff> cutoff;          ///< The X mode's, for the band that import chooses.
+  std::vector<double> frequencies = {};  ///< Steady tones, in the place of a pulse.
+  bool is_plane = false;                 ///< Whether the plasma has two dimensions.
+  std::optional<double> elevation = {};  ///< In degrees.
+  std::optional<double> waist = {};
 };
 
 struct Imported {

@@ -36,6 +36,11 @@ std::vector<double> attribute_values(const Reader& file, const std::string& path
   return file.number_attributes(path, name);
 }
 
+double stated(const Reader& file, const std::string& path, const char* name, double otherwise) {
+  const std::vector<double> given = attribute_values(file, path, name);
+  return given.empty() ? otherwise : given.front();
+}
+
 /// The largest error that storing these values may have made. Fractions that all fit single
 /// precision have been rounded to it, whatever their type is now.
 double rounding_of(const std::vector<double>& values, NumberType type) {
@@ -55,6 +60,8 @@ double rounding_of(const std::vector<double>& values, NumberType type) {
   return largest > 0 ? std::ldexp(1.0, std::ilogb(largest) - digits) : 0;
 }
 
+}  // namespace
+
 double factor_to_si(const Reader& file, const std::string& path, Dimension dimension) {
   const std::string unit = stored_unit(file, path);
   if (unit.empty()) return 1;
@@ -64,8 +71,6 @@ double factor_to_si(const Reader& file, const std::string& path, Dimension dimen
                       fmt::format("is in {}; convert it, and set its units attribute to {}",
                                   in_quotes(unit), known_units(dimension)));
 }
-
-}  // namespace
 
 Shape stored_shape(const Reader& file, const std::string& path) {
   if (path.empty() || !file.has(path)) {
@@ -86,16 +91,7 @@ Shape stored_shape(const Reader& file, const std::string& path) {
     throw dataset_error(
         file, path,
         "is only a dimension, and has no positions; name the variable that holds them, or add one");
-  const Shape shape = file.shape(path);
-  double count = 1;
-  for (const std::size_t length : shape) count *= static_cast<double>(length);
-  if (count > most_values) {
-    throw dataset_error(
-        file, path,
-        fmt::format("has {:.3g} values and the limit is {:.3g}; keep only the part that is needed",
-                    count, most_values));
-  }
-  return shape;
+  return file.shape(path);
 }
 
 std::string stored_unit(const Reader& file, const std::string& path) {
@@ -105,47 +101,63 @@ std::string stored_unit(const Reader& file, const std::string& path) {
   return unit.find_first_not_of(" []()") == std::string::npos ? "" : unit;
 }
 
-std::vector<double> stored_numbers(const Reader& file, const std::string& path) {
-  stored_shape(file, path);
-  const auto stated = [&](const char* name, double otherwise) {
-    const std::vector<double> given = attribute_values(file, path, name);
-    return given.empty() ? otherwise : given.front();
-  };
-  std::vector<double> marks = attribute_values(file, path, "missing_value");
-  std::ranges::copy(attribute_values(file, path, "_FillValue"), std::back_inserter(marks));
-  if (const auto fill = unwritten_mark(file, path)) {
-    marks.push_back(*fill);
-  } else if (!file.is_written(path)) {
+StoredNumbers::StoredNumbers(const Reader& file, std::string path)
+    : file_(&file),
+      path_(std::move(path)),
+      marks_(attribute_values(file, path_, "missing_value")),
+      valid_(file.number_attributes(path_, "valid_range")),
+      scale_(stated(file, path_, "scale_factor", 1)),
+      offset_(stated(file, path_, "add_offset", 0)) {
+  std::ranges::copy(attribute_values(file, path_, "_FillValue"), std::back_inserter(marks_));
+  if (const auto fill = unwritten_mark(file, path_)) {
+    marks_.push_back(*fill);
+  } else if (!file.is_written(path_)) {
     throw InputError(
         file.name(),
         fmt::format("a part of \"{}\" was never written, as when its writer was stopped; write it "
                     "again, or cut it down to the rows that are whole",
-                    path));
+                    path_));
   }
-  std::vector<double> valid = file.number_attributes(path, "valid_range");
-  if (valid.size() != 2) {
-    valid = {stated("valid_min", -netcdf_fill), stated("valid_max", netcdf_fill)};
+  if (valid_.size() != 2)
+    valid_ = {stated(file, path_, "valid_min", -netcdf_fill),
+              stated(file, path_, "valid_max", netcdf_fill)};
+  if (const NumberType type = file.number_type(path_);
+      type.is_integer && same_name(file.text_attribute(path_, "_Unsigned").value_or(""), "true"))
+    unsigned_range_ = std::pow(256.0, type.bytes);
+  for (std::vector<double>* list : {&marks_, &valid_}) {
+    for (double& value : *list) value += value < 0 ? unsigned_range_ : 0;
   }
-  std::vector<double> values = file.numbers(path);
-  if (const NumberType type = file.number_type(path);
-      type.is_integer && same_name(file.text_attribute(path, "_Unsigned").value_or(""), "true")) {
-    const double range = std::pow(256.0, type.bytes);
-    for (std::vector<double>* list : {&values, &marks, &valid}) {
-      for (double& value : *list) value += value < 0 ? range : 0;
-    }
-  }
-  const double scale = stated("scale_factor", 1);
-  const double offset = stated("add_offset", 0);
+}
+
+std::vector<double> StoredNumbers::read(const Slab& slab) const {
+  std::vector<double> values = file_->numbers(path_, slab);
   for (double& value : values) {
+    value += value < 0 ? unsigned_range_ : 0;
     // A mark may have been given in double for values stored in single.
     const auto marks_it = [value](double mark) {
       return value == mark || value == static_cast<float>(mark);
     };
     const bool missing =
-        value < valid[0] || value > valid[1] || std::ranges::any_of(marks, marks_it);
-    value = missing ? std::nan("") : value * scale + offset;
+        value < valid_[0] || value > valid_[1] || std::ranges::any_of(marks_, marks_it);
+    value = missing ? std::nan("") : value * scale_ + offset_;
   }
   return values;
+}
+
+void require_room(const Reader& file, const std::string& path) {
+  double count = 1;
+  for (const std::size_t length : stored_shape(file, path)) count *= static_cast<double>(length);
+  if (count <= most_values) return;
+  throw dataset_error(
+      file, path,
+      fmt::format("has {:.3g} values and the limit is {:.3g}; keep only the part that is needed",
+                  count, most_values));
+}
+
+std::vector<double> stored_numbers(const Reader& file, const std::string& path) {
+  require_room(file, path);
+  const Shape shape = file.shape(path);
+  return StoredNumbers(file, path).read({Shape(shape.size(), 0), shape});
 }
 
 std::vector<double> stored_quantity(const Reader& file, const std::string& path,
@@ -157,10 +169,11 @@ std::vector<double> stored_quantity(const Reader& file, const std::string& path,
 }
 
 std::vector<double> stored_positions(const Reader& file, const std::string& path,
-                                     Dimension dimension) {
+                                     std::optional<Dimension> dimension) {
   // What changes by up to 1 rad in a step is then moved by less than the default tolerance.
   constexpr double most_rounding = 0.01;
-  std::vector<double> positions = stored_quantity(file, path, dimension);
+  std::vector<double> positions =
+      dimension ? stored_quantity(file, path, *dimension) : stored_numbers(file, path);
   const std::vector<double> stored = file.numbers(path);
   double step = 0;
   for (std::size_t k = 1; k < stored.size(); ++k)

@@ -26,6 +26,7 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "resonance",
     "antenna_in_plasma",
     "cyclotron_loss",
+    "no_backscattering",
     // The run.
     "late_echo",
     "beat_out_of_band",
@@ -49,6 +50,7 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "lone_fringe",
     "wrong_start",
     "missing_cases",
+    "no_doppler_peak",
     // The fit.
     "poor_fit",
     "undetermined",

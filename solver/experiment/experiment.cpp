@@ -15,6 +15,18 @@ void require_one_dimension(const Experiment& experiment) {
       R"(needs "solver": "fdtd2d", because this solver has one dimension; set that, or leave this key out)");
 }
 
+void require_one_mode(const Experiment& experiment) {
+  const Source& source = experiment.source;
+  if (source.direction.nz != 0)
+    throw InputError(
+        "source.azimuth_deg",
+        R"(must be 0, since nothing varies along z in two dimensions; leave it out, or use "solver": "frequency" for a slab)");
+  if (!std::holds_alternative<Mode>(source.polarization))
+    throw InputError(
+        "source.polarization",
+        R"(cannot be an angle, since the two modes are apart in two dimensions; use "O" or "X")");
+}
+
 std::vector<double> wave_frequencies(const Experiment& experiment) {
   constexpr std::size_t chirp_frequencies = 201;
   const Waveform& waveform = experiment.waveform();

@@ -70,6 +70,8 @@ struct Antenna {
   double z = 0;
   Side side = Side::outboard;
 
+  auto operator<=>(const Antenna&) const = default;
+
   /// At a distance x from the antenna.
   [[nodiscard]] double major_radius(double x) const {
     return side == Side::inboard ? r + x : r - x;
@@ -125,6 +127,9 @@ struct Experiment {
 
 /// For a solver of one dimension. Throws InputError if the antennas need a second one.
 void require_one_dimension(const Experiment& experiment);
+
+/// For two dimensions. Throws InputError unless the source launches one mode, in the plane.
+void require_one_mode(const Experiment& experiment);
 
 /// The frequencies of /wave: a pulse's `output.frequencies`, a comb's channels, or 201 across a
 /// chirp.

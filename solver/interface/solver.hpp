@@ -2,6 +2,7 @@
 // All that the rest of yeecho knows of a solver. A Solver turns a Case into a CasePlan, and starts
 // the Engine that runs such plans.
 
+#include <algorithm>
 #include <memory>
 #include <span>
 
@@ -178,5 +179,9 @@ class Solver {
 
 /// Every solver, from the list in solver/solvers.cpp. The first is the default.
 std::span<const Solver* const> solvers();
+
+inline const Solver& solver_of_two_dimensions() {
+  return **std::ranges::find(solvers(), 2, &Solver::dimensions);
+}
 
 }  // namespace yeecho

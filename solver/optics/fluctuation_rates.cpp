@@ -30,7 +30,7 @@ void check_replays(const Plasma& plasma, double duration) {
   constexpr double rounding = 1e-6;  // Times may have been saved in single precision.
   for (std::size_t index = 0; index < plasma.fluctuations.size(); ++index) {
     const auto* replay = std::get_if<Replay>(&plasma.fluctuations[index]);
-    if (replay == nullptr) continue;
+    if (replay == nullptr || !changes(*replay)) continue;
     const std::vector<double>& time = replay->frames->time;
     const std::string key = fmt::format("plasma.fluctuations.{}.time_s", index);
     const double start = replay->start_time;

@@ -6,8 +6,6 @@
 namespace yeecho {
 namespace {
 
-/// A ray that gets to this N² is taken to end in a resonance.
-constexpr double resonant_index_squared = 4;
 constexpr double most_slowness = 30;
 /// A ray that is trapped is followed for this many times the map's width and height.
 constexpr double most_crossings = 3;
@@ -41,21 +39,28 @@ struct LocalIndex {
 
 }  // namespace
 
+Points::Points(const Experiment& experiment, std::span<const double> x_nodes,
+               std::span<const double> y_nodes) {
+  const double half = experiment.height.value_or(HUGE_VAL) / 2;
+  x.reserve(x_nodes.size() * y_nodes.size());
+  y.reserve(x_nodes.size() * y_nodes.size());
+  for (const double row : x_nodes) {
+    x.insert(x.end(), y_nodes.size(), std::clamp(row, 0.0, experiment.length));
+    for (const double column : y_nodes) y.push_back(std::clamp(column, -half, half));
+  }
+}
+
 IndexMap::IndexMap(Mode mode, double frequency, std::span<const double> x_nodes,
                    std::span<const double> y_nodes, std::span<const float> wp_squared,
                    std::span<const float> wc_squared)
     : x(x_nodes), y(y_nodes), index_squared(wp_squared.size(), 1), slowness(wp_squared.size(), 1) {
   const double scale = std::pow(2 * pi * frequency, -2);
   for (std::size_t k = 0; k < wp_squared.size(); ++k) {
-    const double density = wp_squared[k] * scale;
-    const double field = mode == Mode::o ? 0 : wc_squared[k] * scale;
-    const double gap = 1 - density - field;
-    if (density == 0) continue;
-    const double squared = field == 0 ? 1 - density : 1 - density * (1 - density) / gap;
+    const PlaneIndex index =
+        plane_index(wp_squared[k] * scale, mode == Mode::o ? 0 : wc_squared[k] * scale);
     index_squared[k] = static_cast<float>(
-        std::fmin(std::fmax(squared, -resonant_index_squared), resonant_index_squared));
-    if (field != 0)
-      slowness[k] = static_cast<float>(std::fmin(1 + density * field / (gap * gap), most_slowness));
+        std::fmin(std::fmax(index.squared, -resonant_index_squared), resonant_index_squared));
+    slowness[k] = static_cast<float>(std::fmin(index.slowness, most_slowness));
   }
 }
 

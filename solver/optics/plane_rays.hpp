@@ -1,10 +1,34 @@
 #pragma once
 // Rays in the plane across a static field. There the refractive index of a mode is the same in
-// every direction.
+// every direction. These rays are traced on a lattice, which is quick and good enough to plan by.
 
 #include "solver/optics/rays.hpp"
 
 namespace yeecho {
+
+/// A ray that gets to this N² is taken to end in a resonance.
+inline constexpr double resonant_index_squared = 4;
+
+struct PlaneIndex {
+  double squared = 1;   ///< N²
+  double slowness = 1;  ///< N c over the group velocity.
+};
+
+/// From X = wp²/w², and Y² = wc²/w² for the X mode or 0 for the O mode.
+inline PlaneIndex plane_index(double x, double y_squared) {
+  if (x == 0 || y_squared == 0) return {1 - x, 1};
+  const double gap = 1 - x - y_squared;
+  return {1 - x * (1 - x) / gap, 1 + x * y_squared / (gap * gap)};
+}
+
+/// The points of a lattice, as [x][y]. Beyond the experiment's box they take its edge.
+struct Points {
+  Points(const Experiment& experiment, std::span<const double> x_nodes,
+         std::span<const double> y_nodes);
+
+  std::vector<double> x;
+  std::vector<double> y;
+};
 
 /// One frequency's N² on evenly spaced nodes, as [x][y].
 struct IndexMap {

@@ -23,27 +23,35 @@ Shared shared(std::vector<double> values) {
   return std::make_shared<const std::vector<double>>(std::move(values));
 }
 
+bool is_uniform_along_surfaces(const Fluctuation& term) {
+  if (const auto* turbulence = std::get_if<Turbulence>(&term)) return !turbulence->poloidal;
+  const auto* replay = std::get_if<Replay>(&term);
+  return replay != nullptr && !replay->frames->plane;
+}
+
+bool follows_surfaces(const Fluctuation& term) {
+  return std::holds_alternative<Turbulence>(term) || is_uniform_along_surfaces(term);
+}
+
 /// The points at which the terms are taken.
 class Places {
  public:
   Places(const Plasma& plasma, Shared moved_x, Shared all_y)
       : x(std::move(moved_x)), y(std::move(all_y)) {
-    const bool are_curved = plasma.psi_n && !y->empty() &&
-                            !std::ranges::all_of(plasma.fluctuations, [](const Fluctuation& term) {
-                              return std::holds_alternative<FormulaFluctuation>(term);
-                            });
-    if (!are_curved) return;
+    if (!plasma.psi_n || y->empty() || std::ranges::none_of(plasma.fluctuations, follows_surfaces))
+      return;
     curved_ = flux_coordinates(*plasma.psi_n, plasma.depth, *x, *y);
+    if (std::ranges::none_of(plasma.fluctuations, is_uniform_along_surfaces)) return;
     order_.resize(x->size());
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::sort(order_, {}, [&](std::size_t i) { return curved_.radial[i]; });
   }
 
   [[nodiscard]] const std::vector<double>& radial() const {
-    return order_.empty() ? *x : curved_.radial;
+    return curved_.radial.empty() ? *x : curved_.radial;
   }
   [[nodiscard]] const std::vector<double>& poloidal() const {
-    return order_.empty() ? *y : curved_.poloidal;
+    return curved_.radial.empty() ? *y : curved_.poloidal;
   }
 
   /// A field that is uniform along the flux surfaces. `field` takes ascending positions.
@@ -63,7 +71,7 @@ class Places {
 
  private:
   FluxCoordinates curved_;
-  std::vector<std::size_t> order_;  ///< By the radial coordinate. Empty unless they are curved.
+  std::vector<std::size_t> order_;  ///< By the radial coordinate, if a term needs that.
 };
 
 /// One fluctuation, with what it keeps from one moment to the next.
@@ -90,6 +98,7 @@ class Term {
     values_.clear();
     if (const auto* given = std::get_if<Turbulence>(given_))
       rms_ = shared(sample(given->rms, *places.x, *places.y));
+    if (replay_ && replay_->is_plane()) replay_->move_to(*places.x, *places.y);
   }
 
   /// Frees the values, unless they hold at other times too.
@@ -105,7 +114,7 @@ class Term {
     }
     if (!values_.empty() && !changes(*given_)) return;
     if (replay_) {
-      values_ = places.across_surfaces(*replay_, time);
+      values_ = replay_->is_plane() ? replay_->at(time) : places.across_surfaces(*replay_, time);
       const double factor = std::get<Replay>(*given_).factor;
       for (double& value : values_) value *= factor;
     } else if (const auto* term = std::get_if<FormulaFluctuation>(given_)) {

@@ -8,6 +8,7 @@
 
 #include "solver/plasma/chunk_cache.hpp"
 #include "solver/plasma/profile.hpp"
+#include "solver/plasma/replay_mesh.hpp"
 
 namespace yeecho {
 
@@ -32,6 +33,8 @@ struct Poloidal {
   /// The flow along each surface, by the x at which that crosses the line of sight. It is held
   /// beyond the table's ends.
   Table velocity;
+  double wavenumber = 0;  ///< Its spectrum is moved to plus and minus this.
+  double slope = 0;       ///< The tangent of the eddies' tilt: ds/dr along them.
 };
 
 /// Gaussian random dn/n or dn with correlation exp(-d²/L²), or with a power-law spectrum.
@@ -47,11 +50,30 @@ struct Turbulence {
   std::optional<Poloidal> poloidal = {};  ///< Without it, it is uniform along the surfaces.
 };
 
+/// Another code's output in two dimensions. Threads may share it.
+class PlaneFrames {
+ public:
+  explicit PlaneFrames(ReplayMesh its_mesh) : mesh(std::move(its_mesh)) {}
+  virtual ~PlaneFrames() = default;
+
+  /// The values on the mesh's nodes. Throws RunError if they cannot be read, or are not finite.
+  [[nodiscard]] virtual std::shared_ptr<const std::vector<float>> frame(
+      std::size_t index) const = 0;
+
+  const ReplayMesh mesh;
+};
+
 /// Another code's output: values[frame * x.size() + point], with both axes ascending.
 struct Frames {
   std::vector<double> time;
   std::vector<double> x;
   std::vector<double> values;
+  /// In two dimensions this holds the values, and `x` only spans its mesh.
+  std::shared_ptr<const PlaneFrames> plane = {};
+
+  /// The least and the greatest value of one frame.
+  [[nodiscard]] std::pair<double, double> range(std::size_t index) const;
+  [[nodiscard]] double peak(std::size_t index) const;
 };
 
 /// Replays frames smoothly in time. It is 0 outside their x range and holds the last frame.

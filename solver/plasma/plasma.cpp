@@ -47,10 +47,18 @@ std::vector<double> first_density(const Plasma& plasma, const std::vector<double
   }
 }
 
-double fastest_flow(const Turbulence& turbulence) {
+bool is_absolute_replay(const Fluctuation& term) {
+  const auto* replay = std::get_if<Replay>(&term);
+  return replay != nullptr && replay->scale == Scale::absolute;
+}
+
+double fastest_flow(const Turbulence& turbulence, double depth) {
   if (!turbulence.poloidal) return 0;
-  const auto [least, most] = std::ranges::minmax(turbulence.poloidal->velocity.values());
-  return std::max(-least, most);
+  const Table& flow = turbulence.poloidal->velocity;
+  double fastest = 0;
+  for (std::size_t k = 0; k < flow.x().size() && flow.x()[k] <= depth; ++k)
+    fastest = std::max(fastest, std::abs(flow.values()[k]));
+  return fastest;
 }
 
 bool changes(const Fluctuation& term) {

@@ -29,8 +29,11 @@ struct Plasma {
 bool changes(const Plasma& plasma);
 bool changes(const Fluctuation& term);
 
-/// The highest speed along the flux surfaces.
-double fastest_flow(const Turbulence& turbulence);
+/// Such a term may be the total density.
+bool is_absolute_replay(const Fluctuation& term);
+
+/// The highest speed along the flux surfaces that cross the line of sight up to this x.
+double fastest_flow(const Turbulence& turbulence, double depth = HUGE_VAL);
 
 /// A plasma's values at the positions `x`, at one moment. They may lie off the line of sight.
 struct PlasmaSamples {

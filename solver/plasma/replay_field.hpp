@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
 #include <vector>
@@ -9,30 +8,30 @@
 
 namespace yeecho {
 
-/// Frames as a function of x and t: cubics whose slopes come from five neighbours, so that they are
-/// smooth and accurate to fourth order on uneven axes too.
+/// Frames as a smooth function of the place and t. They are held beyond their times.
 class ReplayField {
  public:
   /// t = 0 is the frames' `start_time`.
   explicit ReplayField(std::shared_ptr<const Frames> frames, double start_time = 0);
 
-  /// The values at ascending `x`: 0 outside the frames' range, and held beyond their times.
+  [[nodiscard]] bool is_plane() const { return frames_->plane != nullptr; }
+
+  /// The values of a line at ascending `x`, which are 0 outside its range.
   [[nodiscard]] std::vector<double> at(std::span<const double> x, double time) const;
 
- private:
-  /// The slope at one point of an axis is the sum of weights[i] values[first + i].
-  struct Stencil {
-    std::size_t first = 0;
-    std::size_t count = 0;
-    std::array<double, 5> weights{};
-  };
+  /// Finds points on the mesh of a plane. An empty `y` is 0. Copies of the field share them.
+  void move_to(std::span<const double> x, std::span<const double> y);
+  /// The values at those points. Throws RunError if a frame cannot be read.
+  [[nodiscard]] std::vector<double> at(double time) const;
 
-  static Stencil slope_stencil(const std::vector<double>& axis, std::size_t point);
-  [[nodiscard]] std::vector<double> frame_at(double time) const;
+ private:
+  struct Points;
 
   std::shared_ptr<const Frames> frames_;
   double start_time_;
-  std::vector<Stencil> x_stencils_;
+  std::shared_ptr<const SmoothAxis> times_;
+  std::shared_ptr<const SmoothAxis> line_;
+  std::shared_ptr<const Points> points_;
 };
 
 }  // namespace yeecho

@@ -117,9 +117,13 @@ double Table::at(double x) const { return piece_after(row_before(x)).at(x); }
 
 std::vector<double> Table::sample(std::span<const double> x) const {
   std::vector<double> result(x.size());
-  // Neighbouring positions mostly share a row, so the search is rare.
+  std::size_t row = 0;
   for (std::size_t i = 0; i < x.size();) {
-    const std::size_t row = row_before(x[i]);
+    // Neighbouring positions mostly share a row or go on in the next, so the search is rare.
+    const auto holds = [&](std::size_t one) {
+      return one + 1 < x_.size() && x[i] >= x_[one] && x[i] < x_[one + 1];
+    };
+    row = holds(row + 1) ? row + 1 : row > 0 && holds(row - 1) ? row - 1 : row_before(x[i]);
     const Piece piece = piece_after(row);
     const double low = row == 0 ? -HUGE_VAL : piece.from;
     const double high = row + 2 == x_.size() ? HUGE_VAL : piece.to;

@@ -15,9 +15,6 @@
 namespace yeecho {
 namespace {
 
-/// A Gaussian spectrum has fallen to 1e-4 at a wavenumber of this many over the correlation length.
-constexpr double gaussian_reach = 6;
-
 /// Fine enough that the B-splines' images carry under 2e-3 of the amplitude at any wavenumber.
 double lattice_spacing(const Turbulence& turbulence) {
   const double gaussian = turbulence.correlation_length / 8;
@@ -48,11 +45,6 @@ struct Spectrum {
 std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 }  // namespace
-
-double highest_wavenumber(const Turbulence& turbulence) {
-  return turbulence.power_law ? turbulence.power_law->k_max
-                              : gaussian_reach / turbulence.correlation_length;
-}
 
 bool changes_only_by_turbulence(const Plasma& plasma) {
   return !(plasma.displacement && plasma.displacement->uses_time()) &&

@@ -8,11 +8,9 @@
 #include <vector>
 
 #include "solver/plasma/plasma.hpp"
+#include "solver/plasma/turbulence_spectrum.hpp"
 
 namespace yeecho {
-
-/// The wavenumber above which a turbulence has no power to speak of.
-double highest_wavenumber(const Turbulence& turbulence);
 
 /// Turbulence is alike at all times and changes smoothly. Any other term may hide a brief event.
 bool changes_only_by_turbulence(const Plasma& plasma);

@@ -39,6 +39,10 @@ struct PlasmaMap {
   std::vector<double> density = {};
   std::vector<double> cutoff_frequency = {};  ///< The O mode's, or the X mode's right-hand one.
   std::vector<double> psi_n = {};
+  /// The axis of the source's beam at some frequencies, as [frequency][point].
+  std::vector<double> ray_frequency = {};
+  std::vector<double> ray_x = {};
+  std::vector<double> ray_y = {};
 };
 
 /// One frequency in the plasma at t = 0: on evenly spaced nodes, or on those of a PlasmaMap.

@@ -13,6 +13,30 @@ DATA = SHARED / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"there is no {DATA}")
 
 
+def _files(equilibrium, profiles):
+    return ["--equilibrium={}/" + equilibrium, "--profiles={}/" + profiles]
+
+
+# The options of each shot that has profiles. Its folder takes the place of {}.
+SHOT_FILES = {
+    "d3d-158115": _files("g158115.04701_590", "p158115.04701_590"),
+    "nstx-139034": _files("g139034.00610", "p139034.00610"),
+    "d3d-128913": _files("g128913.01500", "input.gacode"),
+    "cmod-1101014030": _files("example.gfile", "example.input.gacode"),
+    "sparc-prd": _files("2 - SPARC_DN_PRD_freegs_20221013", "5 - transp_20221013.txt"),
+    "step-echd": ["--imas={}"],
+    "iter-hybrid": [
+        "--imas={}/ITERhybrid_COCOS17_IDS_ddv4.nc",
+        "--profiles={}/made_up_profiles.csv",
+    ],
+    "d3d-lmode": ["--imas={}/D3D_standard_Lmode.json"],
+}
+
+
+def options_of(shot):
+    return [word.format(DATA / shot) for word in SHOT_FILES[shot]]
+
+
 def load(yeecho, name="c.json"):
     return json.loads(re.sub(r"(?m)^ *//.*$", "", (yeecho.folder / name).read_text()))
 

@@ -3,15 +3,9 @@
 import numpy as np
 import pytest
 from program import assert_close
-from shots import DATA, assert_midplane, load, needs_data
+from shots import DATA, SHOT_FILES, assert_midplane, load, needs_data, options_of
 
-SHOTS = {
-    "d3d-158115": ("g158115.04701_590", "p158115.04701_590"),
-    "nstx-139034": ("g139034.00610", "p139034.00610"),
-    "d3d-128913": ("g128913.01500", "input.gacode"),
-    "cmod-1101014030": ("example.gfile", "example.input.gacode"),
-    "sparc-prd": ("2 - SPARC_DN_PRD_freegs_20221013", "5 - transp_20221013.txt"),
-}
+SHOTS = [shot for shot, words in SHOT_FILES.items() if words[0].startswith("--equilibrium")]
 LARGEST_ERROR = 0.01  # Above this error in the reflection, yeecho itself warns.
 RAMP = "x [cm];ne [1e19 m^-3]\n5;0\n25;1,0\n"
 
@@ -22,8 +16,7 @@ def from_table(yeecho, text, name="table.csv"):
 
 
 def from_shot(shot):
-    equilibrium, profiles = (DATA / shot / name for name in SHOTS[shot])
-    return "import", "--equilibrium", equilibrium, "--profiles", profiles, "-o", "c.json"
+    return "import", *options_of(shot), "-o", "c.json"
 
 
 def from_small_tokamak(yeecho):

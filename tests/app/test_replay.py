@@ -5,7 +5,7 @@ import hashlib
 import h5py
 import numpy as np
 import pytest
-from program import ROOT, assert_close, cw, signal_of
+from program import ROOT, assert_close, assert_same, cw, signal_of
 
 MODE = "0.05 * sin(150 * x - 2 * pi * 1e8 * t)"
 X = np.linspace(0, 0.15, 301)
@@ -58,6 +58,8 @@ UNSIGNED = {"fields/dn": {"scale_factor": 2e-6, "add_offset": -0.06, "_Unsigned"
         ({"x": X[::-1], "dn": DN[:, ::-1]}, 0),
         ({"t": TIME[::-1], "dn": DN[::-1]}, 0),
         ({"x": X[::-1], "t": TIME[::-1], "dn": DN[::-1, ::-1]}, 0),
+        ({"dn": DN.T}, 0),
+        ({"dn": DN[:, None]}, 0),
         ({"x": X[:, None], "t": TIME[None, :], "dn": DN.astype(">f8")}, 0),
         ({"attributes": {"x": {"units": "meters"}, "t": {"units": "[Sec]"}}}, 0),
         ({"x": X * 100, "attributes": {"x": {"units": "[CM]"}}}, 1e-12),
@@ -75,6 +77,8 @@ UNSIGNED = {"fields/dn": {"scale_factor": 2e-6, "add_offset": -0.06, "_Unsigned"
         "x falls",
         "t falls",
         "both fall",
+        "transposed",
+        "a third axis of one",
         "column and row",
         "units",
         "cm",
@@ -114,8 +118,7 @@ HOLE = "t = 1e-09 s, x = 0.1 m"
     [
         ({"dn": None}, ['no dataset "fields/dn"', "/t, /x"]),
         ({"dn": DN[:, 1:]}, ["(121, 300)", "(121, 301)"]),
-        ({"dn": DN[:, :, None]}, ["(121, 301, 1)"]),
-        ({"dn": DN.T}, ["transpose"]),
+        ({"dn": np.stack([DN, DN], 2)}, ["(121, 301, 2)", "y_m"]),
         ({"dn": DN + 0j}, ["real numbers"]),
         ({"dn": with_hole(np.nan)}, [HOLE]),
         ({"dn": with_hole(9.969209968386869e36)}, [HOLE]),
@@ -187,11 +190,14 @@ def test_netcdf_dimensions_show_that_a_square_is_transposed(yeecho):
     data = xarray.DataArray(DN[:, :121], {"t": TIME, "x": X[:121]}, name="dn")
     arguments = ("run", REPLAY, "--set", "plasma.fluctuations.0.relative=dn")
     data.T.to_netcdf(yeecho.folder / "dn.h5")
-    yeecho.refuses(*arguments, saying=["transpose"])
+    yeecho(*arguments, "-o", "transposed.h5")
     data.to_netcdf(yeecho.folder / "dn.h5", format="NETCDF3_CLASSIC")
     yeecho.refuses(*arguments, saying=["nccopy"])
     data.to_netcdf(yeecho.folder / "dn.h5", encoding={"dn": {"zlib": True}})
     yeecho(*arguments)
+    assert_same(
+        *(signal_of(yeecho.read(name), "receiver") for name in ("result.h5", "transposed.h5"))
+    )
 
 
 @pytest.mark.parametrize(("side", "sign"), [("outboard", -1), ("inboard", 1)])

@@ -1,15 +1,12 @@
 """The manual's own files and commands, and the physics that it promises."""
 
-import os
 import re
-import shlex
-import subprocess
-import sys
 
 import numpy as np
 import pytest
-from package import FOLDER, api
-from program import BINARY, ROOT, assert_close
+from manual import follow
+from package import api
+from program import assert_close
 
 airy = pytest.importorskip("scipy.special").airy
 CUTOFF_DENSITY = 0.01240443  # eps0 m (2 pi / e)², per Hz².
@@ -17,40 +14,10 @@ SEEDS, RMS, LENGTH, GRADIENT = 1000, 0.002, 0.008, 2e20
 MIDDLE = 100
 
 
-def follow(page, folder, until=None):
-    """Saves each config of a page and runs each block of commands. Returns what they print."""
-    # One thread, since the tests run side by side.
-    prelude = f"""
-        yeecho() {{
-          case $1 in run | sweep | check) set -- "$@" --backend cpu --threads 1 ;; esac
-          {shlex.quote(str(BINARY))} "$@"
-        }}
-    """
-    manual, printed = (ROOT / "docs" / page).read_text(), ""
-    if until:
-        manual = manual[: manual.index(until)]
-    for language, text in re.findall(r"```(\w+)\n(.*?)```", manual, re.S):
-        if language == "jsonc":
-            (folder / text.split()[1]).write_text(text)
-            continue
-        command = {
-            "sh": ["bash", "-ec", prelude + text],
-            "python": [sys.executable, "-B", "-c", text],
-        }[language]
-        environment = {**os.environ, "PYTHONPATH": str(FOLDER)}
-        done = subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600
-        )
-        assert done.returncode == 0, done.stderr
-        assert "warning" not in done.stderr.lower()
-        printed += done.stdout
-    return printed
-
-
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("tutorial")
-    (path / "printed.txt").write_text(follow("tutorial.md", path))
+    (path / "printed.txt").write_text(follow("tutorial.md", path, until="## From a flow"))
     return path
 
 

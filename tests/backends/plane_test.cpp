@@ -103,6 +103,28 @@ class CudaPlane : public testing::Test {
 
 TEST_F(CudaPlane, EqualsTheReference) { expect_as_reference(*fdtd2d::make_cuda_backend(0)); }
 
+// Every kernel for one round, which is short enough for a search for races.
+TEST_F(CudaPlane, OneRoundEqualsTheReference) {
+  for (const Mode mode : {Mode::o, Mode::x}) {
+    const RoughFrame rough(mode, 1, 50, 48);
+    const auto heard = [&](const fdtd2d::Backend& backend, Precision precision) {
+      const auto stepper = backend.stepper(precision, {});
+      const auto fields = stepper->load(*rough.frame, rough.medium);
+      std::ignore = stepper->advance(std::array{fields.get()}, 1);
+      return fields->electric().back();
+    };
+    const std::vector<double> expected =
+        heard(*fdtd2d::make_reference_backend(), Precision::double_precision);
+    const double size = std::ranges::max(expected);
+    ASSERT_GT(size, 0);
+    for (const Precision precision : {Precision::single_precision, Precision::double_precision}) {
+      const std::vector<double> found = heard(*fdtd2d::make_cuda_backend(0), precision);
+      for (std::size_t k = 0; k < found.size(); ++k)
+        ASSERT_NEAR(found[k], expected[k], 1e-4 * size);  // As above.
+    }
+  }
+}
+
 TEST_F(CudaPlane, BatchesAndChunksChangeNoBit) {
   const auto backend = fdtd2d::make_cuda_backend(0);
   for (const Mode mode : {Mode::o, Mode::x}) {

@@ -33,6 +33,7 @@ PARTS: dict[str, dict[str, Row]] = {
         "job-shots": job_rows.shots,
         **{name: partial(plane_rows.real_job, name=name) for name in plane_rows.TARGETS},
         "plane-length": plane_rows.ten_times_the_samples,
+        "plane-shots": plane_rows.shots,
         "plane-box": plane_rows.large_box,
     },
     "gpu": {
@@ -90,7 +91,7 @@ def parse_options() -> argparse.Namespace:
         help="the folder that holds yeecho and yeecho_bench (default: build/bin)",
     )
     parser.add_argument(
-        "--shots", type=Path, metavar="DIR", help="a folder of X-mode configs from yeecho import"
+        "--shots", type=Path, metavar="DIR", help="a folder of configs from yeecho import"
     )
     parser.add_argument(
         "--only",

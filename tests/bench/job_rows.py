@@ -42,15 +42,23 @@ def real_job(runner: Runner, name: str) -> Iterator[Line]:
     yield Line(f"`{name}`, frequency domain, s", [solved.wall_seconds])
 
 
-def shots(runner: Runner) -> Iterator[Line]:
-    """The comb's turbulence, length and tones, spread over the band of each imported shot."""
-    if runner.shots is None:
-        raise Absent("give a folder of imported X-mode configs with --shots")
-    comb = job("tokamak_comb")
-    own = on_gpu(runner, comb)
-    for path in sorted(runner.shots.glob("*.json")):
+def imported_shots(runner: Runner, solver: str) -> list[tuple[str, Config]]:
+    """The name and the config of each shot for this solver."""
+    found = []
+    for path in sorted(runner.shots.glob("*.json")) if runner.shots else []:
         lines = path.read_text().splitlines()
         shot = json.loads("\n".join(line for line in lines if not line.lstrip().startswith("//")))
+        found += [(path.stem, shot)] if shot.get("solver", "fdtd") == solver else []
+    if not found:
+        raise Absent(f"give a folder of imported configs for {solver} with --shots")
+    return found
+
+
+def shots(runner: Runner) -> Iterator[Line]:
+    """The comb's turbulence, length and tones, spread over the band of each imported shot."""
+    comb = job("tokamak_comb")
+    for name, shot in imported_shots(runner, "fdtd"):
+        own = on_gpu(runner, comb)
         low, high = shot["source"].pop("band_hz")
         tones = {"from": low, "to": high, "count": comb["source"]["frequency_hz"]["count"]}
         shot = with_keys(shot, "source", type="cw", frequency_hz=tones)
@@ -62,8 +70,8 @@ def shots(runner: Runner) -> Iterator[Line]:
         seconds = min(own.attributes["cell_updates"] / per_second, comb["duration_s"])
         run = on_gpu(runner, shot | {"duration_s": seconds})
         ratio = seconds_per_update(run) / seconds_per_update(own)
-        yield Line(f"The comb on {path.stem}, time per update over the job's", [ratio], [1.3], [1])
-        yield Line(f"The comb on {path.stem}, verified error", [run.error])
+        yield Line(f"The comb on {name}, time per update over the job's", [ratio], [1.3], [1])
+        yield Line(f"The comb on {name}, verified error", [run.error])
 
 
 def seconds_per_update(run: Run) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from cases import Config, job, with_keys
-from job_rows import HOST_CORES
+from job_rows import HOST_CORES, imported_shots
 from report import Line
 from runner import TOLERANCE, Run, Runner, held_to, output_of, require_below
 
@@ -33,6 +33,23 @@ def real_job(runner: Runner, name: str) -> Iterator[Line]:
     yield Line(f"`{name}`, s", [run.wall_seconds], [must], [aim])
     yield Line(f"`{name}`, peak host memory, MB", [run.peak_bytes / 1e6], [2000])
     yield Line(f"`{name}`, verified error", [run.error])
+
+
+def shots(runner: Runner) -> Iterator[Line]:
+    """The record and the turbulence of the job of the same mode, on each imported shot."""
+    for name, shot in imported_shots(runner, "fdtd2d"):
+        peer = "dbs_o" if shot["source"]["polarization"] == "O" else "dbs_x"
+        own = job(peer)
+        shot = with_keys(shot, "plasma", fluctuations=own["plasma"]["fluctuations"])
+        run = on_gpu(runner, shot | {key: own[key] for key in ("duration_s", "output")})
+        times = [
+            one.wall_seconds / one.attributes["stepped_updates"]
+            for one in (run, on_gpu(runner, own))
+        ]
+        yield Line(f"2000 samples on {name}, s", [run.wall_seconds])
+        yield Line(
+            f"Its time for each update, over that of `{peer}`", [times[0] / times[1]], [1.5], [1]
+        )
 
 
 def ten_times_the_samples(runner: Runner) -> Iterator[Line]:

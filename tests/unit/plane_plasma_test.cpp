@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "solver/core/constants.hpp"
 #include "solver/plasma/density_sampler.hpp"
 #include "solver/plasma/eddy_field.hpp"
 #include "solver/plasma/flux_coordinates.hpp"
@@ -70,6 +71,63 @@ TEST(Eddies, KeepTheirLengthsInAShearedFlow) {
   EXPECT_NEAR(covariance(late, late), 1, lattice_scatter);
   EXPECT_NEAR(covariance(late, on_lattice(turbulence, 0.6, 0, 1)), std::exp(-0.36),
               lattice_scatter);
+}
+
+TEST(Eddies, LeanByTheirTiltAndCarryAWaveWithTheFlow) {
+  Turbulence turbulence = flowing(3000, 3000);
+  turbulence.poloidal->wavenumber = pi / poloidal_length;
+  turbulence.poloidal->slope = 2;
+  const std::vector<double> here = on_lattice(turbulence, 0, 0, 0);
+  const double lean = 2 * radial_length / poloidal_length;
+  EXPECT_NEAR(covariance(here, here), 1, lattice_scatter);
+  EXPECT_NEAR(covariance(here, on_lattice(turbulence, 0.6, 0.6 * lean, 0)), std::exp(-0.36),
+              lattice_scatter);
+  EXPECT_NEAR(covariance(here, on_lattice(turbulence, 0, 1, 0)), -std::exp(-1), lattice_scatter);
+  const std::vector<double> after =
+      on_lattice(turbulence, 0, 3000 * 1.37e-5 / poloidal_length, 1.37e-5);
+  for (std::size_t i = 0; i < here.size(); ++i) ASSERT_NEAR(after[i], here[i], 2e-3);
+}
+
+TEST(Eddies, OfManySizesAddUpToAPowerLaw) {
+  Turbulence turbulence = flowing(0, 0);
+  for (const double index : {1.0, 5.0 / 3, 3.0, 4.0, 6.0}) {
+    turbulence.power_law = {index, 100 / radial_length};
+    const auto over_law = [&](double k) {
+      double power = 0;
+      for (const auto& [size, variance] : eddy_sizes(turbulence))
+        power += variance * size * std::exp(-k * k * size * size / 4);
+      return power * std::pow(1 + k * k, index / 2);
+    };
+    // The trapezoidal rule's ripple, and what the smallest eddies lack at a third of k_max.
+    for (double k = 0.3; k < 33; k *= 1.2)
+      EXPECT_NEAR(over_law(k) / over_law(0), 1, 0.06) << index << " " << k;
+  }
+}
+
+TEST(Eddies, OfAPowerLawHaveItsCorrelationAtAllTimes) {
+  Turbulence turbulence = flowing(-5000, 5000);
+  turbulence.power_law = {2, 4 / radial_length};
+  for (const double time : {0.0, 1.0}) {
+    const std::vector<double> here = on_lattice(turbulence, 0, 0, time);
+    double expected = 0;
+    for (const auto& [size, variance] : eddy_sizes(turbulence))
+      expected += variance * std::exp(-1 / (size * size));
+    // The large eddies leave half as many points independent.
+    EXPECT_NEAR(covariance(here, here), 1, 1.5 * lattice_scatter);
+    EXPECT_NEAR(covariance(here, on_lattice(turbulence, 0.6, 0.8, time)), expected,
+                1.5 * lattice_scatter);
+  }
+}
+
+TEST(PlaneProfile, AMapGivesOnePointAsItGivesMany) {
+  const std::vector<double> axis = evenly_spaced(1, 0, 12);
+  std::vector rows(axis.size(), axis);
+  for (std::size_t i = 0; i < axis.size(); ++i) {
+    for (double& value : rows[i]) value = std::sin(7 * axis[i] + 3 * value);
+  }
+  const Map map("key", axis, axis, rows);
+  for (const double x : evenly_spaced(-0.1, 1.1, 50))
+    EXPECT_EQ(map.sample(std::vector{x}, std::vector{0.3})[0], map.line(0.3).at(x));
 }
 
 TEST(FluxSurfaces, OfARoundPlasmaAreCirclesAndTheirArcs) {

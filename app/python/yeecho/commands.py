@@ -29,7 +29,11 @@ CUTOFF_COLUMNS = {
     "x_m": ("x", "m"),
     "group_delay_s": ("group_delay", "s"),
     "cutoff": ("cutoff", ""),
+    "y_m": ("y", "m"),
     "r_m": ("R", "m"),
+    "z_m": ("Z", "m"),
+    "psi_n": ("psi_n", "1"),
+    "k_perp_per_m": ("k_perp", "m-1"),
     "density_m3": ("density", "m-3"),
     "cyclotron_loss_db": ("cyclotron_loss", "dB"),
 }
@@ -150,7 +154,8 @@ def cutoffs(
 ) -> xr.Dataset:
     """The cutoff and the delay of each frequency, by geometrical optics. NaN if it has none.
 
-    `long` adds which cutoff it is, its major radius and density, and the cyclotron loss.
+    `long` adds which cutoff it is, its major radius and density, and the cyclotron loss. A sweep
+    has the axis `case` too, and `frequency_by_case` if its frequencies differ.
     """
     words, text = case(config, overrides)
     columns = call(["cutoffs", *words, *["--long"] * long], text, warn=True)
@@ -159,7 +164,26 @@ def cutoffs(
         if heading in columns:
             column = np.array(columns[heading], float if unit else str)
             found[name] = ("frequency", column, {"units": unit} if unit else {})
-    return found
+    return _by_case(found, columns) if "case" in columns else found
+
+
+def _by_case(rows: xr.Dataset, columns: dict[str, Any]) -> xr.Dataset:
+    """A sweep's rows, laid out as its results are."""
+    cases = np.array(columns["case"], int)
+    _, firsts = np.unique(cases, return_index=True)
+    rows = rows.rename(frequency="row").assign(frequency_by_case=("row", rows.frequency.values))
+    rows = rows.assign_coords(
+        case=("row", cases), frequency=("row", np.arange(cases.size) - firsts[cases])
+    )
+    found = rows.drop_vars("row").set_index(row=["case", "frequency"]).unstack("row")
+    frequencies = found.frequency_by_case.assign_attrs(units="Hz")
+    if (frequencies == frequencies[0]).all():
+        found = found.drop_vars("frequency_by_case")
+        found["frequency"] = ("frequency", frequencies.values[0], frequencies.attrs)
+    else:
+        found = found.assign_coords(frequency_by_case=frequencies)
+    swept = zip(columns["swept_keys"], columns["swept_values"], strict=True)
+    return found.assign_coords({key: ("case", np.array(values)[firsts]) for key, values in swept})
 
 
 def import_shot(
@@ -176,11 +200,24 @@ def import_shot(
     cutoff: Literal["right", "left"] | None = None,
     band: tuple[float, float] | None = None,
     sol_decay: float | None = None,
+    frequency: float | Sequence[float] | None = None,
+    two_d: bool = False,
+    elevation: float | None = None,
+    waist: float | None = None,
     force: bool = False,
 ) -> dict[str, Any]:
-    """The config for a machine's files, in SI units. It is also saved if there is an `output`."""
+    """The config for a machine's files, in SI units. It is also saved if there is an `output`.
+
+    `two_d` is the option --2d, and `elevation` is in degrees.
+    """
     words = flags(equilibrium=equilibrium, profiles=profiles, imas=imas) + flags("s", time=time)
-    words += flags("m", antenna_r=antenna_r, antenna_z=antenna_z, sol_decay=sol_decay)
+    words += flags("m", antenna_r=antenna_r, antenna_z=antenna_z, sol_decay=sol_decay, waist=waist)
+    words += flags("deg", elevation=elevation) + ["--2d"] * two_d
+    if frequency is not None:
+        words += [
+            f"--frequency={tone}"
+            for tone in np.ravel(arguments.plain(frequency, "frequency", "Hz"))
+        ]
     words += flags(side=side, polarization=polarization, cutoff=cutoff)
     words += [] if band is None else arguments.band("band", band)
     with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:

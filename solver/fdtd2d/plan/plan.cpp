@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "solver/fdtd2d/plan/coverage.hpp"
+#include "solver/optics/beam_ray.hpp"
 #include "solver/optics/fluctuation_rates.hpp"
 #include "solver/plasma/turbulence_field.hpp"
 #include "solver/signal/iq_receiver.hpp"
@@ -31,14 +33,7 @@ void check_model(const Experiment& experiment, const Numerics& numerics) {
     throw InputError(
         "source.waist_m",
         R"(is missing; in two dimensions the wave is a beam, so give its 1/e field radius, such as 0.02, or use "solver": "fdtd" for a plane wave)");
-  if (source.direction.nz != 0)
-    throw InputError(
-        "source.azimuth_deg",
-        R"(must be 0, since nothing varies along z in two dimensions; leave it out, or use "solver": "frequency" for a slab)");
-  if (!std::holds_alternative<Mode>(source.polarization))
-    throw InputError(
-        "source.polarization",
-        R"(cannot be an angle, since the two modes are apart in two dimensions; use "O" or "X")");
+  require_one_mode(experiment);
   if (experiment.far_end == FarEnd::vacuum)
     throw InputError(
         "grid.far_end",
@@ -91,14 +86,14 @@ void trace_central_rays(Plan& plan) {
 }
 
 /// The Doppler shift of the eddies that scatter a beam back.
-double doppler_shift(const Plan& plan) {
+double doppler_shift(const Plan& plan, double depth) {
   double shift = 0;
   for (const Fluctuation& term : plan.experiment.plasma.fluctuations) {
     const auto* turbulence = std::get_if<Turbulence>(&term);
     if (turbulence == nullptr || !turbulence->poloidal) continue;
-    const double finest = 6 / turbulence->poloidal->correlation_length;
+    const double finest = highest_poloidal_wavenumber(*turbulence);
     for (const double frequency : {plan.band.low, plan.band.high})
-      shift = std::max(shift, fastest_flow(*turbulence) *
+      shift = std::max(shift, fastest_flow(*turbulence, depth) *
                                   std::min(plan.survey->doppler_wavenumber(frequency), finest) /
                                   (2 * pi));
   }
@@ -115,10 +110,15 @@ void choose_sampling(Plan& plan) {
     // All seeds of an ensemble then have the same samples.
     Experiment any_seed = experiment;
     any_seed.plasma = stand_in_for(experiment.plasma);
+    // What no wave reaches may move as fast as it likes.
+    any_seed.length =
+        std::min(experiment.length, plan.survey->box(plan.band, plan.numerics.tolerance, 0).back);
+    any_seed.source.aligned_at = std::min(any_seed.source.aligned_at, any_seed.length);
+    any_seed.plasma.max_density = HUGE_VAL;  // This saves the search for it.
     plan.shift = std::max(
         probe_fluctuations(any_seed, preview(any_seed, line_nodes), experiment.last_start() + end)
             .shift(),
-        doppler_shift(plan));
+        doppler_shift(plan, any_seed.length));
   }
   if (is_pulse) return;
   const double beat = std::abs(waveform.tones().front().rate) * plan.longest_delay;
@@ -142,7 +142,7 @@ void choose_sampling(Plan& plan) {
   }
 }
 
-PlasmaMap map_of(const Plan& plan) {
+PlasmaMap map_of(const Plan& plan, const Experiment& mean) {
   const Experiment& experiment = plan.experiment;
   const Box box = plan.survey->box(experiment.band(), plan.numerics.tolerance, 0);
   const double height = experiment.height.value_or(2 * std::max(-box.lowest_y, box.highest_y));
@@ -165,6 +165,12 @@ PlasmaMap map_of(const Plan& plan) {
   }
   map.density = std::move(plasma.density);
   if (const auto& psi_n = experiment.plasma.psi_n) map.psi_n = sample(*psi_n, points.x, points.y);
+  for (const double frequency : experiment.waveform().typical_frequencies(most_central_rays)) {
+    const BeamRay ray = trace_beam(mean, experiment.source.beam(), frequency);
+    map.ray_frequency.push_back(frequency);
+    std::ranges::copy(ray.even_path(0, ray_points), std::back_inserter(map.ray_x));
+    std::ranges::copy(ray.even_path(1, ray_points), std::back_inserter(map.ray_y));
+  }
   return map;
 }
 
@@ -196,6 +202,8 @@ Plan::Plan(const Experiment& of, const Numerics& given, Precision asked)
       nodes(given.cells.value_or(default_cells)) {
   check_model(experiment, numerics);
   survey.emplace(experiment);
+  const Experiment mean = without_fluctuations(experiment);
+  warnings = check_coverage(experiment, mean);
   preview = yeecho::preview(experiment, line_nodes);
   trace_central_rays(*this);
   box = survey->box(band_of_part(*this, 0), numerics.tolerance, 0);
@@ -213,7 +221,7 @@ Plan::Plan(const Experiment& of, const Numerics& given, Precision asked)
   finer_frame = frame_cost(*this, finer(*this, settings, 1));
   check_memory(*this);
   if (experiment.output.plasma) plasma = experiment.sample_plasma(nodes);
-  map = map_of(*this);
+  map = map_of(*this, mean);
   if (const auto* times = std::get_if<std::vector<double>>(&experiment.output.snapshots);
       times != nullptr && !times->empty())
     warnings.push_back({"unused_key", "output.snapshots",

@@ -11,13 +11,6 @@ constexpr std::size_t most_kept_antennas = 128;
 /// would only shorten the time step.
 constexpr double densest_wp = 3;
 
-/// The density jumps where it rises this many times more than on both sides together, and by at
-/// least this fraction of the cutoff's.
-constexpr double jump_ratio = 4;
-constexpr double least_jump = 1e-5;
-/// In a cell. They place a jump well within the error that the mean leaves.
-constexpr int hat_points = 256;
-
 bool is_zero(const Profile& profile) {
   const auto* constant = std::get_if<double>(&profile);
   return constant != nullptr && *constant == 0;
@@ -55,31 +48,7 @@ Scene::Scene(const Plan& plan, const Box& of, const Grid& on)
   }
   Points points(experiment, x, y);
   sampler_.emplace(given, std::move(points.x), std::move(points.y));
-  average_jumps(experiment, y);
-}
-
-/// A node alone cannot tell where a jump lies. So the two next to it take the mean of the density
-/// under a hat of two cells, whose error is of second order, and nearly the same wherever the jump
-/// is.
-void Scene::average_jumps(const Experiment& experiment, const std::vector<double>& y) {
-  const std::vector<double>& density = sampler_->background(0);  // The sampler's copies share it.
-  if (const auto& moved = experiment.plasma.displacement; moved && moved->uses_time()) return;
-  const std::size_t columns = y.size();
-  const double least = least_jump * cutoff_density(experiment.band().low);
-  const auto rise = [&](std::size_t at) { return std::abs(density[at + columns] - density[at]); };
-  for (std::size_t at = columns; at + 2 * columns < density.size(); ++at) {
-    if (rise(at) > least && rise(at) > jump_ratio * (rise(at - columns) + rise(at + columns)))
-      at_jumps_[at] = at_jumps_[at + columns] = 0;
-  }
-  for (auto& [at, added] : at_jumps_) {
-    const double x = grid.x(grid.first_plasma_row() + static_cast<int>(at / columns));
-    Points points(experiment, evenly_spaced(x - grid.cell, x + grid.cell, 2 * hat_points + 1),
-                  {&y[at % columns], 1});
-    DensitySampler fine(experiment.plasma, std::move(points.x), std::move(points.y));
-    added = -density[at];
-    for (int k = -hat_points; const double value : fine.background(0))
-      added += value * (hat_points - std::abs(k++)) / (hat_points * hat_points);
-  }
+  correction_ = correct_rough_density(experiment, grid, sampler_->background(0));
 }
 
 Medium Scene::medium(DensitySampler& sampler, double frequency, double time) const {
@@ -92,7 +61,9 @@ Medium Scene::medium(DensitySampler& sampler, double frequency, double time) con
     return ratios;
   };
   std::vector<double> density = sampler.at(time);
-  for (const auto& [at, added] : at_jumps_) density[at] = std::max(density[at] + added, 0.0);
+  const double lowest = correction_.may_be_negative ? -HUGE_VAL : 0;
+  for (const auto& [at, added] : correction_.added)
+    density[at] = std::max(density[at] + added, lowest);
   Medium medium{std::vector<double>(grid.size()), over_omega(wc_), over_omega(nu_)};
   const std::vector<double> cold(columns, 1);
   const double densest = std::pow(densest_wp * speed_of_light / (omega * grid.cell), 2);

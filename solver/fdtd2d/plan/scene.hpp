@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "solver/fdtd2d/plan/plan.hpp"
+#include "solver/fdtd2d/plan/rough_density.hpp"
 #include "solver/fdtd2d/scheme/frame.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
@@ -20,14 +21,12 @@ class Scene {
   [[nodiscard]] Medium medium(DensitySampler& sampler, double frequency, double time) const;
   [[nodiscard]] std::shared_ptr<const Antennas> antennas(double frequency) const;
 
-  [[nodiscard]] bool has_jumps() const { return !at_jumps_.empty(); }
+  [[nodiscard]] bool has_jumps() const { return correction_.has_jumps; }
 
   const Box box;
   const Grid grid;
 
  private:
-  void average_jumps(const Experiment& experiment, const std::vector<double>& y);
-
   std::vector<Beam> beams_;
   std::optional<DensitySampler> sampler_;
   /// On the rows that have plasma. The first is empty if it is cold, and the last without
@@ -35,7 +34,7 @@ class Scene {
   std::vector<double> mass_ratio_;  ///< The cold mass over the hot one.
   std::vector<double> wc_;
   std::vector<double> nu_;
-  std::map<std::size_t, double> at_jumps_;  ///< What the nodes next to a jump add to their density.
+  DensityCorrection correction_;
   mutable std::mutex mutex_;
   mutable std::map<double, std::shared_ptr<const Antennas>> antennas_;
 };

@@ -67,10 +67,8 @@ double automatic_cells(const Plan& plan) {
   for (const Fluctuation& term : plan.experiment.plasma.fluctuations) {
     const auto* turbulence = std::get_if<Turbulence>(&term);
     if (turbulence == nullptr) continue;
-    const double elongation = turbulence->poloidal ? turbulence->correlation_length /
-                                                         turbulence->poloidal->correlation_length
-                                                   : 1;
-    cells = std::max(cells, 2 + highest_wavenumber(*turbulence) * std::max(elongation, 1.0) / k);
+    cells = std::max({cells, 2 + highest_wavenumber(*turbulence) / k,
+                      2 + highest_poloidal_wavenumber(*turbulence) / k});
   }
   return cells;
 }

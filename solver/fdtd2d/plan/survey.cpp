@@ -21,6 +21,7 @@ constexpr int fan_rays = 12;
 constexpr double fitting_widths = 2;
 /// Above this fraction of the cutoff's density, the beam is not that of an antenna in vacuum.
 constexpr double most_antenna_density = 1e-3;
+constexpr float densest_survey = 1e38F;  ///< As wp².
 /// A fade of this many wavelengths reflects a hundredth of what a jump would.
 constexpr double fade_wavelengths = 2;
 /// Steeper rays than this, in radians, leave sideways.
@@ -50,6 +51,37 @@ double reachable_height(const Experiment& experiment, std::span<const Beam> beam
   return half;
 }
 
+bool is_moving_plane(const Fluctuation& term) {
+  const auto* replay = std::get_if<Replay>(&term);
+  return replay != nullptr && replay->frames->plane && changes(term);
+}
+
+/// Any other change may be brief, and anywhere.
+bool is_foreseen(Plasma plasma) {
+  std::erase_if(plasma.fluctuations, is_moving_plane);
+  return changes_only_by_turbulence(plasma);
+}
+
+/// A replayed file may hold any density at any moment, but only where it lies.
+bool may_be_replayed(const Plasma& plasma, double x) {
+  return std::ranges::any_of(plasma.fluctuations, [x](const Fluctuation& term) {
+    const auto* replay = std::get_if<Replay>(&term);
+    return replay != nullptr && is_moving_plane(term) &&
+           x > replay->frames->x.front() - ReplayMesh::fade_length &&
+           x < replay->frames->x.back() + ReplayMesh::fade_length;
+  });
+}
+
+/// Only its level counts here, and the survey may be far larger than any box. The other terms keep
+/// their keys.
+Plasma without_turbulence(Plasma plasma) {
+  for (Fluctuation& term : plasma.fluctuations) {
+    if (std::holds_alternative<Turbulence>(term))
+      term = FormulaFluctuation{Formula("", "0", {}, Variables::none)};
+  }
+  return plasma;
+}
+
 std::string key_of_beam(std::size_t index) {
   return index == 0 ? "source" : fmt::format("receivers.{}", index - 1);
 }
@@ -62,17 +94,6 @@ std::vector<Beam> beams_of(const Experiment& experiment) {
   return beams;
 }
 
-Points::Points(const Experiment& experiment, std::span<const double> x_nodes,
-               std::span<const double> y_nodes) {
-  const double half = experiment.height.value_or(HUGE_VAL) / 2;
-  x.reserve(x_nodes.size() * y_nodes.size());
-  y.reserve(x_nodes.size() * y_nodes.size());
-  for (const double row : x_nodes) {
-    x.insert(x.end(), y_nodes.size(), std::clamp(row, 0.0, experiment.length));
-    for (const double column : y_nodes) y.push_back(std::clamp(column, -half, half));
-  }
-}
-
 LocalPlasma in_plane(const PlasmaSamples& plasma, std::size_t i, double density) {
   LocalPlasma local = plasma.local(i, density);
   local.wc = {0, 0, local.wc[2] < 0 ? -local.wc_size() : local.wc_size()};
@@ -82,7 +103,8 @@ LocalPlasma in_plane(const PlasmaSamples& plasma, std::size_t i, double density)
 Survey::Survey(const Experiment& experiment)
     : experiment_(experiment),
       mode_(std::get<Mode>(experiment.source.polarization)),
-      beams_(beams_of(experiment)) {
+      beams_(beams_of(experiment)),
+      is_foreseen_(is_foreseen(experiment.plasma)) {
   const double half =
       std::min(experiment.height.value_or(HUGE_VAL) / 2, reachable_height(experiment, beams_));
   const double spacing = std::max(speed_of_light / experiment.band().high / survey_nodes,
@@ -94,25 +116,31 @@ Survey::Survey(const Experiment& experiment)
   y_ = evenly_spaced(-half, half, nodes(half));
   const Points points(experiment, x_, y_);
   PlasmaSamples plasma;
-  try {
-    plasma = sample(experiment.plasma, points.x, points.y);
-  } catch (const InputError& error) {
-    if (experiment.height) throw;
-    throw InputError(error.place(),
-                     error.problem() + ". grid.height_m limits the y at which it is taken");
-  }
   DensitySampler sampler(experiment.plasma, points.x, points.y);
   const auto wp_squared = [&](double sigmas) {
     std::vector<float> values;
     values.reserve(points.x.size());
     for (const double density : sampler.with_turbulence_at(sigmas, 0))
-      values.push_back(
-          static_cast<float>(std::min(plasma.local(values.size(), density).wp_squared, 1e38)));
+      values.push_back(static_cast<float>(
+          std::min(plasma.local(values.size(), density).wp_squared, double{densest_survey})));
     return values;
   };
-  mean_ = wp_squared(0);
-  lowest_ = wp_squared(-turbulence_sigmas);
-  highest_ = wp_squared(turbulence_sigmas);
+  try {
+    plasma = sample(without_turbulence(experiment.plasma), points.x, points.y);
+    mean_ = wp_squared(0);
+    lowest_ = wp_squared(-turbulence_sigmas);
+    highest_ = wp_squared(turbulence_sigmas);
+  } catch (const Error& error) {
+    throw InputError(
+        error.place(),
+        error.problem() +
+            (experiment.height ? "" : ". grid.height_m limits the y at which it is taken"));
+  }
+  for (std::size_t i = 0; i < mean_.size(); ++i) {
+    if (!may_be_replayed(experiment.plasma, points.x[i])) continue;
+    lowest_[i] = 0;
+    highest_[i] = densest_survey;
+  }
   for (std::size_t i = 0; i < mean_.size(); ++i)
     wc_squared_.push_back(static_cast<float>(std::pow(plasma.local(i).wc_size(), 2)));
   check_antennas();
@@ -212,8 +240,6 @@ Box Survey::box(const Band& band, double tolerance, int level) const {
   const double wavelength = speed_of_light / band.low;
   std::vector<double> frequencies{band.low};
   if (band.high > band.low) frequencies = evenly_spaced(band.low, band.high, 3);
-  // Any other change may be brief, and anywhere.
-  const bool is_foreseen = changes_only_by_turbulence(experiment_.plasma);
 
   Box box{.front = experiment_.length - wavelength,
           .fade = fade_wavelengths * wavelength,
@@ -222,7 +248,7 @@ Box Survey::box(const Band& band, double tolerance, int level) const {
   for (const double frequency : frequencies)
     box.front = std::min(box.front, plasma_begins(frequency, small));
   box.front -= box.fade;
-  if (box.front <= 0 || !is_foreseen) box.front = box.fade = 0;
+  if (box.front <= 0 || !is_foreseen_) box.front = box.fade = 0;
 
   // The weighting function is the square of the field, and a weak echo may come from its wings.
   const double radius = std::sqrt(3 - std::log(small) / 2);
@@ -239,7 +265,7 @@ Box Survey::box(const Band& band, double tolerance, int level) const {
       if (ray.end == RayEnd::none) box.back_index = std::min(box.back_index, ray.index);
     }
   }
-  if (const auto& height = experiment_.height; height && !is_foreseen) {
+  if (const auto& height = experiment_.height; height && !is_foreseen_) {
     box.lowest_y = std::min(box.lowest_y, -*height / 2);
     box.highest_y = std::max(box.highest_y, *height / 2);
   }
@@ -247,7 +273,7 @@ Box Survey::box(const Band& band, double tolerance, int level) const {
   box.lowest_y -= margin;
   box.highest_y += margin;
 
-  box.back = is_foreseen ? 0 : HUGE_VAL;
+  box.back = is_foreseen_ ? 0 : HUGE_VAL;
   for (const double frequency : frequencies)
     box.back = std::max(box.back, wave_ends(frequency, box, 0.5 - std::log(small) / 2));
   // An absorber would be as thick.

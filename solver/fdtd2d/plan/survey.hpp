@@ -8,15 +8,6 @@ namespace yeecho::fdtd2d {
 /// The source's own beam, and then the receivers'.
 std::vector<Beam> beams_of(const Experiment& experiment);
 
-/// The points of a lattice, as [x][y]. Beyond the experiment's box they take its edge.
-struct Points {
-  Points(const Experiment& experiment, std::span<const double> x_nodes,
-         std::span<const double> y_nodes);
-
-  std::vector<double> x;
-  std::vector<double> y;
-};
-
 /// The plasma at point i, with the field's whole magnitude along z and the sign of Bz.
 LocalPlasma in_plane(const PlasmaSamples& plasma, std::size_t i, double density);
 
@@ -64,6 +55,7 @@ class Survey {
   const Experiment& experiment_;
   Mode mode_;
   std::vector<Beam> beams_;
+  bool is_foreseen_;  ///< Whether the density stays between `lowest_` and `highest_`.
   std::vector<double> x_;
   std::vector<double> y_;
   std::vector<float> wc_squared_;

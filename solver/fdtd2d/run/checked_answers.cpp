@@ -280,7 +280,7 @@ bool CheckedAnswers::is_like_the_samples(const Answer& answer) const {
   return own.periods <= harder_factor * hardest_.periods &&
          own.roughness <= harder_factor * hardest_.roughness &&
          (!tunnels(answer) || own.tunnelling <= harder_factor * hardest_.tunnelling) &&
-         distance_to_samples(answer) <= harder_factor * widest_gap_ + plan_.numerics.tolerance;
+         distance_to_samples(answer) <= harder_factor * widest_gap_ + largest_error(samples_);
 }
 
 /// Each one is refined as far as it needs.

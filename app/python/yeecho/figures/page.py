@@ -16,7 +16,18 @@ from matplotlib.ticker import AutoLocator
 from .. import files
 from ..errors import InputError
 from ..files import Data, PathLike
-from . import analysis, animation, ensemble, fit, plane, plasma, signals, transmission, wave
+from . import (
+    analysis,
+    animation,
+    doppler,
+    ensemble,
+    fit,
+    plane,
+    plasma,
+    signals,
+    transmission,
+    wave,
+)
 from .curves import verbatim
 
 Panel = Callable[[Axes, Data], None]
@@ -45,9 +56,23 @@ STYLE: Any = {
 }
 
 
+def doppler_panels(data: Data) -> list[Panel]:
+    is_sweep = "cases" in data
+    wanted: list[tuple[bool, Panel]] = [
+        (not is_sweep, plane.cross_section if plane.is_in_machine(data) else plane.beam),
+        (is_sweep, doppler.power),
+        (is_sweep and doppler.has_flow(data), analysis.spectrum),
+        (not is_sweep, doppler.spectrum),
+        (doppler.has_flow(data), doppler.flow),
+    ]
+    return [panel for present, panel in wanted if present]
+
+
 def panels_of(data: Data) -> list[Panel]:
     if data.kind == "fit":
         return [fit.profile, fit.delays, fit.residuals]
+    if "doppler" in data:
+        return doppler_panels(data)
     if "ensemble" in data:
         mean = [ensemble.profile, ensemble.profile_spread] if "x_mean" in data.ensemble else []
         if mean and not (data.ensemble.phase_rms > 0).any():  # Only the instrument's noise differs.
@@ -72,6 +97,7 @@ def panels_of(data: Data) -> list[Panel]:
     # Steady tones in a static plasma give a constant, which the I/Q plane shows.
     is_constant = is_plane and record and not chirp and plane.is_constant(data)
     wanted: list[tuple[bool, list[Panel]]] = [
+        (is_plane and plane.is_in_machine(data), [plane.cross_section]),
         (is_plane and ("plasma_map" in data or "wave" in data), [plane.beam]),
         (is_plane and "wave" in data, [plane.weighting]),
         (single and "plasma" in data and not is_plane, [plasma.profile]),
@@ -102,11 +128,11 @@ def panels_of(data: Data) -> list[Panel]:
 
 def read(path: PathLike) -> Data:
     """Reads only the groups that the figure shows, since the others may be large."""
-    outline = files.open(path, ["cases", "ensemble"])
-    if "ensemble" in outline:
+    outline = files.open(path, ["cases", "ensemble", "doppler"])
+    if "ensemble" in outline and "doppler" not in outline:
         return outline
     groups = ["cases", "reflection", "receiver", "transmission", "cyclotron"]
-    groups += ["delay", "profile", "spectrum", "correlation"]
+    groups += ["delay", "profile", "spectrum", "correlation", "doppler"]
     if "cases" not in outline:
         groups += ["plasma", "snapshots", "echo", "wave", "spectrogram", "signal"]
         groups += ["parameters", "layers", "plasma_map", "bistatic"]
@@ -175,7 +201,7 @@ def draw(
     panels = panels_of(data)
     if not panels:
         raise InputError(f"{data.path}: holds nothing to draw; finish the run first")
-    maps = sum(panel in (plane.beam, plane.weighting) for panel in panels)
+    maps = sum(panel in (plane.cross_section, plane.beam, plane.weighting) for panel in panels)
     mosaic = mosaic_with_maps(len(panels), maps) if maps else mosaic_of(len(panels))
     width = 12.8 * max(1, len(mosaic[0]) / MOST_COLUMNS)
     height = max(5.4, 3.6 * len(mosaic))

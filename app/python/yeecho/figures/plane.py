@@ -1,6 +1,7 @@
 """Panels of two dimensions: the beam over the density, and what the other antennas receive."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from .curves import (
 from .plasma import strength
 
 UNCLIPPED = 0.999  # The fraction of a map within its colours. A resonance would hide the rest.
+SURFACES = np.linspace(0.1, 1, 10)  # Of psi_n.
 CUTOFF_COLOUR = "#00a0c0"
 # Where there is no wave, the density shows through.
 FLAME = LinearSegmentedColormap.from_list(
@@ -89,7 +91,8 @@ def _cutoff(axes: Axes, data: Data) -> None:
 def _antennas(axes: Axes, data: Data) -> None:
     """An arrow along the axis of each."""
     source, length = data.config["source"], 0.15 * axes.get_xlim()[1]
-    for own in [{}, *data.config.get("receivers", [])]:
+    owners: list[dict[str, Any]] = [{}, *data.config.get("receivers", [])]
+    for own in owners:
         y, elevation = ((source | own).get(key, 0) for key in ("y_m", "elevation_deg"))
         if isinstance(y, str) or isinstance(elevation, str):  # A formula.
             continue
@@ -112,14 +115,68 @@ def _density(axes: Axes, data: Data) -> None:
     _colour_bar(axes, image, DENSITY_LABEL)
 
 
+def rays_of(data: Data) -> Iterator[tuple[Floats, Floats, Any]]:
+    """The x, the y and the colour of the beam's axis at each frequency."""
+    group = data.doppler if "doppler" in data else data.groups.get("plasma_map")
+    if group is not None and "ray_x" in group:
+        yield from zip(
+            group.ray_x.values, group.ray_y.values, shades(len(group.ray_x)), strict=True
+        )
+
+
+def _surfaces(axes: Axes, data: Data) -> None:
+    if "plasma_map" in data and "psi_n" in data.plasma_map:
+        plasma = data.plasma_map
+        x, y = plasma.x.values / CM, plasma.y.values / CM
+        axes.contour(x, y, plasma.psi_n.values.T, SURFACES, colors="0.35", linewidths=0.5)
+
+
 def beam(axes: Axes, data: Data) -> None:
     _density(axes, data)
     if "wave" in data:
         field = strength(_middle_wave(data))
         _image(axes, data.wave, field, cmap=FLAME, vmin=0, vmax=np.quantile(field, UNCLIPPED))
+    _surfaces(axes, data)
     _cutoff(axes, data)
     _antennas(axes, data)
+    if "wave" not in data:
+        axes.autoscale(False)
+        for x, y, colour in rays_of(data):
+            axes.plot(x / CM, y / CM, color=colour, lw=1.3)
     axes.set_title("Beam and plasma" if "wave" in data else "Plasma and antennas")
+
+
+def is_in_machine(data: Data) -> bool:
+    return "plasma_map" in data and {"R", "psi_n"} <= set(data.plasma_map.variables)
+
+
+def cross_section(axes: Axes, data: Data) -> None:
+    """The config's map of psi_n spans the whole plasma, and the file's only the beam."""
+    plasma, given = data.plasma_map, data.config["plasma"]["psi_n"]
+    inwards = np.sign(float(plasma.R[-1] - plasma.R[0]))
+
+    def machine(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        return float(plasma.R[0]) + inwards * x, y + float(plasma.Z[0] - plasma.y[0])
+
+    x, y, psi_n = plasma.x.values, plasma.y.values, plasma.psi_n.values
+    if isinstance(given, dict) and "y_m" in given and given.get("scale", 1) == 1:
+        with suppress(ValueError):  # It may hold formulas.
+            x, y, psi_n = (np.array(given[key], float) for key in ("x_m", "y_m", "values"))
+    axes.contourf(*machine(x, y), psi_n.T, [-1, 1], colors="0.93")
+    widths = [1.4 if level == 1 else 0.5 for level in SURFACES]
+    axes.contour(*machine(x, y), psi_n.T, SURFACES, colors="0.35", linewidths=widths)
+    if "wave" in data:
+        field = strength(_middle_wave(data)).T
+        top = np.quantile(field, UNCLIPPED)
+        extent = (*plasma.R.values[[0, -1]], *plasma.Z.values[[0, -1]])
+        limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
+        axes.imshow(field, cmap=FLAME, vmin=0, vmax=top, origin="lower", extent=extent, zorder=3)
+        axes.set(**limits)
+    else:
+        for ray_x, ray_y, colour in rays_of(data):
+            axes.plot(*machine(ray_x, ray_y), color=colour, lw=1.3)
+    axes.set(title="Cross-section", xlabel="R (m)", ylabel="Z (m)", aspect="equal")
+    axes.grid(False)
 
 
 def weighting(axes: Axes, data: Data) -> None:

@@ -1,0 +1,159 @@
+#include "solver/fdtd2d/plan/rough_density.hpp"
+
+#include <numeric>
+#include <set>
+
+#include "solver/optics/plane_rays.hpp"
+
+namespace yeecho::fdtd2d {
+namespace {
+
+/// The density jumps where it rises this many times more than on both sides together, and by at
+/// least this fraction of the cutoff's.
+constexpr double jump_ratio = 4;
+constexpr double least_jump = 1e-5;
+/// In a cell. They place a jump well within the error that the mean leaves.
+constexpr int hat_points = 256;
+
+/// A node is rough if the density's sixth difference is above this fraction of the cutoff's.
+constexpr double least_roughness = 1e-4;
+/// The filter takes this many points in a cell, which leaves 1/256 of a kink's grating.
+constexpr int filter_points = 16;
+constexpr int filter_cells = 14;  ///< On each side.
+/// The filter rings. Where that leaves a density below this fraction of the cutoff's, a wave would
+/// grow: in the X mode at once, and in the O mode only if it were trapped.
+constexpr double lowest_x_density = -1e-7;
+constexpr double lowest_o_density = -0.02;
+
+class RoughDensity {
+ public:
+  RoughDensity(const Experiment& experiment, const Grid& grid, const std::vector<double>& density)
+      : experiment_(experiment),
+        grid_(grid),
+        density_(density),
+        columns_(grid.columns),
+        rows_(static_cast<int>(density.size() / columns_)),
+        cutoff_(cutoff_density(experiment.band().low)) {}
+
+  /// The two nodes next to a jump take the mean under a hat of two cells. Its error is of second
+  /// order, and nearly the same wherever the jump is.
+  [[nodiscard]] DensityCorrection average_jumps() const {
+    const auto rise = [&](std::size_t at) {
+      return std::abs(density_[at + columns_] - density_[at]);
+    };
+    std::set<std::size_t> nodes;
+    for (std::size_t at = columns_; at + 2 * columns_ < density_.size(); ++at) {
+      if (rise(at) > least_jump * cutoff_ &&
+          rise(at) > jump_ratio * (rise(at - columns_) + rise(at + columns_)))
+        nodes.insert({at, at + columns_});
+    }
+    DensityCorrection correction{.has_jumps = !nodes.empty()};
+    for (const std::size_t at : nodes) {
+      const auto row = static_cast<int>(at / columns_);
+      double mean = 0;
+      for (int k = -hat_points;
+           const double value : between(row - 1, row + 1, at % columns_, hat_points).density)
+        mean += value * (hat_points - std::abs(k++)) / (hat_points * hat_points);
+      correction.added.emplace_back(at, mean - density_[at]);
+    }
+    return correction;
+  }
+
+  /// Takes out the wavenumbers along x that the grid cannot hold, before they alias. It leaves the
+  /// columns that have a jump, and gives nothing if it would ring too much.
+  [[nodiscard]] std::optional<DensityCorrection> with_kinks_filtered(
+      DensityCorrection correction) const {
+    const std::vector<double> kernel = filter_kernel();
+    std::vector<bool> has_jump(columns_);
+    for (const auto& [at, added] : correction.added) has_jump[at % columns_] = true;
+    correction.may_be_negative = grid_.mode == Mode::o;
+    const double lowest = cutoff_ * (grid_.mode == Mode::o ? lowest_o_density : lowest_x_density);
+    for (std::size_t column = 0; column < columns_; ++column) {
+      const auto [first, last] = rough_rows(column);
+      if (first > last || has_jump[column]) continue;
+      auto [fine, mass] = between(first - filter_cells, last + filter_cells, column, filter_points);
+      std::ranges::transform(fine, mass, fine.begin(), std::divides());
+      for (int row = first; row <= last; ++row) {
+        const std::size_t start = static_cast<std::size_t>(row - first) * filter_points;
+        const double smooth =
+            mass[start + kernel.size() / 2] *
+            std::transform_reduce(kernel.begin(), kernel.end(), &fine[start], 0.0);
+        if (!(smooth >= lowest)) return std::nullopt;
+        correction.added.emplace_back(row * columns_ + column,
+                                      smooth - density_[row * columns_ + column]);
+      }
+    }
+    std::ranges::sort(correction.added);
+    return correction;
+  }
+
+ private:
+  struct Samples {
+    std::vector<double> density;
+    std::vector<double> mass;
+  };
+
+  /// From one row to another, with so many points in a cell.
+  [[nodiscard]] Samples between(int first, int last, std::size_t column, int in_cell) const {
+    const double y = grid_.y(static_cast<double>(column));
+    Points points(
+        experiment_,
+        evenly_spaced(grid_.x(grid_.first_plasma_row() + first),
+                      grid_.x(grid_.first_plasma_row() + last), (last - first) * in_cell + 1),
+        {&y, 1});
+    const Plasma& plasma = experiment_.plasma;
+    std::vector<double> mass = sample(plasma.temperature, points.x, points.y);
+    for (double& value : mass) value = effective_mass(value);
+    if (const double shift = plasma.displacement ? plasma.displacement->value(0) : 0; shift != 0) {
+      for (double& x : points.x) x -= shift;
+    }
+    return {sample(plasma.density, points.x, points.y), std::move(mass)};
+  }
+
+  /// The first and the last row that a rough node of this column changes.
+  [[nodiscard]] std::pair<int, int> rough_rows(std::size_t column) const {
+    constexpr std::array sixth{1, -6, 15, -20, 15, -6, 1};
+    std::pair rows(rows_, -1);
+    for (int row = 0; row + std::ssize(sixth) <= rows_; ++row) {
+      double difference = 0;
+      for (std::size_t k = 0; k < sixth.size(); ++k)
+        difference += sixth[k] * density_[(row + k) * columns_ + column];
+      if (std::abs(difference) > least_roughness * cutoff_)
+        rows = {std::min(rows.first, std::max(row - filter_cells, 0)),
+                std::min(row + filter_cells, rows_ - 1)};
+    }
+    return rows;
+  }
+
+  /// It passes what the cells resolve, and falls off around two cells a wavelength.
+  static std::vector<double> filter_kernel() {
+    constexpr double width = filter_cells / 5.0;
+    std::vector<double> kernel =
+        evenly_spaced(-filter_cells, filter_cells, 2 * filter_cells * filter_points + 1);
+    for (double& value : kernel)
+      value = std::exp(-std::pow(value / width, 2) / 2) *
+              (value == 0 ? pi : std::sin(pi * value) / value);
+    const double sum = std::reduce(kernel.begin(), kernel.end());
+    for (double& value : kernel) value /= sum;
+    return kernel;
+  }
+
+  const Experiment& experiment_;
+  const Grid& grid_;
+  const std::vector<double>& density_;
+  std::size_t columns_;
+  int rows_;
+  double cutoff_;
+};
+
+}  // namespace
+
+DensityCorrection correct_rough_density(const Experiment& experiment, const Grid& grid,
+                                        const std::vector<double>& density) {
+  if (const auto& moved = experiment.plasma.displacement; moved && moved->uses_time()) return {};
+  const RoughDensity rough(experiment, grid, density);
+  const DensityCorrection at_jumps = rough.average_jumps();
+  return rough.with_kinks_filtered(at_jumps).value_or(at_jumps);
+}
+
+}  // namespace yeecho::fdtd2d
