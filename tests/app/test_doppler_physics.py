@@ -154,6 +154,5 @@ def test_a_comb_recovers_a_sheared_flow(yeecho, gpu, shot):
     config = imported(yeecho, shot, "O", [0, 0.15, 0.3, 0.45], **flow) | {"duration_s": 6e-5}
     found = analysed(yeecho, "run", config, *CUDA)
     true = 2000 + 10000 * (1 - found["psi_n"])
-    print(shot, found["psi_n"], true, found["velocity"], found["velocity_error"])
     assert (abs(found["velocity"] - true) < 2 * found["velocity_error"]).all()
     assert (found["velocity_error"] < 0.3 * true).all()

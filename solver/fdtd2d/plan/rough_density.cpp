@@ -44,7 +44,7 @@ class RoughDensity {
     std::set<std::size_t> nodes;
     for (std::size_t at = columns_; at + 2 * columns_ < density_.size(); ++at) {
       if (rise(at) > least_jump * cutoff_ &&
-          rise(at) > jump_ratio * (rise(at - columns_) + rise(at + columns_)))
+          rise(at) > jump_ratio * (rise(at - columns_) + rise(at + columns_)) && rises_at_once(at))
         nodes.insert({at, at + columns_});
     }
     DensityCorrection correction{.has_jumps = !nodes.empty()};
@@ -108,6 +108,21 @@ class RoughDensity {
       for (double& x : points.x) x -= shift;
     }
     return {sample(plasma.density, points.x, points.y), std::move(mass)};
+  }
+
+  /// Whether most of the change up to the next row lies in an eighth of that cell. Next to a kink,
+  /// a smooth density can rise on one cell alone too.
+  [[nodiscard]] bool rises_at_once(std::size_t at) const {
+    constexpr int points = 16;
+    const auto row = static_cast<int>(at / columns_);
+    const std::vector<double> fine = between(row, row + 1, at % columns_, points).density;
+    double most = 0;
+    double all = 0;
+    for (int k = 1; k <= points; ++k) {
+      all += std::abs(fine[k] - fine[k - 1]);
+      most = std::max(most, std::abs(fine[k] - fine[std::max(k - points / 8, 0)]));
+    }
+    return most > 0.6 * all;
   }
 
   /// The first and the last row that a rough node of this column changes.
