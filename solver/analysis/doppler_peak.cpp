@@ -217,6 +217,7 @@ class PeakFit {
     };
     const auto residuals = [&](const std::vector<double>& by) {
       std::vector<double> all;
+      all.reserve(bins_.size());
       for (const Bin& bin : bins_)
         all.push_back(bin.weight * (model(moved(by), bin.place) - bin.value));
       return all;

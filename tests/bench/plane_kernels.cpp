@@ -45,6 +45,7 @@ double updates_a_second(const Backend& backend, Mode mode, Precision precision, 
     const auto stepper = backend.stepper(precision, {.steppers = steppers});
     std::vector<std::unique_ptr<Fields>> fields(frames);
     std::vector<Fields*> batch;
+    batch.reserve(fields.size());
     for (auto& one : fields) batch.push_back((one = stepper->load(frame, medium)).get());
     stepper->advance(batch, 1);
     loaded.arrive_and_wait();

@@ -99,8 +99,10 @@ TEST(Eddies, OfManySizesAddUpToAPowerLaw) {
       return power * std::pow(1 + k * k, index / 2);
     };
     // The trapezoidal rule's ripple, and what the smallest eddies lack at a third of k_max.
-    for (double k = 0.3; k < 33; k *= 1.2)
+    for (int step = 0; step < 26; ++step) {
+      const double k = 0.3 * std::pow(1.2, step);
       EXPECT_NEAR(over_law(k) / over_law(0), 1, 0.06) << index << " " << k;
+    }
   }
 }
 

@@ -208,7 +208,8 @@ double Survey::plasma_begins(double frequency, double phase) const {
   for (std::size_t i = 0; i < x_.size(); ++i) {
     double most = 0;
     for (std::size_t j = 0; j < y_.size(); ++j) most = std::max(most, std::abs(map.at(i, j) - 1));
-    if ((sum += step * most) > phase) return x_[i] - x_[1];
+    sum += step * most;
+    if (sum > phase) return x_[i] - x_[1];
   }
   return x_.back();
 }

@@ -293,7 +293,8 @@ double FrameSolver::time_frame() {
                         .emplace_back(stepper->load(
                             {scene.grid, antennas, medium, plan_.settings.round_steps()}, medium))
                         .get());
-  } while (std::ssize(batch) < std::min({plan_.frames(), backend_.cells_at_once(1) / cells, 64.0}));
+  } while (static_cast<double>(batch.size()) <
+           std::min({plan_.frames(), backend_.cells_at_once(1) / cells, 64.0}));
   const auto count = static_cast<double>(batch.size());
   const double host = loading.seconds() / count / threads_;
   const Stopwatch stepping;

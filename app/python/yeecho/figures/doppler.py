@@ -57,7 +57,7 @@ def _true_flow(axes: Axes, data: Data) -> None:
 
 def flow(axes: Axes, data: Data) -> None:
     _true_flow(axes, data)
-    per_metre = 1 / CM
+    per_metre: Floats | float = 1 / CM
     if "psi_n" in data.doppler:
         per_metre = 0
         if "cases" not in data and "plasma" in data:
