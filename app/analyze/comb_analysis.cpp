@@ -1,5 +1,7 @@
 #include "app/analyze/case_analysis.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -48,6 +50,27 @@ void add_lags(const Reception& reception, std::span<const Channel> others, bool 
              peaks);
 }
 
+/// The errors take the parts of a record to be independent.
+void warn_of_short_record(const Experiment& experiment, double duration, CaseReport& report) {
+  constexpr double fewest_renewals = 5;
+  double rate = 0;
+  for (const Fluctuation& term : experiment.plasma.fluctuations) {
+    const auto* turbulence = std::get_if<Turbulence>(&term);
+    if (turbulence == nullptr) continue;
+    rate = std::max({rate, 1 / turbulence->correlation_time.value_or(HUGE_VAL),
+                     std::abs(turbulence->velocity) / turbulence->correlation_length});
+    if (const auto& poloidal = turbulence->poloidal)
+      rate = std::max(rate,
+                      fastest_flow(*turbulence, experiment.length) / poloidal->correlation_length);
+  }
+  if (rate == 0 || rate * duration >= fewest_renewals) return;
+  report.warnings.push_back(
+      {"short_record", "/correlation",
+       fmt::format("the turbulence is renewed only {:.2g} times in the record, so the correlations "
+                   "are too high and their errors too small; raise duration_s to {:.2g} or more",
+                   rate * duration, 10 * fewest_renewals / rate)});
+}
+
 void add_correlation(const Reception& reception, bool has_phase, const Numbers& launched,
                      StoredCases& cases, std::size_t index, CaseReport& report) {
   const std::vector<Bistatic> receivers = cases.bistatic(index);
@@ -59,7 +82,9 @@ void add_correlation(const Reception& reception, bool has_phase, const Numbers& 
   std::iota(own.begin(), own.end(), 0);
   Statistics statistics(channels.size(), own, reception.time.size());
   statistics.add_record(co_signals(channels));
-  const bool moves = changes(cases.config().at(index, WithText::no).experiment.plasma);
+  const Experiment experiment = cases.config().at(index, WithText::no).experiment;
+  const bool moves = changes(experiment.plasma);
+  warn_of_short_record(experiment, reception.time.back() - reception.time.front(), report);
   if (!moves) {
     report.warnings.push_back(
         {"static_plasma", "/correlation",

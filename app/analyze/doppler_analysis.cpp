@@ -12,6 +12,7 @@ struct DopplerChannel {
   Resolution resolution;
   DopplerPeak peak = {};
   Flow flow = {};
+  bool is_tilted = false;  ///< Enough for a shift to tell the flow.
 };
 
 double mean_power(std::span<const Complex> signal) {
@@ -22,26 +23,37 @@ double mean_power(std::span<const Complex> signal) {
 
 void warn_of_gaps(const std::vector<DopplerChannel>& channels, bool has_phase, bool moves,
                   CaseReport& report) {
-  std::string unturned, unseen;
-  for (const auto& [ray, resolution, peak, flow] : channels) {
-    std::string& list = ray.end != RayEnd::cutoff ? unturned : unseen;
-    if (ray.end != RayEnd::cutoff || (moves && std::isnan(peak.shift)))
-      list += (list.empty() ? "" : ", ") + format_si(ray.frequency, "Hz");
+  std::string unturned, upright, unseen;
+  for (const DopplerChannel& one : channels) {
+    if (one.ray.end == RayEnd::cutoff && !(moves && std::isnan(one.flow.velocity))) continue;
+    std::string& list = one.ray.end != RayEnd::cutoff ? unturned
+                        : has_phase && !one.is_tilted ? upright
+                                                      : unseen;
+    list += (list.empty() ? "" : ", ") + format_si(one.ray.frequency, "Hz");
   }
   if (!unturned.empty())
     report.warnings.push_back({"no_cutoff", "/doppler",
                                fmt::format("the beam never turns at {}, so there is no k_perp and "
                                            "no flow; `yeecho cutoffs` shows where it does",
                                            unturned)});
+  if (!upright.empty())
+    report.warnings.push_back(
+        {"no_doppler_peak", "/doppler",
+         fmt::format("at {} the beam meets the flux surfaces too squarely to tell the flow from "
+                     "the mirror reflection; tilt it further from their normal, or widen it. "
+                     "`yeecho cutoffs` shows k_perp",
+                     upright)});
   if (unseen.empty()) return;
   report.warnings.push_back(
       {"no_doppler_peak", "/doppler",
-       has_phase ? fmt::format("at {} no peak stands out from the mirror reflection or the noise; "
-                               "raise source.elevation_deg or duration_s, and check that the "
-                               "turbulence has a poloidal length and a flow",
-                               unseen)
-                 : "a single detector cannot tell a shift up from a shift down; give the "
-                   "instrument I and Q"});
+       has_phase
+           ? fmt::format(
+                 "at {} no single peak stands out from the mirror reflection or the noise; raise "
+                 "duration_s, the tilt or the signal over the noise, and check that the turbulence "
+                 "has one flow, and that output.sample_rate_hz is over twice its shift",
+                 unseen)
+           : "a single detector cannot tell a shift up from a shift down; give the "
+             "instrument I and Q"});
 }
 
 void add_variables(const std::vector<DopplerChannel>& channels, const Experiment& experiment,
@@ -143,7 +155,7 @@ void add_map(const std::vector<BeamRay>& rays, const Experiment& mean, CaseRepor
 }
 
 std::string describe_channel(const DopplerChannel& one, const Experiment& experiment) {
-  const auto& [ray, resolution, peak, flow] = one;
+  const auto& [ray, resolution, peak, flow, is_tilted] = one;
   std::string text = format_si(ray.frequency, "Hz");
   if (ray.end != RayEnd::cutoff) return text + " never turns";
   const auto& psi_n = experiment.plasma.psi_n;
@@ -152,8 +164,9 @@ std::string describe_channel(const DopplerChannel& one, const Experiment& experi
               : fmt::format(" at x = {:.4f} m", ray.x);
   text += fmt::format(": k_perp {:.0f} ± {:.0f} per m", std::abs(ray.k_perp), resolution.k_perp);
   if (!std::isnan(peak.shift))
-    text += fmt::format(", shift {:.1f} ± {:.1f} kHz, flow {:.0f} ± {:.0f} m/s", peak.shift / 1e3,
-                        peak.shift_error / 1e3, flow.velocity, flow.error);
+    text += fmt::format(", shift {:.1f} ± {:.1f} kHz", peak.shift / 1e3, peak.shift_error / 1e3);
+  if (!std::isnan(flow.velocity))
+    text += fmt::format(", flow {:.0f} ± {:.0f} m/s", flow.velocity, flow.error);
   return std::isnan(peak.power) ? text : text + fmt::format(", power {:.2g}", peak.power);
 }
 
@@ -178,16 +191,17 @@ void add_doppler(const Reception& reception, bool has_phase, StoredCases& cases,
   std::vector<Flow> flows;
   std::vector<double> widths;
   for (std::size_t k = 0; k < channels.size(); ++k) {
-    auto& [ray, resolution, peak, flow] = channels[k];
+    auto& [ray, resolution, peak, flow, tells_flow] = channels[k];
     const std::vector<Complex>& signal = reception.channels[k].co;
     if (!moves) peak.power = mean_power(signal);
     if (moves && has_phase)
       peak = doppler_peak(signal, sample_rate_of(reception), mirror_power(ray, resolution));
     flows.push_back(flow_of(peak, ray, resolution, plasma));
+    tells_flow = can_tell_flow(ray, resolution, plasma);
     widths.push_back(resolution.radial);
   }
   const std::vector<double> surfaces = surfaces_of(rays, plasma);
-  allow_for_shear(flows, surfaces, widths);
+  allow_for_shear(flows, surfaces, widths, plasma);
   for (std::size_t k = 0; k < channels.size(); ++k) {
     channels[k].flow = flows[k];
     if (!cases.config().is_sweep())

@@ -55,7 +55,9 @@ void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& conso
   const auto unknown =
       std::ranges::count_if(estimate.loss, [](double loss) { return std::isnan(loss); });
   if (unknown == std::ssize(estimate.loss))
-    return console.summary("cyclotron", "the loss cannot be estimated for this wave");
+    return console.summary("cyclotron",
+                           "the loss is not estimated, since that needs one mode that is not "
+                           "tilted, runs across the field and misses the X mode's fundamental");
   std::string text = "the estimated loss there and back is " + largest_loss(estimate);
   if (const std::string where = absorbed_frequencies(estimate); !where.empty())
     text += fmt::format("; it passes {:g} dB at {}", large_cyclotron_loss, where);

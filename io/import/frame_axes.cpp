@@ -98,7 +98,8 @@ FrameAxis ascending(const Reader& file, const std::string& name, std::vector<dou
     if (values[i] != values[i - 1] && (values[i] > values[i - 1]) == (values[1] > values[0]))
       continue;
     throw InputError(file.name(), fmt::format("{} repeats or turns back at index {}; an axis must "
-                                              "rise or fall throughout",
+                                              "rise or fall throughout. A range can take its "
+                                              "place, and a mesh must have rows and columns",
                                               name, i));
   }
   const bool is_reversed = values[1] < values[0];
@@ -220,7 +221,7 @@ class DimensionFinder {
     throw InputError(
         file_.name(),
         fmt::format(
-            R"(the axes of "{}" cannot be told apart, since it has the shape {} and does not name them; give their order, as in "axes": ["{}"])",
+            R"(the axes of "{}" cannot be told apart, since it has the shape {} and does not name them; give the order in which the file has them, which may differ from "axes": ["{}"])",
             request_.values_dataset, in_brackets(shape_), fmt::join(keys(), R"(", ")")));
   }
 

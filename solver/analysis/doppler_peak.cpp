@@ -36,6 +36,10 @@ constexpr double harmless_mirror = 0.02;
 /// The few bins of a mirror reflection tell its level poorly, so it counts this many times more.
 constexpr double mirror_doubt = 2;
 constexpr double fitted_widths = 5;
+/// A weaker peak is below the rounding of a solver.
+constexpr double faintest_peak = 1e-12;
+/// A fit with less than this fraction of its power at its own centre lies between two peaks.
+constexpr double hollow_fraction = 0.3;
 
 /// The power in each bin of a record's spectrum, without its mean.
 struct Periodogram {
@@ -161,6 +165,19 @@ class PeakFit {
     for (const Bin& bin : bins_)
       sum += (bin.value - model(peak_, bin.place)) / (1 + std::pow(bin.mirror / peak_.height, 2));
     return sum;
+  }
+
+  /// Its likelihood is that of a mean of exponentially spread values.
+  [[nodiscard]] bool is_hollow() const {
+    double found = 0, expected = 0, count = 0;
+    for (const Bin& bin : bins_) {
+      if (std::abs(bin.place - peak_.centre) > peak_.width / 2) continue;
+      found += spectrum_.at(std::lround(bin.place));
+      expected += peak_.at(bin.place);
+      count += 1 / spectrum_.alike;
+    }
+    const double ratio = found / expected;
+    return ratio < hollow_fraction && count * (ratio - 1 - std::log(ratio)) > significant_gain;
   }
 
  private:
@@ -313,7 +330,9 @@ DopplerPeak doppler_peak(std::span<const Complex> signal, double sample_rate, do
         !(gain_from_mirror(spectrum, noise, fit->peak(), alone.peak()) < significant_gain);
     if (!has_mirror) fit.emplace(alone);
   }
-  if (!fit || !(fit->peak().centre_error < static_cast<double>(spectrum.size) / 8)) return {};
+  if (!fit || !(fit->peak().centre_error < static_cast<double>(spectrum.size) / 8) ||
+      !(fit->power() > faintest_peak) || fit->is_hollow())
+    return {};
   const double bin = sample_rate / static_cast<double>(spectrum.size);
   return {bin * fit->peak().centre, bin * fit->peak().centre_error, bin * fit->peak().width,
           fit->power()};

@@ -17,8 +17,6 @@ constexpr double longest_ray_step = 1.0 / 300;
 constexpr double shortest_ray_step = 1e-7;
 constexpr double gradient_step = 1e-9;
 constexpr int most_ray_steps = 20'000;
-/// A ray that turns at a higher N² has only grazed the plasma.
-constexpr double grazing_index_squared = 0.99;
 
 /// Points of the plane and vectors in it are complex numbers, x + i y.
 double dot(Complex a, Complex b) { return a.real() * b.real() + a.imag() * b.imag(); }
@@ -111,18 +109,21 @@ class RayFollower {
 
   BeamRay follow() && {
     const double start = place_.imag();
+    bool has_turned = false;
     for (int steps = 0; steps < most_ray_steps; ++steps) {
       if (!try_step()) continue;
       ray_.path.push_back({place_.real(), place_.imag()});
+      has_turned = has_turned || n_.real() <= 0;
       const bool is_resonant = here_.squared > resonant_index_squared;
       const bool is_through = place_.real() >= experiment_.length;
-      if (ray_.end == RayEnd::none &&
-          (is_resonant || (is_through && experiment_.far_end == FarEnd::wall)))
+      // A ray that is only bent has a lowest index too.
+      if (!has_turned && (is_resonant || (is_through && experiment_.far_end == FarEnd::wall)))
         end_at(is_resonant ? RayEnd::resonance : RayEnd::wall, place_, way_);
       if (is_resonant || is_through || place_.real() < 0 ||
           std::abs(place_.imag() - start) > 4 * experiment_.length)
         break;
     }
+    if (!has_turned && ray_.end == RayEnd::cutoff) end_at(RayEnd::none, {NAN, NAN}, NAN);
     return std::move(ray_);
   }
 
@@ -175,7 +176,7 @@ class RayFollower {
   }
 
   void end_at(RayEnd end, Complex place, double way) {
-    ray_.end = end;
+    ray_ = {.frequency = ray_.frequency, .end = end, .path = std::move(ray_.path)};
     ray_.x = std::min(place.real(), experiment_.length);
     ray_.y = place.imag();
     ray_.delay = 2 * way / speed_of_light;
@@ -189,6 +190,7 @@ class RayFollower {
     ray_.gradient = std::abs(there.gradient);
     ray_.k_perp =
         2 * omega / speed_of_light * dot(n, Complex(0, -1) * there.gradient) / ray_.gradient;
+    ray_.heading = std::arg(Complex(0, -1) * there.gradient);
     ray_.density = there.density;
     const double wc = there.plasma.wc_size();
     // The right-hand cutoff lies above the upper-hybrid frequency, or at a jump above the
@@ -206,7 +208,7 @@ class RayFollower {
   Complex n_;
   double step_;
   double way_ = 0;  ///< The time so far, times c.
-  double lowest_ = grazing_index_squared;
+  double lowest_ = 1;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ inline constexpr std::size_t ray_points = 128;
 
 struct BeamRay {
   double frequency = 0;
-  RayEnd end = RayEnd::none;  ///< It is `cutoff` if the plasma turns the ray.
+  RayEnd end = RayEnd::none;  ///< It is `cutoff` if the plasma turns the ray back.
   /// Where it ends. A ray turns where its refractive index is lowest.
   double x = NAN;
   double y = NAN;
@@ -23,6 +23,7 @@ struct BeamRay {
   /// ray goes towards +y.
   double k_perp = NAN;
   double gradient = NAN;  ///< The size of the gradient of N².
+  double heading = NAN;   ///< The angle of the flux surface there, from +x towards +y.
   double density = NAN;
   Cutoff cutoff = Cutoff::o;
   std::vector<std::array<double, 2>> path = {};  ///< Until it leaves the grid.

@@ -24,6 +24,7 @@ class ReplayMesh {
   /// A curved mesh, from the place of each node. If it is closed, its columns go round a ring.
   ReplayMesh(std::vector<double> x, std::vector<double> y, std::size_t columns, bool is_closed);
 
+  [[nodiscard]] std::size_t rows() const { return row_axis_.positions().size(); }
   [[nodiscard]] std::size_t columns() const { return columns_; }
   /// Nothing for a point that lies beyond the fade.
   [[nodiscard]] std::optional<Place> locate(double x, double y) const;

@@ -79,6 +79,19 @@ TEST(DopplerPeak, IsNaNForAMirrorAlone) {
     EXPECT_TRUE(std::isnan(doppler_peak(gaussian_line(seed, 500, 0, 0.02, 1), 1, 1).shift));
 }
 
+TEST(DopplerPeak, NeverLiesBetweenTwoPeaks) {
+  for (int seed = 0; seed < 20; ++seed) {
+    std::vector<Complex> signal = gaussian_line(seed, 500, 0.12, 0.012, 1);
+    const std::vector<Complex> other = gaussian_line(100 + seed, 500, -0.12, 0.012, 1);
+    for (std::size_t k = 0; k < signal.size(); ++k) signal[k] += other[k];
+    EXPECT_FALSE(std::abs(doppler_peak(signal, 1, 0).shift) < 0.09) << seed;
+  }
+}
+
+TEST(DopplerPeak, IsNaNForRounding) {
+  EXPECT_TRUE(std::isnan(doppler_peak(gaussian_line(1, 500, 0.1, 0.02, 1e-15), 1, 0).shift));
+}
+
 TEST(DopplerPeak, FindsASingleLine) {
   std::vector<Complex> signal(300);
   for (std::size_t k = 0; k < signal.size(); ++k)

@@ -124,6 +124,47 @@ def test_a_peak_that_cannot_be_found_is_nan_with_a_warning(sections, saying):
         assert api.analyze(result).doppler.velocity.isnull().all()
 
 
+def test_the_error_of_a_single_tone_allows_for_shear():
+    eddies = EDDIES | {"poloidal_velocity_m_per_s": "2000 + 2e5 * (x - 0.04)", "rms": 0.005}
+    config = doppler(
+        plasma={"fluctuations": [eddies]},
+        source={"waist_m": 0.05, "elevation_deg": 20},
+        duration_s=2e-4,
+        grid={"phase_tolerance_rad": 0.05},
+    )
+    found = api.analyze(api.run(config, **CPU)).doppler
+    assert abs(found.velocity - found.velocity_true) < 2 * found.velocity_error
+    assert found.velocity_error < 0.4 * found.velocity_true
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"poloidal_correlation_length_m": None, "poloidal_velocity_m_per_s": None},
+        {"poloidal_correlation_length_m": 6},
+        {"poloidal_correlation_length_m": 0.1, "spectral_index": 3, "k_max_per_m": 500},
+    ],
+)
+def test_turbulence_without_the_wavenumber_of_the_beam_is_warned_of(yeecho, change):
+    config = doppler(plasma={"fluctuations": [EDDIES | change]})
+    assert "[no_backscattering]" in yeecho("check", config).stderr
+
+
+def test_a_beam_that_is_only_bent_has_no_turning_point(yeecho):
+    hump = {"density_m3": "3e18 * exp(-((x - 0.03)^2 + y^2) / 0.01^2)"}
+    config = small(plasma=hump, source={"y_m": 0.004})
+    assert api.cutoffs(config).k_perp.isnull().all()
+    said = yeecho("check", config)
+    assert "[no_cutoff]" in said.stderr and "never turns" in said.stdout
+
+
+def test_a_correlation_from_a_short_record_is_warned_of():
+    result = api.run(doppler(source={"frequency_hz": [24e9, 25e9]}, duration_s=1e-5), **CPU)
+    with pytest.warns(api.YeechoWarning) as caught:
+        api.analyze(result)
+    assert any("short_record" in str(warning.message) for warning in caught)
+
+
 def test_one_dimension_warns_of_a_tilted_beam_in_turbulence(yeecho):
     config = doppler(solver="frequency", source={"y_m": None})
     warning = yeecho("check", config).stderr

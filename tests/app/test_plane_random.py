@@ -14,7 +14,8 @@ from scipy.interpolate import RectBivariateSpline
 
 pytestmark = pytest.mark.long
 
-SEEDS = range(int(os.environ.get("YEECHO_PLANE_CASES", "5")))
+# In case 13, slow waves leave through gaps in the cutoff at the far end.
+SEEDS = sorted({*range(int(os.environ.get("YEECHO_PLANE_CASES", "4"))), 13})
 MESH = oracle.Mesh(steps=9, points=6.5, layer=5)
 FUNCTIONS = {name: getattr(np, name) for name in ("exp", "sin", "tanh", "hypot")}
 

@@ -75,6 +75,21 @@ def test_a_file_gives_the_signal_of_its_formula(yeecho):
     assert automatic["frames"] < 400  # Rounding in the file must not look like a fast change.
 
 
+@pytest.mark.parametrize(
+    ("datasets", "code"),
+    [
+        ({}, None),
+        ({"t": T[::10], "dn": DN[::10]}, "coarse_frames"),
+        ({"dn": 1 + DN}, "doubtful_unit"),
+        ({"y": 100 * Y}, "no_backscattering"),
+    ],
+)
+def test_a_file_that_cannot_give_a_true_shift_is_warned_of(yeecho, datasets, code):
+    write(yeecho, **datasets)
+    said = yeecho("check", config_with({}, source=TILTED | {"waist_m": 0.04})).stderr
+    assert f"[{code}]" in said if code else "warning" not in said
+
+
 def span(axis, count=None):
     return {"from": axis[0], "to": axis[-1], "count": count or axis.size}
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solver/fdtd2d/plan/backscattering.hpp"
 #include "solver/fdtd2d/plan/coverage.hpp"
 #include "solver/optics/beam_ray.hpp"
 #include "solver/optics/fluctuation_rates.hpp"
@@ -204,6 +205,7 @@ Plan::Plan(const Experiment& of, const Numerics& given, Precision asked)
   survey.emplace(experiment);
   const Experiment mean = without_fluctuations(experiment);
   warnings = check_coverage(experiment, mean);
+  warnings = warnings + check_backscattering(experiment, mean);
   preview = yeecho::preview(experiment, line_nodes);
   trace_central_rays(*this);
   box = survey->box(band_of_part(*this, 0), numerics.tolerance, 0);

@@ -30,8 +30,7 @@ constexpr double absorber_wavelengths = 4;
 constexpr double grade_wavelengths = 1.6;
 constexpr double front_fraction = 0.75;
 
-/// A slower wave than this is longer, so its absorbers are thicker, by up to this factor.
-constexpr double usual_index = 0.6;
+/// The absorbers for a slow wave are thicker by up to this factor.
 constexpr double most_thickening = 6;
 
 /// No memory holds more, and the rows and columns are counted in 32 bits.

@@ -283,6 +283,16 @@ Box Survey::box(const Band& band, double tolerance, int level) const {
     box.back = experiment_.length;
     box.is_open = experiment_.far_end != FarEnd::wall;
   }
+  // Scattered waves go where no ray does, and next to a cutoff they may be as slow as they like. So
+  // each level serves slower ones.
+  for (const double frequency : frequencies) {
+    const IndexMap map = index(frequency, mean_);
+    for (std::size_t j = 0; box.is_open && j < y_.size(); ++j) {
+      const double behind_end = std::sqrt(std::max(map.at(x_.size() - 1, j), 0.0));
+      box.back_index =
+          std::min(box.back_index, std::max(behind_end, usual_index / std::pow(2, level)));
+    }
+  }
   // Rays do not tunnel.
   box.wait = std::max(box.wait, 2 * (box.back - box.front) / speed_of_light);
   return box;

@@ -5,6 +5,9 @@
 
 namespace yeecho::fdtd2d {
 
+/// A slower wave than this is longer, so it needs thicker absorbers.
+inline constexpr double usual_index = 0.6;
+
 /// The source's own beam, and then the receivers'.
 std::vector<Beam> beams_of(const Experiment& experiment);
 

@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from ..files import Data
-from .curves import BLUE, CM, GHZ, Floats, around, legend, members, shades, spread
+from .curves import CM, GHZ, Floats, around, legend, members, shades, spread
 
 KHZ, KM = 1e3, 1e3
 SPECTRUM_DB = 50
@@ -64,6 +64,8 @@ def flow(axes: Axes, data: Data) -> None:
             slope = abs(np.gradient(data.plasma.psi_n.values, data.plasma.x.values))
             per_metre = np.interp(data.doppler.x_surface, data.plasma.x, slope)
     for member, style in members(axes, data.doppler):
+        if member.velocity.isnull().all():
+            continue
         axes.errorbar(
             _place(member, "x_surface"),
             member.velocity.values / KM,
@@ -88,10 +90,13 @@ def power(axes: Axes, data: Data) -> None:
     groups = xr.DataArray([labels.index(label) for label in labels], dims="case", name="group")
     mean = found[["k_perp", "k_perp_width", "power"]].reset_coords(drop=True).groupby(groups).mean()
     count = mean.sizes["channel"]
-    for index, colour in enumerate(shades(count) if count > 1 else [BLUE]):
+    for index, colour in enumerate(shades(count) if count > 1 else ["0.25"]):
         one = mean.isel(channel=index)
         k_perp, width = (one[name].values * CM for name in ("k_perp", "k_perp_width"))
-        axes.errorbar(k_perp, one.power.values, xerr=width, fmt="o", color=colour, linewidth=1.2)
+        seen = np.isfinite(one.power.values + width)
+        axes.errorbar(
+            k_perp[seen], one.power[seen], xerr=width[seen], fmt="o", color=colour, lw=1.2
+        )
     axes.set(title="Scattered power", xlabel="k⊥ (1/cm)", ylabel="Received / launched")
     if (mean.power > 0).any():
         axes.set_yscale("log")
