@@ -81,7 +81,7 @@ void allow_for_shear(std::span<Flow> flows, std::span<const double> surfaces,
       const std::size_t inner = inwards[place + 1 == inwards.size() ? place - 1 : place + 1];
       change = layer_offset * (change_towards(outer) + change_towards(inner)) / 2;
     }
-    flows[own].error = std::hypot(flows[own].error, change);
+    flows[own].error += std::abs(change);  // It is a bias, which no other error averages out.
   }
 }
 

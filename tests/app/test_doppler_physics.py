@@ -82,9 +82,13 @@ def test_the_error_bars_of_a_narrow_beam_are_true(yeecho, gpu):
     assert (found["velocity_error"] < 0.2 * abs(found["velocity"])).all()
 
 
-def test_the_power_of_strong_turbulence_saturates(yeecho, gpu):
-    config = job("dbs_o") | {"duration_s": 1e-4, "sweep": {RMS: [0.01, 0.05]}}
-    weak, strong = analysed(yeecho, "sweep", config, *CUDA)["power"]
+def test_the_power_of_strong_turbulence_saturates(yeecho):
+    """Frozen seeds are independent draws, so they are cheaper than a record's samples."""
+    sweep = {RMS: [0.01, 0.05], SEED: list(range(1, 41))}
+    config = job("dbs_o") | {"duration_s": 1e-6, "output": {}, "sweep": sweep}
+    config["grid"]["phase_tolerance_rad"] = 0.1  # That is ample for a ratio of powers.
+    config["plasma"]["fluctuations"][0] |= dict.fromkeys(EDDIES.keys() - FROZEN.keys())
+    weak, strong = analysed(yeecho, "sweep", config)["power"].reshape(2, -1).mean(axis=1)
     assert 1.5 < strong / weak < 10
 
 

@@ -5,6 +5,7 @@
 #include "solver/check/compare.hpp"
 #include "solver/core/threads.hpp"
 #include "solver/fdtd2d/run/frame_solver.hpp"
+#include "solver/fdtd2d/run/refinement.hpp"
 #include "solver/fdtd2d/run/simulate.hpp"
 
 namespace yeecho::fdtd2d {
@@ -103,7 +104,8 @@ class PlanePlan : public CasePlan {
   [[nodiscard]] Refinement refined(const Result& result) const override {
     Numerics next = plan.numerics;
     next.chosen = result.chosen.value();
-    const std::string change = raise_sample_rate(*this, result, next.chosen);
+    std::string change = raise_sample_rate(*this, result, next.chosen);
+    if (change.empty()) change = refine_record(plan, result.budget.miss.error, next.chosen);
     if (change.empty()) return {};
     return {std::make_unique<PlanePlan>(plan.experiment, next, plan.precision), change};
   }

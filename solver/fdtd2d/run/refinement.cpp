@@ -63,6 +63,27 @@ std::optional<Settings> settings_after(const Plan& plan, const Settings& setting
   return next;
 }
 
+std::string refine_record(const Plan& plan, double error, Choices& chosen) {
+  const auto checks = static_cast<double>(plan.checks());
+  const double others = static_cast<double>(plan.questions.size()) - checks;
+  if (error <= plan.numerics.tolerance || others == 0 || plan.numerics.cells_per_wavelength)
+    return {};
+  const Settings before{chosen.cells_per_wavelength.value(), chosen.level, plan.settings.precision,
+                        chosen.aspect};
+  const Settings after =
+      next_settings(plan, before,
+                    {.excess = error / plan.numerics.tolerance,
+                     .has_thin_layer = chosen.aspect > 1,
+                     .may_keep_level = !plan.numerics.chosen.cells_per_wavelength,
+                     .faintest = 1,
+                     .checks = checks,
+                     .others = others});
+  chosen.cells_per_wavelength = after.cells_per_wavelength;
+  chosen.level = after.level;
+  chosen.aspect = after.aspect;
+  return change_in_words(before, after);
+}
+
 std::string change_in_words(const Settings& before, const Settings& after) {
   if (after.aspect != before.aspect)
     return fmt::format("{:.3g} cells a wavelength along x",

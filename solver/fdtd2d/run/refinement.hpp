@@ -24,4 +24,8 @@ std::optional<Settings> settings_after(const Plan& plan, const Settings& setting
 
 std::string change_in_words(const Settings& before, const Settings& after);
 
+/// A whole record can miss although its checked frames did not, if it is weaker than they are. This
+/// changes the choices of such a run, and says how. It returns nothing if that would not help.
+std::string refine_record(const Plan& plan, double error, Choices& chosen);
+
 }  // namespace yeecho::fdtd2d
