@@ -5,6 +5,7 @@
 
 #include "solver/fdtd2d/backends/cuda/kernels.cuh"
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the index.
 #define YEECHO_EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
 
 namespace yeecho::fdtd2d {
@@ -100,7 +101,7 @@ struct Lane {
     fields = frame.fields.range(a.copy * size, size) + column;
     next_fields = frame.fields.range((1 - a.copy) * size, size) + column;
     beats = a.beats.range(std::size_t{blockIdx.y} * a.steps + a.first_step, steps);
-    const std::size_t round_size = 2 * layout.columns;
+    const std::size_t round_size = 2 * layout.columns;  // NOLINT(*-implicit-widening-*): it fits.
     const std::size_t round = (std::size_t{blockIdx.y} * a.steps + a.first_step) / a.round_steps;
     heard = a.heard.range(round * round_size, round_size) + column;
     starts_round = a.first_step % a.round_steps == 0;
