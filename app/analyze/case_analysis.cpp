@@ -4,6 +4,7 @@
 #include "solver/analysis/beat.hpp"
 #include "solver/analysis/calibration.hpp"
 #include "solver/analysis/doppler.hpp"
+#include "solver/analysis/hot_phase.hpp"
 #include "solver/core/constants.hpp"
 #include "solver/experiment/polarization.hpp"
 
@@ -11,6 +12,21 @@ namespace yeecho {
 namespace {
 
 using Numbers = std::vector<double>;
+
+/// An echo that has lost more dB than this may be the absorbing layer's, and not the cutoff's.
+constexpr double hiding_loss = 10;
+
+/// The inversion tells by an echo's amplitude whether it comes from a cutoff.
+void make_up_for(const CyclotronLoss& lost, Reflection& reflection) {
+  for (std::size_t k = 0; k < lost.loss.size(); ++k) {
+    const double loss = std::fmax(lost.loss[k], 0);
+    reflection.co[k] *= std::pow(10, std::min(loss, hiding_loss) / 20);
+    reflection.cross[k] *= std::pow(10, std::min(loss, hiding_loss) / 20);
+    if (loss <= hiding_loss) continue;
+    reflection.co[k] = reflection.cross[k] = 0;
+    reflection.phase[k] = NAN;
+  }
+}
 
 /// Chooses the analysis that suits a stored case, and does that of a clean echo itself.
 class CaseAnalysis {
@@ -71,7 +87,7 @@ class CaseAnalysis {
   }
 
   void add_echo(const Reflection& reflection) {
-    const Reflection plane = as_plane_wave(reflection, cases_.source(index_));
+    Reflection plane = as_plane_wave(reflection, cases_.source(index_));
     Numbers amplitude;
     for (std::size_t k = 0; k < reflection.co.size(); ++k) {
       amplitude.push_back(std::abs(reflection.co[k]));
@@ -82,10 +98,12 @@ class CaseAnalysis {
     if (refuses_tilt(cases_.source(index_), report_) || !plasma_) return;
     const Mode mode = polarization_of(experiment(), *plasma_).mode;
     check_assumptions(assumptions_, *plasma_, mode);
+    CyclotronLoss lost;
+    if (is_hot_and_magnetised(*plasma_)) lost = cyclotron_loss(*plasma_, mode, plane.frequency);
+    if (plasma_->electrons.model == ElectronModel::relativistic) make_up_for(lost, plane);
     add_profile(invert(plane, *plasma_, mode, experiment().far_end, assumptions_), plane.frequency,
                 experiment(), *plasma_, assumptions_, report_);
-    if (is_hot_and_magnetised(*plasma_))
-      add_cyclotron_loss(cyclotron_loss(experiment(), *plasma_, plane.frequency), report_);
+    if (!lost.loss.empty()) add_cyclotron_loss(lost, report_);
   }
 
   void add_clean_chirp(const Reception& reception) {

@@ -4,6 +4,7 @@
 
 #include "app/analyze/case_analysis.hpp"
 #include "solver/analysis/echoes.hpp"
+#include "solver/analysis/hot_phase.hpp"
 #include "solver/analysis/reduction.hpp"
 #include "solver/experiment/polarization.hpp"
 #include "solver/optics/rays.hpp"
@@ -63,6 +64,10 @@ void check_start(const Reduction& reduction, double width, const PlasmaSamples& 
     error += reduction.delay_error[k];
     ++count;
   }
+  if (count > 0 && !plasma.mass.empty() && plasma.electrons.model == ElectronModel::relativistic)
+    excess -=
+        count *
+        trace_hot(HotLine(plasma, mode, false), echoes.frequency[first] + width / 2).slope.real();
   if (std::abs(excess) <= start_margin * error + count * start_slack) return;
   const double distance = speed_of_light / 2 * std::abs(excess) / count;
   for (double& x_error : found.x_error) x_error = std::hypot(x_error, distance);
@@ -77,23 +82,14 @@ void check_start(const Reduction& reduction, double width, const PlasmaSamples& 
 
 /// The known density of a measurement may be a mere guess, so the loss is taken in the one found.
 CyclotronLoss loss_on_the_way(const Inversion& found, const Numbers& frequency,
-                              PlasmaSamples plasma, Mode mode) {
-  std::size_t node = 0;
-  std::optional<std::size_t> before;
+                              const PlasmaSamples& known, Mode mode) {
+  const PlasmaSamples plasma = plasma_found(found, known, true);
+  CyclotronLoss lost = plasma.x.empty() ? CyclotronLoss{frequency, Numbers(frequency.size())}
+                                        : cyclotron_loss(plasma, mode, frequency);
   for (std::size_t k = 0; k < frequency.size(); ++k) {
-    if (found.flag[k] != Flag::good || (before && found.x[k] <= found.x[*before])) continue;
-    for (; node < plasma.x.size() && plasma.x[node] <= found.x[k]; ++node) {
-      plasma.density[node] =
-          before ? std::lerp(found.density[*before], found.density[k],
-                             (plasma.x[node] - found.x[*before]) / (found.x[k] - found.x[*before]))
-                 : std::min(plasma.density[node], found.density[k]);
-    }
-    before = k;
+    if (plasma.x.empty() || std::isnan(found.x[k])) lost.loss[k] = NAN;
   }
-  CyclotronLoss estimate{frequency, Numbers(frequency.size())};
-  for (std::size_t k = 0; k < frequency.size(); ++k)
-    estimate.loss[k] = cyclotron_loss(plasma, mode, frequency[k], found.x[k]);
-  return estimate;
+  return lost;
 }
 
 }  // namespace

@@ -131,12 +131,11 @@ void add_profile(const Inversion& found, const Numbers& frequency, const Experim
 
 void add_cyclotron_loss(const CyclotronLoss& estimate, CaseReport& report) {
   report.add("/profile/cyclotron_loss", {"frequency"}, "dB",
-             "estimated cyclotron loss there and back", estimate.loss);
+             "cyclotron loss of the cutoff's echo, there and back", estimate.loss);
   report.warnings =
       report.warnings +
-      cyclotron_warnings(
-          estimate, "/profile",
-          "those layers keep their positions, but an instrument would hardly see them");
+      cyclotron_warnings(estimate, "/profile",
+                         "an instrument hardly sees those layers, so use other frequencies");
 }
 
 }  // namespace yeecho

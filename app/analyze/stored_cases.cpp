@@ -51,11 +51,15 @@ std::vector<std::size_t> rising_places(const std::vector<double>& values) {
 
 ConfigFile stored_config(const Reader& file, FramesReader read_frames,
                          const std::vector<std::string>& overrides) {
+  // A config from before the key plasma.electrons was run with Mazzucato's mass.
+  const std::string version = file.text_attribute("/", "yeecho_version").value_or("");
+  const bool had_one_model = version.starts_with("0.1.") || version.starts_with("0.2.");
   return {file.text("/config"),
           file.name() + ": /config",
           {},
           overrides,
-          read_frames ? std::move(read_frames) : no_frames};
+          read_frames ? std::move(read_frames) : no_frames,
+          had_one_model ? ElectronModel::mazzucato : ElectronModel::relativistic};
 }
 
 StoredCases::StoredCases(const std::filesystem::path& file, FramesReader read_frames)
@@ -94,7 +98,7 @@ std::optional<PlasmaSamples> StoredCases::with_replays(std::size_t index) {
   std::optional<Experiment> whole = with_files(index);
   if (!whole) return plasma(index);
   Experiment& experiment = *whole;
-  std::erase_if(experiment.plasma.fluctuations, std::not_fn(is_absolute_replay));
+  experiment.plasma = mean_of(std::move(experiment.plasma));
   experiment.plasma.displacement.reset();
   PlasmaSamples mean = experiment.sample_plasma(background_nodes);
   const std::optional<double> end = experiment.plasma_end_time();
@@ -264,6 +268,8 @@ std::optional<PlasmaSamples> StoredCases::plasma(std::size_t index) {
   plasma.temperature = profile("/plasma/temperature");
   plasma.collision_rate = profile("/plasma/collision_rate");
   plasma.magnetic_field = {profile("/plasma/Bx"), profile("/plasma/By"), profile("/plasma/Bz")};
+  if (std::ranges::max(plasma.temperature) > 0)
+    plasma.weigh(config_.at(index, WithText::no).experiment.plasma.electrons, plasma.density);
   return plasma;
 }
 

@@ -16,7 +16,7 @@ Datasets datasets_of(const CasePlan& plan, const Result& result) {
   Datasets all;
   std::vector<Variable> variables;
   result_variables(plan.experiment(), plan.plasma(), result, appending_to(variables), Groups::all);
-  cyclotron_variables(plan.cyclotron.get(), appending_to(variables));
+  cyclotron_variables(plan.hot.get(), appending_to(variables));
   for (Variable& variable : variables) {
     if (auto* values = std::get_if<std::vector<double>>(&variable.values))
       all[lower_case(variable.label.path.substr(1))] = std::move(*values);

@@ -75,7 +75,9 @@ std::string DrivenCase::warnings() const {
 
 std::vector<double> DrivenCase::dataset(std::string_view path) const {
   require_sound();
-  return find_dataset(*planned_, simulation_.result(0), path);
+  Result result = simulation_.result(0);
+  if (planned_->hot) planned_->hot->apply(planned_->experiment(), result);
+  return find_dataset(*planned_, result, path);
 }
 
 std::int64_t DrivenCase::advance(std::int64_t steps) {

@@ -38,7 +38,7 @@ void check_case(const Config& config, const BackendRequest& request, const Conso
   const RayReport seen = report_rays(experiment);
   describe_receiver(*plan, describe_beat(experiment, seen, console), console);
   describe_rays(seen, 5, console);
-  describe_cyclotron_loss(*plan->cyclotron, console);
+  describe_electrons(*plan, console);
   seconds += engine->predict_seconds(*plan, 1);
   const Hardware hardware = engine->hardware();
   console.summary(

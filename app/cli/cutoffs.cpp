@@ -5,7 +5,6 @@
 #include "app/cli/rays.hpp"
 #include "app/sweep/warning_tally.hpp"
 #include "io/config/units.hpp"
-#include "solver/optics/cyclotron.hpp"
 
 namespace yeecho {
 namespace {
@@ -44,11 +43,7 @@ class CutoffTable {
 Quantities columns_of(const Experiment& experiment, bool is_long) {
   RayReport report = report_rays(experiment);
   if (!is_long) report.columns.resize(report.short_columns);
-  if (is_long) {
-    const auto frequencies = std::get<std::vector<double>>(report.columns.front().second);
-    report.columns.emplace_back("cyclotron_loss_db",
-                                cyclotron_loss(experiment, report.plasma, frequencies).loss);
-  }
+
   return std::move(report.columns);
 }
 

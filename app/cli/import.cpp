@@ -75,7 +75,7 @@ Exit import_command(const ImportOptions& options, const Console& console) {
 
   describe(imported, *plan, request.sight, console);
   describe_rays(report_rays(config.experiment), request.frequencies.empty() ? 2 : 8, console);
-  describe_cyclotron_loss(*plan->cyclotron, console);
+  describe_electrons(*plan, console);
   console.wrote(name);
   return Exit::done;
 }

@@ -48,20 +48,25 @@ void suggest_cheaper_solver(Config config, double cases, double seconds,
   }
 }
 
-void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console) {
-  if (estimate.loss.empty()) return;
-  console.quantities(
-      {{"cyclotron.frequency_hz", estimate.frequency}, {"cyclotron.loss_db", estimate.loss}});
-  const auto unknown =
-      std::ranges::count_if(estimate.loss, [](double loss) { return std::isnan(loss); });
-  if (unknown == std::ssize(estimate.loss))
-    return console.summary("cyclotron",
-                           "the loss is not estimated, since that needs one mode that is not "
-                           "tilted, runs across the field and misses the X mode's fundamental");
-  std::string text = "the estimated loss there and back is " + largest_loss(estimate);
-  if (const std::string where = absorbed_frequencies(estimate); !where.empty())
+void describe_electrons(const CasePlan& plan, const Console& console) {
+  if (!plan.hot) return;
+  const ElectronModel model = plan.experiment().plasma.electrons.model;
+  const std::string& alone = plan.hot->mass_alone();
+  console.summary("electrons",
+                  model == ElectronModel::mazzucato ? "Mazzucato's mass, without absorption"
+                  : alone.empty()                   ? "relativistic"
+                                  : "relativistic, but with the mass alone at " + alone,
+                  {{"electrons", name_of(model)}});
+  const CyclotronLoss& found = plan.hot->cyclotron();
+  if (found.loss.empty()) return;
+  console.quantities({{"cyclotron.frequency_hz", found.frequency},
+                      {"cyclotron.loss_db", found.loss},
+                      {"cyclotron.mass_alone",
+                       std::vector<double>(found.mass_alone.begin(), found.mass_alone.end())}});
+  if (std::ranges::count(found.mass_alone, 0) == 0) return;
+  std::string text = "the loss there and back is " + largest_loss(found);
+  if (const std::string where = absorbed_frequencies(found); !where.empty())
     text += fmt::format("; it passes {:g} dB at {}", large_cyclotron_loss, where);
-  if (unknown > 0) text += "; for a part of the band it cannot be estimated";
   console.summary("cyclotron", text);
 }
 

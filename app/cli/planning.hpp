@@ -18,8 +18,8 @@ std::string describe_hardware(const Engine& engine, std::optional<Precision> pre
 void suggest_cheaper_solver(Config config, double cases, double seconds,
                             const BackendRequest& request, const Console& console);
 
-/// Nothing for a plasma that is cold or has no field.
-void describe_cyclotron_loss(const CyclotronLoss& estimate, const Console& console);
+/// Their model and the cyclotron loss. Nothing for a cold plasma.
+void describe_electrons(const CasePlan& plan, const Console& console);
 
 /// What `yeecho run` prints of a complete run.
 void summarise(const CasePlan& plan, const Result& result, const Engine& engine,

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "solver/optics/beam_ray.hpp"
+#include "solver/optics/hot_path.hpp"
 #include "solver/optics/preview.hpp"
 
 namespace yeecho {
@@ -23,6 +24,25 @@ std::vector<BeamRay> slab_rays(const Preview& seen) {
                     .cutoff = cutoff});
   }
   return rays;
+}
+
+/// Corrects the fluid's rays, and gives their losses. Those are NaN where the hot index does not
+/// hold.
+std::vector<double> add_hot_electrons(const Experiment& experiment, std::vector<BeamRay>& rays) {
+  std::vector<double> losses(rays.size());
+  if (!is_hot(experiment.plasma)) return losses;
+  const HotPath path(experiment, experiment.source.beam());
+  for (std::size_t k = 0; k < rays.size(); ++k) {
+    const HotRay hot = path.trace(rays[k]);
+    losses[k] = hot.is_known && path.is_one_mode() ? loss_of(hot.value) : NAN;
+    if (experiment.plasma.electrons.model == ElectronModel::mazzucato || !path.is_one_mode())
+      continue;
+    const double heading = std::isnan(rays[k].heading) ? pi / 2 : rays[k].heading;
+    rays[k].x += hot.cutoff_shift * std::sin(heading);
+    if (experiment.source.dimensions == 2) rays[k].y -= hot.cutoff_shift * std::cos(heading);
+    rays[k].delay += hot.slope.real();
+  }
+  return losses;
 }
 
 double flux_at(const Experiment& experiment, const BeamRay& ray) {
@@ -117,7 +137,9 @@ RayReport report_rays(const Experiment& experiment) {
     report.mode = seen.polarization.mode;
     report.plasma = std::move(seen.plasma);
   }
+  const std::vector<double> losses = add_hot_electrons(experiment, rays);
   add_columns(report, rays, experiment);
+  report.columns.emplace_back("cyclotron_loss_db", losses);
   for (const BeamRay& ray : rays) {
     report.lines.push_back(describe_ray(ray, experiment));
     report.delays.push_back(ray.end == RayEnd::none ? 0 : ray.delay);
@@ -136,7 +158,7 @@ void describe_rays(const RayReport& report, std::size_t most, const Console& con
                     report.lines[i == 0 ? 0 : i * (report.lines.size() - 1) / (shown - 1)]);
   // A first fringe needs a band that starts below this.
   const auto& [bx, by, bz] = report.plasma.magnetic_field;
-  const double wc = local_plasma(0, 0, {bx.front(), by.front(), bz.front()}).wc_size();
+  const double wc = local_plasma(0, {bx.front(), by.front(), bz.front()}).wc_size();
   if (report.mode == Mode::x && wc > 0)
     console.summary("",
                     "the cyclotron frequency at the antenna is " + format_si(wc / (2 * pi), "Hz"),

@@ -55,6 +55,7 @@ void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
   if (const auto* through = std::get_if<Reflection>(&result.transmission))
     describe_reflection("through", *through, console);
   describe_receiver(plan, "", console);
+  describe_electrons(plan, console);
   if (!result.refinements.empty())
     console.summary("refined",
                     fmt::format("to keep the tolerance, it ran again with {}",

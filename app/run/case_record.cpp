@@ -23,7 +23,7 @@ std::vector<Variable> row_positions(const CasePlan& plan) {
 
 CaseRecord case_record(const Solver& solver, const CasePlan& plan, const Hardware& hardware,
                        const Result& result, const VariableSink& sink) {
-  cyclotron_variables(plan.cyclotron.get(), sink);
+  cyclotron_variables(plan.hot.get(), sink);
   result_variables(plan.experiment(), plan.plasma(), result, sink);
   plasma_map_variables(plan.experiment(), plan.plasma_map(), sink);
   CaseRecord record{plan.attributes(result), plan.warnings + result.warnings, {}};
@@ -35,6 +35,7 @@ CaseRecord case_record(const Solver& solver, const CasePlan& plan, const Hardwar
                             {"solver_seconds", result.solver_seconds},
                             {"cells", static_cast<std::int64_t>(plan.cost().nodes)},
                             {"refinements", std::ssize(result.refinements)}});
+  if (plan.hot) record.attributes["electrons"] = name_of(plan.experiment().plasma.electrons.model);
   if (result.reception) record.attributes["sample_rate_hz"] = plan.cost().sample_rate;
   if (result.reflection)
     record.attributes["replaced_values"] = std::ranges::count(result.reflection->replaced, 1);

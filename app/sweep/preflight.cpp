@@ -93,8 +93,8 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
     if (members[index] == 0) return;
     auto [size, plan] = index == 0 ? std::move(first_findings) : plan_case(one, index);
     if (members[index] > 1 && config.seeds_only_turbulence(index))
-      size.ensemble = std::make_shared<const EnsemblePlan>(
-          EnsemblePlan{index, plan->numerics(), plan->cyclotron});
+      size.ensemble =
+          std::make_shared<const EnsemblePlan>(EnsemblePlan{index, plan->numerics(), plan->hot});
     const std::scoped_lock lock(findings);
     preflight.cases[index] = size;
     preflight.warnings.add(index, plan->warnings, members[index]);

@@ -18,7 +18,7 @@ inline constexpr double memory_budget = 1.4e9;
 struct EnsemblePlan {
   std::size_t first_case = 0;
   Numerics numerics;
-  std::shared_ptr<const CyclotronLoss> cyclotron;
+  std::shared_ptr<const HotEcho> hot;
 };
 
 /// What checking a case showed.

@@ -22,7 +22,7 @@ std::unique_ptr<const CasePlan> plan_case(const Sweep& sweep, std::size_t index)
   Config config = sweep.config.at(index, WithText::no);
   if (const auto& ensemble = sweep.preflight.cases[index].ensemble) {
     config.numerics = ensemble->numerics;
-    config.cyclotron = ensemble->cyclotron;
+    config.hot = ensemble->hot;
     config.ensemble = ensemble->first_case;
   }
   return plan_case(config, sweep.precision);

@@ -128,6 +128,7 @@ struct ConfigFile::Contents {
   Json base;
   config::Sweep sweep;
   std::vector<KeyPath> changed;  ///< By an override or the sweep.
+  ElectronModel electrons;
 
   /// The config of one case, with its files filled in.
   [[nodiscard]] Json tree_of(std::size_t index) const {
@@ -142,9 +143,9 @@ struct ConfigFile::Contents {
   [[nodiscard]] Config read(std::size_t index, WithText with_text) const {
     Json tree = tree_of(index);
     config::Scope scope;
-    Config config =
-        config::read_case(config::Node(tree, "", scope), *files,
-                          sweep.given() ? config::Defaults::sweep : config::Defaults::lone_run);
+    Config config = config::read_case(
+        config::Node(tree, "", scope), *files,
+        sweep.given() ? config::Defaults::sweep : config::Defaults::lone_run, electrons);
     for (const KeyPath& path : changed) {
       if (path.size() != 2 || path[0] != "parameters") continue;
       const std::string parameter = lower_case(path[1]);
@@ -164,7 +165,8 @@ struct ConfigFile::Contents {
 };
 
 ConfigFile::ConfigFile(std::string_view text, std::string name, const std::filesystem::path& folder,
-                       const std::vector<std::string>& overrides, FramesReader read_frames) {
+                       const std::vector<std::string>& overrides, FramesReader read_frames,
+                       ElectronModel electrons) {
   contents_ = naming(name, [&] {
     const auto start = folder.is_absolute() ? folder : std::filesystem::current_path() / folder;
     auto files = std::make_unique<const config::Files>(std::move(read_frames));
@@ -172,8 +174,9 @@ ConfigFile::ConfigFile(std::string_view text, std::string name, const std::files
     config::Sweep sweep(std::move(parts.sweep), parts.base);
     std::vector<KeyPath> changed = std::move(parts.overridden);
     changed.insert(changed.end(), sweep.paths().begin(), sweep.paths().end());
-    return std::make_shared<const Contents>(
-        Contents{name, start, std::move(files), std::move(parts.base), std::move(sweep), changed});
+    return std::make_shared<const Contents>(Contents{name, start, std::move(files),
+                                                     std::move(parts.base), std::move(sweep),
+                                                     changed, electrons});
   });
 }
 

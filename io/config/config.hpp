@@ -26,8 +26,8 @@ struct Config {
   /// The codes of the warnings not to print. All cases of a sweep have the same.
   std::vector<WarningCode> ignored_warnings = {};
   Parameters parameters = {};  ///< By their names in lower case.
-  /// That of another seed's plan, which saves this one the estimate.
-  std::shared_ptr<const CyclotronLoss> cyclotron = {};
+  /// That of another seed's plan, which saves this one its rays.
+  std::shared_ptr<const HotEcho> hot = {};
   std::optional<std::size_t> ensemble = {};  ///< See Case.
 };
 
@@ -78,9 +78,11 @@ enum class WithText { no, yes, for_resuming };
 class ConfigFile {
  public:
   /// `name` is for messages, and relative paths start from `folder`. Each override is
-  /// KEY.PATH=VALUE. Without `read_frames`, a replayed file is bad input.
+  /// KEY.PATH=VALUE. Without `read_frames`, a replayed file is bad input. `electrons` is the
+  /// default of that key.
   ConfigFile(std::string_view text, std::string name, const std::filesystem::path& folder,
-             const std::vector<std::string>& overrides = {}, FramesReader read_frames = {});
+             const std::vector<std::string>& overrides = {}, FramesReader read_frames = {},
+             ElectronModel electrons = ElectronModel::relativistic);
 
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] bool is_sweep() const;

@@ -66,15 +66,11 @@ std::unique_ptr<const CasePlan> plan_case(const Config& config, Precision precis
     throw InputError(scale->key, fmt::format("{}. If it is meant, {}", scale->text, error.what()));
   }
 
-  plan->cyclotron =
-      config.cyclotron ? config.cyclotron
-                       : std::make_shared<const CyclotronLoss>(estimate_cyclotron_loss(experiment));
-  const char* advice =
-      plan->cyclotron->of_main_mode.empty()
-          ? "the simulated echo leaves that out, so see /cyclotron/loss, or use other frequencies"
-          : "the simulated echo leaves that out, so use other frequencies";
-  plan->warnings = warnings + plan->warnings +
-                   cyclotron_warnings(*plan->cyclotron, experiment.waveform().band_key(), advice);
+  plan->warnings = warnings + plan->warnings;
+  if (is_hot(experiment.plasma)) {
+    plan->hot = config.hot ? config.hot : std::make_shared<const HotEcho>(experiment);
+    plan->warnings = plan->warnings + plan->hot->warnings(experiment);
+  }
   return plan;
 }
 

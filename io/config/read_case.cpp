@@ -3,6 +3,7 @@
 #include "io/config/sections.hpp"
 #include "io/limits.hpp"
 #include "solver/core/names.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho::config {
 namespace {
@@ -89,7 +90,7 @@ std::vector<WarningCode> read_ignored_warnings(const Node& list) {
 
 }  // namespace
 
-Config read_case(const Node& root, const Files& files, Defaults defaults) {
+Config read_case(const Node& root, const Files& files, Defaults defaults, ElectronModel electrons) {
   root.expect_keys({"description", "parameters", "solver", "antenna", "grid", "plasma", "source",
                     "receivers", "duration_s", "time_segments", "output", "instrument",
                     "ignore_warnings", "sha256", "sweep"});
@@ -103,10 +104,11 @@ Config read_case(const Node& root, const Files& files, Defaults defaults) {
                     "far_end", "order"});
   read_extent(grid, experiment);
   const Numerics numerics = read_numerics(grid);
-  experiment.plasma =
-      read_plasma(root["plasma"], {experiment.length, experiment.antenna, &files, root["sha256"]});
+  experiment.plasma = read_plasma(
+      root["plasma"], {experiment.length, experiment.antenna, &files, root["sha256"], electrons});
   read_source_and_output(root, defaults, experiment);
   experiment.source.dimensions = solver->dimensions();
+  if (is_hot(experiment.plasma)) experiment.plasma.electrons.cutoff = cutoff_launched(experiment);
   experiment.instrument = read_instrument(root["instrument"], experiment.waveform());
   Config config{std::move(experiment), numerics, solver};
   read_time_segments(root["time_segments"], config);

@@ -192,7 +192,7 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
   }
   node.required(R"(an object such as {"density_m3": "6e19 * x"}, or the path of a JSON file)")
       .expect_keys({"density_m3", "temperature_eV", "magnetic_field_T", "collision_rate_per_s",
-                    "displacement_m", "max_density_m3", "fluctuations", "psi_n"});
+                    "displacement_m", "max_density_m3", "fluctuations", "psi_n", "electrons"});
   const double length = surroundings.grid_length;
   Plasma plasma;
   plasma.depth = length;
@@ -205,6 +205,11 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
   plasma.density =
       read_profile(node["density_m3"].required("a number, a formula of x or a table"), length);
   plasma.temperature = read_profile(node["temperature_eV"], length);
+  const std::string_view model =
+      node["electrons"]
+          .otherwise(fmt::format("\"{}\"", name_of(surroundings.electrons)))
+          .word({"relativistic", "mazzucato"});
+  if (model == "mazzucato") plasma.electrons.model = ElectronModel::mazzucato;
   plasma.collision_rate = read_profile(node["collision_rate_per_s"], length);
 
   const Node field = node["magnetic_field_T"];

@@ -15,14 +15,15 @@ void read_parameters(const Node& node);
 
 /// Reads a whole config that has no sweep, and whose files are pinned. It fills in only what a
 /// solver takes.
-Config read_case(const Node& root, const Files& files, Defaults defaults);
+Config read_case(const Node& root, const Files& files, Defaults defaults, ElectronModel electrons);
 
 /// What the plasma's keys are checked against.
 struct Surroundings {
   double grid_length;
   std::optional<Antenna> antenna;
   const Files* files;
-  Node digests;  ///< The root's "sha256".
+  Node digests;             ///< The root's "sha256".
+  ElectronModel electrons;  ///< The default.
 };
 
 /// A number, a formula, a table or a map, for a grid of this length. It is 0 if it is not given.

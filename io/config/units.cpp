@@ -77,7 +77,7 @@ Warnings check_temperature(double temperature, double density) {
   if (temperature <= 40 && density >= fusion_density)
     return warning(", too cold to have an effect", "keV", temperature * 1e3);
   if (temperature <= 1e5) return {};
-  return warning(", beyond the weakly relativistic mass", "kelvin", temperature / kelvin_per_ev);
+  return warning(", beyond the range of the hot index", "kelvin", temperature / kelvin_per_ev);
 }
 
 Warnings check_field(const PlasmaSamples& plasma) {

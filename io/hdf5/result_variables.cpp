@@ -241,11 +241,14 @@ void result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
     add_receiver(sink, "/transmission", *record);
 }
 
-void cyclotron_variables(const CyclotronLoss* estimate, const VariableSink& sink) {
-  if (estimate == nullptr || estimate->frequency.empty()) return;
+void cyclotron_variables(const HotEcho* hot, const VariableSink& sink) {
+  if (hot == nullptr || hot->cyclotron().frequency.empty()) return;
+  const CyclotronLoss& found = hot->cyclotron();
   Group group(sink, "/cyclotron");
-  group.axis("frequency", "Hz", "frequency", estimate->frequency);
-  group.add("loss", "dB", "estimated cyclotron loss there and back", estimate->loss);
+  group.axis("frequency", "Hz", "frequency", found.frequency);
+  group.add("loss", "dB", "cyclotron loss that was applied, there and back", hot->applied_loss());
+  group.add("cutoff_loss", "dB", "relativistic loss of the cutoff's echo alone", found.loss);
+  group.add("mass_alone", "1", "1 where the hot electrons have only their mass", found.mass_alone);
 }
 
 void plasma_map_variables(const Experiment& experiment, const PlasmaMap* map,

@@ -26,7 +26,7 @@ void result_variables(const Experiment& experiment, const PlasmaSamples& plasma,
                       Groups groups = Groups::stored);
 
 /// The group /cyclotron, unless the estimate is null or empty.
-void cyclotron_variables(const CyclotronLoss* estimate, const VariableSink& sink);
+void cyclotron_variables(const HotEcho* hot, const VariableSink& sink);
 
 /// The group /plasma_map, unless the map is null or has no values.
 void plasma_map_variables(const Experiment& experiment, const PlasmaMap* map,

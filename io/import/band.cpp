@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "solver/core/constants.hpp"
-#include "solver/optics/cyclotron.hpp"
+#include "solver/optics/hot_ray.hpp"
 
 namespace yeecho::importing {
 namespace {
@@ -19,7 +19,7 @@ constexpr double step_ratio = 1.004;  ///< Between the frequencies that are trie
 /// spectrum does not end sharply.
 constexpr std::size_t margin = 5;
 
-/// In dB. It is well below a warning's, since the estimate runs low where the line meets a cutoff.
+/// In dB. Above it, the absorbing layer begins to disturb the echo.
 constexpr double most_loss = 1;
 
 /// A frequency that is tried.
@@ -36,7 +36,7 @@ double above_every_cutoff(const PlasmaSamples& plasma) {
   double highest = 0;
   for (std::size_t i = 0; i < plasma.x.size(); ++i) {
     const auto& [bx, by, bz] = plasma.magnetic_field;
-    const LocalPlasma cold = local_plasma(plasma.density[i], 0, {bx[i], by[i], bz[i]});
+    const LocalPlasma cold = local_plasma(plasma.density[i], {bx[i], by[i], bz[i]});
     highest = std::max(highest, std::sqrt(cold.wp_squared) + cold.wc_size());
   }
   return std::min(highest / (2 * pi), highest_frequency);
@@ -84,15 +84,26 @@ Band tidied(Band band) {
 }  // namespace
 
 ChosenBand choose_band(const Cut& cut, Mode mode, std::optional<Cutoff> wanted) {
-  const PlasmaSamples plasma = sample(cut.plasma, evenly_spaced(0, cut.length, 3001));
+  const bool prefers_right =
+      mode == Mode::x && !wanted && (!cut.antenna || cut.antenna->side == Side::outboard);
+  PlasmaSamples plasma = sample(cut.plasma, evenly_spaced(0, cut.length, 3001));
+  if (mode == Mode::x)
+    plasma.weigh({.cutoff = wanted.value_or(prefers_right ? Cutoff::right : Cutoff::left)},
+                 plasma.density);
+  const HotLine line(plasma, mode, false);
   const RayTracer tracer(plasma, FarEnd::absorber);
   std::vector<Trial> trials;
   const double top = above_every_cutoff(plasma);
   double frequency = std::max(lowest_frequency, top / 100);
   while (frequency < top) {
-    const Ray ray = tracer.trace(mode, frequency);
-    trials.push_back({ray, turning_of(ray, mode, plasma).cutoff,
-                      cyclotron_loss(plasma, mode, frequency, ray.position)});
+    Ray ray = tracer.trace(mode, frequency);
+    const HotRay hot = ray.end == RayEnd::cutoff && !ray.reaches_resonance && is_hot(cut.plasma)
+                           ? trace_hot(line, frequency)
+                           : HotRay();
+    ray.position += hot.cutoff_shift;
+    ray.delay += hot.slope.real();
+    trials.push_back(
+        {ray, turning_of(ray, mode, plasma).cutoff, hot.is_known ? loss_of(hot.value) : NAN});
     frequency *= step_ratio;
   }
 
@@ -109,8 +120,6 @@ ChosenBand choose_band(const Cut& cut, Mode mode, std::optional<Cutoff> wanted) 
     }
     return std::nullopt;
   };
-  const bool prefers_right =
-      mode == Mode::x && !wanted && (!cut.antenna || cut.antenna->side == Side::outboard);
   if (const auto band = band_at(prefers_right ? Cutoff::right : wanted)) return {tidied(*band), {}};
   if (const auto band = prefers_right ? band_at(Cutoff::left) : std::nullopt) {
     return {tidied(*band),

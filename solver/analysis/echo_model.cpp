@@ -5,6 +5,8 @@
 #include "solver/analysis/chirps.hpp"
 #include "solver/experiment/pulse.hpp"
 #include "solver/frequency/wave_field.hpp"
+#include "solver/optics/hot_path.hpp"
+#include "solver/optics/hot_response.hpp"
 
 namespace yeecho {
 namespace {
@@ -18,6 +20,9 @@ constexpr std::size_t fewest_nodes = 1001;
 constexpr std::size_t table_rows = 8001;
 /// In radians. It is a third of a picosecond across the usual step of the frequencies.
 constexpr double error_allowed = 1e-3;
+/// Hot electrons add a smooth tenth to the delay. Fixed knots keep that smooth in the parameters
+/// too.
+constexpr std::size_t hot_knots = 13;
 
 /// The part of an experiment that lies ahead of `start`.
 void look_from(double start, bool reversed, Experiment& experiment) {
@@ -35,7 +40,10 @@ void look_from(double start, bool reversed, Experiment& experiment) {
                        {table(bx), table(by), table(bz)},
                        {},
                        {},
-                       {}};
+                       {},
+                       {},
+                       length,
+                       experiment.plasma.electrons};
   experiment.length = length;
   if (reversed) experiment.far_end = FarEnd::absorber;
 }
@@ -79,12 +87,34 @@ EchoModel::EchoModel(Experiment experiment, const Viewpoint& viewpoint,
   experiment_.source.waveform =
       std::make_shared<Pulse>(Band{frequencies.front(), frequencies.back()});
   experiment_.duration.reset();
+  experiment_.plasma.electrons.cutoff = cutoff_launched(experiment_);
   const double wavelengths = experiment_.length * frequencies.back() / speed_of_light;
   plasma_ = experiment_.sample_plasma(
       std::max(static_cast<std::size_t>(nodes_per_wavelength * wavelengths), fewest_nodes));
 }
 
+std::optional<HotLine> EchoModel::hot_line() const {
+  if (plasma_.mass.empty() || plasma_.electrons.model == ElectronModel::mazzucato)
+    return std::nullopt;
+  const Polarization polarization = polarization_of(experiment_, plasma_);
+  if (!polarization.is_pure) return std::nullopt;
+  return HotLine(plasma_, polarization.mode, experiment_.far_end == FarEnd::wall,
+                 experiment_.source.direction);
+}
+
+Numbers EchoModel::hot_phases() const {
+  Numbers phases(frequencies_.size());
+  if (const std::optional<HotLine> line = hot_line()) {
+    const Numbers knots = evenly_spaced(frequencies_.front(), frequencies_.back(), hot_knots);
+    const HotCurve curve(knots, [&](double frequency) { return trace_hot(*line, frequency); });
+    std::ranges::transform(frequencies_, phases.begin(),
+                           [&](double frequency) { return curve.at(frequency).value.real(); });
+  }
+  return phases;
+}
+
 Numbers EchoModel::delays() const {
+  const Numbers hot = hot_phases();
   const auto solutions =
       Solution(experiment_, plasma_.x.size()).solutions(frequencies_, Slopes::rough);
   Numbers delays(solutions.size() - 1);
@@ -95,7 +125,7 @@ Numbers EchoModel::delays() const {
     delays[k] = nearest_branch(arg(b.value.co * conj(a.value.co)),
                                step * (a.group_delay() + b.group_delay()) / 2) /
                     step +
-                2 * gap_ / speed_of_light;
+                (hot[k + 1] - hot[k]) / step + 2 * gap_ / speed_of_light;
   }
   return delays;
 }
@@ -112,6 +142,7 @@ std::vector<Numbers> EchoModel::changes(std::span<const EchoModel> others) const
   const auto solutions = solution.solutions(frequencies_, Slopes::no);
   std::vector<Numbers> phases(others.size());
   std::vector<std::size_t> by_weighting;
+  Numbers own_hot;
   for (std::size_t i = 0; i < others.size(); ++i) {
     if (differs_only_in_density(others[i])) {
       by_weighting.push_back(i);
@@ -119,8 +150,11 @@ std::vector<Numbers> EchoModel::changes(std::span<const EchoModel> others) const
     }
     const auto theirs =
         Solution(others[i].experiment_, plasma_.x.size()).solutions(frequencies_, Slopes::no);
+    if (own_hot.empty()) own_hot = hot_phases();
+    const Numbers their_hot = others[i].hot_phases();
     for (std::size_t k = 0; k < theirs.size(); ++k)
-      phases[i].push_back(arg(theirs[k].echo.value.co * conj(solutions[k].echo.value.co)));
+      phases[i].push_back(arg(theirs[k].echo.value.co * conj(solutions[k].echo.value.co)) +
+                          their_hot[k] - own_hot[k]);
   }
   const auto weigh = [&](const WaveField& field) {
     for (const std::size_t i : by_weighting) {
@@ -135,6 +169,18 @@ std::vector<Numbers> EchoModel::changes(std::span<const EchoModel> others) const
   if (!by_weighting.empty())
     frequency::solve_wave_fields(solution.solver, frequencies_, plasma_.x.size(), weigh,
                                  Progress());
+  if (const std::optional<HotLine> line = hot_line(); line && !by_weighting.empty()) {
+    const HotResponse response(*line,
+                               evenly_spaced(frequencies_.front(), frequencies_.back(), hot_knots),
+                               false, [](double) { return 0.0; });
+    Numbers density(response.nodes().size());
+    for (const std::size_t i : by_weighting) {
+      for (std::size_t node = 0; node < density.size(); ++node)
+        density[node] = others[i].plasma_.density[node * response.stride()];
+      for (std::size_t k = 0; const auto& change : response.changes(frequencies_, density))
+        phases[i][k++] += change.cutoff.real();
+    }
+  }
   for (Numbers& phase : phases) {
     for (std::size_t k = 0; k + 1 < phase.size(); ++k)
       phase[k] = (phase[k + 1] - phase[k]) / (2 * pi * (frequencies_[k + 1] - frequencies_[k]));

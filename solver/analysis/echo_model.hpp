@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "solver/experiment/experiment.hpp"
+#include "solver/optics/hot_line.hpp"
 
 namespace yeecho {
 
@@ -44,6 +44,10 @@ class EchoModel {
 
  private:
   [[nodiscard]] bool differs_only_in_density(const EchoModel& other) const;
+  /// Nothing if the fluid is the whole model.
+  [[nodiscard]] std::optional<HotLine> hot_line() const;
+  /// What hot electrons add to the phase of each frequency.
+  [[nodiscard]] std::vector<double> hot_phases() const;
 
   Experiment experiment_;  ///< Its x counts from where the line of sight enters the grid.
   double gap_;             ///< From the antenna to there.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/analysis/hot_phase.hpp"
 #include "solver/analysis/peeling.hpp"
 #include "solver/optics/rays.hpp"
 
@@ -56,14 +57,14 @@ double beginning_of(const PlasmaSamples& plasma) {
 
 class Inverter {
  public:
-  Inverter(const Echoes& echoes, const PlasmaSamples& plasma, Cutoff cutoff, FarEnd far_end,
+  Inverter(const Echoes& echoes, const PlasmaSamples& plasma, FarEnd far_end,
            std::optional<double> edge)
       : echoes_(echoes),
         plasma_(plasma),
-        cutoff_(cutoff),
+        cutoff_(plasma.electrons.cutoff),
         far_end_(far_end),
         edge_(edge),
-        fringe_(edge || cutoff != Cutoff::right ? std::nullopt : echoes.fringe) {}
+        fringe_(edge || cutoff_ != Cutoff::right ? std::nullopt : echoes.fringe) {}
 
   /// A faulty layer is cut out, and the inversion is tried again. If that does not mend it, the
   /// fault is one of the plasma, such as a valley, and the attempt before stands.
@@ -85,6 +86,29 @@ class Inverter {
       if (is_mended && found(last) > found(best)) best = last;
     }
     return best;
+  }
+
+  [[nodiscard]] bool starts_known() const { return !edge_ && !fringe_; }
+
+  /// One pass with thick layers, and without errors.
+  [[nodiscard]] Cutoffs sketch() const {
+    constexpr double thicker = 16;
+    std::vector<Flag> flags = echoes_.flag;
+    Cutoffs found{Numbers(flags.size(), NAN), Numbers(flags.size(), NAN)};
+    Layers layers(plasma_);
+    const std::size_t first = start(layers, flags);
+    if (first == flags.size()) return found;
+    const Path path = path_from(first, flags);
+    const std::vector<Knot> knots =
+        peeled(layers, soundings(path, echoes_.phase), fringe_frequency(), 0, thicker);
+    const std::size_t sound = check_knots(knots, plasma_.x.back(), far_end_, false).sound;
+    for (const std::size_t k : path.places) {
+      if (sound == 0 || echoes_.frequency[k] > knots[sound - 1].frequency) break;
+      const Knot knot = knot_at(knots, echoes_.frequency[k]);
+      found.x[k] = knot.x;
+      found.density[k] = knot.density;
+    }
+    return found;
   }
 
  private:
@@ -197,8 +221,8 @@ class Inverter {
 
   /// With a first fringe, the layers begin at that frequency.
   [[nodiscard]] std::vector<Knot> peeled(const Layers& layers, std::vector<Sounding> all,
-                                         std::optional<double> fringe,
-                                         double gap_errors = 0) const {
+                                         std::optional<double> fringe, double gap_errors = 0,
+                                         double thicker = 1) const {
     const double band = echoes_.frequency.back() - echoes_.frequency.front();
     if (fringe) {
       const auto kept = std::ranges::upper_bound(all.begin(), all.end() - 1, *fringe + band / 1000,
@@ -209,7 +233,7 @@ class Inverter {
                             kept->delay};
       all.insert(all.erase(all.begin(), kept), origin);
     }
-    std::vector<Knot> knots = knots_of(all, band);
+    std::vector<Knot> knots = knots_of(all, band * thicker);
     peel(layers, knots);
     return knots;
   }
@@ -221,7 +245,7 @@ class Inverter {
     if (path.places.back() + 1 - path.places.front() > path.places.size())
       all.push_back(peeled(layers, soundings(path, echoes_.phase, 1), fringe_frequency()));
     const std::vector<Sounding> own = soundings(path, echoes_.phase);
-    Layers moved(plasma_, cutoff_);
+    Layers moved(plasma_);
     if (fringe_) {
       const double later = fringe_->frequency + fringe_->error;
       if (moved.start_at_fringe(later) == Layers::Start::done) {
@@ -264,7 +288,7 @@ class Inverter {
     const std::size_t count = flags.size();
     const Numbers unknown(count, NAN);
     Inversion found{{unknown, unknown}, unknown, flags, cutoff_};
-    Layers layers(plasma_, cutoff_);
+    Layers layers(plasma_);
     const std::size_t first = start(layers, found.flag);
     if (first == count) return found;
     const Path path = path_from(first, found.flag);
@@ -326,9 +350,22 @@ std::optional<Band> fringe_search(const PlasmaSamples& plasma) {
 
 Inversion invert(const Echoes& echoes, PlasmaSamples plasma, Mode mode, FarEnd far_end,
                  const Assumptions& assumptions) {
-  if (assumptions.cold) std::ranges::fill(plasma.temperature, 0.0);
-  const Cutoff cutoff = cutoff_met(plasma, mode, echoes.frequency.back(), assumptions);
-  return Inverter(echoes, plasma, cutoff, far_end, assumptions.edge).run();
+  if (assumptions.cold) {
+    std::ranges::fill(plasma.temperature, 0.0);
+    plasma.mass.clear();
+  }
+  if (const Cutoff cutoff = cutoff_met(plasma, mode, echoes.frequency.back(), assumptions);
+      cutoff != plasma.electrons.cutoff)
+    plasma.weigh({plasma.electrons.model, cutoff}, plasma.density);
+  const auto inverter = [&](const Echoes& of) {
+    return Inverter(of, plasma, far_end, assumptions.edge);
+  };
+  if (plasma.mass.empty() || plasma.electrons.model == ElectronModel::mazzucato)
+    return inverter(echoes).run();
+  const Echoes of_fluid =
+      without_hot_phase(echoes, plasma, inverter(echoes).starts_known(),
+                        [&](const Echoes& of) { return inverter(of).sketch(); });
+  return inverter(of_fluid).run();
 }
 
 Inversion invert(const Reflection& reflection, const PlasmaSamples& plasma, Mode mode,

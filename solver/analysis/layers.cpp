@@ -8,7 +8,7 @@
 
 namespace yeecho {
 
-Layers::Point Layers::at(double x) const {
+Layers::Point Layers::at(double x, std::optional<double> frequency) const {
   const std::vector<double>& nodes = plasma_.x;
   const std::size_t i = std::upper_bound(nodes.begin() + 1, nodes.end() - 1, x) - nodes.begin();
   const double fraction = std::clamp((x - nodes[i - 1]) / (nodes[i] - nodes[i - 1]), 0.0, 1.0);
@@ -16,8 +16,13 @@ Layers::Point Layers::at(double x) const {
     return std::lerp(v[i - 1], v[i], fraction);
   };
   const auto& [bx, by, bz] = plasma_.magnetic_field;
-  const LocalPlasma unit =
-      local_plasma(1, here(plasma_.temperature), {here(bx), here(by), here(bz)});
+  const std::array field{here(bx), here(by), here(bz)};
+  const double mass = plasma_.mass.empty() ? 1
+                      : frequency          ? plasma_.electrons.mass_at_cutoff(
+                                        here(plasma_.temperature),
+                                        local_plasma(0, field).wc_size() / (2 * pi * *frequency))
+                                  : here(plasma_.mass);
+  const LocalPlasma unit = local_plasma(1, field, mass);
   return {x, here(plasma_.density), unit.wp_squared, unit.wc_along_squared(),
           unit.wc_across_squared()};
 }
@@ -70,14 +75,14 @@ Layers::Start Layers::start_at_fringe(double frequency) {
   before.density = 0;
   points_ = {before};
   for (std::size_t i = 0; i < plasma_.x.size(); i += optics_stride(plasma_)) {
-    const Point point = at(plasma_.x[i]);
+    const Point point = at(plasma_.x[i], frequency);
     if (point.cyclotron() < frequency) {
       before = point;
       continue;
     }
     const double fraction =
         i == 0 ? 0 : (frequency - before.cyclotron()) / (point.cyclotron() - before.cyclotron());
-    points_.emplace_back(at(std::lerp(before.x, point.x, fraction))).density = 0;
+    points_.emplace_back(at(std::lerp(before.x, point.x, fraction), frequency)).density = 0;
     return Start::done;
   }
   return Start::impossible;
@@ -122,18 +127,18 @@ Layers::Start Layers::start_known(double frequency) {
 }
 
 bool Layers::lay_ramp(double edge, double cutoff, double frequency) {
-  const double top = cutoff_density_at(at(cutoff), frequency);
+  const double top = cutoff_density_at(at(cutoff, frequency), frequency);
   points_ = {at(0)};
   points_.front().density = 0;
   for (const double fraction : evenly_spaced(0, 1, 201)) {
-    Point& point = points_.emplace_back(at(std::lerp(edge, cutoff, fraction)));
+    Point& point = points_.emplace_back(at(std::lerp(edge, cutoff, fraction), frequency));
     point.density = fraction * top;
   }
   return top > 0;
 }
 
 Layers::Start Layers::start_blind(double edge, double frequency, double delay) {
-  if (cutoff_density_at(at(edge), frequency) <= 0) return Start::other_cutoff;
+  if (cutoff_density_at(at(edge, frequency), frequency) <= 0) return Start::other_cutoff;
   if (!(delay > 2 * edge / speed_of_light)) return Start::impossible;
   // The delay is (2/c) d(f path)/df. Keeping the ramp's end misses a fraction of sqrt(nudge) of it.
   constexpr double nudge = 1e-9;
@@ -155,7 +160,7 @@ bool Layers::add(double frequency, double length) {
   // Where N² falls linearly to 0, the mean of N is two thirds of its first value.
   const double thickness = 1.5 * (length - path(frequency)) / index(points_.back(), frequency);
   if (!std::isfinite(thickness)) return false;
-  Point point = at(x() + thickness);
+  Point point = at(x() + thickness, frequency);
   // Next to the first fringe an error can ask for less than no plasma. The phase is the total one,
   // so later layers make up for what this one lacks.
   point.density = std::max(cutoff_density_at(point, frequency), 0.0);

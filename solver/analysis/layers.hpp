@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "solver/optics/rays.hpp"
@@ -11,8 +12,10 @@ namespace yeecho {
 /// integration.
 class Layers {
  public:
-  /// `plasma` must outlive the layers. Only `start_known` looks at its density.
-  Layers(const PlasmaSamples& plasma, Cutoff cutoff) : plasma_(plasma), cutoff_(cutoff) {}
+  /// `plasma` must outlive the layers, and its electrons name the cutoff. Only `start_known` looks
+  /// at its density.
+  explicit Layers(const PlasmaSamples& plasma)
+      : plasma_(plasma), cutoff_(plasma.electrons.cutoff) {}
 
   enum class Start { done, no_cutoff, other_cutoff, impossible };
 
@@ -53,7 +56,8 @@ class Layers {
     }
   };
 
-  [[nodiscard]] Point at(double x) const;
+  /// With the known density, or with the mass of this frequency's cutoff.
+  [[nodiscard]] Point at(double x, std::optional<double> frequency = {}) const;
   [[nodiscard]] double cutoff_density_at(const Point& point, double frequency) const;
   [[nodiscard]] double index_squared(const Point& point, double frequency) const;
   [[nodiscard]] bool is_opaque_from(std::size_t node, double frequency) const;

@@ -91,11 +91,6 @@ std::string in_words(const LargestError& error, const Experiment& experiment) {
 void conclude(const CasePlan& plan, Result& result) {
   const Experiment& experiment = plan.experiment();
   if (const auto missed = replaceable(plan, result); !missed.empty()) replace(result, missed);
-  for (std::size_t k = 0; result.reflection && k < result.reflection->error.size(); ++k) {
-    Reflection& reflection = *result.reflection;
-    if (std::abs(reflection.co[k]) <= result.error_scale * reflection.error[k])
-      reflection.phase[k] = reflection.group_delay[k] = NAN;
-  }
 
   const ErrorBudget& budget = result.budget;
   if (budget.filtered_out.error > 0) {
@@ -119,6 +114,16 @@ void conclude(const CasePlan& plan, Result& result) {
     result.warnings.push_back({"verified_error", "verified_error", text});
   } else {
     result.fail(RunError("grid.phase_tolerance_rad", "refinement could not keep it: " + text));
+  }
+}
+
+/// The solvers and their checks know only the fluid, so this comes last.
+void finish_signals(const CasePlan& plan, Result& result) {
+  if (plan.hot) plan.hot->apply(plan.experiment(), result);
+  for (std::size_t k = 0; result.reflection && k < result.reflection->error.size(); ++k) {
+    Reflection& reflection = *result.reflection;
+    if (std::abs(reflection.co[k]) <= result.error_scale * reflection.error[k])
+      reflection.phase[k] = reflection.group_delay[k] = NAN;
   }
 }
 
@@ -165,7 +170,7 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
   const Effort effort = may_replace ? effort_before_replacing : most_effort;
   if (seconds > effort.core_seconds && seconds > effort.times_first * first_seconds) return {};
   next.plan->warnings = plan.warnings;
-  next.plan->cyclotron = plan.cyclotron;
+  next.plan->hot = plan.hot;
   return next;
 }
 
@@ -228,7 +233,11 @@ std::vector<Result> run_and_check(const Engine& engine,
   if (observer.snapshot)
     of_open.snapshot = [&](std::size_t k, const Snapshot& row) { observer.snapshot(open[k], row); };
   if (observer.wave)
-    of_open.wave = [&](std::size_t k, const WaveField& row) { observer.wave(open[k], row); };
+    of_open.wave = [&](std::size_t k, WaveField row) {
+      const CasePlan& plan = *plans[open[k]];
+      if (plan.hot) plan.hot->apply(plan.experiment(), row);
+      observer.wave(open[k], row);
+    };
 
   while (!open.empty()) {
     std::vector<const CasePlan*> batch(open.size());
@@ -275,11 +284,13 @@ std::vector<Result> run_and_check(const Engine& engine,
     }
     open = std::move(again);
   }
+  for (std::size_t k = 0; k < plans.size(); ++k) finish_signals(*plans[k], results[k]);
   return results;
 }
 
-Verification verify(const Solver& solver, const Case& one, const Signals& signals,
+Verification verify(const Solver& solver, const Case& one, Signals signals,
                     const Progress& progress) {
+  if (is_hot(one.experiment.plasma)) HotEcho(one.experiment).remove(one.experiment, signals);
   if (auto compared = solver.compare(one, signals, progress)) return std::move(*compared);
   const auto finer = solver.plan(one)->finer();
   const auto engine =

@@ -22,14 +22,14 @@ std::vector<std::size_t> values_that_miss(const Reflection& reflection,
 /// Runs a batch, and runs each case that misses its tolerance again with a refined plan, which
 /// takes its place in `plans`. A result that still misses has a warning if the user has fixed what
 /// would help, and has failed otherwise. A result that the engine has not checked is compared with
-/// that of its finer plan.
+/// that of its finer plan. In a hot plasma, the signals then take their factors.
 std::vector<Result> run_and_check(const Engine& engine,
                                   std::span<std::shared_ptr<const CasePlan>> plans,
                                   const Observer& observer);
 
 /// Compares stored signals with the solver's own reference, or else with its finer plan on the CPU.
 /// Throws InputError or RunError if there can be neither.
-Verification verify(const Solver& solver, const Case& one, const Signals& signals,
+Verification verify(const Solver& solver, const Case& one, Signals signals,
                     const Progress& progress);
 
 }  // namespace yeecho

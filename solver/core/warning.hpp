@@ -27,6 +27,7 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "resonance",
     "antenna_in_plasma",
     "cyclotron_loss",
+    "mass_alone",
     "no_backscattering",
     // The run.
     "late_echo",

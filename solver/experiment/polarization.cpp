@@ -23,7 +23,28 @@ std::size_t plasma_edge(const PlasmaSamples& plasma, const Band& band) {
          plasma.density.begin();
 }
 
+std::array<double, 3> defining_field(const Experiment& experiment) {
+  std::array<double, 3> field{};
+  std::ranges::transform(experiment.plasma.magnetic_field, field.begin(), [&](const Profile& part) {
+    return sample(part, {&experiment.source.aligned_at, 1}).front();
+  });
+  return field;
+}
+
 }  // namespace
+
+Cutoff cutoff_launched(const Experiment& experiment) {
+  const auto* angle = std::get_if<double>(&experiment.source.polarization);
+  if (angle == nullptr && std::get<Mode>(experiment.source.polarization) == Mode::o)
+    return Cutoff::o;
+  const LocalPlasma local = local_plasma(0, defining_field(experiment));
+  if (angle != nullptr) {
+    const auto [across, along] =
+        AntennaFrame(*angle * pi / 180).from_user(local.wc[1], local.wc[2]);
+    if (std::abs(along) >= std::abs(across)) return Cutoff::o;
+  }
+  return 2 * pi * experiment.band().high > local.wc_size() ? Cutoff::right : Cutoff::left;
+}
 
 Equations equations_for(const PlasmaSamples& plasma, double angle) {
   constexpr double rounding = 1e-14;
@@ -45,11 +66,7 @@ Polarization polarization_of(const Experiment& experiment, const PlasmaSamples& 
   Polarization launched;
   const Mode* named = std::get_if<Mode>(&source.polarization);
   if (named != nullptr) {
-    const auto at_aligned = [&](int axis) {
-      return sample(experiment.plasma.magnetic_field[axis], {&source.aligned_at, 1})[0];
-    };
-    const double y = at_aligned(1);
-    const double z = at_aligned(2);
+    const auto [x, y, z] = defining_field(experiment);
     launched.angle = (y == 0 && z == 0 ? 0 : std::atan2(y, z)) + (*named == Mode::x ? pi / 2 : 0);
     launched.mode = *named;
   } else {
@@ -60,12 +77,12 @@ Polarization polarization_of(const Experiment& experiment, const PlasmaSamples& 
   const auto& [bx, by, bz] = plasma.magnetic_field;
   const auto [across, along] = AntennaFrame(launched.angle).from_user(by[edge], bz[edge]);
   const double o_fraction = along * along / (along * along + across * across);
-  if (named == nullptr) {
-    launched.mode = o_fraction < 0.499 ? Mode::x : Mode::o;  // An even split counts as O.
-    return launched;
-  }
+  // An even split counts as O.
+  if (named == nullptr) launched.mode = o_fraction < 0.499 ? Mode::x : Mode::o;
+  const double fraction = launched.mode == Mode::o ? o_fraction : 1 - o_fraction;
+  launched.is_pure = !(fraction < pure_enough);
+  if (named == nullptr) return launched;
 
-  const double fraction = *named == Mode::o ? o_fraction : 1 - o_fraction;
   const auto warn = [&](WarningCode code, std::string text) {
     launched.warnings.push_back({code, "source.polarization", std::move(text)});
   };
@@ -74,7 +91,7 @@ Polarization polarization_of(const Experiment& experiment, const PlasmaSamples& 
          fmt::format("at x = {:.4g} m the field is mostly along the line of sight, where there is "
                      "no {} mode: the linear wave splits into the circular R and L waves",
                      plasma.x[edge], name_of(*named)));
-  } else if (fraction < pure_enough) {
+  } else if (!launched.is_pure) {
     warn("mixed_launch",
          fmt::format("only {:.0f}% of the power is {} mode where the plasma begins; set "
                      "source.aligned_at_m to {:.4g} to match the field there",

@@ -45,9 +45,14 @@ Equations equations_for(const PlasmaSamples& plasma, double angle);
 struct Polarization {
   double angle = 0;     ///< E is along (0, sin angle, cos angle).
   Mode mode = Mode::o;  ///< The mode that carries most of the power.
+  bool is_pure = true;  ///< Whether that is nearly all of it.
   Warnings warnings;
 };
 
 Polarization polarization_of(const Experiment& experiment, const PlasmaSamples& plasma);
+
+/// The cutoff that the source's main mode is meant for, by the field that defines the modes. An X
+/// mode below the cyclotron frequency there meets its left-hand one.
+Cutoff cutoff_launched(const Experiment& experiment);
 
 }  // namespace yeecho

@@ -114,7 +114,7 @@ class Refiner {
     const double per_tesla = elementary_charge / (electron_mass * omega);
     const auto& [bx, by, bz] = plasma_.magnetic_field;
     quantities_ = {Quantity{1 / cutoff_density(band_.low), std::move(tested), std::move(density)},
-                   quantity_of(plasma_.temperature, effective_mass(1) / electron_mass - 1),
+                   quantity_of(plasma_.temperature, plasma_.electrons.mass_at_cutoff(1, 0) - 1),
                    quantity_of(plasma_.collision_rate, 1 / omega),
                    quantity_of(bx, per_tesla),
                    quantity_of(by, per_tesla),

@@ -194,9 +194,9 @@ Warnings solve_wave_fields(const SlabSolver& solver, std::span<const double> fre
   std::vector<FrozenCase> cases;
   cases.reserve(frequencies.size());
   for (const double frequency : frequencies) cases.push_back({frequency});
-  const int level = std::ranges::max(solver.solve(cases, Slopes::no, progress.part(0, 0)), {},
-                                     &FrozenSolution::level)
-                        .level;
+  const std::vector<FrozenSolution> solutions =
+      solver.solve(cases, Slopes::no, progress.part(0, 0));
+  const int level = std::ranges::max(solutions, {}, &FrozenSolution::level).level;
   const FieldMesh mesh(solver, nodes, level);
 
   const std::size_t at_once = std::max<std::size_t>(most_in_flight / mesh.intervals(), 1);
@@ -209,7 +209,10 @@ Warnings solve_wave_fields(const SlabSolver& solver, std::span<const double> fre
   Warnings warnings;
   for (std::size_t first = 0; first < frequencies.size(); first += round) {
     std::vector<WaveField> fields(std::min(round, frequencies.size() - first));
-    for (std::size_t k = 0; k < fields.size(); ++k) fields[k].frequency = frequencies[first + k];
+    for (std::size_t k = 0; k < fields.size(); ++k) {
+      fields[k].frequency = frequencies[first + k];
+      fields[k].echo = solutions[first + k].echo.value.co;
+    }
     solver.for_each((fields.size() + group - 1) / group,
                     [&](std::size_t index, const std::stop_token& stop) {
                       mesh.solve(std::span(fields).subspan(

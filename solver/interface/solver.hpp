@@ -11,7 +11,7 @@
 #include "solver/core/summary.hpp"
 #include "solver/experiment/numerics.hpp"
 #include "solver/interface/observer.hpp"
-#include "solver/optics/cyclotron.hpp"
+#include "solver/signal/hot_echo.hpp"
 
 namespace yeecho {
 
@@ -86,7 +86,9 @@ class CasePlan {
   [[nodiscard]] virtual Refinement refined(const Result& result) const;
 
   Warnings warnings;
-  std::shared_ptr<const CyclotronLoss> cyclotron;  ///< Whoever asks for the plan adds it.
+  /// Null for a cold plasma. Whoever asks for the plan adds it, since a solver knows only the
+  /// fluid.
+  std::shared_ptr<const HotEcho> hot;
 };
 
 /// Raises an automatic sample rate, if the receiver lost a part of the echo and can be faster.

@@ -81,6 +81,7 @@ class PlaneMedium {
                         {zero, zero, zero}};
     for (std::size_t axis = 0; mode_ == Mode::x && axis < 3; ++axis)
       found.magnetic_field.at(axis) = sample(plasma.magnetic_field.at(axis), x, y);
+    found.weigh(plasma.electrons, found.density);
     for (std::size_t i = 0; i < places.size(); ++i) {
       if (found.density[i] < 0 ||
           !std::isfinite(found.local(i).wp_squared + found.local(i).wc_size()))
@@ -218,8 +219,7 @@ Experiment without_fluctuations(const Experiment& experiment) {
   constexpr int moments = 32;
   Experiment mean = experiment;
   mean.plasma.fluctuations.clear();
-  Plasma replayed = experiment.plasma;
-  std::erase_if(replayed.fluctuations, std::not_fn(is_absolute_replay));
+  Plasma replayed = mean_of(experiment.plasma);
   if (replayed.fluctuations.empty()) return mean;
 
   replayed.displacement.reset();

@@ -1,10 +1,10 @@
 #pragma once
-// An estimate of cyclotron absorption, which the cold dielectric tensor of the solvers lacks.
+// The cyclotron absorption across a band, and how it is told to the user.
 
 #include <vector>
 
 #include "solver/core/warning.hpp"
-#include "solver/experiment/experiment.hpp"
+#include "solver/optics/hot_path.hpp"
 
 namespace yeecho {
 
@@ -14,33 +14,26 @@ inline constexpr double large_cyclotron_loss = 3;
 /// Whether some place has both a temperature and a field.
 bool is_hot_and_magnetised(const PlasmaSamples& plasma);
 
-/// The dB that a mode loses on its way from x = 0 to `end` and back. The samples are evenly spaced.
-/// It is NaN where the estimate does not hold: at the X mode's fundamental, and where an absorbing
-/// layer's field is more than 30 degrees from perpendicular to the line of sight.
-double cyclotron_loss(const PlasmaSamples& plasma, Mode mode, double frequency, double end);
-
 /// It is empty for a plasma that is cold or has no field.
 struct CyclotronLoss {
   std::vector<double> frequency;
-  std::vector<double> loss;  ///< In dB. It is NaN if the launch is tilted or is no single mode.
-  std::vector<double> of_main_mode = {};  ///< For such a launch: the loss of its main mode along x.
+  std::vector<double> loss;                   ///< Of the cutoff's echo, in dB there and back.
+  std::vector<std::int64_t> mass_alone = {};  ///< 1 where the hot index does not hold all the way.
 };
 
-/// The loss of a source, as far as its wave gets.
-CyclotronLoss cyclotron_loss(const Experiment& experiment, const PlasmaSamples& plasma,
-                             std::vector<double> frequencies);
+CyclotronLoss cyclotron_loss(const HotCurve& curve, std::vector<double> frequencies);
 
-/// Across an experiment's band, at t = 0. It leaves out the turbulence, so that all seeds share it.
-CyclotronLoss estimate_cyclotron_loss(Experiment experiment);
+/// The frequencies at whose index `holds` is true, in words, such as "84 to 88 GHz"; or nothing.
+std::string frequencies_where(const CyclotronLoss& found,
+                              const std::function<bool(std::size_t)>& holds);
 
-/// Where the loss is large, in words, such as "84 to 88 GHz"; empty if it is so nowhere.
-std::string absorbed_frequencies(const CyclotronLoss& estimate);
+/// The same for those whose loss is large.
+std::string absorbed_frequencies(const CyclotronLoss& found);
 
 /// The largest loss, in words.
-std::string largest_loss(const CyclotronLoss& estimate);
+std::string largest_loss(const CyclotronLoss& found);
 
 /// A warning if the loss is large. `advice` ends it.
-Warnings cyclotron_warnings(const CyclotronLoss& estimate, const std::string& key,
-                            const char* advice);
+Warnings cyclotron_warnings(const CyclotronLoss& found, const std::string& key, const char* advice);
 
 }  // namespace yeecho

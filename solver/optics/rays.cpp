@@ -61,7 +61,7 @@ Turning turning_of(const Ray& ray, Mode mode, const PlasmaSamples& plasma) {
   const double density = std::lerp(plasma.density[i - 1], plasma.density[i],
                                    (ray.position - x[i - 1]) / (x[i] - x[i - 1]));
   // The right-hand cutoff is at X = 1 - Y, and the left-hand one at X = 1 + Y.
-  const bool is_thin = density < cutoff_density(ray.frequency, plasma.temperature[i]);
+  const bool is_thin = density < plasma.mass_at(i) * cutoff_density(ray.frequency);
   return {mode == Mode::o ? Cutoff::o : is_thin ? Cutoff::right : Cutoff::left, density};
 }
 

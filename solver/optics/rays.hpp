@@ -14,10 +14,6 @@ namespace yeecho {
 double refractive_index_squared(Mode mode, double x, double y_along_squared,
                                 double y_across_squared);
 
-/// The O mode's cutoff, or one of the X mode's two.
-enum class Cutoff { o, right, left };
-inline constexpr std::array cutoff_names{"O", "right", "left"};
-
 /// What stops a wave.
 enum class RayEnd { cutoff, resonance, wall, none };
 

@@ -8,15 +8,7 @@
 
 namespace yeecho {
 
-inline constexpr double rest_energy_ev =
-    electron_mass * speed_of_light * speed_of_light / elementary_charge;
-
-/// The mass that a wave sees in a hot plasma, m sqrt(1 + 5 Te / (m c²)) (Mazzucato 1992).
-inline double effective_mass(double temperature_ev) {
-  return electron_mass * std::sqrt(1 + temperature_ev * (5 / rest_energy_ev));
-}
-
-/// In rad/s, with the effective mass m.
+/// In rad/s, with the mass m of the hot electrons.
 struct LocalPlasma {
   double wp_squared = 0;       ///< n e² / (eps0 m)
   std::array<double, 3> wc{};  ///< e B / m, with e > 0
@@ -30,21 +22,20 @@ struct LocalPlasma {
   }
 };
 
-/// In SI units, with the temperature in eV.
-inline LocalPlasma local_plasma(double density, double temperature = 0,
-                                const std::array<double, 3>& field = {},
-                                double collision_rate = 0) {
-  // The root and the division are most of the work, and a cold plasma needs neither.
-  const double per_tesla = temperature == 0 ? elementary_charge / electron_mass
-                                            : elementary_charge / effective_mass(temperature);
+/// In SI units. The mass is in units of the rest mass.
+inline LocalPlasma local_plasma(double density, const std::array<double, 3>& field = {},
+                                double mass = 1, double collision_rate = 0) {
+  // The division is most of the work, and a cold plasma does not need it.
+  constexpr double at_rest = elementary_charge / electron_mass;
+  const double per_tesla = mass == 1 ? at_rest : at_rest / mass;
   return {density * per_tesla * (elementary_charge / vacuum_permittivity),
           {per_tesla * field[0], per_tesla * field[1], per_tesla * field[2]},
           collision_rate};
 }
 
-/// The density that reflects an O-mode wave of this frequency in Hz.
-inline double cutoff_density(double frequency, double temperature = 0) {
-  return 4 * pi * pi * frequency * frequency / local_plasma(1, temperature).wp_squared;
+/// The density of a cold plasma that reflects an O-mode wave of this frequency in Hz.
+inline double cutoff_density(double frequency) {
+  return 4 * pi * pi * frequency * frequency / local_plasma(1).wp_squared;
 }
 
 }  // namespace yeecho

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "solver/core/errors.hpp"
 #include "solver/plasma/density_sampler.hpp"
@@ -30,6 +31,19 @@ void check(const char* key, const std::vector<double>& values, const std::vector
   }
 }
 
+/// `background`, if given, gets the density without any fluctuation.
+std::vector<double> checked_density(const Plasma& plasma, const std::vector<double>& x,
+                                    const std::vector<double>& y, std::vector<double>* background) {
+  try {
+    DensitySampler sampler(plasma, x, y);
+    check("plasma.density_m3", sampler.background(0), x, y, Sign::not_negative);
+    if (background != nullptr) *background = sampler.background(0);
+    return sampler.at(0);
+  } catch (const RunError& error) {
+    throw InputError(error.place(), error.problem());  // At t = 0 no work has been done.
+  }
+}
+
 }  // namespace
 
 std::string place_in_words(std::span<const double> x, std::span<const double> y, std::size_t i) {
@@ -38,13 +52,27 @@ std::string place_in_words(std::span<const double> x, std::span<const double> y,
 
 std::vector<double> first_density(const Plasma& plasma, const std::vector<double>& x,
                                   const std::vector<double>& y) {
-  try {
-    DensitySampler sampler(plasma, x, y);
-    check("plasma.density_m3", sampler.background(0), x, y, Sign::not_negative);
-    return sampler.at(0);
-  } catch (const RunError& error) {
-    throw InputError(error.place(), error.problem());  // At t = 0 no work has been done.
-  }
+  return checked_density(plasma, x, y, nullptr);
+}
+
+bool is_hot(const Plasma& plasma) {
+  const auto* constant = std::get_if<double>(&plasma.temperature);
+  return constant == nullptr || *constant != 0;
+}
+
+Plasma mean_of(Plasma plasma) {
+  std::erase_if(plasma.fluctuations, std::not_fn(is_absolute_replay));
+  return plasma;
+}
+
+void PlasmaSamples::weigh(const Electrons& model, std::span<const double> mean_density) {
+  electrons = model;
+  mass.clear();
+  if (std::ranges::none_of(temperature, [](double value) { return value > 0; })) return;
+  mass.resize(x.size());
+  const auto& [bx, by, bz] = magnetic_field;
+  for (std::size_t i = 0; i < mass.size(); ++i)
+    mass[i] = model.mass(temperature[i], local_plasma(mean_density[i], {bx[i], by[i], bz[i]}));
 }
 
 bool is_absolute_replay(const Fluctuation& term) {
@@ -83,7 +111,10 @@ PlasmaSamples sample(const Plasma& plasma, std::vector<double> x, const std::vec
     return values;
   };
   PlasmaSamples samples;
-  samples.density = first_density(plasma, x, y);
+  std::vector<double> mean;
+  samples.density = checked_density(plasma, x, y, is_hot(plasma) ? &mean : nullptr);
+  if (is_hot(plasma) && std::ranges::any_of(plasma.fluctuations, is_absolute_replay))
+    mean = first_density(mean_of(plasma), x, y);
   samples.temperature = checked("plasma.temperature_eV", plasma.temperature, Sign::not_negative);
   samples.collision_rate =
       checked("plasma.collision_rate_per_s", plasma.collision_rate, Sign::not_negative);
@@ -92,6 +123,7 @@ PlasmaSamples sample(const Plasma& plasma, std::vector<double> x, const std::vec
       checked("plasma.magnetic_field_T.y", plasma.magnetic_field[1], Sign::any),
       checked("plasma.magnetic_field_T.z", plasma.magnetic_field[2], Sign::any)};
   samples.x = std::move(x);
+  samples.weigh(plasma.electrons, mean);
   return samples;
 }
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "solver/plasma/electrons.hpp"
 #include "solver/plasma/fluctuation.hpp"
-#include "solver/plasma/local_plasma.hpp"
 #include "solver/plasma/profile.hpp"
 
 namespace yeecho {
@@ -23,7 +23,14 @@ struct Plasma {
   /// lines of constant x.
   std::optional<Profile> psi_n = {};
   double depth = 1;  ///< The surfaces are followed from x = 0 to here.
+  Electrons electrons = {};
 };
+
+/// Whether it is given a temperature.
+bool is_hot(const Plasma& plasma);
+
+/// Without the fluctuations, but with any replay that may be the total density.
+Plasma mean_of(Plasma plasma);
 
 /// Whether the density depends on time.
 bool changes(const Plasma& plasma);
@@ -42,6 +49,12 @@ struct PlasmaSamples {
   std::vector<double> temperature;
   std::vector<double> collision_rate;
   std::array<std::vector<double>, 3> magnetic_field;
+  Electrons electrons = {};
+  std::vector<double> mass = {};  ///< Over the rest mass. It is empty for a cold plasma.
+
+  /// Sets the masses, which depend on the density without its fluctuations.
+  void weigh(const Electrons& model, std::span<const double> mean_density);
+  [[nodiscard]] double mass_at(std::size_t i) const { return mass.empty() ? 1 : mass[i]; }
 
   /// For positions that are evenly spaced from 0.
   [[nodiscard]] double spacing() const { return x.back() / static_cast<double>(x.size() - 1); }
@@ -51,7 +64,7 @@ struct PlasmaSamples {
   /// The same with another density.
   [[nodiscard]] LocalPlasma local(std::size_t i, double other_density) const {
     const auto& [bx, by, bz] = magnetic_field;
-    return local_plasma(other_density, temperature[i], {bx[i], by[i], bz[i]}, collision_rate[i]);
+    return local_plasma(other_density, {bx[i], by[i], bz[i]}, mass_at(i), collision_rate[i]);
   }
 };
 

@@ -54,6 +54,7 @@ struct WaveField {
   /// A small dn(x) changes `co` by the integral of this times dn, over x and any y.
   std::vector<Complex> sensitivity;
   std::size_t columns = 0;  ///< The nodes along y, if there are any.
+  Complex echo = 0;         ///< The `co` of a slab.
 };
 
 enum class Status { complete, interrupted, failed };

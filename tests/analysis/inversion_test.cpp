@@ -23,8 +23,13 @@ PlasmaSamples plasma_of(const Shape& density, double bz = 0, double temperature 
   const auto flat = [&](double value) { return std::vector<double>(x.size(), value); };
   PlasmaSamples plasma{x, x, flat(temperature), flat(0), {flat(0), flat(0), flat(bz)}};
   std::ranges::transform(x, plasma.density.begin(), density);
+  plasma.electrons.model = ElectronModel::mazzucato;  // Its cutoffs have closed forms.
+  plasma.weigh(plasma.electrons, plasma.density);
   return plasma;
 }
+
+/// Mazzucato's at 5 keV, over the rest mass.
+const double hot_mass = std::sqrt(1 + 5 * 5e3 / rest_energy_ev);
 
 /// Reaches 3e19 m^-3 at x = 0.35 m.
 double ramp(double x) { return 1e20 * std::max(x - 0.05, 0.0); }
@@ -37,6 +42,7 @@ Reflection echo_of(const PlasmaSamples& plasma, double angle, const std::vector<
   Experiment experiment;
   experiment.length = plasma.x.back();
   experiment.far_end = far_end;
+  experiment.plasma.electrons = plasma.electrons;
   experiment.plasma.density = Table("density", plasma.x, plasma.density, Interpolation::linear);
   experiment.plasma.temperature = Table("temperature", plasma.x, plasma.temperature);
   experiment.plasma.collision_rate = Table("collisions", plasma.x, plasma.collision_rate);
@@ -98,8 +104,8 @@ TEST(Inversion, PeelsTheRightHandCutoffOfAHotPlasma) {
   const Cutoffs truth = true_cutoffs(plasma, Mode::x, band);
 
   for (std::size_t k = 0; k < band.size(); ++k) {
-    const double y = elementary_charge * 1.2 / effective_mass(5e3) / (2 * pi * band[k]);
-    const double x = ramp_position(cutoff_density(band[k], 5e3) * (1 - y));
+    const double y = elementary_charge * 1.2 / (hot_mass * electron_mass) / (2 * pi * band[k]);
+    const double x = ramp_position(hot_mass * cutoff_density(band[k]) * (1 - y));
     EXPECT_NEAR(found.x[k], x, tolerance);
     EXPECT_NEAR(truth.x[k], x, 1e-6);  // N² is not quite linear over a cell of 0.1 mm.
   }
@@ -195,8 +201,8 @@ TEST(Inversion, PeelsTheLeftHandCutoffOfAHotPlasma) {
   const Reflection echo = echo_of(plasma, pi / 2, band);
   const Inversion found = invert(echo, plasma, Mode::x, FarEnd::absorber, {});
   for (std::size_t k = 0; k < band.size(); ++k) {
-    const double y = elementary_charge * 1.5 / effective_mass(5e3) / (2 * pi * band[k]);
-    EXPECT_NEAR(found.x[k], ramp_position(cutoff_density(band[k], 5e3) * (1 + y)), tolerance);
+    const double y = elementary_charge * 1.5 / (hot_mass * electron_mass) / (2 * pi * band[k]);
+    EXPECT_NEAR(found.x[k], ramp_position(hot_mass * cutoff_density(band[k]) * (1 + y)), tolerance);
   }
   const Inversion right =
       invert(echo, plasma, Mode::x, FarEnd::absorber, {.edge = {}, .cutoff = Cutoff::right});

@@ -164,6 +164,7 @@ def random_case(seed, is_auto=False):
         )
     if draw.chance(0.2):
         plasma["temperature_eV"] = f"100 + {short(draw.scale(300, 1e4) / draw.length)} * x"
+        plasma["electrons"] = "mazzucato"  # The independent truth solves that fluid.
 
     motion = "static"
     if draw.chance(0.3):

@@ -101,7 +101,8 @@ def test_blind_and_cold_starts(yeecho):
     assert np.abs(blind["profile/x"] - blind["profile/x_true"]).max() < MILLIMETRE
     assert_close(blind["profile/R"], 2 - blind["profile/x"])
     cold = analysis_of(yeecho, config, "--cold")
-    mass = np.sqrt(1 + 5 * 5000 / 510998.95)
+    theta = 5000 / 510998.95
+    mass = 1 / (1 - 2.5 * theta + 55 / 8 * theta**2 - 165 / 8 * theta**3)  # The O cutoff's series.
     # The mass is uniform, so only the search for the cutoff between two nodes adds an error.
     assert_close(cold["profile/density"] * mass, cold["profile/density_true"], rtol=1e-5)
     warning = yeecho("analyze", "result.h5", "-o", "deep.h5", "--edge", 0.14).stderr

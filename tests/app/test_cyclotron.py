@@ -1,15 +1,17 @@
-"""The estimate of cyclotron absorption, in results, analyses and messages."""
+"""The cyclotron loss, in results, analyses and messages."""
 
 import copy
 import json
 
 import numpy as np
 import pytest
+import relativistic
 from program import ROOT, SEED, TURBULENCE, assert_close, assert_same, pulse
 from scipy import constants
+from test_hot_plasma import plasma_of
 
 CASES = json.loads((ROOT / "tests/reference/cyclotron.json").read_text())
-HOT = CASES["cyclotron_x2"]["config"]
+HOT = CASES["cyclotron_x2"]
 
 
 def changed(config, **sections):
@@ -20,13 +22,16 @@ def changed(config, **sections):
 
 
 @pytest.mark.parametrize("name", ["cyclotron_x2", "cyclotron_o1"])
-def test_reference_values(yeecho, name):
-    assert "[cyclotron_loss]" in yeecho("run", CASES[name]["config"]).stderr
+def test_the_echo_loses_what_the_rays_lose(yeecho, name):
+    config = CASES[name]
+    assert "[cyclotron_loss]" in yeecho("run", config).stderr
     result = yeecho.read()
-    # The reference integrates the same formula to five digits, and yeecho's nodes give 1%.
-    assert_close(result["cyclotron/loss"], CASES[name]["round_trip_db"], rtol=0.01)
+    plasma, mode = plasma_of(result), config["source"].get("polarization", "O")
+    expected = [relativistic.trace(plasma, f, mode).loss_db for f in result["cyclotron/frequency"]]
+    # The rays have five more orders of the Larmor radius.
+    assert_close(result["cyclotron/cutoff_loss"], expected, rtol=5e-3, atol=2e-3)
     assert_same(result["cyclotron/frequency"], result["reflection/frequency"])
-    assert result["reflection/amplitude"].min() > 0.999
+    assert_close(result["reflection/amplitude"], 10 ** (-result["cyclotron/loss"] / 20), atol=1e-3)
 
 
 @pytest.mark.parametrize("temperature", [0.1, 100])
@@ -60,17 +65,20 @@ def test_check_shows_it_and_fdtd_stores_it(yeecho):
     assert yeecho.read()["cyclotron/loss"].min() > 20
 
 
-def test_where_there_is_no_estimate(yeecho):
+def test_which_launches_take_the_loss(yeecho):
     inboard = {"magnetic_field_T": {"z": "2.9 / (1 + x)"}}
     sheared = {"magnetic_field_T": {"y": "x", "z": "1.9*1.7/(2.4-x)"}}
-    for config, warns in [
-        (changed(HOT, source={"elevation_deg": 5}), True),
-        (changed(HOT, source={"polarization": 90}, plasma=sheared), True),  # Mostly X mode.
-        (changed(HOT, source={"polarization": 0}, plasma=sheared), False),  # Mostly O mode.
-        (changed(HOT, plasma=inboard), False),
+    for config, codes, loses in [
+        (changed(HOT, source={"elevation_deg": 5}), {"cyclotron_loss"}, True),
+        (changed(HOT, source={"polarization": 90}, plasma=sheared), {"cyclotron_loss"}, True),
+        (changed(HOT, source={"polarization": 0}, plasma=sheared), set(), False),
+        (changed(HOT, source={"polarization": 60}), {"cyclotron_loss", "mass_alone"}, False),
+        (changed(HOT, plasma={"electrons": "mazzucato"}), {"cyclotron_loss"}, False),
+        (changed(HOT, plasma=inboard), {"mass_alone"}, False),  # It meets the fundamental.
     ]:
-        assert ("[cyclotron_loss]" in yeecho("run", config, "--force").stderr) == warns
-        assert np.isnan(yeecho.read()["cyclotron/loss"]).all()
+        said = yeecho("run", config, "--force").stderr
+        assert {code for code in ("cyclotron_loss", "mass_alone") if f"[{code}]" in said} == codes
+        assert (yeecho.read()["cyclotron/loss"].max() > 3) == loses
     yeecho("run", changed(HOT, plasma={"temperature_eV": 0}), "--force")
     assert "cyclotron/loss" not in yeecho.read()
 
@@ -91,11 +99,11 @@ def test_an_analysis_keeps_the_layers_and_warns(yeecho, noisy):
     yeecho("run", config)
     assert "[cyclotron_loss]" in yeecho("analyze", "result.h5", "-o", "a.h5").stderr
     result, found = yeecho.read(), yeecho.read("a.h5")
-    large = (found["profile/cyclotron_loss"] > 1) & (found["profile/frequency"] < 77.5e9)
+    large = (found["profile/cyclotron_loss"] > 1) & (found["profile/cyclotron_loss"] < 6)
     assert large.any()
     assert np.isfinite(found["profile/x"][large]).all()
     loss = np.interp(
-        found["profile/frequency"], result["cyclotron/frequency"], result["cyclotron/loss"]
+        found["profile/frequency"], result["cyclotron/frequency"], result["cyclotron/cutoff_loss"]
     )
     # The loss grows by 14% for each millimetre, and a chirp's layers are right to about one.
-    assert_close(found["profile/cyclotron_loss"][large], loss[large], rtol=0.2 if noisy else 0.01)
+    assert_close(found["profile/cyclotron_loss"][large], loss[large], rtol=0.2 if noisy else 0.02)

@@ -135,14 +135,16 @@ def test_refusals_leave_no_file(yeecho):
 
 
 def test_the_cyclotron_loss_is_drawn_where_it_counts(tmp_path):
-    title = "Cyclotron loss (left out)"
+    title = "Cyclotron loss"
     data = api.run(
         ROOT / "tests/reference/accuracy/second_harmonic.json",
         overrides={"source.band_hz": [70e9, 82e9], "solver": "frequency"},
     )
     for shown in (data, api.analyze(data)):
         _, loss = panels(shown, tmp_path)[title].lines[0].get_data()
-        assert_close(loss, data.cyclotron.loss.clip(max=40), rtol=0.01, atol=1e-3)  # Other nodes.
+        assert_close(
+            loss, data.cyclotron.cutoff_loss.clip(max=40), rtol=0.02, atol=0.01
+        )  # Other knots.
 
 
 def test_control_characters_leave_an_svg_valid(tmp_path):

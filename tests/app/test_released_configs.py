@@ -39,7 +39,9 @@ def tolerance_of(name, path, expected):
 
 @pytest.mark.parametrize("name", VALUES)
 def test_a_case_gives_the_releases_numbers(yeecho, name):
-    result = simulate(yeecho, CASES / f"{name}.json", "result.h5")
+    # The releases had Mazzucato's mass, which the default model corrects.
+    options = ["--set", "plasma.electrons=mazzucato"] if name in ("pulse", "beam") else []
+    result = simulate(yeecho, CASES / f"{name}.json", "result.h5", *options)
     for path, kept in VALUES[name].items():
         assert list(result[path].shape) == kept["shape"], path
         found, expected = result[path].ravel()[:: kept["every"]], kept["values"]

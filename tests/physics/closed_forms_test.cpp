@@ -124,8 +124,8 @@ TEST_P(ClosedForm, Collisions) {
 }
 
 TEST_P(ClosedForm, HotElectronsAreHeavier) {
-  expect({"plasma.density_m3=8e19", "plasma.temperature_eV=20000"}, at_a_jump,
-         [](double frequency) {
+  expect({"plasma.density_m3=8e19", "plasma.temperature_eV=20000", "plasma.electrons=mazzucato"},
+         at_a_jump, [](double frequency) {
            return Response{
                fresnel(1 - x_of(8e19, frequency) / std::sqrt(1 + 5 * 20000 / 510998.95)), 0};
          });

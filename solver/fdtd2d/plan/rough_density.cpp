@@ -103,7 +103,7 @@ class RoughDensity {
         {&y, 1});
     const Plasma& plasma = experiment_.plasma;
     std::vector<double> mass = sample(plasma.temperature, points.x, points.y);
-    for (double& value : mass) value = effective_mass(value);
+    for (double& value : mass) value = plasma.electrons.mass_at_cutoff(value, 0);
     if (const double shift = plasma.displacement ? plasma.displacement->value(0) : 0; shift != 0) {
       for (double& x : points.x) x -= shift;
     }

@@ -26,22 +26,20 @@ Scene::Scene(const Plan& plan, const Box& of, const Grid& on)
   for (int j = 0; j < grid.columns; ++j) y.push_back(grid.y(j));
 
   const Plasma& given = experiment.plasma;
-  const Plasma rest{
-      0.0,
-      given.temperature,
-      given.collision_rate,
-      grid.mode == Mode::x ? given.magnetic_field : std::array<Profile, 3>{0.0, 0.0, 0.0},
-      {},
-      {},
-      {}};
+  Plasma rest = mean_of(given);
+  if (grid.mode == Mode::o) rest.magnetic_field = {0.0, 0.0, 0.0};
+  // Only the mass of a hot X mode depends on the density.
+  if (grid.mode == Mode::o || !is_hot(given)) {
+    rest.density = 0.0;
+    rest.fluctuations.clear();
+  }
   const std::size_t rows_at_once = points_at_once / grid.columns + 1;
   for (std::size_t first = 0; first < x.size(); first += rows_at_once) {
     const Points points(experiment,
                         std::span(x).subspan(first, std::min(rows_at_once, x.size() - first)), y);
     const PlasmaSamples plasma = sample(rest, points.x, points.y);
     for (std::size_t i = 0; i < points.x.size(); ++i) {
-      if (!is_zero(given.temperature))
-        mass_ratio_.push_back(electron_mass / effective_mass(plasma.temperature[i]));
+      if (is_hot(given)) mass_ratio_.push_back(1 / plasma.mass_at(i));
       if (grid.mode == Mode::x) wc_.push_back(in_plane(plasma, i, 0).wc[2]);
       if (!is_zero(given.collision_rate)) nu_.push_back(plasma.collision_rate[i]);
     }

@@ -68,7 +68,7 @@ def amplitude(axes: Axes, data: Data) -> None:
 
 def _losses(data: Data) -> xr.Dataset | None:
     if "cyclotron" in data:
-        return data.cyclotron
+        return data.cyclotron.assign(loss=data.cyclotron.get("cutoff_loss", data.cyclotron.loss))
     if "profile" in data and "cyclotron_loss" in data.profile:
         return data.profile.assign(loss=data.profile.cyclotron_loss)
     return None
@@ -83,7 +83,7 @@ def cyclotron_loss(axes: Axes, data: Data) -> None:
     if (group := _losses(data)) is not None:
         over_frequency(axes, group.assign(loss=group.loss.clip(max=2 * HIDDEN_LOSS)), "loss")
     axes.axhline(LARGE_LOSS, color=GREY, linewidth=1, linestyle="--")
-    axes.set(title="Cyclotron loss (left out)", ylabel="Estimate, there and back (dB)")
+    axes.set(title="Cyclotron loss", ylabel="There and back (dB)")
     axes.set_ylim(0, min(max(axes.get_ylim()[1], 1.2 * LARGE_LOSS), HIDDEN_LOSS))
 
 
