@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <numeric>
 
 #include "app/analyze/case_analysis.hpp"
 #include "app/analyze/ensembles.hpp"
@@ -146,11 +147,12 @@ void finish(Writer& writer, const Assumptions& assumptions, const Findings& find
                         {"status", status},
                         {"cold", std::int64_t{assumptions.cold ? 1 : 0}}};
   if (assumptions.edge) attributes["edge_m"] = *assumptions.edge;
+  if (assumptions.field_error > 0) attributes["field_error"] = assumptions.field_error;
   if (has_profile(findings))
     attributes["cutoff"] = fmt::to_string(fmt::join(findings.cutoffs_met, ", "));
-  if (findings.cases == 1 && findings.window.count == 1)
+  if (findings.cases == 1 && findings.window.count > 0)
     attributes["window_hz"] = findings.window.most;
-  if (findings.cases == 1 && findings.first_fringe.count == 1)
+  if (findings.cases == 1 && findings.times.count == 0 && findings.first_fringe.count == 1)
     attributes["first_fringe_hz"] = findings.first_fringe.most;
   writer.set_attributes("/", attributes);
   if (has_profile(findings)) {
@@ -187,27 +189,49 @@ Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
 }
 
 Findings write_analysis(const MeasurementFiles& files, const ConfigFile& config,
-                        const Assumptions& assumptions, const OutputFile& output) {
+                        const Assumptions& assumptions, const Bursts& bursts,
+                        const OutputFile& output, const Watch& progress) {
   const Config one = config.single();
-  const Experiment& experiment = one.experiment;
-  const PlasmaSamples plasma = naming(config.name(), [&] { return known_plasma(experiment); });
+  Experiment experiment = one.experiment;
+  const PlasmaSamples given = naming(config.name(), [&] { return known_plasma(experiment); });
+  if (!files.imas) naming(config.name(), [&] { check_field(experiment, given); });
+  check_assumptions(assumptions, given, polarization_of(experiment, given).mode);
+  const Measurement measurement(
+      files, experiment, assumptions.search,
+      bursts.chirps || files.imas ? importing::WithTimes::yes : importing::WithTimes::no);
+  const std::vector<Chirps>& outline = measurement.outline();
+
+  const PlasmaInTime plasma(experiment, files.imas);
+
   Findings findings;
   findings.cases = 1;
   findings.source_types = {"fmcw"};
+  findings.signals = measurement.notes;
+  findings.warnings = measurement.warnings + one.warnings +
+                      naming(config.name(), [&] { return unit_warnings(experiment); });
   CaseReport report{findings};
-  report.warnings = one.warnings + naming(config.name(), [&] {
-                      check_field(experiment, plasma);
-                      return unit_warnings(experiment);
-                    });
-  check_assumptions(assumptions, plasma, polarization_of(experiment, plasma).mode);
-  Measurement measurement = read_measurement(files, experiment);
-  add_measurement(measurement.bands, experiment, plasma, assumptions, report);
-  report.add_plasma(plasma, "electron density of the config", experiment);
-  findings.signals = std::move(measurement.notes);
-  findings.warnings = measurement.warnings + report.warnings;
-
   Writer writer(output);
+  if (bursts.chirps) {
+    write_discharge(writer, measurement, plasma, assumptions, bursts, findings, progress);
+  } else {
+    const std::vector<double>& times = measurement.file(0).times;
+    const auto now = plasma.at(times.empty() || !files.imas
+                                   ? std::nullopt
+                                   : std::optional(std::midpoint(times.front(), times.back())),
+                               report.warnings);
+    experiment = now->experiment;
+    add_measurement(measurement.bands(0, SIZE_MAX, report.warnings),
+                    Layout(outline, experiment.length, assumptions.search), experiment,
+                    now->samples, assumptions, report);
+  }
+  report.add_plasma(given, has_density(given) ? "electron density of the config" : nullptr,
+                    experiment);
+  findings.warnings = findings.warnings + report.warnings;
   for (const Variable& variable : report.variables) writer.write(variable);
+  if (bursts.chirps)
+    writer.set_attributes(
+        "/", {{"burst", static_cast<std::int64_t>(*bursts.chirps)},
+              {"stride", static_cast<std::int64_t>(bursts.stride.value_or(*bursts.chirps))}});
   finish(writer, assumptions, findings, "complete", one.resolved);
   return findings;
 }

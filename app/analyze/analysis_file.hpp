@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "app/analyze/findings.hpp"
-#include "app/analyze/measurement.hpp"
+#include "app/analyze/discharge.hpp"
 #include "app/analyze/stored_cases.hpp"
 #include "io/hdf5/output_file.hpp"
 
@@ -16,6 +15,7 @@ Findings write_analysis(StoredCases& cases, const Assumptions& assumptions,
 
 /// The same for a measurement, in the plasma that `config` describes.
 Findings write_analysis(const MeasurementFiles& files, const ConfigFile& config,
-                        const Assumptions& assumptions, const OutputFile& output);
+                        const Assumptions& assumptions, const Bursts& bursts,
+                        const OutputFile& output, const std::function<void(double)>& progress);
 
 }  // namespace yeecho

@@ -1,10 +1,12 @@
 #include "app/analyze/case_analysis.hpp"
 
+#include <fmt/format.h>
+
 #include "solver/analysis/beam.hpp"
-#include "solver/analysis/beat.hpp"
 #include "solver/analysis/calibration.hpp"
 #include "solver/analysis/doppler.hpp"
 #include "solver/analysis/hot_phase.hpp"
+#include "solver/analysis/reduction.hpp"
 #include "solver/core/constants.hpp"
 #include "solver/experiment/polarization.hpp"
 
@@ -28,6 +30,35 @@ void make_up_for(const CyclotronLoss& lost, Reflection& reflection) {
   }
 }
 
+bool is_set(const Search& search) {
+  return search.band || search.window || search.delays || search.first_fringe;
+}
+
+/// A pulse needs no search for its echo, and can only be given a band.
+Reflection within_band(const Reflection& all, const Search& search) {
+  if (search.window || search.delays || search.first_fringe)
+    throw InputError(search.window   ? "--window"
+                     : search.delays ? "--delays"
+                                     : "--first-fringe",
+                     "is for chirps, and this is a pulse; leave it out");
+  if (!search.band) return all;
+  const auto first =
+      std::ranges::lower_bound(all.frequency, search.band->low) - all.frequency.begin();
+  const auto end =
+      std::ranges::upper_bound(all.frequency, search.band->high) - all.frequency.begin();
+  if (first >= end)
+    throw InputError(
+        "--band",
+        fmt::format(
+            "holds none of the pulse's frequencies, which cover {}; give a part of that, in Hz",
+            in_gigahertz({all.frequency.front(), all.frequency.back()})));
+  const auto part = [&]<class T>(const std::vector<T>& values) {
+    return std::vector<T>(values.begin() + first, values.begin() + end);
+  };
+  return {part(all.frequency), part(all.co), part(all.cross), part(all.phase),
+          part(all.group_delay)};
+}
+
 /// Chooses the analysis that suits a stored case, and does that of a clean echo itself.
 class CaseAnalysis {
  public:
@@ -43,7 +74,7 @@ class CaseAnalysis {
     Findings& findings = report_.findings;
     if (const auto reflection = cases_.reflection(index_)) {
       findings.source_types.insert("pulse");
-      add_echo(*reflection);
+      add_echo(within_band(*reflection, assumptions_.search));
     } else if (auto reception = cases_.reception(index_)) {
       if (reception->time.size() < fewest_samples) return {};
       findings.source_types.insert(is_chirp(*reception) ? "fmcw" : "cw");
@@ -75,11 +106,15 @@ class CaseAnalysis {
   void add_reception(Reception reception) {
     const bool is_digitised = cases_.take_signal(index_, reception);
     if (!is_chirp(reception)) {
+      if (is_set(assumptions_.search))
+        throw InputError(cases_.file().name(),
+                         "has a cw source, and --band, --window, --delays and --first-fringe are "
+                         "for chirps; leave them out");
       const bool has_phase = !is_digitised || experiment().instrument->has_q;
       add_comb(reception, has_phase, cases_, index_, report_);
       if (cases_.source(index_).dimensions == 2)
         add_doppler(reception, has_phase, cases_, index_, report_);
-    } else if (is_digitised || reception.channels.size() > 1) {
+    } else if (is_digitised || reception.channels.size() > 1 || is_set(assumptions_.search)) {
       add_chirps(reception);
     } else {
       add_clean_chirp(reception);
@@ -107,9 +142,9 @@ class CaseAnalysis {
   }
 
   void add_clean_chirp(const Reception& reception) {
-    const Beat beat(reception);
-    const Reflection reflection =
-        beat.reflection(tilt_factor(cases_.source(index_), experiment().band().high));
+    const auto [reflection, spectrogram] =
+        reduce_clean(reception.time, reception.channels.front(), experiment().length,
+                     tilt_factor(cases_.source(index_), experiment().band().high));
     add_echo(reflection);
     const Reflection plane = as_plane_wave(reflection, cases_.source(index_));
     // The same for every seed, unless an echo lies beyond it.
@@ -118,7 +153,7 @@ class CaseAnalysis {
       if (std::abs(plane.co[k]) < 0.5) continue;
       longest = std::fmax(longest, 1.1 * reflection.group_delay[k]);
     }
-    report_.add_spectrogram(beat.spectrogram(longest));
+    report_.add_spectrogram(up_to(spectrogram, longest));
   }
 
   /// A burst averages over the fluctuations, so it is compared with the plasma without them.
@@ -128,7 +163,10 @@ class CaseAnalysis {
     try {
       Chirps chirps = on_even_steps(recording_of(reception, cases_.file().name()));
       if (experiment().instrument) apply(calibrate(chirps, *experiment().instrument), chirps);
-      add_measurement({&chirps, 1}, experiment(), *plasma_, assumptions_, report_);
+      std::vector bands{std::move(chirps)};
+      if (const auto& band = assumptions_.search.band) bands = within(std::move(bands), *band);
+      add_measurement(bands, Layout(bands, experiment().length, assumptions_.search), experiment(),
+                      *plasma_, assumptions_, report_);
     } catch (const InputError& error) {
       if (!cases_.config().is_sweep()) throw;
       report_.warnings.push_back({"no_profile", "/signal", error.problem()});

@@ -36,7 +36,7 @@ bool refuses_tilt(const Source& source, CaseReport& report);
 /// Throws InputError if the assumptions do not fit the plasma or the mode.
 void check_assumptions(const Assumptions& assumptions, const PlasmaSamples& plasma, Mode mode);
 
-/// Adds /profile, and compares what was found with `plasma`.
+/// Adds /profile, and compares what was found with `plasma`, if that has a density.
 void add_profile(const Inversion& found, const std::vector<double>& frequency,
                  const Experiment& experiment, const PlasmaSamples& plasma,
                  const Assumptions& assumptions, CaseReport& report);
@@ -50,10 +50,17 @@ Recording recording_of(const Reception& reception, const std::string& name);
 /// The plasma that a config describes, without its fluctuations.
 PlasmaSamples known_plasma(Experiment experiment);
 
+/// Whether a config gives a density, with which a measurement can be compared.
+bool has_density(const PlasmaSamples& plasma);
+
+/// A discharge has too many bursts to keep all that each one shows.
+enum class Detail { full, brief };
+
 /// Adds /delay, /spectrogram and /profile, for calibrated bands. Throws InputError, before it adds
 /// anything, if they have no echo.
-void add_measurement(std::span<const Chirps> bands, const Experiment& experiment,
-                     const PlasmaSamples& plasma, const Assumptions& assumptions,
-                     CaseReport& report);
+void add_measurement(std::span<const Chirps> bands, const Layout& layout,
+                     const Experiment& experiment, PlasmaSamples plasma,
+                     const Assumptions& assumptions, CaseReport& report,
+                     Detail detail = Detail::full);
 
 }  // namespace yeecho

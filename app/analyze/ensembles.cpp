@@ -8,7 +8,7 @@
 
 #include "app/analyze/case_analysis.hpp"
 #include "app/sweep/case_table.hpp"
-#include "solver/analysis/beat.hpp"
+#include "solver/analysis/reduction.hpp"
 #include "solver/analysis/statistics.hpp"
 #include "solver/experiment/polarization.hpp"
 #include "solver/optics/rays.hpp"
@@ -51,9 +51,10 @@ Member read_member(StoredCases& cases, std::size_t index) {
   for (const Bistatic& antenna : receivers) antennas.push_back(channels_of(antenna, reception));
   Member member{.frequencies = {}};
   if (is_chirp(reception)) {
+    const double depth = cases.config().at(index, WithText::no).experiment.length;
     for (std::size_t chirp = 0; chirp < reception.channels.size(); ++chirp) {
       const auto reflection_of = [&](const std::vector<Channel>& antenna) {
-        return Beat(Reception{reception.time, {antenna[chirp]}}).reflection();
+        return reduce_clean(reception.time, antenna[chirp], depth).first;
       };
       Reflection& own = member.reflections.emplace_back(reflection_of(antennas.front()));
       for (std::size_t k = 1; k < antennas.size(); ++k)

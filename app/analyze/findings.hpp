@@ -30,6 +30,12 @@ struct Spread {
   void add(const std::vector<double>& values) {
     for (const double value : values) add(value);
   }
+  void add(const Spread& other) {
+    least = std::fmin(least, other.least);
+    most = std::fmax(most, other.most);
+    squares += other.squares;
+    count += other.count;
+  }
   [[nodiscard]] double rms() const { return std::sqrt(squares / static_cast<double>(count)); }
 };
 
@@ -44,9 +50,13 @@ struct Findings {
   std::set<std::string> cutoffs_met;
   Spread cutoff;
   Spread error_bar;
+  Spread field_shift;  ///< From 1% more field.
   Spread cutoff_error;
   Spread density_error;  ///< Relative.
   Spread misplacement;   ///< From a point found to where the true profile has its density.
+
+  Spread times;                ///< Of the profiles of a discharge.
+  bool counts_chirps = false;  ///< Whether those are only the numbers of the chirps.
 
   /// These three are of chirps that were reduced as a measurement.
   Spread window;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "solver/analysis/calibration.hpp"
-#include "solver/analysis/reduction.hpp"
+#include "io/limits.hpp"
+#include "solver/analysis/digitiser_faults.hpp"
 #include "solver/core/errors.hpp"
 
 namespace yeecho {
@@ -11,6 +11,9 @@ namespace {
 
 /// No reference is taken off a wall more than this many metres away.
 constexpr double farthest_wall = 30;
+/// So many chirps show the sign of Q and the calibration, and so many sets of them are tried.
+constexpr std::size_t pilot_chirps = 32;
+constexpr std::size_t most_pilots = 4;
 
 void check_references(const MeasurementFiles& files) {
   if (!files.references.empty() && files.references.size() != files.signals.size()) {
@@ -41,95 +44,154 @@ double wall_distance(const MeasurementFiles& files, const Experiment& experiment
                    "reference needs --set grid.far_end=wall in its run");
 }
 
-/// One band's files, on even steps.
-struct RawBand {
-  Chirps chirps;
-  std::optional<Instrument> instrument;
-  std::optional<Chirps> reference = {};
-  double distance = 0;
-  std::string note = {};
-};
-
-RawBand read_band(const MeasurementFiles& files, std::size_t index, const Experiment& experiment,
-                  Warnings& warnings) {
-  const SignalFile signal = read_signal_file(files.signals[index]);
-  warnings = warnings + signal.warnings;
-  RawBand band{on_even_steps(signal.recording), signal.simulated.value_or(experiment).instrument};
-  const bool has_mixers_sign = signal.has_mixers_sign;
-  if (!files.references.empty()) {
-    const SignalFile reference = read_signal_file(files.references[index]);
-    warnings = warnings + reference.warnings;
-    band.reference = on_even_steps(reference.recording);
-    band.distance = wall_distance(files, reference.simulated.value_or(experiment));
-    if (band.reference->has_q != band.chirps.has_q) {
-      throw InputError(
-          band.reference->name,
-          fmt::format("only one of this reference and {} has Q; record both with the same detector",
-                      band.chirps.name));
+/// Every `stride`-th chirp from `first` up to `end`, on even steps.
+Chirps read_chirps(const SignalFile& file, std::size_t first, std::size_t end, std::size_t stride,
+                   const std::optional<Axis>& shared, Warnings& warnings) {
+  if ((end - first) / stride * file.samples > limits::signal_samples)
+    throw InputError(
+        file.name,
+        fmt::format(
+            "has {} chirps of {} samples for one profile, and the limit is {} samples in all; "
+            "give --burst N, for one profile from each N chirps",
+            end - first, file.samples, limits::signal_samples));
+  Recording recording{file.name, {}, file.rate};
+  std::size_t spikes = 0;
+  std::string first_spike;
+  for (std::size_t index = first; index < end; index += stride) {
+    RecordedChirp& chirp = recording.chirps.emplace_back(file.chirp(index));
+    for (const std::size_t sample : remove_spikes(chirp.iq)) {
+      if (spikes++ == 0)
+        first_spike = fmt::format("at {:.6g} GHz in chirp number {}", chirp.frequency[sample] / 1e9,
+                                  index + 1);
     }
-    if (!reference.simulated) remove_offsets(*band.reference);
   }
-  if (!signal.simulated && (band.reference || !band.instrument)) remove_offsets(band.chirps);
-
-  // The reference comes from the same mixer, and has less noise.
-  const bool is_negative =
-      band.chirps.has_q && has_negative_delays(band.reference ? *band.reference : band.chirps);
-  const bool is_opposite =
-      files.q_sign ? files.q_sign == QSign::opposite : !has_mixers_sign && is_negative;
-  if (is_negative && has_mixers_sign && !files.q_sign && !signal.simulated) {
+  if (spikes > 0)
     warnings.push_back(
-        {"negative_delays", band.chirps.name,
-         "with the sign + of Q, which /signal is taken to have, the raw delays are negative; give "
-         "--q-sign - unless the mixer's reference arm is that long, and --q-sign + if it is"});
+        {"bad_samples", file.name,
+         fmt::format("{} far larger than {} neighbours, {}{}, and {} left out",
+                     spikes == 1 ? "a sample is" : fmt::format("{} samples are", spikes),
+                     spikes == 1 ? "its" : "their", spikes == 1 ? "" : "the first ", first_spike,
+                     spikes == 1 ? "was" : "were")});
+  return on_even_steps(std::move(recording), shared);
+}
+
+/// Some chirps across the file. A faulty one is left for its own burst to report.
+Chirps read_pilot(const SignalFile& file) {
+  const std::size_t stride = (file.count + pilot_chirps - 1) / pilot_chirps;
+  Warnings reported_later;
+  for (std::size_t first = 0;; ++first) {
+    try {
+      return read_chirps(file, first, file.count, stride, std::nullopt, reported_later);
+    } catch (const InputError&) {
+      if (first + 1 >= std::min(stride, most_pilots)) throw;
+    }
   }
-  if (is_opposite) {
-    conjugate(band.chirps);
-    if (band.reference) conjugate(*band.reference);
-  }
-  const Chirps& chirps = band.chirps;
-  band.note = fmt::format(
-      "{}: {} × {} samples, {:.4g} to {:.4g} GHz; {}; {}", chirps.name, chirps.rows.size(),
-      signal.recording.chirps.front().iq.size(), chirps.frequency.low / 1e9,
-      chirps.frequency.high() / 1e9,
-      !chirps.has_q
-          ? "no Q"
-          : fmt::format(
-                "the sign of Q is {}{}", is_opposite ? "-" : "+",
-                files.q_sign || has_mixers_sign ? "" : ", which makes the raw delays positive"),
-      band.reference    ? fmt::format("calibrated on a wall at {:g} m", band.distance)
-      : band.instrument ? "calibrated by the config's instrument"
-                        : "not calibrated");
-  return band;
 }
 
 }  // namespace
 
-Measurement read_measurement(const MeasurementFiles& files, const Experiment& experiment) {
-  check_references(files);
-  Measurement measurement;
-  std::vector<RawBand> raw;
-  for (std::size_t index = 0; index < files.signals.size(); ++index) {
-    RawBand& band = raw.emplace_back(read_band(files, index, experiment, measurement.warnings));
-    measurement.bands.push_back(std::move(band.chirps));
-    measurement.notes.push_back(band.note);
+void Measurement::BandFile::remove_baseline(Chirps& chirps) const {
+  for (std::vector<Complex>& row : chirps.rows) {
+    for (std::size_t k = 0; k < baseline.size(); ++k) row[k] -= baseline[k];
   }
-  const double width = window_width(measurement.bands);
-  for (std::size_t index = 0; index < raw.size(); ++index) {
-    Chirps& chirps = measurement.bands[index];
-    const RawBand& band = raw[index];
-    if (band.reference) {
-      const Calibration calibration = calibrate(chirps, *band.reference, band.distance, width);
-      apply(calibration, chirps);
-      measurement.notes[index] +=
-          fmt::format(", with {} fixed reflection{}", calibration.fixed_lines,
-                      calibration.fixed_lines == 1 ? "" : "s");
-    } else if (band.instrument) {
-      apply(calibrate(chirps, *band.instrument), chirps);
-    } else if (!chirps.has_q) {
-      remove_images(chirps);
+  if (has_offsets) remove_offsets(chirps);
+}
+
+void Measurement::BandFile::calibrate(Chirps& chirps) const {
+  if (calibration) {
+    apply(*calibration, chirps);
+  } else if (!chirps.has_q) {
+    remove_images(chirps);
+  }
+}
+
+Measurement::Measurement(const MeasurementFiles& files, const Experiment& experiment,
+                         const Search& search, importing::WithTimes with_times)
+    : band_(search.band) {
+  check_references(files);
+  for (const std::filesystem::path& path : files.signals) {
+    BandFile& band = bands_.emplace_back(BandFile{read_signal_file(path, with_times)});
+    warnings = warnings + band.file.warnings;
+    band.frequency = outline_.emplace_back(read_pilot(band.file)).frequency;
+  }
+  const double width = window_width(outline_);
+  for (std::size_t index = 0; index < bands_.size(); ++index)
+    prepare(files, index, experiment, width);
+  if (band_) outline_ = within(std::move(outline_), *band_);
+}
+
+void Measurement::prepare(const MeasurementFiles& files, std::size_t index,
+                          const Experiment& experiment, double width) {
+  BandFile& band = bands_[index];
+  Chirps& pilot = outline_[index];
+  const std::optional<Instrument> instrument = band.file.simulated.value_or(experiment).instrument;
+  std::optional<Chirps> reference;
+  std::optional<std::vector<Complex>> of_reference;
+  double distance = 0;
+  if (!files.references.empty()) {
+    const SignalFile file = read_signal_file(files.references[index]);
+    warnings = warnings + file.warnings;
+    reference = read_chirps(file, 0, file.count, 1, std::nullopt, warnings);
+    distance = wall_distance(files, file.simulated.value_or(experiment));
+    if (reference->has_q != pilot.has_q)
+      throw InputError(
+          file.name,
+          fmt::format("only one of this reference and {} has Q; record both with the same detector",
+                      pilot.name));
+    reference = on_band_of(pilot, *reference);
+    if (!file.simulated) {
+      of_reference = baseline_of(*reference);
+      BandFile{{}, {}, of_reference.value_or(std::vector<Complex>()), true}.remove_baseline(
+          *reference);
     }
   }
-  return measurement;
+  // An echo whose beat is slow would lose a part of itself, so the reference's baseline serves
+  // then.
+  if (!band.file.simulated) {
+    const std::optional<std::vector<Complex>> own = baseline_of(pilot);
+    band.baseline = own.value_or(of_reference.value_or(std::vector<Complex>()));
+    band.has_offsets = own || (!of_reference && (reference || !instrument));
+  }
+  band.remove_baseline(pilot);
+
+  const bool finds_sign = !files.q_sign && !band.file.simulated;
+  band.is_opposite = finds_sign ? has_opposite_q(pilot, reference ? &*reference : nullptr,
+                                                 instrument ? &*instrument : nullptr)
+                                : files.q_sign == QSign::opposite;
+  if (band.is_opposite) {
+    conjugate(pilot);
+    if (reference) conjugate(*reference);
+  }
+  std::string calibrated = "not calibrated";
+  if (reference) {
+    band.calibration = calibrate(pilot, *reference, distance, width);
+    const std::size_t lines = band.calibration->fixed_lines;
+    calibrated = fmt::format("calibrated on a wall at {:g} m, with {} fixed reflection{}", distance,
+                             lines, lines == 1 ? "" : "s");
+  } else if (instrument) {
+    band.calibration = calibrate(pilot, *instrument);
+    calibrated = "calibrated by the config's instrument";
+  }
+  notes.push_back(
+      fmt::format("{}: {} × {} samples, {:.4g} to {:.4g} GHz; {}; {}", pilot.name, band.file.count,
+                  band.file.samples, pilot.frequency.low / 1e9, pilot.frequency.high() / 1e9,
+                  !pilot.has_q ? "no Q"
+                               : fmt::format("the sign of Q is {}{}", band.is_opposite ? "-" : "+",
+                                             finds_sign ? ", by the delays" : ""),
+                  calibrated));
+}
+
+std::vector<Chirps> Measurement::bands(std::size_t first, std::size_t count, Warnings& more) const {
+  std::vector<Chirps> all;
+  for (const BandFile& band : bands_) {
+    Chirps& chirps = all.emplace_back(read_chirps(band.file, first,
+                                                  first + std::min(count, band.file.count - first),
+                                                  1, band.frequency, more));
+    band.remove_baseline(chirps);
+    if (band.is_opposite) conjugate(chirps);
+    band.calibrate(chirps);
+  }
+  return band_ ? within(std::move(all), *band_) : all;
 }
 
 }  // namespace yeecho

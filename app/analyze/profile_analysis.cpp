@@ -98,7 +98,10 @@ void add_profile(const Inversion& found, const Numbers& frequency, const Experim
                  const PlasmaSamples& plasma, const Assumptions& assumptions, CaseReport& report) {
   Findings& findings = report.findings;
   const Mode mode = polarization_of(experiment, plasma).mode;
-  const Cutoffs truth = true_cutoffs(plasma, mode, frequency);
+  const bool is_compared = findings.signals.empty() || has_density(plasma);
+  const Numbers unknown(frequency.size(), NAN);
+  const Cutoffs truth =
+      is_compared ? true_cutoffs(plasma, mode, frequency) : Cutoffs{unknown, unknown};
   std::vector<std::int64_t> flags;
   for (std::size_t k = 0; k < found.flag.size(); ++k) {
     flags.push_back(static_cast<std::int64_t>(found.flag[k]));
@@ -106,6 +109,8 @@ void add_profile(const Inversion& found, const Numbers& frequency, const Experim
     if (found.flag[k] != Flag::good) continue;
     findings.cutoff.add(found.x[k]);
     findings.error_bar.add(found.x_error[k]);
+    if (found.cutoff != Cutoff::o) findings.field_shift.add(found.field_shift[k]);
+    if (!is_compared) continue;
     findings.cutoff_error.add(std::abs(found.x[k] - truth.x[k]));
     findings.density_error.add(std::abs(found.density[k] / truth.density[k] - 1));
     findings.misplacement.add(distance_to_density(plasma, found.x[k], found.density[k]));
@@ -117,16 +122,20 @@ void add_profile(const Inversion& found, const Numbers& frequency, const Experim
   report.add_axis("/profile/frequency", "Hz", "frequency", frequency);
   report.add("/profile/x", on, "m", "position of the cutoff, from the inversion", found.x);
   report.add("/profile/x_error", on, "m", "standard deviation of that position", found.x_error);
+  report.add("/profile/x_scatter", on, "m", "part of x_error that differs between measurements",
+             found.x_scatter);
   report.add("/profile/density", on, "m-3", "density at the cutoff, from the inversion",
              found.density);
-  report.add("/profile/x_true", on, "m", "true position of the cutoff", truth.x);
-  report.add("/profile/density_true", on, "m-3", "true density at the cutoff", truth.density);
+
   report.add("/profile/flag", on, "1", "why the cutoff was not found", std::move(flags));
   report.add_radius("/profile/R", "frequency", "major radius of the cutoff, from the inversion",
                     found.x, experiment.antenna);
+  report.add_flux("/profile/psi_n", "frequency", found.x, experiment.plasma);
+  if (!is_compared) return;
+  report.add("/profile/x_true", on, "m", "true position of the cutoff", truth.x);
+  report.add("/profile/density_true", on, "m-3", "true density at the cutoff", truth.density);
   report.add_radius("/profile/R_true", "frequency", "true major radius of the cutoff", truth.x,
                     experiment.antenna);
-  report.add_flux("/profile/psi_n", "frequency", found.x, experiment.plasma);
 }
 
 void add_cyclotron_loss(const CyclotronLoss& estimate, CaseReport& report) {

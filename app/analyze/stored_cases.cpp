@@ -59,7 +59,8 @@ ConfigFile stored_config(const Reader& file, FramesReader read_frames,
           {},
           overrides,
           read_frames ? std::move(read_frames) : no_frames,
-          had_one_model ? ElectronModel::mazzucato : ElectronModel::relativistic};
+          {had_one_model ? ElectronModel::mazzucato : ElectronModel::relativistic,
+           file.text_attribute("/", "kind") == "analysis"}};
 }
 
 StoredCases::StoredCases(const std::filesystem::path& file, FramesReader read_frames)

@@ -58,7 +58,7 @@ void VariableList::add_spectrogram(const Spectrogram& spectrogram) {
 void VariableList::add_plasma(const PlasmaSamples& plasma, const char* long_name,
                               const Experiment& experiment) {
   add_axis("/plasma/x", "m", "distance from the antenna", plasma.x);
-  add("/plasma/density", {"x"}, "m-3", long_name, plasma.density);
+  if (long_name != nullptr) add("/plasma/density", {"x"}, "m-3", long_name, plasma.density);
   add_radius("/plasma/R", "x", "major radius", plasma.x, experiment.antenna);
   add_flux("/plasma/psi_n", "x", plasma.x, experiment.plasma);
 }

@@ -33,6 +33,7 @@ struct VariableList {
                   const std::vector<double>& delay, const std::vector<double>& error,
                   const std::vector<double>& amplitude);
   void add_spectrogram(const Spectrogram& spectrogram);
+  /// Without a `long_name` for it, the density is left out.
   void add_plasma(const PlasmaSamples& plasma, const char* long_name, const Experiment& experiment);
 };
 

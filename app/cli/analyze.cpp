@@ -41,8 +41,11 @@ void describe_profile(const Findings& findings, const Console& console) {
   } else if (!findings.signals.empty()) {
     console.summary("", "the O mode's cutoff, as source.polarization says");
   }
-  if (findings.window.count > 0 && findings.error_bar.count > 0)
+  if (findings.error_bar.count > 0)
     console.summary("", "error bars of " + range_of(findings.error_bar, 1e-3, " mm"));
+  if (findings.field_shift.count > 0)
+    console.summary("", "1% more field would move the cutoffs by " +
+                            range_of(findings.field_shift, 1e-3, " mm", 2));
   if (findings.cutoff_error.count == 0) return;
   console.summary(findings.signals.empty() ? "error" : "vs config",
                   fmt::format("cutoffs: {:.2f} mm at most, {:.2f} mm rms",
@@ -78,11 +81,14 @@ void describe_doppler(const Findings& findings, const Console& console) {
 
 /// Each range that was found, as its least and its greatest value.
 void list_quantities(const Findings& findings, const Console& console) {
+  const Spread none;
   const std::pair<const char*, const Spread&> ranges[] = {
       {"delay_s", findings.delay},
       {"window_hz", findings.window},
       {"profile.x_m", findings.cutoff},
       {"profile.error_bar_m", findings.error_bar},
+      {"profile.field_shift_m", findings.field_shift},
+      {"time_s", findings.counts_chirps ? none : findings.times},
       {"profile.first_fringe_hz", findings.first_fringe},
       {"profile.x_deviation_m", findings.cutoff_error},
       {"profile.density_deviation", findings.density_error},
@@ -117,6 +123,13 @@ void list_quantities(const Findings& findings, const Console& console) {
 void describe(const Findings& findings, bool is_sweep, const Console& console) {
   list_quantities(findings, console);
   for (const std::string& signal : findings.signals) console.summary("signal", signal);
+  if (findings.times.count > 0)
+    console.summary(
+        "time",
+        fmt::format("{} profiles, at {}", findings.times.count,
+                    findings.counts_chirps ? "chirp " + range_of(findings.times, 1, "", 9)
+                                           : "t = " + range_of(findings.times, 1, " s", 9)),
+        {{"profiles", findings.times.count}});
   if (is_sweep) console.summary("cases", fmt::to_string(findings.cases));
   if (findings.source_types.size() > findings.source_types.count("cw")) {
     console.summary("delay",
@@ -147,7 +160,7 @@ void describe(const Findings& findings, bool is_sweep, const Console& console) {
 
 /// Simulated signals need no --config, since they hold one.
 ConfigFile config_of_measurement(const AnalyzeOptions& options) {
-  if (options.config.config) return options.config.read();
+  if (options.config.config) return options.config.read({.may_lack_parts = true});
   const std::filesystem::path& first = options.files.signals.front();
   if (!options.config.overrides.empty())
     throw InputError("--set", "changes the --config, and there is none; give one");
@@ -163,7 +176,8 @@ ConfigFile config_of_measurement(const AnalyzeOptions& options) {
 bool is_stored_alone(const AnalyzeOptions& options) {
   const MeasurementFiles& files = options.files;
   if (files.signals.size() > 1 || options.config.config || !options.config.overrides.empty() ||
-      !files.references.empty() || files.reference_distance || files.q_sign)
+      !files.references.empty() || files.reference_distance || files.q_sign || files.imas ||
+      options.bursts.chirps)
     return false;
   try {
     if (is_own_file(files.signals.front())) return true;
@@ -174,13 +188,30 @@ bool is_stored_alone(const AnalyzeOptions& options) {
   }
 }
 
+void check_options(const AnalyzeOptions& options) {
+  const Assumptions& assumptions = options.assumptions;
+  if (const auto edge = assumptions.edge; edge && !(*edge >= 0))
+    throw InputError("--edge",
+                     fmt::format("is {}; give the distance from the antenna in m", *edge));
+  if (!(assumptions.field_error >= 0 && assumptions.field_error <= 0.2))
+    throw InputError("--field-error",
+                     fmt::format("is {}; give a fraction from 0 to 0.2, such as 0.01 for 1%",
+                                 assumptions.field_error));
+  if (const auto band = assumptions.search.band; band && !(band->low < band->high))
+    throw InputError("--band",
+                     fmt::format("{:g} to {:g} Hz does not rise; give the lower frequency first",
+                                 band->low, band->high));
+  if (assumptions.edge && assumptions.search.first_fringe)
+    throw InputError("--first-fringe",
+                     "says where the plasma begins, and so does --edge; give one of them");
+  if (options.bursts.stride && !options.bursts.chirps)
+    throw InputError("--stride", "is the distance between bursts; give --burst N too");
+}
+
 }  // namespace
 
 Exit analyze_command(const AnalyzeOptions& options, Console console) {
-  if (const auto edge = options.assumptions.edge; edge && !(*edge >= 0)) {
-    throw InputError("--edge",
-                     fmt::format("is {}; give the distance from the antenna in m", *edge));
-  }
+  check_options(options);
   std::optional<StoredCases> cases;
   if (is_stored_alone(options)) cases.emplace(options.files.signals.front());
   const ConfigFile& config = cases ? cases->config() : config_of_measurement(options);
@@ -195,7 +226,8 @@ Exit analyze_command(const AnalyzeOptions& options, Console console) {
     ProgressBar bar(console);
     const auto progress = [&](double done) { bar.show(done); };
     findings = cases ? write_analysis(*cases, options.assumptions, output, progress)
-                     : write_analysis(options.files, config, options.assumptions, output);
+                     : write_analysis(options.files, config, options.assumptions, options.bursts,
+                                      output, progress);
   }
   if (cases && cases->config_with_frames()) options.output.protect(*cases->config_with_frames());
   output.commit();

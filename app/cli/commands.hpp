@@ -1,7 +1,7 @@
 #pragma once
 // The subcommands, with their options. Each is in the file of its name.
 
-#include "app/analyze/measurement.hpp"
+#include "app/analyze/discharge.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "app/fit/fit_file.hpp"
@@ -45,6 +45,7 @@ struct AnalyzeOptions {
   CaseOptions config;
   OutputOptions output;
   Assumptions assumptions;
+  Bursts bursts;
 };
 
 /// Delays, spectra, the density profile and statistics of a result, a sweep or a
@@ -75,19 +76,22 @@ struct ExportOptions {
   std::string dictionary;              ///< Its version; empty for the newest.
 };
 
-/// A result or an analysis as an IMAS reflectometer IDS.
+/// A result or an analysis as an IMAS reflectometer IDS, or its profiles as CSV.
 Exit export_command(const ExportOptions& options, Console console);
 
 /// Prints, as CSV, where geometrical optics reflects each frequency and with what delay.
 /// `is_long` adds which cutoff that is, its major radius and density, and the cyclotron loss.
 Exit cutoffs_command(const CaseOptions& options, bool is_long, Console console);
 
+/// `yeecho cutoffs --along`: the cutoff and cyclotron frequencies along the line of sight, as CSV.
+Exit frequencies_command(const CaseOptions& options, Console console);
+
 struct PlotOptions {
   std::filesystem::path file;
   OutputOptions output{"figure.png"};
 };
 
-/// Draws a result, a sweep or an analysis with the Python package.
+/// Draws a config, a result, a sweep or an analysis with the Python package.
 Exit plot_command(const PlotOptions& options, const Console& console);
 
 /// The GPUs seen, whether this build can use each, and the CPU's vector path.

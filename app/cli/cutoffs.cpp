@@ -5,6 +5,7 @@
 #include "app/cli/rays.hpp"
 #include "app/sweep/warning_tally.hpp"
 #include "io/config/units.hpp"
+#include "solver/experiment/polarization.hpp"
 
 namespace yeecho {
 namespace {
@@ -87,6 +88,51 @@ void print_csv(const Quantities& columns, std::size_t count) {
 }
 
 }  // namespace
+
+Exit frequencies_command(const CaseOptions& options, Console console) {
+  constexpr std::size_t places = 1001;
+  const ConfigFile file = options.read({.may_lack_parts = true});
+  const Config config = file.at(0, WithText::no);
+  console.ignore(config.ignored_warnings);
+  const Experiment& experiment = config.experiment;
+  PlasmaSamples plasma = naming(file.name(), [&] {
+    return sample(mean_of(experiment.plasma), evenly_spaced(0, experiment.length, places));
+  });
+  Quantities columns{{"x_m", plasma.x}};
+  const auto add = [&](const char* name, const auto& value_at) {
+    std::vector<double> values(places);
+    for (std::size_t i = 0; i < places; ++i) values[i] = value_at(i);
+    columns.emplace_back(name, std::move(values));
+  };
+  if (const auto& antenna = experiment.antenna)
+    add("r_m", [&](std::size_t i) { return antenna->major_radius(plasma.x[i]); });
+  if (const auto& psi_n = experiment.plasma.psi_n)
+    columns.emplace_back("psi_n", sample(*psi_n, plasma.x));
+  columns.emplace_back("density_m3", plasma.density);
+  for (const auto& [cutoff, name, sign] : {std::tuple(Cutoff::o, "o_cutoff_hz", 0),
+                                           {Cutoff::right, "right_cutoff_hz", 1},
+                                           {Cutoff::left, "left_cutoff_hz", -1}}) {
+    plasma.weigh({plasma.electrons.model, cutoff}, plasma.density);
+    add(name, [&, side = sign](std::size_t i) {
+      const double half = side * plasma.local(i).wc_size() / 2;
+      return (half + std::sqrt(half * half + plasma.local(i).wp_squared)) / (2 * pi);
+    });
+  }
+  plasma.mass.clear();
+  add("cyclotron_hz", [&](std::size_t i) { return plasma.local(i).wc_size() / (2 * pi); });
+  console.quantities(columns);
+  console.quantities({{"description", experiment.description},
+                      {"mode", name_of(polarization_of(experiment, plasma).mode)}});
+  if (config.has_waveform) {
+    const Waveform& waveform = experiment.waveform();
+    console.quantities(
+        {{waveform.is_steady() ? "tones_hz" : "band_hz",
+          waveform.is_steady() ? wave_frequencies(experiment)
+                               : std::vector{waveform.band().low, waveform.band().high}}});
+  }
+  if (!console.is_json()) print_csv(columns, places);
+  return Exit::done;
+}
 
 Exit cutoffs_command(const CaseOptions& options, bool is_long, Console console) {
   const ConfigFile file = options.read();

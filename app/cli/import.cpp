@@ -9,8 +9,8 @@
 namespace yeecho {
 namespace {
 
-void describe(const importing::Imported& imported, const CasePlan& plan,
-              const importing::Sight& sight, const Console& console) {
+void describe(const importing::Imported& imported, const importing::Sight& sight,
+              const Console& console) {
   const importing::Cut& cut = imported.cut;
   if (!imported.times.empty()) console.summary("time", imported.times);
   if (cut.antenna) {
@@ -38,7 +38,6 @@ void describe(const importing::Imported& imported, const CasePlan& plan,
                                 cut.measured_from, format_si(sight.sol_decay, "m")),
                     {{"edge_x_m", cut.measured_from}, {"sol_decay_m", sight.sol_decay}});
   }
-  console.summary({plan.describe().front()});
 }
 
 /// The HDF5 backend spreads an entry over the files of a folder, whichever of them is named.
@@ -63,9 +62,11 @@ Exit import_command(const ImportOptions& options, const Console& console) {
   const std::string text = importing::config_text(imported, request);
   // Reading it back proves that it runs as it is, and gives the warnings that a run would.
   const std::string name = output.name().string();
-  const Config config = ConfigFile(text, name, {}).single();
-  const auto plan = naming(name, [&] { return plan_case(config); });
-  console.warn(plan->warnings);
+  const Config config =
+      ConfigFile(text, name, {}, {}, {}, {.may_lack_parts = imported.is_field_alone()}).single();
+  const auto plan =
+      imported.is_field_alone() ? nullptr : naming(name, [&] { return plan_case(config); });
+  if (plan) console.warn(plan->warnings);
 
   std::ofstream stream(output.temporary(), std::ios::binary);
   stream << text;
@@ -73,9 +74,16 @@ Exit import_command(const ImportOptions& options, const Console& console) {
   if (!stream) throw RunError(name + ": could not be written; is the disk full?");
   output.commit();
 
-  describe(imported, *plan, request.sight, console);
-  describe_rays(report_rays(config.experiment), request.frequencies.empty() ? 2 : 8, console);
-  describe_electrons(*plan, console);
+  describe(imported, request.sight, console);
+  if (plan) {
+    console.summary({plan->describe().front()});
+    describe_rays(report_rays(config.experiment), request.frequencies.empty() ? 2 : 8, console);
+    describe_electrons(*plan, console);
+  } else {
+    console.summary(
+        "density",
+        "none, as no profiles were given. This config serves `yeecho analyze` and `yeecho plot`");
+  }
   console.wrote(name);
   return Exit::done;
 }

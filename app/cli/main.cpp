@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <functional>
+#include <limits>
 #include <map>
 #include <new>
 
@@ -64,6 +65,31 @@ void add_length(CLI::App& command, const char* name, auto& length, const char* h
   command.add_option_function<double>(name, store, help)->type_name("M");
 }
 
+/// An option that takes the two ends of a range.
+template <class Range>
+void add_range(CLI::App& command, const char* name, std::optional<Range>& range, const char* type,
+               const char* help) {
+  const auto store = [&range](const std::pair<double, double>& ends) {
+    range = Range{ends.first, ends.second};
+  };
+  command.add_option_function<std::pair<double, double>>(name, store, help)->type_name(type);
+}
+
+void add_threads(CLI::App& command, std::optional<int>& threads) {
+  constexpr int most_threads = 4096;
+  command.add_option("--threads", threads, "CPU threads (default: every usable core)")
+      ->check(CLI::Range(1, most_threads).description(""))
+      ->type_name("N");
+}
+
+void add_chirp_count(CLI::App& command, const char* name, std::optional<std::size_t>& count,
+                     const char* help) {
+  command.add_option_function<int>(
+             name, [&count](int given) { count = given; }, help)
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
+      ->type_name("N");
+}
+
 /// An option that takes one of a few words, in any letter case.
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice,
@@ -101,7 +127,6 @@ CLI::Option* add_config_options(CLI::App& command, CaseOptions& options,
 
 /// The same, and what the config is to run on.
 CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
-  constexpr int most_threads = 4096;
   BackendRequest& backend = options.backend;
   add_choice(command, "--backend", backend.kind,
              {{"auto", BackendKind::automatic},
@@ -114,9 +139,7 @@ CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
               {"double", Precision::double_precision},
               {"single", Precision::single_precision}},
              "Of the fields (default: auto, which is double in one dimension)");
-  command.add_option("--threads", backend.threads, "CPU threads (default: every usable core)")
-      ->check(CLI::Range(1, most_threads).description(""))
-      ->type_name("N");
+  add_threads(command, backend.threads);
   command.add_option("--device", backend.device, "The GPU, as `yeecho devices` numbers them")
       ->type_name("N");
   return add_config_options(command, options);
@@ -184,15 +207,37 @@ Action define_analyze(CLI::App& command) {
             "A chirp off a wall, without plasma. Give one for each band");
   add_length(command, "--reference-distance", files.reference_distance,
              "Of that wall from the antenna (default: the config's wall)");
-  add_choice<std::optional<QSign>>(
-      command, "--q-sign", files.q_sign, {{"+", QSign::mixer}, {"-", QSign::opposite}},
-      "+ is a mixer's sign (default: the one that makes the raw delays positive)");
+  add_choice<std::optional<QSign>>(command, "--q-sign", files.q_sign,
+                                   {{"+", QSign::mixer}, {"-", QSign::opposite}},
+                                   "+ is a mixer's sign (default: the one that the delays show)");
   add_choice<std::optional<Cutoff>>(command, "--cutoff", options->assumptions.cutoff,
                                     {{"right", Cutoff::right}, {"left", Cutoff::left}},
                                     "The X mode's cutoff (default: the one that suits the band)");
   add_length(command, "--edge", options->assumptions.edge,
              "Start the inversion blind, from a plasma edge at this x");
   command.add_flag("--cold", options->assumptions.cold, "Ignore the temperature in the inversion");
+  command
+      .add_option("--field-error", options->assumptions.field_error,
+                  "The field's relative error, which goes into the error bars")
+      ->type_name("FRACTION");
+  add_path(command, "--imas", files.imas,
+           "An IMAS entry, whose equilibrium gives the field at each time")
+      ->type_name("PATH");
+  add_chirp_count(command, "--burst", options->bursts.chirps,
+                  "Profiles in time, one from each N chirps");
+  add_chirp_count(command, "--stride", options->bursts.stride,
+                  "Start a burst every N chirps (default: --burst)");
+  add_threads(command, options->bursts.threads);
+  Search& search = options->assumptions.search;
+  add_range(command, "--band", search.band, "HZ HZ", "Use only this part of the band");
+  command
+      .add_option("--window", search.window, "The width of the spectrogram's window (default: 2e9)")
+      ->type_name("HZ");
+  add_range(command, "--delays", search.delays, "S S", "Look for the echo between these delays");
+  command
+      .add_option("--first-fringe", search.first_fringe,
+                  "The X mode's first fringe, if it is known")
+      ->type_name("HZ");
   return [options](const Console& console) { return analyze_command(*options, console); };
 }
 
@@ -249,13 +294,10 @@ Action define_import(CLI::App& command) {
   add_choice<std::optional<Cutoff>>(
       command, "--cutoff", request.cutoff, {{"right", Cutoff::right}, {"left", Cutoff::left}},
       "The X mode's cutoff, which picks the band (default: right from outboard)");
-  const auto store_band = [&request](const std::pair<double, double>& band) {
-    request.band = Band{band.first, band.second};
-  };
-  command
-      .add_option_function<std::pair<double, double>>("--band", store_band,
-                                                      "Of the pulse (default: to suit the cutoffs)")
-      ->type_name("HZ HZ");
+  add_range(command, "--band", request.band, "HZ HZ",
+            "Of the pulse (default: to suit the cutoffs)");
+  command.add_flag("--first-fringe", request.has_first_fringe,
+                   "Begin the X mode's band below its first fringe");
   add_length(command, "--sol-decay", request.sight.sol_decay,
              "Decay length outside the profiles (default: 0.01)");
   command
@@ -278,7 +320,8 @@ Action define_export(CLI::App& command) {
   auto options = std::make_shared<ExportOptions>();
   add_path(command, "FILE", options->file, "A result, or the analysis of a pulse or of chirps")
       ->required();
-  add_output_options(command, options->output, "An IMAS netCDF file, whose name ends in .nc")
+  add_output_options(command, options->output,
+                     "An IMAS netCDF file that ends in .nc, or a .csv of the profiles")
       ->required();
   add_overrides(command, options->overrides,
                 "Place the antenna: antenna.r_m, .z_m or .side. Repeatable");
@@ -295,14 +338,21 @@ Action define_cutoffs(CLI::App& command) {
   auto is_long = std::make_shared<bool>(false);
   command.add_flag("--long", *is_long,
                    "Add which cutoff it is, its major radius and density, and the cyclotron loss");
-  return [options, is_long](const Console& console) {
-    return cutoffs_command(*options, *is_long, console);
+  auto is_along = std::make_shared<bool>(false);
+  command
+      .add_flag("--along", *is_along,
+                "List the cutoff and cyclotron frequencies along the line of sight instead")
+      ->excludes("--long");
+  return [options, is_long, is_along](const Console& console) {
+    return *is_along ? frequencies_command(*options, console)
+                     : cutoffs_command(*options, *is_long, console);
   };
 }
 
 Action define_plot(CLI::App& command) {
   auto options = std::make_shared<PlotOptions>();
-  add_path(command, "FILE", options->file, "A result, a sweep, an analysis or a fit")->required();
+  add_path(command, "FILE", options->file, "A config, a result, a sweep, an analysis or a fit")
+      ->required();
   add_output_options(command, options->output, "A .png, .pdf or .svg, or a .gif of the wave");
   return [options](const Console& console) { return plot_command(*options, console); };
 }
@@ -329,9 +379,10 @@ Exit parse_and_act(int argc, char** argv) {
   add("analyze", "Find delays, spectra, the density profile, flows and statistics", define_analyze);
   add("fit", "Fit a profile's parameters to the delays of one or more analyses", define_fit);
   add("import", "Make a config from a machine's files or a table", define_import);
-  add("export", "Write a result or an analysis as an IMAS reflectometer IDS", define_export);
+  add("export", "Write a result or an analysis for IMAS, or its profiles as CSV", define_export);
   add("cutoffs", "List where each frequency is reflected or turns, as CSV", define_cutoffs);
-  add("plot", "Draw the figure that suits a result, a sweep, an analysis or a fit", define_plot);
+  add("plot", "Draw the figure that suits a config, a result, a sweep, an analysis or a fit",
+      define_plot);
   add("devices", "List the GPUs and the CPU that this build can use", define_devices);
 
   try {

@@ -12,8 +12,8 @@
 
 namespace yeecho {
 
-ConfigFile CaseOptions::read() const {
-  if (config) return read_config_file(*config, overrides, read_frames);
+ConfigFile CaseOptions::read(ReadingRules rules) const {
+  if (config) return read_config_file(*config, overrides, read_frames, rules);
   return {example_config(), "built-in example", std::filesystem::current_path(), overrides,
           read_frames};
 }

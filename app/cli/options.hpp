@@ -21,7 +21,7 @@ struct CaseOptions {
   std::vector<std::string> overrides;
   BackendRequest backend;
 
-  [[nodiscard]] ConfigFile read() const;
+  [[nodiscard]] ConfigFile read(ReadingRules rules = {}) const;
 };
 
 /// The overrides in a file that has one on each line.

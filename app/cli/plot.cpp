@@ -11,9 +11,12 @@ Exit plot_command(const PlotOptions& options, const Console& console) {
     throw InputError(options.output.path.string(),
                      "has no format that plot knows; end it in .png, .pdf, .svg or .gif");
   }
-  if (const Reader file = open_result(options.file);
-      file.text_attribute("/", "status") != "complete")
+  if (lower_case(options.file.extension().string()) == ".json") {
+    options.output.protect(CaseOptions{options.file, {}, {}}.read({.may_lack_parts = true}));
+  } else if (const Reader file = open_result(options.file);
+             file.text_attribute("/", "status") != "complete") {
     console.warn_of(file);
+  }
   return run_python_task({"plot",
                           "yeecho.figures.page",
                           "xarray, netCDF4 and Matplotlib",

@@ -33,6 +33,10 @@ Reader open_analysis(const std::filesystem::path& path) {
   if (file.has("/case"))
     throw InputError(file.name(),
                      "is the analysis of a sweep; give that of one run or one measurement");
+  if (file.has("/delay/time"))
+    throw InputError(file.name(),
+                     "holds profiles in time, and a fit takes one; analyse the chirps of one burst "
+                     "without --burst");
   if (!file.has("/delay/group_delay"))
     throw InputError(file.name(), "has no delays; give the analysis of a pulse or of chirps");
   return file;

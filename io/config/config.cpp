@@ -128,7 +128,7 @@ struct ConfigFile::Contents {
   Json base;
   config::Sweep sweep;
   std::vector<KeyPath> changed;  ///< By an override or the sweep.
-  ElectronModel electrons;
+  ReadingRules rules;
 
   /// The config of one case, with its files filled in.
   [[nodiscard]] Json tree_of(std::size_t index) const {
@@ -145,7 +145,7 @@ struct ConfigFile::Contents {
     config::Scope scope;
     Config config = config::read_case(
         config::Node(tree, "", scope), *files,
-        sweep.given() ? config::Defaults::sweep : config::Defaults::lone_run, electrons);
+        sweep.given() ? config::Defaults::sweep : config::Defaults::lone_run, rules);
     for (const KeyPath& path : changed) {
       if (path.size() != 2 || path[0] != "parameters") continue;
       const std::string parameter = lower_case(path[1]);
@@ -166,7 +166,7 @@ struct ConfigFile::Contents {
 
 ConfigFile::ConfigFile(std::string_view text, std::string name, const std::filesystem::path& folder,
                        const std::vector<std::string>& overrides, FramesReader read_frames,
-                       ElectronModel electrons) {
+                       ReadingRules rules) {
   contents_ = naming(name, [&] {
     const auto start = folder.is_absolute() ? folder : std::filesystem::current_path() / folder;
     auto files = std::make_unique<const config::Files>(std::move(read_frames));
@@ -174,9 +174,8 @@ ConfigFile::ConfigFile(std::string_view text, std::string name, const std::files
     config::Sweep sweep(std::move(parts.sweep), parts.base);
     std::vector<KeyPath> changed = std::move(parts.overridden);
     changed.insert(changed.end(), sweep.paths().begin(), sweep.paths().end());
-    return std::make_shared<const Contents>(Contents{name, start, std::move(files),
-                                                     std::move(parts.base), std::move(sweep),
-                                                     changed, electrons});
+    return std::make_shared<const Contents>(Contents{
+        name, start, std::move(files), std::move(parts.base), std::move(sweep), changed, rules});
   });
 }
 
@@ -291,12 +290,13 @@ std::string ConfigFile::resolved(WithText with_text) const {
 bool is_seed(const std::string& key) { return lower_case(key).ends_with(".seed"); }
 
 ConfigFile read_config_file(const std::filesystem::path& path,
-                            const std::vector<std::string>& overrides, FramesReader read_frames) {
+                            const std::vector<std::string>& overrides, FramesReader read_frames,
+                            ReadingRules rules) {
   const bool piped = path == "-";
   const std::string name = piped ? "standard input" : path.string();
   const std::string text =
       naming(name, [&] { return piped ? config::read_text(std::cin) : config::read_text(path); });
-  return {text, name, path.parent_path(), overrides, std::move(read_frames)};
+  return {text, name, path.parent_path(), overrides, std::move(read_frames), rules};
 }
 
 }  // namespace yeecho

@@ -29,6 +29,7 @@ struct Config {
   /// That of another seed's plan, which saves this one its rays.
   std::shared_ptr<const HotEcho> hot = {};
   std::optional<std::size_t> ensemble = {};  ///< See Case.
+  bool has_waveform = true;                  ///< If not, the experiment has a stand-in for one.
 };
 
 /// One axis of a replayed file: a dataset, or positions that the config gives.
@@ -73,16 +74,22 @@ using SweptValue = std::variant<std::monostate, double, std::string>;
 /// With `for_resuming`, the text lacks the keys that change no result.
 enum class WithText { no, yes, for_resuming };
 
+struct ReadingRules {
+  ElectronModel electrons = ElectronModel::relativistic;  ///< The default of that key.
+  /// A config that only describes a measurement needs no density, and of the source only its
+  /// polarization.
+  bool may_lack_parts = false;
+};
+
 /// A config with its overrides applied: one case, or a sweep whose cases are made on demand.
 /// Copies are cheap and threads may share one. Every InputError starts with the config's name.
 class ConfigFile {
  public:
   /// `name` is for messages, and relative paths start from `folder`. Each override is
-  /// KEY.PATH=VALUE. Without `read_frames`, a replayed file is bad input. `electrons` is the
-  /// default of that key.
+  /// KEY.PATH=VALUE. Without `read_frames`, a replayed file is bad input.
   ConfigFile(std::string_view text, std::string name, const std::filesystem::path& folder,
              const std::vector<std::string>& overrides = {}, FramesReader read_frames = {},
-             ElectronModel electrons = ElectronModel::relativistic);
+             ReadingRules rules = {});
 
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] bool is_sweep() const;
@@ -123,7 +130,7 @@ bool is_seed(const std::string& key);
 /// Reads the file at `path`, or standard input for "-".
 ConfigFile read_config_file(const std::filesystem::path& path,
                             const std::vector<std::string>& overrides = {},
-                            FramesReader read_frames = {});
+                            FramesReader read_frames = {}, ReadingRules rules = {});
 
 /// The text of the built-in example.
 std::string_view example_config();

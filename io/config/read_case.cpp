@@ -90,7 +90,8 @@ std::vector<WarningCode> read_ignored_warnings(const Node& list) {
 
 }  // namespace
 
-Config read_case(const Node& root, const Files& files, Defaults defaults, ElectronModel electrons) {
+Config read_case(const Node& root, const Files& files, Defaults defaults,
+                 const ReadingRules& rules) {
   root.expect_keys({"description", "parameters", "solver", "antenna", "grid", "plasma", "source",
                     "receivers", "duration_s", "time_segments", "output", "instrument",
                     "ignore_warnings", "sha256", "sweep"});
@@ -105,12 +106,18 @@ Config read_case(const Node& root, const Files& files, Defaults defaults, Electr
   read_extent(grid, experiment);
   const Numerics numerics = read_numerics(grid);
   experiment.plasma = read_plasma(
-      root["plasma"], {experiment.length, experiment.antenna, &files, root["sha256"], electrons});
-  read_source_and_output(root, defaults, experiment);
+      root["plasma"], {experiment.length, experiment.antenna, &files, root["sha256"], rules});
+  const bool launches = !rules.may_lack_parts || has_waveform(root["source"]);
+  if (launches) {
+    read_source_and_output(root, defaults, experiment);
+  } else {
+    experiment.source = read_antenna_of_source(root["source"], experiment.length);
+  }
   experiment.source.dimensions = solver->dimensions();
   if (is_hot(experiment.plasma)) experiment.plasma.electrons.cutoff = cutoff_launched(experiment);
   experiment.instrument = read_instrument(root["instrument"], experiment.waveform());
   Config config{std::move(experiment), numerics, solver};
+  config.has_waveform = launches;
   read_time_segments(root["time_segments"], config);
   config.ignored_warnings = read_ignored_warnings(root["ignore_warnings"].otherwise("[]"));
   return config;

@@ -190,7 +190,11 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
   if (surroundings.digests.given() && !surroundings.digests.is_object()) {
     surroundings.digests.fail_type("an object of paths and their SHA-256");
   }
-  node.required(R"(an object such as {"density_m3": "6e19 * x"}, or the path of a JSON file)")
+  const bool needs_density = !surroundings.rules.may_lack_parts;
+  (needs_density
+       ? node.required(
+             R"(an object such as {"density_m3": "6e19 * x"}, or the path of a JSON file)")
+       : node)
       .expect_keys({"density_m3", "temperature_eV", "magnetic_field_T", "collision_rate_per_s",
                     "displacement_m", "max_density_m3", "fluctuations", "psi_n", "electrons"});
   const double length = surroundings.grid_length;
@@ -202,12 +206,13 @@ Plasma read_plasma(const Node& node, const Surroundings& surroundings) {
       return sample(*psi_n, x, y);
     };
   }
-  plasma.density =
-      read_profile(node["density_m3"].required("a number, a formula of x or a table"), length);
+  const Node density = node["density_m3"];
+  plasma.density = read_profile(
+      needs_density ? density.required("a number, a formula of x or a table") : density, length);
   plasma.temperature = read_profile(node["temperature_eV"], length);
   const std::string_view model =
       node["electrons"]
-          .otherwise(fmt::format("\"{}\"", name_of(surroundings.electrons)))
+          .otherwise(fmt::format("\"{}\"", name_of(surroundings.rules.electrons)))
           .word({"relativistic", "mazzucato"});
   if (model == "mazzucato") plasma.electrons.model = ElectronModel::mazzucato;
   plasma.collision_rate = read_profile(node["collision_rate_per_s"], length);

@@ -123,18 +123,8 @@ double read_waist(const Node& node, const Band& band) {
   return waist;
 }
 
-Source read_source(const Node& node, double length) {
-  node.required(R"(an object such as {"type": "pulse", "band_hz": [50e9, 65e9]})")
-      .expect_keys({"type", "band_hz", "frequency_hz", "sweep_time_s", "chirps", "period_s",
-                    "polarization", "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m",
-                    "y_m", "focus_m"});
-  const std::string_view type =
-      node["type"].required(R"("pulse", "cw" or "fmcw")").word({"pulse", "cw", "fmcw"});
-  Source source;
-  if (type == "pulse") source.waveform = read_pulse(node);
-  if (type == "cw") source.waveform = read_comb(node);
-  if (type == "fmcw") source.waveform = read_chirp(node);
-
+/// All of a source but its waveform, which it has already.
+Source read_launch(const Node& node, double length, Source source) {
   const Node polarization = node["polarization"].otherwise("\"O\"");
   if (polarization.is_word("X")) {
     source.polarization = Mode::x;
@@ -154,6 +144,23 @@ Source read_source(const Node& node, double length) {
   if (node["y_m"].given()) source.y = node["y_m"].number();
   if (node["focus_m"].given()) source.focus = node["focus_m"].number();
   return source;
+}
+
+void expect_source_keys(const Node& node) {
+  node.expect_keys({"type", "band_hz", "frequency_hz", "sweep_time_s", "chirps", "period_s",
+                    "polarization", "aligned_at_m", "elevation_deg", "azimuth_deg", "waist_m",
+                    "y_m", "focus_m"});
+}
+
+Source read_source(const Node& node, double length) {
+  expect_source_keys(
+      node.required(R"(an object such as {"type": "pulse", "band_hz": [50e9, 65e9]})"));
+  const std::string_view type =
+      node["type"].required(R"("pulse", "cw" or "fmcw")").word({"pulse", "cw", "fmcw"});
+  return read_launch(node, length,
+                     {type == "pulse" ? read_pulse(node)
+                      : type == "cw"  ? read_comb(node)
+                                      : read_chirp(node)});
 }
 
 std::vector<Beam> read_receivers(const Node& list, const Source& source) {
@@ -224,6 +231,16 @@ Output read_output(const Node& root, Defaults defaults, const Waveform& waveform
 }
 
 }  // namespace
+
+bool has_waveform(const Node& source) {
+  expect_source_keys(source);
+  return source["type"].given() || source["band_hz"].given() || source["frequency_hz"].given();
+}
+
+Source read_antenna_of_source(const Node& node, double length) {
+  // Nothing is launched, but every experiment has a waveform.
+  return read_launch(node, length, {std::make_shared<Chirp>(1e12, 2e12, 1)});
+}
 
 void read_source_and_output(const Node& root, Defaults defaults, Experiment& experiment) {
   experiment.source = read_source(root["source"], experiment.length);

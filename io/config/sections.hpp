@@ -15,15 +15,16 @@ void read_parameters(const Node& node);
 
 /// Reads a whole config that has no sweep, and whose files are pinned. It fills in only what a
 /// solver takes.
-Config read_case(const Node& root, const Files& files, Defaults defaults, ElectronModel electrons);
+Config read_case(const Node& root, const Files& files, Defaults defaults,
+                 const ReadingRules& rules);
 
 /// What the plasma's keys are checked against.
 struct Surroundings {
   double grid_length;
   std::optional<Antenna> antenna;
   const Files* files;
-  Node digests;             ///< The root's "sha256".
-  ElectronModel electrons;  ///< The default.
+  Node digests;  ///< The root's "sha256".
+  ReadingRules rules;
 };
 
 /// A number, a formula, a table or a map, for a grid of this length. It is 0 if it is not given.
@@ -44,5 +45,11 @@ std::optional<Instrument> read_instrument(const Node& node, const Waveform& wave
 /// Reads "source", "receivers", "duration_s" and "output", which depend on each other, into
 /// `experiment`.
 void read_source_and_output(const Node& root, Defaults defaults, Experiment& experiment);
+
+/// Whether "source" says what is launched, and not only how.
+bool has_waveform(const Node& source);
+
+/// For a source without a waveform. It gets a chirp above every real band.
+Source read_antenna_of_source(const Node& node, double length);
 
 }  // namespace yeecho::config

@@ -108,6 +108,10 @@ std::string rules_text(const Cut& cut, double sol_decay) {
 }
 
 std::string source_text(const Source& source, const Request& request) {
+  if (!source.waveform)
+    return fmt::format(R"(  "source": {{"polarization": "{}", "aligned_at_m": {}}},)"
+                       "\n",
+                       name_of(request.mode), source.aligned_at);
   std::vector<std::string> frequencies;
   const Band band = source.waveform->band();
   const bool is_pulse = request.frequencies.empty();

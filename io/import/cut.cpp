@@ -13,7 +13,7 @@ namespace {
 
 constexpr double micrometres = 1e6;
 
-void check_choices(const Profiles& profiles, bool has_equilibrium, const Sight& sight) {
+void check_sight(const Sight& sight) {
   const auto check = [](const char* flag, std::optional<double> value, double low, double high) {
     if (value && !(*value >= low && *value <= high)) {
       throw InputError(
@@ -23,6 +23,10 @@ void check_choices(const Profiles& profiles, bool has_equilibrium, const Sight& 
   check("--antenna-r", sight.r, 1e-3, 50);
   check("--antenna-z", sight.z, -50, 50);
   check("--sol-decay", sight.sol_decay, 1e-5, 0.5);
+}
+
+void check_choices(const Profiles& profiles, bool has_equilibrium, const Sight& sight) {
+  check_sight(sight);
   if (is_flux(profiles.coordinate) && !has_equilibrium) {
     throw InputError("--profiles", fmt::format("this {} is against {}, so it needs --equilibrium "
                                                "GFILE or --imas to place it",
@@ -94,20 +98,26 @@ Table along(const Line& line, const Curve& curve, double length, std::optional<d
   return tabulate(value_at, length, kept, {5e-5, 0.02 * std::max(most, -least)});
 }
 
-/// From outboard (x, y, z) is (-R, Z, phi), and from inboard (R, Z, -phi).
 std::array<Profile, 3> field_along(const Line& line, double length) {
-  const double sign = outwards(line.side);
   const Field deep = line.chord->field(line.r_at(length));
   const Field edge = line.chord->field(line.separatrix_r());
   const Accuracy accuracy{5e-6, std::hypot(deep.phi, edge.r, edge.z)};
-  const auto component = [&](double Field::* part, double factor) {
-    return tabulate([&](double x) { return factor * (line.chord->field(line.r_at(x)).*part); },
-                    length, {}, accuracy);
+  const auto component = [&](std::size_t axis) {
+    return tabulate([&](double x) { return line.field_at(x).at(axis); }, length, {}, accuracy);
   };
-  return {component(&Field::r, -sign), component(&Field::z, 1), component(&Field::phi, sign)};
+  return {component(0), component(1), component(2)};
 }
 
-void check_overlap(const Cut& cut, const Profiles& profiles, const Line& line) {
+void add_equilibrium(const Line& line, Cut& cut) {
+  cut.plasma.magnetic_field = field_along(line, cut.length);
+  cut.plasma.psi_n = tabulate([&](double x) { return line.chord->psi_n(line.r_at(x)); }, cut.length,
+                              {}, {1e-5, 1});
+  cut.separatrix = line.x_at(line.separatrix_r());
+  cut.field_known_from =
+      line.x_at(line.side == Side::outboard ? line.chord->known_to : line.chord->known_from);
+}
+
+void check_length(const Cut& cut, const Line& line) {
   if (cut.length < 1e-4 && cut.antenna) {
     throw InputError(
         "--antenna-r",
@@ -115,6 +125,10 @@ void check_overlap(const Cut& cut, const Profiles& profiles, const Line& line) {
                     "move it out, or change --side",
                     line.antenna_r, -cut.length));
   }
+}
+
+void check_overlap(const Cut& cut, const Profiles& profiles, const Line& line) {
+  check_length(cut, line);
   if (cut.measured_from >= cut.measured_to || cut.measured_to < 1e-4) {
     const auto [low, high] = std::ranges::minmax(profiles.density.position);
     throw InputError(
@@ -149,6 +163,24 @@ void add_warnings(Cut& cut, const Profiles& profiles) {
 
 }  // namespace
 
+Cut cut_through(const Equilibrium& equilibrium, const Sight& sight) {
+  constexpr double usual_gap = 0.1;
+  check_sight(sight);
+  const double z = sight.z.value_or(equilibrium.axis_z());
+  Line line{Coordinate::psi_n, sight.side, equilibrium.chord(z)};
+  Cut cut;
+  cut.wall_r = equilibrium.wall_r(z, sight.side);
+  const double usual =
+      std::max(line.separatrix_r() + outwards(sight.side) * usual_gap, line.separatrix_r() / 2);
+  line.antenna_r = sight.r.value_or(rounded(cut.wall_r.value_or(usual), 1e3));
+  cut.antenna = Antenna{line.antenna_r, z, sight.side};
+  cut.measured_to = cut.length =
+      rounded(line.x_at(end_r(*line.chord, equilibrium.axis_r())), micrometres);
+  check_length(cut, line);
+  add_equilibrium(line, cut);
+  return cut;
+}
+
 Cut cut_through(const Profiles& profiles, const std::optional<Equilibrium>& equilibrium,
                 const Sight& sight) {
   check_choices(profiles, equilibrium.has_value(), sight);
@@ -177,12 +209,7 @@ Cut cut_through(const Profiles& profiles, const std::optional<Equilibrium>& equi
     cut.plasma.temperature = along(line, profiles.temperature, cut.length, sight.sol_decay);
   }
   if (line.chord) {
-    cut.plasma.magnetic_field = field_along(line, cut.length);
-    cut.plasma.psi_n = tabulate([&](double x) { return line.chord->psi_n(line.r_at(x)); },
-                                cut.length, {}, {1e-5, 1});
-    cut.separatrix = line.x_at(line.separatrix_r());
-    cut.field_known_from =
-        line.x_at(sight.side == Side::outboard ? line.chord->known_to : line.chord->known_from);
+    add_equilibrium(line, cut);
   } else if (!profiles.toroidal_field.values.empty()) {
     Curve along_z = profiles.toroidal_field;
     for (double& value : along_z.values) value *= outwards(sight.side);

@@ -36,4 +36,7 @@ struct Cut {
 Cut cut_through(const Profiles& profiles, const std::optional<Equilibrium>& equilibrium,
                 const Sight& sight);
 
+/// The field and the flux alone. The antenna is at the wall, unless it is given.
+Cut cut_through(const Equilibrium& equilibrium, const Sight& sight);
+
 }  // namespace yeecho::importing

@@ -49,6 +49,7 @@ ImasSlice::ImasSlice(ImasEntry& entry, std::string name, const ImasPath& array,
   const auto nearest = std::ranges::min_element(
       times, {}, [&](double time) { return std::abs(time - wanted.value_or(0)); });
   time_ = *nearest;
+  times_ = times;
   slice_ = array[nearest - times.begin()];
   const std::vector<double> flags = list({array.ids, "code/output_flag"});
   // An empty integer is -999999999 or less.

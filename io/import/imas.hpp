@@ -19,6 +19,8 @@ class ImasSlice {
 
   /// NaN if the IDS states none.
   [[nodiscard]] double time() const { return time_; }
+  /// Those of all slices of the IDS.
+  [[nodiscard]] const std::vector<double>& times() const { return times_; }
   /// The entry and the time, to start a message with.
   [[nodiscard]] std::string place() const;
   [[nodiscard]] const Warnings& warnings() const { return warnings_; }
@@ -49,6 +51,7 @@ class ImasSlice {
   std::string name_;
   ImasPath slice_;
   double time_ = NAN;
+  std::vector<double> times_;
   Warnings warnings_;
 };
 

@@ -42,6 +42,13 @@ void check_choices(const Request& request) {
           "--frequency",
           fmt::format("{:g} Hz is no microwave; give it in Hz, such as 60e9", frequency));
   }
+  if (request.has_first_fringe &&
+      (request.mode == Mode::o || request.cutoff == Cutoff::left || request.band ||
+       !request.frequencies.empty() || request.sight.side == Side::inboard))
+    throw InputError(
+        "--first-fringe",
+        "widens the band that import chooses for the X mode's right-hand cutoff from outboard; "
+        "add --polarization X, and leave out --band and --frequency");
   if (request.is_plane && !request.files.equilibrium && !request.files.imas)
     throw InputError("--2d", "needs the flux surfaces; give --equilibrium GFILE or --imas");
   if (!request.is_plane && (request.elevation || request.waist))
@@ -72,11 +79,40 @@ double usual_waist(const Band& band) {
   return rounded(speed_of_light * std::max(8 / (band.low + band.high), 1 / band.low), 1e4);
 }
 
+/// The first fringe lies above the cyclotron frequency at the antenna, and the analysis needs to
+/// see a little of the band below it.
+double below_first_fringe(const Cut& cut) {
+  return 1e9 * std::floor(sample(cut.plasma, {0}).local(0).wc_size() / (2 * pi * 1e9) - 0.5);
+}
+
+Experiment field_alone(const Cut& cut, const Request& request, const std::string& description) {
+  const char* flag = request.is_plane               ? "--2d"
+                     : request.cutoff               ? "--cutoff"
+                     : request.has_first_fringe     ? "--first-fringe"
+                     : !request.frequencies.empty() ? "--frequency"
+                                                    : nullptr;
+  if (flag != nullptr)
+    throw InputError(flag, "needs a density; give --profiles too, or leave it out");
+  Experiment experiment;
+  experiment.description = description + ".";
+  experiment.antenna = cut.antenna;
+  experiment.length = cut.length;
+  experiment.plasma = cut.plasma;
+  experiment.source.polarization = request.mode;
+  experiment.source.aligned_at = std::clamp(rounded(cut.separatrix.value(), 1e4), 0.0, cut.length);
+  if (request.band) experiment.source.waveform = std::make_shared<Pulse>(*request.band);
+  return experiment;
+}
+
 }  // namespace
 
 Imported import_case(const Request& request) {
   check_choices(request);
   const auto [equilibrium, profiles, description, times, warnings] = read_shot(request.files);
+  if (profiles.density.values.empty()) {
+    const Cut cut = cut_through(equilibrium.value(), request.sight);
+    return {cut, field_alone(cut, request, description), warnings, times};
+  }
   Cut cut = cut_through(profiles, equilibrium, request.sight);
   if (request.mode == Mode::x && !equilibrium && profiles.toroidal_field.values.empty()) {
     throw InputError("--polarization",
@@ -90,8 +126,12 @@ Imported import_case(const Request& request) {
   if (!request.frequencies.empty()) {
     source.waveform = std::make_shared<Comb>(request.frequencies);
   } else {
-    const ChosenBand chosen = request.band ? ChosenBand{*request.band, {}}
-                                           : choose_band(cut, request.mode, request.cutoff);
+    ChosenBand chosen =
+        request.band ? ChosenBand{*request.band, {}}
+                     : choose_band(cut, request.mode,
+                                   request.has_first_fringe ? Cutoff::right : request.cutoff);
+    if (request.has_first_fringe)
+      chosen.band.low = std::min(chosen.band.low, below_first_fringe(cut));
     of_band = chosen.warnings;
     source.waveform = std::make_shared<Pulse>(chosen.band);
   }

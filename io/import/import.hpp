@@ -20,6 +20,7 @@ struct Request {
   bool is_plane = false;                 ///< Whether the plasma has two dimensions.
   std::optional<double> elevation = {};  ///< In degrees.
   std::optional<double> waist = {};
+  bool has_first_fringe = false;  ///< Whether the band that import chooses begins below it.
 };
 
 struct Imported {
@@ -27,6 +28,11 @@ struct Imported {
   Experiment experiment;  ///< Its description says where it came from.
   Warnings warnings;
   std::string times;  ///< See Shot.
+
+  /// If so, the experiment has no density, and no waveform unless a band was given.
+  [[nodiscard]] bool is_field_alone() const {
+    return std::holds_alternative<double>(experiment.plasma.density);
+  }
 };
 
 /// Throws InputError, naming the file and line or the flag.

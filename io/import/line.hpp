@@ -21,6 +21,12 @@ struct Line {
     return side == Side::outboard ? chord->outer : chord->inner;
   }
 
+  /// From outboard (x, y, z) is (-R, Z, phi), and from inboard (R, Z, -phi).
+  [[nodiscard]] std::array<double, 3> field_at(double x) const {
+    const Field field = chord->field(r_at(x));
+    return {-outwards(side) * field.r, field.z, outwards(side) * field.phi};
+  }
+
   /// The profiles' coordinate at x.
   [[nodiscard]] double position_at(double x) const {
     if (coordinate == Coordinate::distance) return x;

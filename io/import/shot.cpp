@@ -10,9 +10,9 @@ namespace yeecho::importing {
 namespace {
 
 void check_flags(const ShotFiles& files) {
-  if (!files.imas && !files.profiles)
+  if (!files.imas && !files.profiles && !files.equilibrium)
     throw InputError("--profiles",
-                     "is required, unless --imas gives an entry that holds the profiles");
+                     "is required, unless --imas gives an entry, or --equilibrium the field alone");
   if (files.imas && files.profiles && files.equilibrium)
     throw InputError(
         "--imas",
@@ -62,6 +62,13 @@ Shot read_shot(const ShotFiles& files) {
     shot.equilibrium.emplace(slice.equilibrium(), slice.place());
     equilibrium_time = slice.time();
     add_time(shot, "equilibrium", slice);
+  }
+  if (!files.profiles && (!entry || (!files.equilibrium && !entry->has("core_profiles")))) {
+    const Equilibrium& equilibrium = shot.equilibrium.value();
+    shot.description = fmt::format("The field alone, imported from {} ({})", equilibrium.name(),
+                                   equilibrium.data().format);
+    shot.warnings = shot.warnings + equilibrium.warnings();
+    return shot;
   }
   if (!files.profiles) {
     const ImasSlice slice(*entry, entry_name, {"core_profiles", "profiles_1d"}, files.time);

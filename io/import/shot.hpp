@@ -16,7 +16,7 @@ struct ShotFiles {
 
 struct Shot {
   std::optional<Equilibrium> equilibrium;
-  Profiles profiles;        ///< With an equilibrium, they are not against rho_tor.
+  Profiles profiles;  ///< With an equilibrium, they are not against rho_tor. They may be empty.
   std::string description;  ///< Where both came from.
   std::string times;        ///< Those taken from IMAS, in words; empty if there are none.
   Warnings warnings;

@@ -13,12 +13,13 @@ namespace {
 
 /// Without a column of numbers, a new chirp starts where the frequency turns or jumps back. A
 /// turning point that is stored once belongs to both chirps.
-std::vector<RecordedChirp> split(const RecordedChirp& all) {
+std::vector<RecordedChirp> split(const RecordedChirp& all, std::vector<std::size_t>& first_rows) {
   constexpr double longest_turn = 3;  // In steps. More is a jump.
   const std::vector<double>& frequency = all.frequency;
   std::vector<RecordedChirp> chirps;
   std::ptrdiff_t first = 0;
   const auto cut = [&](std::ptrdiff_t end) {
+    first_rows.push_back(first);
     chirps.push_back({{frequency.begin() + first, frequency.begin() + end},
                       {all.iq.begin() + first, all.iq.begin() + end}});
   };
@@ -49,9 +50,27 @@ std::vector<RecordedChirp> split(const RecordedChirp& all) {
   return chirps;
 }
 
+/// Only profiles in time need these, so a column that cannot be read is no fault of the table.
+std::vector<double> times_in(const TableReader& table, const std::vector<std::size_t>& rows) {
+  std::vector<double> all;
+  try {
+    const std::optional<Column> time = table.find(Quantity::time);
+    if (!time) return {};
+    table.read({*time}, [&](std::span<const double> row, const Lines&) { all.push_back(row[0]); });
+  } catch (const InputError&) {
+    return {};
+  }
+  std::vector<double> times;
+  for (const std::size_t row : rows) {
+    if (row >= all.size()) return {};
+    times.push_back(all[row]);
+  }
+  return times;
+}
+
 }  // namespace
 
-SignalTable parse_signal_table(const TextFile& file) {
+SignalTable parse_signal_table(const TextFile& file, WithTimes with_times) {
   const TableReader table(
       file, Holds::signal,
       "has no header such as \"chirp, frequency [GHz], I, Q\" that names the frequency and I");
@@ -70,6 +89,8 @@ SignalTable parse_signal_table(const TextFile& file) {
 
   std::vector<RecordedChirp> chirps;
   std::map<double, std::size_t> places;
+  std::vector<std::size_t> first_rows;
+  std::size_t rows = 0;
   table.read(used, [&](std::span<const double> row, const Lines& lines) {
     std::size_t& place = places.try_emplace(number ? row.back() : 0, chirps.size()).first->second;
     // In files that were joined, the numbers may start again.
@@ -79,15 +100,22 @@ SignalTable parse_signal_table(const TextFile& file) {
     if (place == limits::chirps)
       throw lines.error(fmt::format(
           "more chirps than the limit of {}; each needs a row for every sample", place));
-    if (place == chirps.size()) chirps.emplace_back();
+    if (place == chirps.size()) {
+      chirps.emplace_back();
+      if (number) first_rows.push_back(rows);
+    }
+    ++rows;
     chirps[place].frequency.push_back(row[0]);
     chirps[place].iq.emplace_back(row[1], quadrature ? row[2] : 0);
   });
   if (chirps.empty()) throw InputError(file.name, "has no rows of numbers below its header");
-  if (!number) chirps = split(chirps.front());
+  if (!number) chirps = split(chirps.front(), first_rows);
+  for (std::size_t k = 0; k < chirps.size(); ++k) chirps[k].number = k;
   Warnings warnings = table.warnings();
   for (Warning& warning : warnings) warning.key = file.name;
-  return {{file.name, std::move(chirps)}, std::move(warnings)};
+  return {{file.name, std::move(chirps)},
+          std::move(warnings),
+          with_times == WithTimes::yes ? times_in(table, first_rows) : std::vector<double>()};
 }
 
 }  // namespace yeecho::importing

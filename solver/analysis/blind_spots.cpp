@@ -52,7 +52,7 @@ void flag_delay_peaks(Echoes& echoes, double width) {
     const std::size_t end = place_of(frequency[k] + blurred_window_fraction * width);
     for (std::size_t i = place_of(frequency[k] - blurred_window_fraction * width); i < end; ++i)
       echoes.flag[i] = Flag::no_echo;
-    if (after < (1 + returned_fraction) * before) continue;
+    if (after < (1 + returned_fraction) * before + echoes.chance_step()) continue;
     std::ranges::replace(std::span(echoes.flag).subspan(end), Flag::good, Flag::hidden);
   }
 }

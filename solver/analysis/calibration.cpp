@@ -111,17 +111,13 @@ std::vector<Row> separate(const Row& slow, const Axis& samples, const std::vecto
   const double pieces = std::ceil((samples.high() - samples.low) / spacing);
   const std::size_t knots = static_cast<std::size_t>(pieces) + 3;
   const auto terms_at = [&](std::size_t k) {
-    const double place = pieces * static_cast<double>(k) / static_cast<double>(samples.count - 1);
-    const double piece = std::min(std::floor(place), pieces - 1);
-    const double s = place - piece;
-    const auto inner = [](double t) { return 4 - 6 * t * t + 3 * t * t * t; };
-    const std::array splines{std::pow(1 - s, 3), inner(s), inner(1 - s), s * s * s};
+    const std::vector<LinearFit::Term> splines = spline_terms(k, samples.count, pieces);
     std::vector<LinearFit::Term> terms;
     for (std::size_t line = 0; line < lines.size(); ++line) {
       const Complex wave =
           std::polar(1.0, 2 * pi * lines[line].delay * (samples.at(k) - samples.low));
-      for (std::size_t i = 0; i < splines.size(); ++i)
-        terms.push_back({line * knots + static_cast<std::size_t>(piece) + i, splines[i] * wave});
+      for (const auto& [knot, height] : splines)
+        terms.push_back({line * knots + knot, height * wave});
     }
     return terms;
   };
@@ -169,11 +165,14 @@ std::size_t wall_among(const std::vector<Line>& lines, const std::vector<Row>& e
   return last;
 }
 
-void check_band(const Chirps& chirps, const Chirps& reference) {
+}  // namespace
+
+Chirps on_band_of(const Chirps& chirps, const Chirps& reference) {
   const Axis& own = chirps.frequency;
   const Axis& other = reference.frequency;
   const double slack = reference_shortfall * (own.high() - own.low);
-  if (other.low <= own.low + slack && other.high() >= own.high() - slack) return;
+  if (other.low <= own.low + slack && other.high() >= own.high() - slack)
+    return resampled(reference, own);
   throw InputError(reference.name,
                    fmt::format("covers another band, {:.5g} to {:.5g} GHz, than {}, {:.5g} to "
                                "{:.5g} GHz; give each signal's own reference, in the same order",
@@ -181,13 +180,10 @@ void check_band(const Chirps& chirps, const Chirps& reference) {
                                own.high() / 1e9));
 }
 
-}  // namespace
-
 Calibration calibrate(const Chirps& chirps, const Chirps& reference, double distance,
                       double width) {
-  check_band(chirps, reference);
   const Axis& samples = chirps.frequency;
-  Chirps wall = resampled(reference, samples);
+  Chirps wall = reference;
   if (wall.has_q) wall.rows = {coherent_mean(wall)};
   wall.rows.resize(1);
   const Row carrier = carrier_of(wall, width);
@@ -240,25 +236,35 @@ void apply(const Calibration& calibration, Chirps& chirps) {
   const double line_delay =
       arg(calibration.line[count / 2 + 1] * conj(calibration.line[count / 2])) /
       (2 * pi * chirps.frequency.step);
-  if (!chirps.has_q && line_delay > -0.1 * longest_short_line && line_delay < longest_short_line)
-    remove_images(chirps);
+  if (!chirps.has_q && line_delay < longest_short_line) remove_images(chirps);
+  if (!chirps.has_q && line_delay < -0.1 * longest_short_line) chirps.fold = -line_delay;
   // Without a taper, a part of the plasma's echo would pass for a fixed reflection.
   const Numbers taper = hann_window(count);
-  const auto terms_at = [&](std::size_t k, double weight) -> std::vector<LinearFit::Term> {
-    const Complex fixed = weight * calibration.fixed[k];
-    return {{0, fixed}, {1, fixed * (static_cast<double>(k) / static_cast<double>(count))}};
+  // Each chirp takes a factor that is a straight line in the frequency.
+  const auto place = [&](std::size_t k) {
+    return static_cast<double>(k) / static_cast<double>(count) - 0.5;
   };
+  std::array<double, 3> gram{};
+  Row per_line(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const double weight = taper[k] * norm(calibration.fixed[k]);
+    gram = {gram[0] + weight, gram[1] + weight * place(k), gram[2] + weight * place(k) * place(k)};
+    per_line[k] = 1.0 / calibration.line[k];
+  }
+  const double determinant = gram[0] * gram[2] - gram[1] * gram[1];
   for (Row& row : chirps.rows) {
-    LinearFit fit(2);
+    Complex level, slope;
     for (std::size_t k = 0; k < count; ++k) {
-      row[k] /= calibration.line[k];
-      const double weight = std::sqrt(taper[k]);
-      fit.add(terms_at(k, weight), weight * row[k]);
+      row[k] *= per_line[k];
+      const Complex overlap = taper[k] * conj(calibration.fixed[k]) * row[k];
+      level += overlap;
+      slope += overlap * place(k);
     }
-    const Row factors = fit.solve();
-    for (std::size_t k = 0; k < count; ++k) {
-      for (const auto& [unknown, factor] : terms_at(k, 1)) row[k] -= factors[unknown] * factor;
-    }
+    for (std::size_t k = 0; k < count && determinant > 0; ++k)
+      row[k] -=
+          calibration.fixed[k] *
+          (gram[2] * level - gram[1] * slope + place(k) * (gram[0] * slope - gram[1] * level)) /
+          determinant;
   }
 }
 

@@ -14,8 +14,11 @@ struct Calibration {
   std::size_t fixed_lines = 0;      ///< How many echoes that reference had in front of the wall.
 };
 
-/// From a chirp off a metal wall at this distance, without plasma. `width` is that of the
-/// spectrogram's window. Throws InputError if it covers another band than `chirps`, or has no echo.
+/// A reference at the frequencies of the chirps. Throws InputError if it covers another band.
+Chirps on_band_of(const Chirps& chirps, const Chirps& reference);
+
+/// From such a chirp off a metal wall at this distance, without plasma. `width` is that of the
+/// spectrogram's window. Throws InputError if it has no echo.
 Calibration calibrate(const Chirps& chirps, const Chirps& reference, double distance, double width);
 
 /// From what a config says of the instrument.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "solver/core/errors.hpp"
 #include "solver/core/fft.hpp"
@@ -75,7 +74,7 @@ RecordedChirp rising(RecordedChirp chirp, const std::string& place) {
                                    "unit of the frequency",
                                    frequency[k], lowest_frequency / 1e9, highest_frequency / 1e9));
     }
-    if (!(std::abs(chirp.iq[k]) < largest_value))
+    if (!(norm(chirp.iq[k]) < largest_value * largest_value))
       throw InputError(
           place,
           fmt::format("I or Q at {:.9g} GHz is not a finite number below {:g}; remove that chirp",
@@ -112,7 +111,7 @@ void check_lengths(const Recording& recording) {
         recording.name,
         fmt::format("the chirps are of unequal length: the first has {} samples, and number {} in "
                     "the file has {}; remove the chirps that are incomplete",
-                    samples, k + 1, recording.chirps[k].iq.size()));
+                    samples, recording.chirps[k].number + 1, recording.chirps[k].iq.size()));
   }
   if (samples < fewest_samples) {
     throw InputError(
@@ -140,31 +139,32 @@ double Axis::interpolate(const Numbers& values, double value) const {
   return std::lerp(values[above - 1], values[above], (value - at(above - 1)) / step);
 }
 
-Chirps on_even_steps(const Recording& recording) {
-  const auto place_of = [&](std::size_t index) {
-    return fmt::format("{}: chirp number {}", recording.name, index + 1);
+Chirps on_even_steps(Recording recording, const std::optional<Axis>& shared) {
+  const auto place_of = [&](const RecordedChirp& chirp) {
+    return fmt::format("{}: chirp number {}", recording.name, chirp.number + 1);
   };
   // A frequency that repeats also hides where a chirp ends, so it is the first fault to report.
-  std::vector<RecordedChirp> chirps;
-  chirps.reserve(recording.chirps.size());
-  for (const RecordedChirp& given : recording.chirps)
-    chirps.push_back(rising(given, place_of(chirps.size())));
+  std::vector<RecordedChirp>& chirps = recording.chirps;
+  for (RecordedChirp& chirp : chirps) {
+    const std::string place = place_of(chirp);
+    chirp = rising(std::move(chirp), place);
+  }
   check_lengths(recording);
+  const Numbers first = shared ? Numbers{shared->low, shared->high()} : chirps.front().frequency;
   double low = 0;
   double high = HUGE_VAL;
   double widest = 0;
   bool has_q = false;
   for (const RecordedChirp& given : chirps) {
-    const std::string place = place_of(&given - chirps.data());
     const Numbers& frequency = given.frequency;
-    const Numbers& first = chirps.front().frequency;
     if (std::max(std::abs(frequency.front() - first.front()),
                  std::abs(frequency.back() - first.back())) >
         band_mismatch * (first.back() - first.front())) {
-      throw InputError(place, fmt::format("covers {:.5g} to {:.5g} GHz, and the first one {:.5g} "
-                                          "to {:.5g} GHz; give each band a file of its own",
-                                          frequency.front() / 1e9, frequency.back() / 1e9,
-                                          first.front() / 1e9, first.back() / 1e9));
+      throw InputError(place_of(given),
+                       fmt::format("covers {:.5g} to {:.5g} GHz, and the first one {:.5g} "
+                                   "to {:.5g} GHz; give each band a file of its own",
+                                   frequency.front() / 1e9, frequency.back() / 1e9,
+                                   first.front() / 1e9, first.back() / 1e9));
     }
     low = std::max(low, frequency.front());
     high = std::min(high, frequency.back());
@@ -180,6 +180,7 @@ Chirps on_even_steps(const Recording& recording) {
     axis.count = static_cast<std::size_t>((high - low) / widest) + 1;
     axis.step = (high - low) / static_cast<double>(axis.count - 1);
   }
+  axis = shared.value_or(axis);
   Chirps even{recording.name, axis, {}, has_q, recording.rate};
   for (const RecordedChirp& chirp : chirps)
     even.rows.push_back(interpolated(chirp.frequency, chirp.iq, axis, axis.step));
@@ -194,22 +195,6 @@ Chirps resampled(const Chirps& chirps, const Axis& frequency) {
   for (std::vector<Complex>& row : other.rows)
     row = interpolated(own, row, frequency, chirps.frequency.step);
   return other;
-}
-
-void remove_offsets(Chirps& chirps) {
-  for (std::vector<Complex>& row : chirps.rows) {
-    const Complex mean = std::reduce(row.begin(), row.end()) / static_cast<double>(row.size());
-    for (Complex& value : row) value -= mean;
-  }
-}
-
-bool has_negative_delays(const Chirps& chirps) {
-  // This is the power at each delay, times the sine of its phase over one step.
-  double sum = 0;
-  for (const std::vector<Complex>& row : chirps.rows) {
-    for (std::size_t k = 1; k < row.size(); ++k) sum += (row[k] * conj(row[k - 1])).imag();
-  }
-  return sum < 0;
 }
 
 void remove_images(Chirps& chirps) {

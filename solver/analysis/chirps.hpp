@@ -33,6 +33,7 @@ struct Axis {
 struct RecordedChirp {
   std::vector<double> frequency;
   std::vector<Complex> iq;  ///< I + iQ
+  std::size_t number = 0;   ///< Its place in the file, from 0.
 };
 
 struct Recording {
@@ -51,23 +52,20 @@ struct Chirps {
   bool has_q = true;  ///< Without Q, each echo has an image at the opposite delay.
   double rate = 0;
   std::optional<double> wall = {};  ///< The distance of the wall that it was calibrated on.
+  /// The calibrated delay at which a single detector's beat is zero, if an echo could be earlier.
+  std::optional<double> fold = {};
 
   /// The longest delay that does not alias.
   [[nodiscard]] double longest_delay() const { return 0.5 / frequency.step; }
 };
 
-/// Takes I - iQ, as for a mixer's sign, at rising and evenly spaced frequencies. Throws InputError
-/// if the chirps are too short, differ in length or band, or have a gap.
-Chirps on_even_steps(const Recording& recording);
+/// Takes I - iQ, as for a mixer's sign, at rising and evenly spaced frequencies. Those are
+/// `shared`, if other chirps of the file have set them. Throws InputError if the chirps are too
+/// short, differ in length or band, or have a gap.
+Chirps on_even_steps(Recording recording, const std::optional<Axis>& shared = {});
 
 /// The same chirps at other frequencies, which lie within their own.
 Chirps resampled(const Chirps& chirps, const Axis& frequency);
-
-/// Removes the mean of each chirp, which is the offset of the digitiser.
-void remove_offsets(Chirps& chirps);
-
-/// Whether more power lies at negative delays than at positive ones.
-bool has_negative_delays(const Chirps& chirps);
 
 /// Removes the images of a single detector, by keeping only the positive delays.
 void remove_images(Chirps& chirps);

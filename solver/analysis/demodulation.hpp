@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "solver/analysis/echoes.hpp"
 #include "solver/analysis/ridge.hpp"
 
 namespace yeecho {
@@ -20,6 +21,7 @@ class Jackknife {
  public:
   explicit Jackknife(std::span<const Chirps> bands);
 
+  [[nodiscard]] bool is_by_chirps() const { return by_chirps_; }
   [[nodiscard]] std::size_t parts() const { return parts_; }
   [[nodiscard]] std::size_t part_of(std::size_t chirp, std::size_t sample) const;
 
@@ -36,19 +38,37 @@ class Demodulator {
   struct Echo {
     std::vector<double> phase;
     std::vector<double> amplitude;  ///< The rms over the chirps.
+    double fading = 0;  ///< The variance of the power over its mean squared. Noise has 1.
   };
 
-  /// Improves a phase whose slope is right to well within the window's resolution. It leaves out
-  /// one of the jackknife's parts, if that is given.
-  [[nodiscard]] Echo refine(std::vector<double> phase,
-                            std::optional<std::size_t> left_out = {}) const;
+  /// Improves a phase whose slope is right to well within the window's resolution.
+  [[nodiscard]] Echo refine(const std::vector<double>& rough) const;
+
+  /// The same phase without each of the jackknife's parts in turn.
+  [[nodiscard]] std::vector<std::vector<double>> replicates(const std::vector<double>& rough) const;
+
+  /// The same phase from half of the samples of every chirp.
+  [[nodiscard]] std::vector<double> from_even_samples(const std::vector<double>& rough) const;
+
+  /// How much the delay changes from chirp to chirp beyond their scatter, as an rms at each
+  /// frequency. It is 0 where that is not significant. Only the good frequencies count.
+  [[nodiscard]] std::vector<double> drift(const std::vector<double>& phase,
+                                          const std::vector<Flag>& flags) const;
 
   [[nodiscard]] const Jackknife& jackknife() const { return jackknife_; }
 
  private:
-  struct Sums;
-  void add_band(std::size_t index, const std::vector<double>& phase,
-                std::optional<std::size_t> left_out, Sums& sums) const;
+  /// Calls `use(band, chirp, z)` with each demodulated chirp, from the samples for which
+  /// `keeps(chirp, sample)` is true. z has a value for each of that band's windows.
+  template <class Keeps, class Use>
+  void for_each_chirp(const std::vector<double>& phase, const Keeps& keeps, const Use& use) const;
+  template <class Keeps>
+  [[nodiscard]] std::vector<double> refined(std::vector<double> phase, int passes,
+                                            const Keeps& keeps) const;
+  void add_advance(std::size_t band, std::span<const Complex> z,
+                   std::vector<Complex>& advance) const;
+  [[nodiscard]] std::vector<double> corrected(std::vector<double> phase,
+                                              const std::vector<Complex>& advance) const;
 
   std::span<const Chirps> bands_;
   Axis frequency_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solver/analysis/echoes.hpp"
 #include "solver/analysis/ridge.hpp"
 
 namespace yeecho {
@@ -12,49 +13,69 @@ namespace {
 constexpr double dip_width = 0.25;
 /// the distance between its columns,
 constexpr double column_spacing = 0.025;
+/// how far behind a dip the power is compared with it,
+constexpr double climb_reach = 1.5;
+/// the scatter that a jackknife misses, since the choice of a column is not smooth,
+constexpr double unseen_scatter = 0.005;
 /// and the least error of a fringe.
 constexpr double least_error = 0.05;
-/// A single chirp has no second half to compare with, and gets this one.
+/// A single chirp has none to compare with, and gets this one.
 constexpr double lone_error = 0.125;
 
 /// The fringe lies where the power has climbed this fraction of the way out of the dip.
 constexpr double climbed_fraction = 0.25;
 /// A dip that keeps more than this fraction of the power after it is only fading.
 constexpr double shallowest_dip = 0.5;
+/// The jackknife leaves out each of at most so many parts of the chirps.
+constexpr std::size_t most_fringe_parts = 8;
 
-std::optional<double> end_of_dip(std::span<const Chirps> bands, const Band& search,
-                                 const Axis& delays, double width) {
-  // The columns go on past the search, to show the power that the dip climbs to.
-  const double last = std::min(search.high + width / 2, bands.back().frequency.high());
-  const Axis columns = Axis::spanning(search.low, last, column_spacing * width);
-  const Spectrogram spectrogram = spectrogram_of(bands, columns, delays, dip_width * width);
-  std::vector<double> power(columns.count);
-  for (std::size_t k = 0; k < columns.count; ++k)
-    power[k] = std::ranges::max(spectrogram.column(k));
+/// The highest power in each column, from all parts but one.
+std::vector<double> peak_power(const std::vector<Spectrogram>& parts, std::size_t left_out) {
+  std::vector<double> peaks;
+  for (std::size_t k = 0; k < parts.front().frequency.count; ++k) {
+    std::vector<double> sum(parts.front().delay.count);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::span<const double> column = parts[part].column(k);
+      const double weight = part == left_out ? 0 : parts[part].chirps[k];
+#pragma omp simd
+      for (std::size_t row = 0; row < column.size(); ++row) sum[row] += weight * column[row];
+    }
+    peaks.push_back(std::ranges::max(sum));
+  }
+  return peaks;
+}
 
-  const auto dip = std::ranges::min_element(
-      std::span(power).first(std::max<std::size_t>(columns.first_from(search.high), 1)));
-  const std::size_t bottom = &*dip - power.data();
-  std::vector<double> after(&power[bottom], power.data() + power.size());
-  const auto upper = after.begin() + std::ssize(after) * 3 / 4;
-  std::ranges::nth_element(after, upper);
-  if (!(*dip < shallowest_dip * *upper)) return std::nullopt;
-  const double level = std::lerp(*dip, *upper, climbed_fraction);
+std::optional<double> end_of_dip(const std::vector<double>& power, const Axis& columns,
+                                 const Band& search, double width) {
+  // The dip is the column that lies farthest below those just after it.
+  std::size_t bottom = 0;
+  double upper = 0;
+  for (std::size_t k = 0; k < std::max<std::size_t>(columns.first_from(search.high), 1); ++k) {
+    std::vector<double> after(
+        &power[k], power.data() + columns.first_from(columns.at(k) + climb_reach * width));
+    const auto quartile = after.begin() + std::ssize(after) * 3 / 4;
+    std::ranges::nth_element(after, quartile);
+    if (k > 0 && *quartile * power[bottom] <= upper * power[k]) continue;
+    bottom = k;
+    upper = *quartile;
+  }
+  if (!(power[bottom] < shallowest_dip * upper)) return std::nullopt;
+  const double level = std::lerp(power[bottom], upper, climbed_fraction);
   std::size_t above = bottom + 1;
   while (power[above] < level) ++above;
   return columns.at(above) -
          columns.step * (power[above] - level) / (power[above] - power[above - 1]);
 }
 
-/// The even or the odd chirps.
-std::vector<Chirps> half_of(std::span<const Chirps> bands, std::size_t first) {
-  std::vector<Chirps> half;
+/// Every `stride`-th chirp from `first` on.
+std::vector<Chirps> part_of(std::span<const Chirps> bands, std::size_t first, std::size_t stride) {
+  std::vector<Chirps> part;
   for (const Chirps& band : bands) {
-    Chirps& own = half.emplace_back(Chirps{band.name, band.frequency, {}});
-    for (std::size_t k = std::min(first, band.rows.size() - 1); k < band.rows.size(); k += 2)
+    Chirps& own = part.emplace_back(Chirps{band.name, band.frequency, {}});
+    for (std::size_t k = std::min(first, band.rows.size() - 1); k < band.rows.size(); k += stride)
       own.rows.push_back(band.rows[k]);
   }
-  return half;
+  return part;
 }
 
 }  // namespace
@@ -64,14 +85,26 @@ std::optional<Fringe> find_first_fringe(std::span<const Chirps> bands, const Ban
   const Band within{std::max(search.low, bands.front().frequency.low),
                     std::min(search.high, bands.back().frequency.high() - width)};
   if (within.high <= within.low) return std::nullopt;
-  const std::optional<double> frequency = end_of_dip(bands, within, delays, width);
-  if (!frequency) return std::nullopt;
-  if (bands.front().rows.size() == 1) return Fringe{*frequency, lone_error * width};
-  const auto from_half = [&](std::size_t first) {
-    return end_of_dip(half_of(bands, first), within, delays, width).value_or(within.low);
+  // The columns go on past the search, to show the power that the dip climbs to.
+  const double last = std::min(within.high + width / 2, bands.back().frequency.high());
+  const Axis columns = Axis::spanning(within.low, last, column_spacing * width);
+  const Axis rows = Axis::spanning(delays.low, delays.high(), delays.step / dip_width / 2);
+  const std::size_t count = std::min(bands.front().rows.size(), most_fringe_parts);
+  std::vector<Spectrogram> parts;
+  for (std::size_t part = 0; part < count; ++part)
+    parts.push_back(spectrogram_of(part_of(bands, part, count), columns, rows, dip_width * width));
+  const auto without = [&](std::size_t part) {
+    return end_of_dip(peak_power(parts, part), columns, within, width);
   };
-  return Fringe{*frequency,
-                std::max(least_error * width, std::abs(from_half(0) - from_half(1)) / 2)};
+  const std::optional<double> frequency = without(count);
+  if (!frequency) return std::nullopt;
+  if (count == 1) return Fringe{*frequency, lone_error * width, lone_error * width};
+  std::vector<std::vector<double>> replicates;
+  for (std::size_t part = 0; part < count; ++part)
+    replicates.push_back({without(part).value_or(within.low)});
+  const double scatter =
+      std::hypot(jackknife_errors(replicates, 1).front(), unseen_scatter * width);
+  return Fringe{*frequency, std::max(least_error * width, scatter), scatter};
 }
 
 }  // namespace yeecho

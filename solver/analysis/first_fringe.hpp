@@ -13,6 +13,7 @@ namespace yeecho {
 struct Fringe {
   double frequency = 0;
   double error = 0;
+  double scatter = 0;  ///< The part of the error that differs from one burst to the next.
 };
 
 /// Just below the fringe, the upper-hybrid resonance absorbs the wave (Budden 1961). This finds the

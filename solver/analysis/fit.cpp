@@ -29,6 +29,11 @@ constexpr double curvature_width = 0.15;
 constexpr double peeled_fraction = 0.1;
 /// plus this fraction of their peak.
 constexpr double peeled_floor = 0.02;
+/// The scan for a start takes so many steps of this factor, up and down.
+constexpr int scan_steps = 8;
+constexpr double scan_factor = 1.4;
+/// A jackknife may come out too low by chance, so this fraction of each point's error is added.
+constexpr double uncorrelated_fraction = 0.3;
 /// So many cutoffs anchor a fit of the right-hand cutoff.
 constexpr std::size_t anchor_cutoffs = 16;
 /// Each residual of a plasma that is not valid.
@@ -87,7 +92,8 @@ class Fitter {
           "there are only {} averaged delays for {} unknowns; fit fewer, or add a measurement",
           delay_rows_, scales_.size()));
     }
-    const Models start = models_of(family.start);
+    if (!family.is_free_form()) family_.start = scanned(family.start);
+    const Models start = models_of(family_.start);
     for (std::size_t i = 0; i < scales_.size() && !family.is_free_form(); ++i)
       scales_[i] = scale_of(i, start.front());
   }
@@ -115,7 +121,11 @@ class Fitter {
     fit.covariance = covariance(jacobian(minimum.unknowns), std::max(fit.chi_squared, 1.0), bias);
     if (family_.is_free_form() && !anchors_.empty()) add_error_of_place(fit);
     for (std::size_t i = 0; i < scales_.size(); ++i) {
-      fit.is_determined.push_back(std::sqrt(fit.covariance[i][i]) < largest_error);
+      const double size = family_.is_free_form() || family_.start[i] == 0
+                              ? scales_[i]
+                              : std::max(std::abs(family_.start[i]), std::abs(fit.values[i]));
+      fit.is_determined.push_back(std::sqrt(fit.covariance[i][i]) <
+                                  largest_error * std::min(size / scales_[i], 1.0));
       for (std::size_t j = 0; j < scales_.size(); ++j)
         fit.covariance[i][j] *= scales_[i] * scales_[j];
     }
@@ -166,33 +176,57 @@ class Fitter {
     }
   }
 
-  /// The change of a parameter that would change the plasma by its own size, or the parameter's
-  /// size if that is less.
+  /// The change of a parameter that would change the plasma by its own size. How large the
+  /// parameter is at the start says nothing of that.
   [[nodiscard]] double scale_of(std::size_t index, const EchoModel& start) const {
     const double size = std::abs(family_.start[index]);
     // A parameter that starts at zero may be a length or a density.
-    for (const double guess : size > 0 ? Numbers{size} : Numbers{1e-2, 1e4, 1e10, 1e16}) {
+    for (const double guess :
+         size > 0 ? Numbers{size, 1e6 * size, 1e12 * size} : Numbers{1e-2, 1e4, 1e10, 1e16}) {
       double step = nudge * guess;
       const double change = start.distance_to(stepped(family_.start, index, step).front());
-      if (size > 0) return size / std::max(change / nudge, 1.0);
       if (change > 1e-11) return std::abs(step) / change;
     }
-    return 1;
+    return size > 0 ? size : 1;
+  }
+
+  /// How far the density is from the peeled layers, in units of their errors.
+  [[nodiscard]] Numbers off_peeled(const Numbers& values) const {
+    const Models models = models_of(values);
+    Numbers rows;
+    for (std::size_t index = 0; index < models.size(); ++index) {
+      const Inversion& peeled = observations_[index].peeled;
+      const double floor =
+          peeled.x.empty() ? 0 : peeled_floor * std::ranges::max(peeled.density) + 1;
+      for (std::size_t k = 0; k < peeled.x.size(); ++k)
+        rows.push_back((models[index].density_at(peeled.x[k]) - peeled.density[k]) /
+                       (peeled_fraction * peeled.density[k] + floor));
+    }
+    return rows;
+  }
+
+  /// A pedestal that starts far from its place feels no pull towards it. So this tries multiples of
+  /// each parameter, and makes the one change that helps most, if that halves the misfit.
+  [[nodiscard]] Numbers scanned(const Numbers& start) const {
+    const Residuals residuals =
+        guarded([this](const Numbers& values) { return off_peeled(values); }, 1);
+    Numbers best = start;
+    double least = sum_of_squares(off_peeled(start)) / 2;
+    for (std::size_t i = 0; i < start.size(); ++i) {
+      for (int step = -scan_steps; step <= scan_steps; ++step) {
+        Numbers other = start;
+        other[i] *= std::pow(scan_factor, step);
+        const double misfit = sum_of_squares(residuals(other));
+        if (misfit < least) std::tie(least, best) = std::tuple(misfit, other);
+      }
+    }
+    return best;
   }
 
   /// Delays have false minima, which a start near the peeled profile avoids.
   [[nodiscard]] Numbers fit_peeled(const Numbers& start) const {
     const Residuals plain = [this](const Numbers& unknowns) {
-      const Models models = models_of(values_of(unknowns));
-      Numbers rows;
-      for (std::size_t index = 0; index < models.size(); ++index) {
-        const Inversion& peeled = observations_[index].peeled;
-        const double floor =
-            peeled.x.empty() ? 0 : peeled_floor * std::ranges::max(peeled.density) + 1;
-        for (std::size_t k = 0; k < peeled.x.size(); ++k)
-          rows.push_back((models[index].density_at(peeled.x[k]) - peeled.density[k]) /
-                         (peeled_fraction * peeled.density[k] + floor));
-      }
+      Numbers rows = off_peeled(values_of(unknowns));
       for (const double unknown : unknowns) rows.push_back(unknown - 1);
       return rows;
     };
@@ -313,13 +347,18 @@ class Fitter {
       for (const Numbers& one : points.replicates) {
         for (std::size_t k = 0; k < centre.size(); ++k) centre[k] += one[k] / parts;
       }
+      // A variance from few parts is itself uncertain. This is that of Student's distribution.
+      const double student = (parts - 1) / std::max(parts - 3, 1.0);
       for (Numbers one : points.replicates) {
         for (std::size_t k = 0; k < centre.size(); ++k)
           one[k] = (one[k] - centre[k]) / points.error[k];
-        add_error(row, one, misfit * (parts - 1) / parts);
+        add_error(row, one, misfit * student * (parts - 1) / parts);
       }
+      // Half of the least error allows for a simulation's grid, which a measurement lacks.
+      const double least = DelayPoints::least_error / (parts > 0 ? 2 : 1);
       for (const double error : points.error)
-        add_error(row++, {DelayPoints::least_error / error}, misfit * DelayPoints::oversampling);
+        add_error(row++, {std::hypot(least / error, parts > 0 ? uncorrelated_fraction : 0)},
+                  misfit * DelayPoints::oversampling);
     }
     for (; row < jacobian.front().size(); ++row) add_error(row, {1}, 1);
     return sum;
@@ -342,7 +381,7 @@ class Fitter {
     }
   }
 
-  const Family& family_;
+  Family family_;
   std::span<const Observation> observations_;
   const Progress& progress_;
   std::vector<Anchor> anchors_;

@@ -81,6 +81,7 @@ Echoes without_hot_phase(Echoes echoes, const PlasmaSamples& known, bool starts_
         change = std::max(change, std::abs(phase - removed[k] - origin));
       echoes.phase[k] -= phase - removed[k];
       for (std::vector<double>& replicate : echoes.replicates) replicate[k] -= phase - removed[k];
+      if (!echoes.with_more_noise.empty()) echoes.with_more_noise[k] -= phase - removed[k];
       echoes.delay[k] -= delay - removed_delay[k];
       removed[k] = phase;
       removed_delay[k] = delay;

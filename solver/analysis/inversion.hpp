@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "solver/analysis/echoes.hpp"
 #include "solver/analysis/layers.hpp"
+#include "solver/analysis/reduction.hpp"
 
 namespace yeecho {
 
@@ -15,6 +15,8 @@ struct Assumptions {
   std::optional<double> edge;  ///< Where the plasma begins, if its density there is not known.
   bool cold = false;           ///< Ignore the temperature.
   std::optional<Cutoff> cutoff = {};  ///< Of the X mode, if the band is not to decide.
+  double field_error = 0;             ///< Relative.
+  Search search = {};                 ///< How to find the echo.
 };
 
 /// The X mode is taken to meet its right-hand cutoff if any of the band lies above the cyclotron
@@ -35,12 +37,17 @@ struct Cutoffs {
 struct Inversion : Cutoffs {
   std::vector<double> x_error;  ///< One standard deviation.
   std::vector<Flag> flag;
-  Cutoff cutoff = Cutoff::o;  ///< The one that was followed.
+  Cutoff cutoff = Cutoff::o;           ///< The one that was followed.
+  std::vector<double> x_scatter = {};  ///< The part of `x_error` that differs between measurements.
+  std::vector<double> field_shift = {};  ///< How far 1% more field would move each cutoff.
+  double start_shift = 0;   ///< How much deeper the first echoes show the known density to be.
+  double field_excess = 0;  ///< The first fringe shows the field to be too high by this fraction.
+  double drift = 0;         ///< The most that a cutoff moves during the burst, as an rms.
 };
 
 /// From `plasma` come the field, the temperature and, unless there is an edge or a first fringe,
 /// the density up to the first cutoff that gives an echo.
-Inversion invert(const Echoes& echoes, PlasmaSamples plasma, Mode mode, FarEnd far_end,
+Inversion invert(Echoes echoes, PlasmaSamples plasma, Mode mode, FarEnd far_end,
                  const Assumptions& assumptions);
 
 /// The same for a clean reflection, whose frequencies rise.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "solver/core/constants.hpp"
 #include "solver/plasma/profile.hpp"
@@ -16,15 +17,16 @@ Layers::Point Layers::at(double x, std::optional<double> frequency) const {
     return std::lerp(v[i - 1], v[i], fraction);
   };
   const auto& [bx, by, bz] = plasma_.magnetic_field;
-  const std::array field{here(bx), here(by), here(bz)};
+  const std::array field{field_scale_ * here(bx), field_scale_ * here(by), field_scale_ * here(bz)};
   const double mass = plasma_.mass.empty() ? 1
                       : frequency          ? plasma_.electrons.mass_at_cutoff(
                                         here(plasma_.temperature),
                                         local_plasma(0, field).wc_size() / (2 * pi * *frequency))
                                   : here(plasma_.mass);
   const LocalPlasma unit = local_plasma(1, field, mass);
-  return {x, here(plasma_.density), unit.wp_squared, unit.wc_along_squared(),
-          unit.wc_across_squared()};
+  const double moved = is_across_ ? unit.wc_along_squared() : 0;
+  return {x, here(plasma_.density), unit.wp_squared, unit.wc_along_squared() - moved,
+          unit.wc_across_squared() + moved};
 }
 
 /// X = 1 for the O mode, 1 - Y at the right-hand cutoff, and 1 + Y at the left-hand one. Along the
@@ -88,15 +90,86 @@ Layers::Start Layers::start_at_fringe(double frequency) {
   return Start::impossible;
 }
 
+/// This takes most of an inversion's time, so its loops are made to vectorise.
 double Layers::path(double frequency) const {
+  constexpr std::size_t block = 64;
+  const double scale = 1 / (4 * pi * pi * frequency * frequency);
+  std::array<double, block + 1> n{index(points_.front(), frequency)};
   double sum = 0;
-  double a = index(points_.front(), frequency);
-  for (std::size_t i = 1; i < points_.size(); ++i) {
-    const double b = index(points_[i], frequency);
-    if (a + b > 0) sum += (points_[i].x - points_[i - 1].x) * (a * a + a * b + b * b) / (a + b);
-    a = b;
+  for (std::size_t first = 1; first < points_.size(); first += block) {
+    const std::size_t count = std::min(block, points_.size() - first);
+    const Point* points = &points_[first];
+    if (std::any_of(points, points + count, [](const Point& p) { return p.along_squared != 0; })) {
+      for (std::size_t i = 0; i < count; ++i) n[i + 1] = index(points[i], frequency);
+    } else {
+      const double y_scale = cutoff_ == Cutoff::o ? 0 : scale;
+#pragma omp simd
+      for (std::size_t i = 0; i < count; ++i) {
+        const double x = points[i].density * points[i].per_density * scale;
+        const double y_squared = points[i].across_squared * y_scale;
+        const double squared = 1 - x - x * y_squared / (1 - x - y_squared + 1e-300);
+        n[i + 1] = std::sqrt((squared + std::abs(squared)) / 2);
+      }
+    }
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < count; ++i) {
+      const double both = n[i] + n[i + 1];
+      sum += (points[i].x - points[i - 1].x) * (both - n[i] * n[i + 1] / (both + 1e-300));
+    }
+    n[0] = n[count];
   }
   return sum * 2 / 3;
+}
+
+void Layers::shift(double distance) {
+  for (Point& point : std::span(points_).subspan(1)) point.x += distance;
+}
+
+Layers Layers::across_field() const {
+  Layers layers = *this;
+  layers.is_across_ = true;
+  for (Point& point : layers.points_) point.across_squared += std::exchange(point.along_squared, 0);
+  return layers;
+}
+
+double Layers::reflecting_density(double x, double frequency) const {
+  return std::max(cutoff_density_at(at(x, frequency), frequency), 0.0);
+}
+
+std::vector<double> Layers::densities(std::span<const double> x) const {
+  std::vector<double> found(x.size(), points_.back().density);
+  for (std::size_t k = 0, i = 1; k < x.size(); ++k) {
+    while (i < points_.size() && points_[i].x <= x[k]) ++i;
+    if (i == points_.size()) break;
+    found[k] = std::lerp(points_[i - 1].density, points_[i].density,
+                         (x[k] - points_[i - 1].x) / (points_[i].x - points_[i - 1].x));
+  }
+  return found;
+}
+
+/// Each frequency crosses all of the known layers, so only those stay that bend N².
+void Layers::drop_straight_points(double frequency) {
+  constexpr double most_bend = 1e-5;
+  constexpr std::size_t most_merged = 64;
+  std::vector<double> squared(points_.size());
+  std::ranges::transform(points_, squared.begin(),
+                         [&](const Point& p) { return index_squared(p, frequency); });
+  std::vector<Point> kept{points_.front()};
+  for (std::size_t from = 0; from + 1 < points_.size();) {
+    std::size_t step = most_merged;
+    const auto is_straight = [&] {
+      if (from + step + 1 >= points_.size()) return false;
+      for (std::size_t i = 1; i < step; ++i) {
+        const double line = std::lerp(squared[from], squared[from + step],
+                                      static_cast<double>(i) / static_cast<double>(step));
+        if (!(std::abs(squared[from + i] - line) < most_bend)) return false;
+      }
+      return true;
+    };
+    while (step > 1 && !is_straight()) step /= 2;
+    kept.push_back(points_[from += step]);
+  }
+  points_ = std::move(kept);
 }
 
 Layers::Start Layers::start_known(double frequency) {
@@ -120,6 +193,7 @@ Layers::Start Layers::start_known(double frequency) {
     // In next to no plasma this is only the cyclotron layer, which the wave passes.
     if (point.density <= 1e-4 * cutoff_density(frequency) || meets_other_cutoff(frequency))
       return Start::other_cutoff;
+    drop_straight_points(frequency);
     if (is_opaque_from(i, frequency)) return Start::done;
     return cutoff_ == Cutoff::right ? Start::other_cutoff : Start::no_cutoff;
   }

@@ -14,8 +14,8 @@ class Layers {
  public:
   /// `plasma` must outlive the layers, and its electrons name the cutoff. Only `start_known` looks
   /// at its density.
-  explicit Layers(const PlasmaSamples& plasma)
-      : plasma_(plasma), cutoff_(plasma.electrons.cutoff) {}
+  explicit Layers(const PlasmaSamples& plasma, double field_scale = 1)
+      : plasma_(plasma), cutoff_(plasma.electrons.cutoff), field_scale_(field_scale) {}
 
   enum class Start { done, no_cutoff, other_cutoff, impossible };
 
@@ -38,6 +38,25 @@ class Layers {
   /// Its thickness may be negative, so that errors of either sign cancel. Returns false if no
   /// layer gives that path.
   [[nodiscard]] bool add(double frequency, double length);
+
+  /// Moves all layers inwards, and leaves their plasma as it is.
+  void shift(double distance);
+
+  /// The same layers for a wave that crosses the field at a right angle.
+  [[nodiscard]] Layers across_field() const;
+
+  /// The density at x that would reflect this frequency.
+  [[nodiscard]] double reflecting_density(double x, double frequency) const;
+
+  /// How far N² of a higher frequency is from zero at the last cutoff.
+  [[nodiscard]] double gap_to(double frequency) const {
+    return index_squared(points_.back(), frequency);
+  }
+
+  /// The density of the layers so far, at rising positions.
+  [[nodiscard]] std::vector<double> densities(std::span<const double> x) const;
+
+  [[nodiscard]] const PlasmaSamples& plasma() const { return plasma_; }
 
   /// The position and the density of the last cutoff.
   [[nodiscard]] double x() const { return points_.back().x; }
@@ -62,10 +81,13 @@ class Layers {
   [[nodiscard]] double index_squared(const Point& point, double frequency) const;
   [[nodiscard]] bool is_opaque_from(std::size_t node, double frequency) const;
   [[nodiscard]] double index(const Point& point, double frequency) const;
+  void drop_straight_points(double frequency);
   [[nodiscard]] bool lay_ramp(double edge, double cutoff, double frequency);
 
   const PlasmaSamples& plasma_;
   Cutoff cutoff_;
+  double field_scale_;
+  bool is_across_ = false;  ///< Whether the field is taken to have no part along the line of sight.
   std::vector<Point> points_;
 };
 

@@ -77,6 +77,18 @@ std::vector<Complex> LinearFit::solve() const {
   return unknowns;
 }
 
+std::vector<LinearFit::Term> spline_terms(std::size_t k, std::size_t count, double pieces) {
+  const double place = pieces * static_cast<double>(k) / static_cast<double>(count - 1);
+  const double piece = std::min(std::floor(place), pieces - 1);
+  const double s = place - piece;
+  const auto inner = [](double t) { return 4 - 6 * t * t + 3 * t * t * t; };
+  const auto first = static_cast<std::size_t>(piece);
+  return {{first, std::pow(1 - s, 3)},
+          {first + 1, inner(s)},
+          {first + 2, inner(1 - s)},
+          {first + 3, s * s * s}};
+}
+
 Minimum minimise(const std::function<Numbers(const Numbers&)>& residuals,
                  const std::function<Columns(const Numbers&)>& jacobian, const Numbers& start) {
   Problem problem{residuals, jacobian, std::ssize(residuals(start))};

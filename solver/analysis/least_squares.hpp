@@ -32,6 +32,10 @@ class LinearFit {
   std::vector<Complex> projections_;
 };
 
+/// The four cubic B-splines that are not zero at sample `k` of `count`, where the samples are cut
+/// into so many pieces. There are three more unknowns than pieces.
+std::vector<LinearFit::Term> spline_terms(std::size_t k, std::size_t count, double pieces);
+
 struct Minimum {
   std::vector<double> unknowns;
   bool converged = false;

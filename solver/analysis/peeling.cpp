@@ -7,6 +7,8 @@ namespace {
 
 /// A cutoff retreats if it does so by half a wavelength plus this many times its error.
 constexpr double retreat_margin = 3;
+/// This fraction of the frequency below a leap, the wave already feels what lies behind it.
+constexpr double tunnelled_fraction = 0.006;
 
 /// How far past its cutoff the wave feels a wall: 1.5 Airy lengths of the mean slope since `first`.
 double reach(const Knot& first, const Knot& knot) {
@@ -55,6 +57,7 @@ void peel(Layers layers, std::vector<Knot>& knots) {
   for (Knot& knot : knots) {
     const double path = (knot.phase - origin) / (2 * wavenumber(knot));
     if (layers.meets_other_cutoff(knot.frequency)) return;
+    if (&knot != &knots.front()) knot.fall = std::max(layers.gap_to(knot.frequency), 0.0);
     if (&knot != &knots.front() && !layers.add(knot.frequency, path)) return;
     knot.x = layers.x();
     knot.density = layers.density();
@@ -102,6 +105,10 @@ SoundKnots check_knots(const std::vector<Knot>& knots, double length, FarEnd far
     if (last.x - knots[checked.sound - 2].x < last.half_wavelength()) break;
     --checked.sound;
   }
+  if (checked.fault != Flag::inconsistent || checked.sound == count || checked.sound == 0)
+    return checked;
+  const double highest = (1 - tunnelled_fraction) * knots[checked.sound - 1].frequency;
+  while (checked.sound > 1 && knots[checked.sound - 1].frequency > highest) --checked.sound;
   return checked;
 }
 

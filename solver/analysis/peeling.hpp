@@ -16,6 +16,7 @@ struct Knot {
   double x = NAN;
   double density = NAN;
   double x_error = 0;
+  double fall = 0;  ///< Of N² across its layer.
 
   [[nodiscard]] double half_wavelength() const { return speed_of_light / frequency / 2; }
 };

@@ -3,40 +3,35 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "solver/analysis/demodulation.hpp"
-#include "solver/core/errors.hpp"
+#include "solver/core/spacing.hpp"
 
 namespace yeecho {
 namespace {
 
 using Numbers = std::vector<double>;
 
-constexpr double usual_width = 2e9;
-/// All bands together are between these numbers of windows wide.
-constexpr double fewest_windows = 5;
-constexpr double most_windows = 100;
-/// A window holds at least this many samples.
-constexpr double fewest_window_samples = 24;
-
 // As multiples of the window's width:
-/// the step of the results,
-constexpr double result_step = 1.0 / 20;
-/// the distance between the spectrogram's columns,
-constexpr double column_step = 1.0 / 8;
 /// the least echo that is not refused,
 constexpr double shortest_echo = 2;
 /// and the top of the band that is dropped, because the window is cut short there.
 constexpr double dropped_top = 0.25;
 
-/// Echoes are looked for up to this many round trips of light along the line of sight,
-constexpr double most_round_trips = 6;
-/// but over at least this many times 1 / width, so that most of the spectrogram shows the noise.
-constexpr double least_delays = 32;
+/// A first fringe that the user gives is taken to be off by this many Hz.
+constexpr double given_fringe_error = 2e7;
+
+// In units of 1 / width:
+/// a single detector's echo must be this far from its fold,
+constexpr double least_beat = 1;
+/// and an echo that fades more than `deepest_fading` must grow later by this much across the band.
+constexpr double least_rise = 0.3;
+constexpr double deepest_fading = 0.65;
 
 /// Bridges the gaps that are shorter than a window, and then drops the echoes that are.
 std::vector<bool> tidied(std::vector<bool> is_echo) {
-  const auto window = static_cast<std::size_t>(1 / column_step);
+  const auto window = static_cast<std::size_t>(1 / Layout::column_step);
   for (const bool kind : {false, true}) {
     for (std::size_t first = 0, end = 0; first < is_echo.size(); first = end) {
       while (end < is_echo.size() && is_echo[end] == is_echo[first]) ++end;
@@ -46,6 +41,15 @@ std::vector<bool> tidied(std::vector<bool> is_echo) {
     }
   }
   return is_echo;
+}
+
+/// A phase between its samples, by a parabola through the nearest three.
+double phase_at(const Numbers& phase, const Axis& axis, double frequency) {
+  const std::size_t k =
+      std::clamp<std::size_t>(axis.first_from(frequency - axis.step / 2), 1, axis.count - 2);
+  const double u = (frequency - axis.at(k)) / axis.step;
+  const double bend = std::clamp(u, -1.0, 1.0) * (phase[k + 1] - 2 * phase[k] + phase[k - 1]);
+  return phase[k] + u * (phase[k + 1] - phase[k - 1] + bend) / 2;
 }
 
 /// While f is being launched, f - rate × delay arrives, and the beat's phase exceeds that echo's by
@@ -59,7 +63,7 @@ Numbers as_arriving(const Numbers& phase, const Axis& frequency, std::span<const
       for (int pass = 0; pass < 2; ++pass)
         late = frequency.interpolate(
             delay, std::clamp(frequency.at(k) + band.rate * late, frequency.low, frequency.high()));
-      arriving[k] = frequency.interpolate(phase, frequency.at(k) + band.rate * late) -
+      arriving[k] = phase_at(phase, frequency, frequency.at(k) + band.rate * late) -
                     pi * band.rate * late * late;
     }
   }
@@ -72,112 +76,229 @@ Numbers steadied(Numbers errors) {
   Numbers variance(errors.size());
   for (std::size_t k = 0; k < errors.size(); ++k)
     variance[k] = std::isnan(errors[k]) ? 0 : errors[k] * errors[k];
-  variance = smoothed(variance, 1 / result_step);
+  variance = smoothed(variance, 1 / Layout::result_step);
   for (std::size_t k = 0; k < errors.size(); ++k)
     errors[k] = std::max(errors[k], std::sqrt(variance[k]));
   return errors;
 }
 
+/// From the median of the second differences over half a window, which a few peaks do not change.
+double roughness_of(const Echoes& echoes) {
+  const Numbers& delay = echoes.delay;
+  constexpr auto lag = static_cast<std::size_t>(0.5 / Layout::result_step);
+  Numbers bends{0};
+  for (std::size_t k = lag; k + lag < delay.size(); ++k) {
+    const double bend = std::abs(delay[k - lag] - 2 * delay[k] + delay[k + lag]);
+    if (echoes.flag[k] == Flag::good && std::isfinite(bend)) bends.push_back(bend);
+  }
+  std::ranges::sort(bends);
+  constexpr double median_of_normal = 0.674;
+  return bends[bends.size() / 2] / (median_of_normal * std::sqrt(6));
+}
+
+/// The phase of a delay in each column, on the frequencies of the results.
+Numbers rough_phase(const Numbers& delay, const Axis& columns, const Axis& frequency) {
+  const Numbers smooth = smoothed(delay, 1 / Layout::column_step);
+  Numbers rough(frequency.count);
+  for (std::size_t k = 0; k < frequency.count; ++k)
+    rough[k] = columns.interpolate(smooth, frequency.at(k));
+  return phase_of(rough, frequency);
+}
+
+/// Takes a simulated echo at as few samples as its delays allow, and reduces it as the chirps were.
+Probe probe_for(Layout layout, double start, double latest_echo) {
+  const double longest = 1.3 * latest_echo + 4 / layout.width;
+  layout.delays.count = std::max<std::size_t>(layout.delays.first_from(longest), 3);
+  const Axis samples =
+      Axis::spanning(layout.frequency.low, layout.frequency.high(),
+                     layout.frequency.step / std::ceil(longest * layout.frequency.step));
+  return {samples.values(), layout.width / 2, [=](std::vector<Complex> echo) {
+            const Chirps chirp{"", samples, {std::move(echo)}};
+            const Ridge ridge = follow_ridge(
+                spectrogram_of({&chirp, 1}, layout.columns, layout.delays, layout.width),
+                layout.width, layout.columns.first_from(start));
+            return Demodulator({&chirp, 1}, layout.frequency, layout.width)
+                .refine(rough_phase(ridge.delay, layout.columns, layout.frequency))
+                .phase;
+          }};
+}
+
+/// A single detector folds negative beats onto positive ones. The delay rises with the frequency,
+/// so up to where the ridge last nears a beat of zero, it may be such an image.
+double folded_below(std::span<const Chirps> bands, const Layout& layout, const Ridge& ridge) {
+  double highest = 0;
+  for (const Chirps& band : bands) {
+    for (std::size_t k = layout.columns.first_from(band.frequency.low);
+         band.fold && k < layout.columns.first_from(band.frequency.high()); ++k) {
+      if (ridge.is_echo[k] && ridge.delay[k] - *band.fold < least_beat / layout.width)
+        highest = layout.columns.at(k) + layout.width / 2;
+    }
+  }
+  return highest;
+}
+
+/// The same power against the frequency that arrives, in a chirp of this rate.
+Spectrogram as_arriving(const Spectrogram& launched, double rate) {
+  Spectrogram arriving = launched;
+  const Axis& columns = launched.frequency;
+  Numbers row(columns.count);
+  for (std::size_t d = 0; d < launched.delay.count; ++d) {
+    for (std::size_t k = 0; k < columns.count; ++k) row[k] = launched.column(k)[d];
+    for (std::size_t k = 0; k < columns.count; ++k) {
+      const double heard_at = columns.at(k) + rate * launched.delay.at(d);
+      arriving.power[k * launched.delay.count + d] =
+          heard_at >= columns.low && heard_at <= columns.high() ? columns.interpolate(row, heard_at)
+                                                                : 0;
+    }
+  }
+  return arriving;
+}
+
+/// Noise in a narrow band of beats fades fully, as few echoes do, and its delay does not rise.
+bool is_narrow_noise(const Demodulator::Echo& echo, const Ridge& ridge, double width) {
+  const auto third = std::ssize(ridge.delay) / 3;
+  const double rise = (std::reduce(ridge.delay.end() - third, ridge.delay.end()) -
+                       std::reduce(ridge.delay.begin(), ridge.delay.begin() + third)) /
+                      static_cast<double>(third);
+  return echo.fading > deepest_fading && rise < least_rise / width;
+}
+
+}  // namespace
+
 Spectrogram up_to(const Spectrogram& all, double longest) {
   Spectrogram part{all.frequency, all.delay, {}, all.chirps};
-  part.delay.count = all.delay.first_from(longest);
+  part.delay.count = std::max<std::size_t>(all.delay.first_from(longest), 1);
   for (std::size_t k = 0; k < all.frequency.count; ++k)
     std::ranges::copy(all.column(k).first(part.delay.count), std::back_inserter(part.power));
   return part;
 }
 
-}  // namespace
-
-double window_width(std::span<const Chirps> bands) {
-  double widest_step = bands.front().frequency.step;
-  for (std::size_t k = 1; k < bands.size(); ++k) {
-    const Axis& before = bands[k - 1].frequency;
-    const Axis& own = bands[k].frequency;
-    widest_step = std::max(widest_step, own.step);
-    if (own.low > before.low && own.high() > before.high()) continue;
-    throw InputError(bands[k].name,
-                     fmt::format("covers {:.5g} to {:.5g} GHz, which is not above the {:.5g} to "
-                                 "{:.5g} GHz of {}; give one file a band, in rising order",
-                                 own.low / 1e9, own.high() / 1e9, before.low / 1e9,
-                                 before.high() / 1e9, bands[k - 1].name));
-  }
-  const double whole = bands.back().frequency.high() - bands.front().frequency.low;
-  return std::clamp(std::max(usual_width, fewest_window_samples * widest_step),
-                    whole / most_windows, whole / fewest_windows);
-}
-
-Reduction reduce(std::span<const Chirps> bands, double depth,
+Reduction reduce(std::span<const Chirps> bands, const Layout& layout, const Search& search,
                  const std::optional<Band>& fringe_search) {
-  const double width = window_width(bands);
-  const double low = bands.front().frequency.low;
-  const double high = bands.back().frequency.high();
-  double longest = std::max(most_round_trips * 2 * depth / speed_of_light, least_delays / width);
-  for (const Chirps& band : bands) longest = std::min(longest, band.longest_delay());
-  const Axis delays = Axis::spanning(0, longest, 1 / (4 * width));
-  const Axis columns = Axis::spanning(low, high, column_step * width);
-  const Spectrogram spectrogram = spectrogram_of(bands, columns, delays, width);
-
-  Echoes echoes;
-  if (fringe_search) echoes.fringe = find_first_fringe(bands, *fringe_search, delays, width);
-  const double start = echoes.fringe ? echoes.fringe->frequency : low;
+  const auto& [width, columns, delays, frequency] = layout;
+  Reduction found{
+      {frequency.values(), {}, {}, {}}, {}, {}, {}, spectrogram_of(bands, columns, delays, width)};
+  Echoes& echoes = found.echoes;
+  if (search.first_fringe) {
+    echoes.fringe = {*search.first_fringe, given_fringe_error};
+  } else if (fringe_search) {
+    echoes.fringe = find_first_fringe(bands, *fringe_search, delays, width);
+  }
+  const double start = echoes.fringe ? echoes.fringe->frequency : frequency.low;
   const std::size_t first_column = columns.first_from(start);
-  const Ridge ridge = follow_ridge(spectrogram, width, first_column);
+  const Ridge ridge = follow_ridge(found.spectrogram, width, first_column, search.delays);
   const std::vector<bool> is_echo = tidied(ridge.is_echo);
   std::size_t clear = 0;
-  for (std::size_t k = 0; k < columns.count; ++k) clear += is_echo[k] && ridge.is_echo[k] ? 1 : 0;
-  if (static_cast<double>(clear) * column_step < shortest_echo) {
-    throw InputError(
+  for (std::size_t k = 0; k < columns.count; ++k) {
+    if (!is_echo[k] || !ridge.is_echo[k]) continue;
+    ++clear;
+    found.latest_echo = std::max(found.latest_echo, ridge.delay[k]);
+  }
+  if (static_cast<double>(clear) * Layout::column_step < shortest_echo) {
+    const auto [earliest, latest] = search.delays.value_or(std::pair(0.0, delays.high()));
+    throw NoEcho(
         bands.front().name,
-        fmt::format("shows no echo above its noise, at delays from 0 to {:.3g} ns; check the "
+        fmt::format("shows no echo above its noise, at delays from {:.3g} to {:.3g} ns; check the "
                     "columns, --q-sign and {}",
-                    longest * 1e9,
-                    bands.front().wall
+                    earliest * 1e9, latest * 1e9,
+                    search.delays ? "--delays"
+                    : bands.front().wall
                         ? "--reference-distance"
                         : "whether a waveguide adds its delay, which needs a --reference"));
   }
 
-  const Axis frequency = Axis::spanning(low, high, result_step * width);
-  const Numbers smooth = smoothed(ridge.delay, 1 / column_step);
-  Numbers rough(frequency.count);
-  for (std::size_t k = 0; k < frequency.count; ++k)
-    rough[k] = columns.interpolate(smooth, frequency.at(k));
-  rough = phase_of(rough, frequency);
+  const Numbers rough = rough_phase(ridge.delay, columns, frequency);
   const Demodulator demodulator(bands, frequency, width);
+  const double last = bands.back().frequency.high() - dropped_top * width;
   const auto finished = [&](const Numbers& phase) {
     Numbers kept = as_arriving(phase, frequency, bands);
     for (std::size_t k = 0; k < frequency.count; ++k) {
-      if (frequency.at(k) < start || frequency.at(k) > high - dropped_top * width) kept[k] = NAN;
+      if (frequency.at(k) < start || frequency.at(k) > last) kept[k] = NAN;
     }
     return kept;
   };
   Demodulator::Echo echo = demodulator.refine(rough);
-  echoes.frequency = frequency.values();
+  if (is_narrow_noise(echo, ridge, width))
+    throw NoEcho(bands.front().name,
+                 fmt::format("shows no echo above its noise. What lies at {:.3g} ns fades fully "
+                             "and does not grow later with the "
+                             "frequency, as noise in a narrow band of beats does; look for the "
+                             "echo elsewhere with --delays",
+                             1e9 * ridge.delay[columns.count / 2]));
   echoes.phase = finished(echo.phase);
   echoes.delay = delay_of(echoes.phase, frequency);
-  std::vector<Numbers> other_delays;
-  for (std::size_t part = 0; part < demodulator.jackknife().parts(); ++part) {
-    echoes.replicates.push_back(finished(demodulator.refine(rough, part).phase));
-    other_delays.push_back(delay_of(echoes.replicates.back(), frequency));
+  echoes.probe = probe_for(layout, start, found.latest_echo);
+  echoes.late_phase = rough_phase(ridge.lateness, columns, frequency);
+  echoes.chirps = bands.front().rows.size();
+  for (const Numbers& phase : demodulator.replicates(rough)) {
+    echoes.replicates.push_back(finished(phase));
+    found.delay_replicates.push_back(delay_of(echoes.replicates.back(), frequency));
   }
+  if (demodulator.jackknife().is_by_chirps())
+    echoes.with_more_noise = finished(demodulator.from_even_samples(rough));
+  found.folded_below = folded_below(bands, layout, ridge);
   for (std::size_t k = 0; k < frequency.count; ++k) {
     const std::size_t column = std::clamp(columns.first_from(frequency.at(k) - columns.step / 2),
                                           first_column, columns.count - 1);
-    echoes.flag.push_back(is_echo[column] && std::isfinite(echoes.delay[k]) ? Flag::good
-                                                                            : Flag::no_echo);
+    const bool is_heard =
+        is_echo[column] && std::isfinite(echoes.delay[k]) && frequency.at(k) > found.folded_below;
+    echoes.flag.push_back(is_heard ? Flag::good : Flag::no_echo);
   }
+  echoes.roughness = roughness_of(echoes);
   flag_delay_peaks(echoes, width);
   if (bands.front().wall) flag_bare_wall(echoes, *bands.front().wall);
-  Numbers delay_error = steadied(jackknife_errors(other_delays, frequency.count));
+  echoes.drift_phase = phase_of(demodulator.drift(echo.phase, echoes.flag), frequency);
+  found.delay_error = steadied(jackknife_errors(found.delay_replicates, frequency.count));
   // At the first fringe the delay peaks, and the window blurs that peak.
   for (std::size_t k = 0;
        k < frequency.count && echoes.fringe && frequency.at(k) < start + width / 2; ++k)
-    delay_error[k] =
-        std::hypot(delay_error[k],
+    found.delay_error[k] =
+        std::hypot(found.delay_error[k],
                    echoes.delay[k] * std::pow(1 - 2 * (frequency.at(k) - start) / width, 2) / 2);
-  const double shown =
-      std::max(1.2 * std::ranges::max(ridge.delay), 4 * depth / speed_of_light) + 4 / width;
-  return {std::move(echoes), std::move(other_delays), std::move(delay_error),
-          std::move(echo.amplitude), up_to(spectrogram, shown)};
+  found.amplitude = std::move(echo.amplitude);
+  return found;
+}
+
+std::pair<Reflection, Spectrogram> reduce_clean(std::span<const double> time,
+                                                const Channel& channel, double depth,
+                                                double full_echo) {
+  constexpr std::size_t steps = 200;
+  // The receiver's own error is a few times smaller than this fraction of a full echo.
+  constexpr double faintest_beat = 1e-3;
+  const double span = channel.frequency.back() - channel.frequency.front();
+  const Axis samples{std::min(channel.frequency.front(), channel.frequency.back()),
+                     std::abs(span) / static_cast<double>(time.size() - 1), time.size()};
+  const Axis results{samples.low, std::abs(span) / steps, steps + 1};
+  Chirps chirp{"", samples, {channel.co}, true, span / (time.back() - time.front())};
+  if (span < 0) std::ranges::reverse(chirp.rows.front());
+  const Layout layout({&chirp, 1}, depth, {});
+  const Spectrogram spectrogram = spectrogram_of({&chirp, 1}, results, layout.delays, layout.width);
+  // Without noise, the window needs to hold only one sample.
+  Demodulator::Echo echo =
+      Demodulator({&chirp, 1}, samples, 4 * samples.step).refine(Numbers(samples.count));
+  for (double& value : echo.phase) value += std::arg(chirp.rows.front().front());
+  const Numbers phase = as_arriving(echo.phase, samples, {&chirp, 1});
+
+  Reflection reflection{evenly_spaced(samples.low, samples.high(), results.count)};
+  for (const double frequency : reflection.frequency) {
+    // A slope over one step of the results averages the receiver's error away.
+    const double low = std::max(frequency - results.step / 2, samples.low);
+    const double high = std::min(frequency + results.step / 2, samples.high());
+    const double delay =
+        (phase_at(phase, samples, high) - phase_at(phase, samples, low)) / (2 * pi * (high - low));
+    const double heard_at = frequency + chirp.rate * delay;
+    const std::size_t near = std::min(samples.first_from(heard_at), samples.count - 1);
+    const bool is_heard = heard_at >= samples.low && heard_at <= samples.high() &&
+                          echo.amplitude[near] >= faintest_beat * full_echo;
+    const double own = is_heard ? phase_at(phase, samples, frequency) : NAN;
+    const std::size_t sample = span < 0 ? samples.count - 1 - near : near;
+    reflection.phase.push_back(own);
+    reflection.group_delay.push_back(is_heard ? delay : NAN);
+    reflection.co.push_back(samples.interpolate(echo.amplitude, heard_at) *
+                            Complex(std::cos(own), std::sin(own)));
+    reflection.cross.push_back(reflection.co.back() * channel.cross[sample] / channel.co[sample]);
+  }
+  return {std::move(reflection), as_arriving(spectrogram, chirp.rate)};
 }
 
 }  // namespace yeecho

@@ -49,7 +49,12 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
     "no_profile",
     "static_plasma",
     "short_record",
-    "negative_delays",
+    "bad_samples",
+    "zero_beat",
+    "changing_plasma",
+    "no_times",
+    "lost_profiles",
+    "wrong_field",
     "lone_fringe",
     "wrong_start",
     "missing_cases",
@@ -72,7 +77,7 @@ inline constexpr auto warning_codes = std::to_array<std::string_view>({
 
 /// Nothing gives these, but a stored config may name them.
 inline constexpr auto retired_warning_codes =
-    std::to_array<std::string_view>({"unfinished_echo", "sudden_change"});
+    std::to_array<std::string_view>({"unfinished_echo", "sudden_change", "negative_delays"});
 
 /// One of `warning_codes`. Any other literal does not compile.
 class WarningCode {

@@ -31,19 +31,13 @@ class Chirp final : public Waveform {
     return {tones().front().frequency(time)};
   }
 
-  [[nodiscard]] double ample_sample_rate(double round_trip, double passband) const override {
-    const double beat = std::abs(rate()) * round_trips_passed * round_trip;
-    return std::min(rounding_room * std::max(beat / passband, fewest_samples / sweep_time_),
-                    band().low);
+  [[nodiscard]] double ample_sample_rate() const override {
+    return std::min(fewest_samples / sweep_time_, band().low);
   }
 
  private:
-  /// Near the top of a profile an echo takes several times as long as light in vacuum.
-  static constexpr double round_trips_passed = 4;
   /// The analysis finds a delay at 201 frequencies, each from a few samples.
   static constexpr double fewest_samples = 500;
-  /// Rounding a rate down to 1, 2 or 5 times a power of ten loses up to this factor.
-  static constexpr double rounding_room = 2.5;
 
   [[nodiscard]] double rate() const { return (last_ - first_) / sweep_time_; }
 

@@ -28,7 +28,7 @@ std::vector<double> Waveform::typical_frequencies(std::size_t most) const {
   return evenly_spaced(band().low, band().high, most);
 }
 
-double Waveform::ample_sample_rate(double /*round_trip*/, double /*passband*/) const {
+double Waveform::ample_sample_rate() const {
   return std::min(band().low * rate_over_frequency, closest_spacing(tones()));
 }
 

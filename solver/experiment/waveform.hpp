@@ -72,9 +72,8 @@ class Waveform {
   /// Whether it goes on unchanged for ever, so that the run needs a duration of its own.
   [[nodiscard]] bool is_steady() const { return pulse() == nullptr && !duration(); }
 
-  /// A generous sample rate for an I/Q receiver that passes `passband` of that rate on each side of
-  /// a tone. `round_trip` is the scale of the delays.
-  [[nodiscard]] virtual double ample_sample_rate(double round_trip, double passband) const;
+  /// A sample rate that shows all of the signal of a plasma at rest, apart from any beat.
+  [[nodiscard]] virtual double ample_sample_rate() const;
 
   /// How long the tones take to fade in.
   [[nodiscard]] double fade_time() const;

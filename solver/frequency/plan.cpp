@@ -94,8 +94,10 @@ Plan make_plan(const Experiment& experiment, const Numerics& numerics) {
     plan.shift =
         probe_fluctuations(experiment, plan.preview, experiment.last_start() + end).shift();
   if (!is_pulse) {
-    const Sampling sampling = receiver_sampling(experiment, plan.preview.delays(), plan.shift,
-                                                numerics.chosen.least_sample_rate);
+    const Sampling sampling =
+        receiver_sampling(experiment, plan.preview.delays(), plan.shift,
+                          std::max(numerics.chosen.least_sample_rate,
+                                   rate_for_echoes(experiment, plan.preview.longest_delay)));
     plan.sample_rate = sampling.rate;
     plan.samples = count_samples(experiment, sampling.rate, end);
     plan.warnings = plan.warnings + sampling.warnings;

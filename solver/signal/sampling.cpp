@@ -69,7 +69,9 @@ double automatic_rate(const Experiment& experiment, std::span<const double> dela
   const Waveform& waveform = experiment.waveform();
   const double fastest_beat = std::max(steepest_slope(waveform) * std::ranges::max(delays),
                                        digitised_beat(experiment, delays));
-  double rate = round_rate(waveform.ample_sample_rate(round_trip(experiment), passband));
+  double rate = round_rate(waveform.ample_sample_rate());
+  if (kind == AutomaticRate::ample && waveform.duration())
+    least = std::max(least, waveform.ample_sample_rate() * (1 - rounding));
   if (kind == AutomaticRate::thrifty)
     rate = std::min(rate, round_rate(fewest_thrifty_samples / experiment.end_time().value()));
   const double fastest = fastest_sample_rate(waveform);
@@ -120,6 +122,13 @@ Warnings check_shift(const Experiment& experiment, double rate, double shift) {
 }
 
 }  // namespace
+
+double rate_for_echoes(const Experiment& experiment, double longest_delay) {
+  // A wave that bounces once more between two layers is twice as late.
+  constexpr double margin = 2;
+  return margin * steepest_slope(experiment.waveform()) * longest_wait(experiment, longest_delay) /
+         passband;
+}
 
 double fastest_sample_rate(const Waveform& waveform) {
   return std::min(waveform.band().low, closest_spacing(waveform.tones()));

@@ -19,6 +19,10 @@ double longest_wait(const Experiment& experiment, double delay);
 /// A faster receiver could not separate the tones, or would be faster than the wave.
 double fastest_sample_rate(const Waveform& waveform);
 
+/// A rate that passes the beat of every echo, if rays foresee none later than this. It is 0 for
+/// steady tones.
+double rate_for_echoes(const Experiment& experiment, double longest_delay);
+
 struct Sampling {
   double rate = 0;
   Warnings warnings = {};

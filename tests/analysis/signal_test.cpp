@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "solver/analysis/beat.hpp"
+#include "solver/analysis/reduction.hpp"
 #include "solver/analysis/spectrum.hpp"
 #include "solver/analysis/statistics.hpp"
 #include "solver/core/constants.hpp"
@@ -53,11 +53,10 @@ Reception chirp_through_plasma(double first, double last) {
 TEST(Beat, GivesTheDelayOfTheFrequencyArriving) {
   for (const auto& [first, last] : {std::pair{30e9, 60e9}, std::pair{60e9, 30e9}}) {
     const Reception reception = chirp_through_plasma(first, last);
-    const Beat beat(reception);
-    const Reflection echo = beat.reflection();
-    const Spectrogram spectrogram = beat.spectrogram(10e-9);
-    const std::vector<double> delays = spectrogram.delay.values();
-    const std::vector<double>& power = spectrogram.power;
+    Reflection echo;
+    Spectrogram spectrogram;
+    std::tie(echo, spectrogram) = reduce_clean(reception.time, reception.channels.front(), 0.5);
+
     const auto phase_error = [&](std::size_t k) {
       return echo.phase[k] - pi * std::pow(echo.group_delay[k], 2) / dispersion;
     };
@@ -66,9 +65,10 @@ TEST(Beat, GivesTheDelayOfTheFrequencyArriving) {
       EXPECT_NEAR(echo.group_delay[k], delay_at(echo.frequency[k]), 1e-15);
       EXPECT_NEAR(phase_error(k), phase_error(100),
                   1e-6);  // Rounding of 2000 phases of 1000 rad, and interpolation.
-      const double* row = &power[k * delays.size()];
-      const double* ridge = std::max_element(row, row + delays.size());
-      EXPECT_NEAR(delays[ridge - row], echo.group_delay[k], 0.6 * delays[1]);  // The nearest bin.
+      const auto column = spectrogram.column(k);
+      const auto ridge = std::ranges::max_element(column);
+      EXPECT_NEAR(spectrogram.delay.at(ridge - column.begin()), echo.group_delay[k],
+                  0.6 * spectrogram.delay.step);  // The nearest bin.
       EXPECT_NEAR(*ridge, 1, 0.1);  // The delay's change within a window spreads the rest.
     }
     // The echo of the chirp's end arrives after the record.

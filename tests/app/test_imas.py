@@ -288,7 +288,9 @@ def test_bad_entries(yeecho):
     yeecho.refuses(*changed("psi", np.transpose), saying=["psi", "21 in R by 29 in Z"])
     yeecho.refuses(*changed("dim1", np.square), saying=["dim1", "even steps"])
     words = write(yeecho, {"equilibrium": entry_of()["equilibrium"]})
-    yeecho.refuses(*words, "--time", 1, saying=["no core_profiles/profiles_1d", "--profiles"])
+    assert "no profiles" in yeecho(*words, "--time", 1).stdout
+    assert "density_m3" not in load(yeecho)["plasma"]
+    (yeecho.folder / "c.json").unlink()
     file = yeecho.folder / "entry.json"
     file.write_text(file.read_text()[:5000])
     yeecho.refuses(*words, saying=["cut short"])

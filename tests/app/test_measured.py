@@ -256,8 +256,10 @@ def test_arrays_and_hdf5_give_what_a_table_does(yeecho):
     assert_close(stored["profile/x"][good], table["profile/x"][good], atol=1e-9)
     with h5py.File(yeecho.folder / "lab.h5", "r+") as file:
         file["signal/Q"][()] = -burst[1].imag
-    config = plasma_config() | {"instrument": {"reference_delay_s": 12e-9}}
-    assert "[negative_delays]" in analysis(yeecho, "lab.h5", "--config", config)["said"]
+    save_table(yeecho.folder / "band_wall.csv", wall[0], wall[1].conj())
+    other = analysis(yeecho, "lab.h5", "--reference", "band_wall.csv", "--config", plasma_config())
+    assert "sign of Q is -" in other["said"]
+    assert_same(other["profile/x"][good], stored["profile/x"][good])
     with pytest.raises(api.InputError, match="unequal length"):
         api.signal(burst[0][0], [burst[1][0], burst[1][1, :-1]])
     with pytest.raises(api.InputError, match=r"^signal 1: .* unit"):
@@ -352,17 +354,39 @@ def test_a_clean_band_may_hold_the_first_fringe(yeecho, low):
     assert np.all(error[good] < 2 * found["profile/x_error"][good])
 
 
-def test_real_chirps_give_what_two_other_reductions_found():
+def real_chirps(field=1.661, which=slice(None)):
     if not MEASURED.is_dir():
         pytest.skip(f"there is no {MEASURED}")
     raw = pytest.importorskip("scipy.io").loadmat(MEASURED / "raw_xmode_burst.mat")
-    expected = json.loads((MEASURED / "expected.json").read_text())
     config = {
         "grid": {"length_m": 0.5},
-        "plasma": {"density_m3": "7e19 * x", "magnetic_field_T": {"z": "1.661 * 2.2 / (2.2 - x)"}},
-        "source": {"type": "pulse", "band_hz": [40e9, 68e9], "polarization": "X"},
+        "plasma": {"magnetic_field_T": {"z": f"{field} * 2.2 / (2.2 - x)"}},
+        "source": {"polarization": "X"},
     }
-    found = api.analyze(api.signal(raw["frequency"].ravel(), raw["signal"]), config=config)
+    return api.analyze(api.signal(raw["frequency"].ravel(), raw["signal"][which]), config=config)
+
+
+def test_a_wrong_field_never_narrows_the_bars_of_real_chirps():
+    bars = [float(real_chirps(1.661 * more).profile.x_error.median()) for more in (1, 1.005)]
+    with pytest.warns(api.YeechoWarning, match="wrong_field"):
+        wrong = real_chirps(1.661 * 1.02)
+    assert wrong.attrs["first_fringe_hz"] == pytest.approx(46.55e9, abs=0.2e9)  # As below.
+    assert bars[0] < bars[1] < wrong.profile.x_error.median()
+
+
+@pytest.mark.filterwarnings("ignore::yeecho.YeechoWarning")
+def test_each_real_chirp_alone_agrees_with_the_burst():
+    burst = real_chirps().profile
+    for chirp in range(10):
+        alone = real_chirps(which=chirp).profile
+        off = (abs(alone.x - burst.x) / alone.x_error).dropna("frequency")
+        assert off.size > 0.6 * burst.x.count()  # The rest fades.
+        assert np.mean(off < 2) > 0.9
+
+
+def test_real_chirps_give_what_two_other_reductions_found():
+    found = real_chirps()
+    expected = json.loads((MEASURED / "expected.json").read_text())
     # Those two differ by 0.15 ns and 1.2 mm, and a fringe that is 0.2 GHz off moves all by 5 mm.
     assert found.attrs["first_fringe_hz"] == pytest.approx(expected["first_fringe_hz"], abs=0.2e9)
     delay = found.delay.group_delay.interp(frequency=expected["frequency_hz"]).values

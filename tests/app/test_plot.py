@@ -122,7 +122,7 @@ def test_refusals_leave_no_file(yeecho):
     (yeecho.folder / "old.png").write_text("an older figure")
     yeecho.refuses("plot", "result.h5", "-o", "old.png", saying=["--force"])
     yeecho.refuses("plot", "result.h5", "-o", "figure.doc", saying=[".png"])
-    yeecho.refuses("plot", "case.json", saying=["case.json", "HDF5"])
+    yeecho.refuses("plot", "old.png", saying=["old.png", "HDF5"])
 
     (yeecho.folder / "bare").mkdir()
     (yeecho.folder / "bare/xarray.py").write_text("raise ImportError")
@@ -176,3 +176,54 @@ def test_a_film_of_the_wave(yeecho, config, frames):
 def test_a_film_needs_a_wave(yeecho):
     yeecho("run", pulse(output={"snapshots": 0}))
     yeecho.refuses("plot", "result.h5", "-o", "wave.gif", saying=["output.snapshots=100"])
+
+
+def test_a_config_shows_its_cutoffs_with_the_band(yeecho):
+    config = pulse(plasma={"magnetic_field_T": {"z": 0.5}}, antenna={"r_m": 2})
+    yeecho("plot", config, "-o", "design.png")
+    assert (yeecho.folder / "design.png").stat().st_size > 1e4
+    axes = api.plot(config).axes[0]
+    top = {line.get_label(): line.get_ydata()[-1] for line in axes.lines}
+    plasma, half = (3e19 / 0.01240443) ** 0.5 / 1e9, 27.99249 / 4
+    # The density at the end of the grid is within 5e-5 of its top.
+    assert top["O cutoff"] == pytest.approx(plasma, rel=1e-4)
+    assert top["X cutoff, right-hand"] == pytest.approx(np.hypot(plasma, half) + half, rel=1e-4)
+    assert top["X cutoff, left-hand"] == pytest.approx(np.hypot(plasma, half) - half, rel=1e-4)
+    assert top["2 × cyclotron"] == pytest.approx(4 * half, rel=1e-6)
+    assert "Band, O mode" in axes.get_legend_handles_labels()[1]
+    assert axes.get_xlabel() == "Major radius R (m)"
+
+
+@pytest.mark.parametrize(
+    ("plasma", "units"),
+    [
+        (
+            {"density_m3": "(H + s * max(x - p, 0)) * (1 + tanh((x - p) / w)) / 2"},
+            {"h": "m⁻³", "s": "m⁻⁴", "p": "m", "w": "m"},
+        ),
+        (
+            {"density_m3": "n / 2 * exp(-(x / w)^2) + 8e19 * (x - p - 0.02)"},
+            {"n": "m⁻³", "w": "m", "p": "m"},
+        ),
+        (
+            {"density_m3": "n * x / 0.2", "magnetic_field_T": {"z": "b * r / (r - x)"}},
+            {"b": "T", "r": "m"},
+        ),
+        ({"density_m3": "x > p ? n : 0"}, {}),
+    ],
+)
+def test_a_fit_shows_the_units_that_its_formulas_imply(plasma, units):
+    from yeecho.figures.parameter_units import parameter_units
+
+    assert parameter_units({"plasma": plasma}) == units
+
+
+@pytest.mark.filterwarnings("ignore::yeecho.YeechoWarning")
+def test_absorbed_layers_look_different():
+    config = ROOT / "tests/reference/accuracy/second_harmonic.json"
+    band = {"source.band_hz": [66e9, 71e9], "solver": "frequency"}
+    data = api.analyze(api.run(config, overrides=band))
+    lost = data.profile.density.where(data.profile.cyclotron_loss > 3) / 1e19
+    marked = {line.get_marker(): line.get_ydata() for line in api.plot(data).axes[0].lines}
+    assert np.isin(marked["x"], lost).all()
+    assert not np.isin(marked["o"], lost).any()

@@ -15,6 +15,7 @@ TRUE = {"height": 2.8e19, "position": 0.12, "width": 0.016, "slope": 5e19}
 START = {"height": 3.6e19, "position": 0.11, "width": 0.011, "slope": 6.5e19}
 BANDS = {"O": [18e9, 53e9], "X": [50e9, 92e9]}
 REPEATS = 3
+BURST, PROFILES = 8, 200
 
 
 def burst(polarization: str, chirps: int) -> Config:
@@ -87,6 +88,34 @@ def analysis(runner: Runner) -> Iterator[Line]:
     few, many = (analysed(runner, "X", chirps)[1] for chirps in (12, 120))
     yield Line("`analyze`, a table of 12 chirps of 3000 samples, s", [few], [0.5])
     yield Line("120 chirps over 12, time of the whole command", [many / few], [12])
+
+
+def discharge(runner: Runner) -> Iterator[Line]:
+    """One simulated burst, repeated with new noise, stands for a discharge."""
+    config = burst("X", BURST)
+    config |= {"output": {"sample_rate_hz": 2e8}, "instrument": {}}
+    config["source"]["band_hz"] = [54e9, 86e9]
+    run = runner.runs(config, "cpu", tolerance=None)[0]
+    shot, path = runner.scratch / "discharge.h5", runner.scratch / "profiles.h5"
+    rng = np.random.default_rng(0)
+    with h5py.File(shot, "w") as file:
+        file["signal/frequency"] = run.read("signal/frequency")[0]
+        file["signal/start_time"] = 25e-6 * np.arange(BURST * PROFILES)
+        for name in ("signal/I", "signal/Q"):
+            clean = np.tile(run.read(name), (PROFILES, 1))
+            file[name] = (clean + rng.normal(0, 0.22, clean.shape)).astype("f4")
+    options = "--config", saved(runner, "burst", config), "--burst", str(BURST)
+    seconds = best_seconds(runner, "analyze", shot, *options, "-o", path)
+    with h5py.File(path) as file:
+        profile = file["profile"]
+        error = (profile["x"][()] - profile["x_true"][()])[profile["density"][()] > 1e18]
+    require_below(float(np.sqrt(np.mean(error**2))), 3e-3, "the rms error of the cutoffs in m")
+    yield Line(
+        f"`analyze --burst {BURST}`, chirps of 2000 samples, ms a profile",
+        [1e3 * seconds / PROFILES],
+        [25],
+        [5],
+    )
 
 
 def fit(runner: Runner) -> Iterator[Line]:

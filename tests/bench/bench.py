@@ -74,6 +74,7 @@ PARTS: dict[str, dict[str, Row]] = {
         "cpu-plane-threads": plane_rows.all_cores,
         "meep-plane": plane_rows.meep,
         "cpu-analysis": analysis_rows.analysis,
+        "cpu-discharge": analysis_rows.discharge,
         "cpu-fit": analysis_rows.fit,
     },
 }

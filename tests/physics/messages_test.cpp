@@ -244,13 +244,13 @@ TEST(Messages, TheAutomaticSampleRateOfAChirpPassesItsBeats) {
     more.insert(more.begin(), {"source.type=fmcw", "source.sweep_time_s=" + sweep_time});
     return plan_of(plain_ramp, more);
   };
-  // Four round trips of 5 ns beat at 0.32 GHz, and that rate needs no raising.
-  EXPECT_EQ(chirp("1e-6", {}).timeline.sample_rate, 2e9);
+  // The delays of up to 2 ns beat at 32 MHz, so 500 samples in the chirp are enough.
+  EXPECT_EQ(chirp("1e-6", {}).timeline.sample_rate, 5e8);
 
-  // On a plateau just under its cutoff, the wave takes far more than four round trips.
+  // On a plateau just under its cutoff, the wave is late, and the rate passes twice its beat.
   const Plan slow = chirp("1e-6", {"plasma.density_m3=1.984e19+2.5e20*max(x-0.2,0)"});
-  EXPECT_GT(0.3 * slow.timeline.sample_rate, 1.6e16 * slow.preview.rays.front().delay);
-  EXPECT_EQ(slow.timeline.sample_rate, 5e9);
+  EXPECT_GT(0.3 * slow.timeline.sample_rate, 2 * 1.6e16 * slow.preview.rays.front().delay);
+  EXPECT_EQ(slow.timeline.sample_rate, 1e10);
 
   // Here the beats need more than 20 GHz, the highest round rate below the band.
   const Plan fast = chirp("5e-9", {});

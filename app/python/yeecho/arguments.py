@@ -66,8 +66,9 @@ def flags(unit: str = "1", /, **options: object) -> list[str]:
     ]
 
 
-def band(name: str, ends: object) -> list[str]:
-    return [f"--{name}", *map(str, plain(ends, name, "Hz"))]
+def ends(name: str, pair: object, unit: str = "Hz") -> list[str]:
+    """A flag with the two ends of a range, if that is given."""
+    return [] if pair is None else [f"--{name}", *map(str, plain(pair, name, unit))]
 
 
 def output(path: PathLike, force: bool) -> list[str]:

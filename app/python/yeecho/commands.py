@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 
 from . import arguments, files
-from .arguments import Config, case, flags, operand
+from .arguments import Config, case, ends, flags, operand
 from .errors import InputError, YeechoWarning
 from .files import Data, PathLike
 from .measured import Signal
@@ -110,15 +110,28 @@ def analyze(
     q_sign: Literal["+", "-"] | None = None,
     edge: float | None = None,
     cold: bool = False,
+    field_error: float | None = None,
+    imas: PathLike | None = None,
+    burst: int | None = None,
+    stride: int | None = None,
+    band: tuple[float, float] | None = None,
+    window: float | None = None,
+    delays: tuple[float, float] | None = None,
+    first_fringe: float | None = None,
+    threads: int | None = None,
     force: bool = False,
 ) -> Data:
     """Analyses a result, a sweep, or measured chirps: one file or `signal` for each band.
 
-    A measurement needs a `config`. `edge` and `reference_distance` are in metres.
+    A measurement needs a `config`. `burst` gives a profile from each so many chirps. Lengths,
+    frequencies and delays are in m, Hz and s.
     """
     words, text = case(config, overrides, "--config=")
     words += flags("m", reference_distance=reference_distance, edge=edge)
-    words += flags(cutoff=cutoff, q_sign=q_sign)
+    words += flags(cutoff=cutoff, q_sign=q_sign, field_error=field_error, imas=imas)
+    words += flags(burst=burst, stride=stride, threads=threads)
+    words += flags("Hz", window=window, first_fringe=first_fringe)
+    words += ends("band", band) + ends("delays", delays, "s")
     with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
         words += _paths(result, folder, "signal")
         words += [f"--reference={path}" for path in _paths(reference, folder, "reference")]
@@ -145,7 +158,7 @@ def fit(
     """
     words, text = case(config, overrides, "--config=")
     words += flags(free=(free if isinstance(free, str) else ",".join(free)) or None, knots=knots)
-    words += [word for ends in omit for word in arguments.band("omit", ends)]
+    words += [word for band in omit for word in ends("omit", band)]
     return _produce(["fit", *map(_stored, _listed(analyses)), *words], text, output, force)
 
 
@@ -199,6 +212,7 @@ def import_shot(
     polarization: Literal["O", "X"] | None = None,
     cutoff: Literal["right", "left"] | None = None,
     band: tuple[float, float] | None = None,
+    first_fringe: bool = False,
     sol_decay: float | None = None,
     frequency: float | Sequence[float] | None = None,
     two_d: bool = False,
@@ -219,7 +233,7 @@ def import_shot(
             for tone in np.ravel(arguments.plain(frequency, "frequency", "Hz"))
         ]
     words += flags(side=side, polarization=polarization, cutoff=cutoff)
-    words += [] if band is None else arguments.band("band", band)
+    words += ends("band", band) + ["--first-fringe"] * first_fringe
     with tempfile.TemporaryDirectory(prefix="yeecho-") as folder:
         path = Path(folder, "config.json") if output is None else Path(output)
         call(["import", *words, *arguments.output(path, force)], warn=True)
@@ -235,7 +249,7 @@ def export(
     dd_version: str | None = None,
     force: bool = False,
 ) -> None:
-    """Writes a result or an analysis as IMAS netCDF. `overrides` may place the antenna."""
+    """Writes IMAS netCDF, or the profiles as .csv. `overrides` may place the antenna."""
     words = case(None, overrides)[0] + flags(dd_version=dd_version)
     call(["export", _stored(source), *words, *arguments.output(output, force)], warn=True)
 

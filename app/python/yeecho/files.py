@@ -28,7 +28,7 @@ class Data:
     """One file. Each group is an xarray.Dataset: `data.reflection`, or `data["reflection"]`."""
 
     path: Path
-    kind: Literal["result", "sweep", "analysis", "fit"]
+    kind: Literal["result", "sweep", "analysis", "fit", "config"]
     attrs: dict[str, Any]
     config: dict[str, Any]
     warnings: list[str]

@@ -45,20 +45,30 @@ class Setup:
             point.r, point.z, point.phi = r, self.z, 0.0
 
 
-def _column(values: Any) -> Any:
-    """The values of the one time."""
-    return np.asarray(values, float)[:, None]
+def _columns(values: xr.DataArray) -> Any:
+    """One column for each time."""
+    return np.atleast_2d(values.values).astype(float).T
+
+
+def _ever(is_known: xr.DataArray) -> Any:
+    """At which frequencies something is known at any time."""
+    return _columns(is_known).any(axis=1)
 
 
 def _fill_layers(ids: Any, channel: Any, profile: xr.Dataset, setup: Setup) -> None:
-    seen = profile.isel(frequency=profile.flag.values == 0)
+    seen = profile.isel(frequency=_ever(profile.flag == 0))
     if seen.sizes["frequency"] == 0:
         return
-    r = _column(setup.radius(seen.x.values))
+    r = _columns(setup.radius(seen.x))
     for place in (ids, channel):
-        place.position.r, place.position.z = r, np.full_like(r, setup.z)
-        place.n_e.data = _column(seen.density)
-    channel.cut_off_frequency = _column(seen.frequency)
+        position = place.position
+        position.r, position.z = r, np.full_like(r, setup.z)
+        if "x_error" in seen:
+            position.r_error_upper = position.r_error_lower = _columns(seen.x_error)
+        if "psi_n" in seen:
+            position.rho_pol_norm = np.sqrt(np.maximum(_columns(seen.psi_n), 0))
+        place.n_e.data = _columns(seen.density)
+    channel.cut_off_frequency = np.broadcast_to(_columns(seen.frequency), r.shape).copy()
 
 
 def _profile(factory: Any, data: Data, setup: Setup) -> Any:
@@ -68,14 +78,19 @@ def _profile(factory: Any, data: Data, setup: Setup) -> Any:
     echo = data["delay" if "delay" in data else "reflection"].sortby("frequency")
     if "phase" not in echo:
         raise InputError(f"{data.path}: is from an older yeecho and has no phase; analyse again")
-    echo = echo.isel(frequency=np.isfinite(echo.phase.values + echo.amplitude.values))
+    echo = echo.isel(frequency=_ever((echo.phase + echo.amplitude).notnull()))
     if echo.sizes["frequency"] == 0:
         raise InputError(f"{data.path}: has no echo at any frequency, so nothing to export")
 
     ids = factory.new("reflectometer_profile")
     ids.ids_properties.comment = PROFILE_COMMENT
     ids.ids_properties.homogeneous_time = 1
-    ids.time = [0.0]
+    if "time" in echo and echo.time.attrs["units"] != "s":
+        raise InputError(
+            f"{data.path}: counts chirps and has no times, which IMAS needs; "
+            "analyse a signal with times, or export a .csv"
+        )
+    ids.time = echo.time.values if "time" in echo else [0.0]
     ids.type = "radar" if is_pulse else "frequency_swept"
     ids.channel.resize(1)
     channel = ids.channel[0]
@@ -85,7 +100,7 @@ def _profile(factory: Any, data: Data, setup: Setup) -> Any:
     channel.mode = setup.mode
     setup.fill_sight(channel.line_of_sight_emission)
     channel.frequencies = echo.frequency.values
-    channel.phase.data, channel.amplitude.data = _column(echo.phase), _column(echo.amplitude)
+    channel.phase.data, channel.amplitude.data = _columns(echo.phase), _columns(echo.amplitude)
     if setup.sweep_time > 0:
         channel.sweep_time = setup.sweep_time
     if "profile" in data:

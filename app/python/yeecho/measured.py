@@ -18,18 +18,25 @@ class Signal:
 
     frequency: NDArray[np.float64]
     iq: NDArray[np.complex128]
+    start_time: NDArray[np.float64] | None = None
 
     def save(self, path: Path) -> None:
-        """Writes HDF5 with /signal. As for a table, the analysis finds the sign of Q."""
+        """Writes HDF5 with /signal. The analysis finds the sign of Q."""
         root = netCDF4.Dataset("image", "w", memory=0)  # On a disk it would need a lock.
         group = root.createGroup("signal")
-        group.setncattr("q_sign", "unknown")
         axes = ("channel", "time")
         for axis, size in zip(axes, self.iq.shape, strict=True):
             group.createDimension(axis, size)
-        columns = {"frequency": self.frequency, "I": self.iq.real, "Q": self.iq.imag}
-        for name, values in columns.items():
-            group.createVariable(name, "f8", axes)[:] = values
+        is_shared = bool((self.frequency == self.frequency[0]).all())
+        columns = {
+            "frequency": (axes[1:], self.frequency[0]) if is_shared else (axes, self.frequency),
+            "I": (axes, self.iq.real),
+            "Q": (axes, self.iq.imag),
+            "start_time": (axes[:1], self.start_time),
+        }
+        for name, (own_axes, values) in columns.items():
+            if values is not None:
+                group.createVariable(name, "f8", own_axes)[:] = values
         Path(path).write_bytes(root.close())
 
 
@@ -49,10 +56,11 @@ def _numbers(name: str, values: ArrayLike, kinds: str) -> NDArray[Any]:
     return np.where(getattr(array, "mask", False), np.nan, np.asarray(array))
 
 
-def signal(frequency: ArrayLike, iq: ArrayLike) -> Signal:
+def signal(frequency: ArrayLike, iq: ArrayLike, start_time: ArrayLike | None = None) -> Signal:
     """One band. `iq` is I + iQ, or I alone, with one row for each chirp.
 
-    `frequency` is in Hz. It is one row for all chirps, or one row for each.
+    `frequency` is in Hz. It is one row for all chirps, or one row for each. `start_time` is
+    the time of each chirp, in s.
     """
     for row in [frequency, *(frequency if isinstance(frequency, list | tuple) else ())]:
         require_unit("frequency", row, "Hz")
@@ -62,4 +70,12 @@ def signal(frequency: ArrayLike, iq: ArrayLike) -> Signal:
             f"frequency: has the shape {np.shape(frequency)}, and iq has {samples.shape}; "
             "give one frequency for each sample, and one row of iq for each chirp"
         )
-    return Signal(np.broadcast_to(hertz, samples.shape).astype(float), samples.astype(complex))
+    require_unit("start_time", start_time, "s")
+    times = None if start_time is None else _numbers("start_time", start_time, "iuf").ravel()
+    if times is not None and times.size != len(samples):
+        raise InputError(
+            f"start_time: has {times.size} values, and there are {len(samples)} chirps; "
+            "give one time for each"
+        )
+    hertz = np.broadcast_to(hertz.astype(float), samples.shape)
+    return Signal(hertz, samples.astype(complex, copy=False), times)

@@ -165,8 +165,9 @@ Band launched_band(const Experiment& experiment, double start, double end) {
 
 Timeline receiver_timeline(const Experiment& experiment, const Preview& preview,
                            const Choices& chosen, double shift) {
-  const auto [rate, warnings] =
-      receiver_sampling(experiment, preview.delays(), shift, chosen.least_sample_rate);
+  const auto [rate, warnings] = receiver_sampling(
+      experiment, preview.delays(), shift,
+      std::max(chosen.least_sample_rate, rate_for_echoes(experiment, preview.longest_delay)));
   const double record_end = experiment.end_time().value();
   const double lead = usual_lead(experiment, preview, rate);
   const Tone first = experiment.waveform().tones().front();

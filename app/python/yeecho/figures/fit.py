@@ -25,6 +25,7 @@ from .curves import (
     spread,
     verbatim,
 )
+from .parameter_units import parameter_units
 
 COLOURS = (ORANGE, BLUE, "#2a9d5c", "#9b4dca")
 MOST_NAMED = 8
@@ -53,7 +54,11 @@ def profile(axes: Axes, data: Data) -> None:
     found = data.parameters
     if "x" not in found and found.sizes["parameter"] <= MOST_NAMED:
         rows = zip(found["name"].values, found["value"].values, found["error"].values, strict=True)
-        text = "\n".join(f"{name} = {value:.5g} ± {sigma:.2g}" for name, value, sigma in rows)
+        units = parameter_units(data.config)
+        text = "\n".join(
+            f"{name} = {value:.5g} ± {sigma:.2g} {units.get(name.lower(), '')}".strip()
+            for name, value, sigma in rows
+        )
         axes.text(0.98, 0.03, verbatim(text), ha="right", size=11, transform=axes.transAxes)
 
 

@@ -4,7 +4,7 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator
 
 from .. import files
+from ..arguments import Config
 from ..errors import InputError
 from ..files import Data, PathLike
 from . import (
     analysis,
     animation,
+    design,
+    discharge,
     doppler,
     ensemble,
     fit,
     plane,
     plasma,
+    recovered,
     signals,
     transmission,
     wave,
@@ -69,6 +73,16 @@ def doppler_panels(data: Data) -> list[Panel]:
 
 
 def panels_of(data: Data) -> list[Panel]:
+    if data.kind == "config":
+        return [design.frequencies, *[design.density] * bool(data.line.density_m3.any())]
+    has_flux = "profile" in data and "psi_n" in data.profile and "cases" not in data
+    if "burst" in data.attrs and "profile" in data:
+        return [
+            discharge.density,
+            discharge.profiles,
+            discharge.layer,
+            *[discharge.profiles_on_flux] * has_flux,
+        ]
     if data.kind == "fit":
         return [fit.profile, fit.delays, fit.residuals]
     if "doppler" in data:
@@ -115,10 +129,14 @@ def panels_of(data: Data) -> list[Panel]:
         (passes, [transmission.amplitude, transmission.phase, transmission.polarization]),
         (transmission.loses_power(data), [transmission.power]),
         (signals.is_absorbed(data), [signals.cyclotron_loss]),
-        ("profile" in data, [analysis.profile]),
+        ("profile" in data, [recovered.profile]),
+        (has_flux, [recovered.profile_on_flux]),
         ("spectrogram" in data and "cases" not in data, [analysis.spectrogram]),
         ("delay" in data and ("cases" in data or "spectrogram" not in data), [signals.delay]),
-        ("profile" in data, [analysis.error]),
+        (
+            "profile" in data,
+            [recovered.error_bars if recovered.is_measured(data) else recovered.error],
+        ),
         ("delay" in data and "profile" not in data, [signals.amplitude]),
         ("spectrum" in data, [analysis.spectrum, analysis.phase_spectrum]),
         ("correlation" in data, [analysis.correlation]),
@@ -126,11 +144,15 @@ def panels_of(data: Data) -> list[Panel]:
     return [panel for present, panels in wanted if present for panel in panels]
 
 
-def read(path: PathLike) -> Data:
+def read(path: Config) -> Data:
     """Reads only the groups that the figure shows, since the others may be large."""
+    if isinstance(path, Mapping) or Path(path).suffix.lower() == ".json":
+        return design.read(path)
     outline = files.open(path, ["cases", "ensemble", "doppler"])
     if "ensemble" in outline and "doppler" not in outline:
         return outline
+    if "burst" in outline.attrs:
+        return files.open(path, ["profile"])
     groups = ["cases", "reflection", "receiver", "transmission", "cyclotron"]
     groups += ["delay", "profile", "spectrum", "correlation", "doppler"]
     if "cases" not in outline:
@@ -192,9 +214,7 @@ def animated(data: Data, output: PathLike) -> Figure:
     return figure
 
 
-def draw(
-    source: Data | PathLike, output: PathLike | None, file_format: str | None = None
-) -> Figure:
+def draw(source: Data | Config, output: PathLike | None, file_format: str | None = None) -> Figure:
     data = source if isinstance(source, Data) else read(source)
     if output is not None and (file_format or Path(output).suffix[1:].lower()) == "gif":
         return animated(data, output)
