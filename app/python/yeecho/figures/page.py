@@ -128,7 +128,6 @@ def panels_of(data: Data) -> list[Panel]:
         (single and "bistatic" in data, [plane.bistatic]),
         (passes, [transmission.amplitude, transmission.phase, transmission.polarization]),
         (transmission.loses_power(data), [transmission.power]),
-        (signals.is_absorbed(data), [signals.cyclotron_loss]),
         ("profile" in data, [recovered.profile]),
         (has_flux, [recovered.profile_on_flux]),
         ("spectrogram" in data and "cases" not in data, [analysis.spectrogram]),
@@ -138,6 +137,7 @@ def panels_of(data: Data) -> list[Panel]:
             [recovered.error_bars if recovered.is_measured(data) else recovered.error],
         ),
         ("delay" in data and "profile" not in data, [signals.amplitude]),
+        (signals.is_absorbed(data), [signals.cyclotron_loss]),
         ("spectrum" in data, [analysis.spectrum, analysis.phase_spectrum]),
         ("correlation" in data, [analysis.correlation]),
     ]
