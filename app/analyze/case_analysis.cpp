@@ -15,9 +15,6 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-/// An echo that has lost more dB than this may be the absorbing layer's, and not the cutoff's.
-constexpr double hiding_loss = 10;
-
 /// The inversion tells by an echo's amplitude whether it comes from a cutoff.
 void make_up_for(const CyclotronLoss& lost, Reflection& reflection) {
   for (std::size_t k = 0; k < lost.loss.size(); ++k) {

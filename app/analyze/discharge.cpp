@@ -44,10 +44,11 @@ std::vector<double> burst_times(const Measurement& measurement, std::size_t chir
   if (findings.counts_chirps) {
     findings.warnings.push_back(
         {"no_times", file.name,
-         fmt::format("{}, so the axis of time counts the chirps from 0; give /signal/start_time, "
-                     "or a column such as \"time [s]\"",
-                     of_chirps.empty() ? "has no times that can be read"
-                                       : "has times that do not rise from chirp to chirp")});
+         of_chirps.empty()
+             ? "has no times, so the axis of time counts the chirps from 0; give "
+               "/signal/start_time, or a column such as \"time [s]\""
+             : "has times that do not rise from chirp to chirp, so the axis of time counts the "
+               "chirps from 0; sort the chirps, and give each its time in the discharge"});
     of_chirps.resize(file.count);
     std::iota(of_chirps.begin(), of_chirps.end(), 0.0);
   }

@@ -73,6 +73,27 @@ CyclotronLoss loss_on_the_way(const Inversion& found, const Numbers& frequency,
   return lost;
 }
 
+/// Returns whether there was any echo that may be the absorbing layer's.
+bool flag_absorbed(const CyclotronLoss& lost, Echoes& echoes) {
+  bool has_any = false;
+  for (std::size_t k = 0; k < lost.loss.size(); ++k) {
+    if (!(lost.loss[k] > hiding_loss)) continue;
+    echoes.flag[k] = Flag::no_echo;
+    has_any = true;
+  }
+  return has_any;
+}
+
+std::string why_no_fringe(const std::optional<Band>& search, const Axis& band) {
+  if (!search) return ", and its field rises too little inwards to place a first fringe";
+  return fmt::format(
+      ", and the chirps show no first fringe at {}, where its field would put one; check the field "
+      "and {}",
+      in_gigahertz(*search),
+      band.low > search->high - 1e9 ? "whether the band can begin lower"
+                                    : "the calibration, or give --first-fringe");
+}
+
 /// What only the user can set right.
 Warnings doubts_about(const Inversion& found, const Reduction& reduction, std::size_t chirps,
                       const Assumptions& assumptions) {
@@ -164,23 +185,26 @@ void add_measurement(std::span<const Chirps> bands, const Layout& layout,
   const bool is_tilted = experiment.source.direction.is_tilted();
   if (!echoes.fringe && !assumptions.edge && !has_density(plasma) && !is_tilted &&
       !experiment.instrument)
-    throw InputError("--edge",
-                     fmt::format("is needed, since the config has no density{}, so nothing tells "
-                                 "where the plasma begins; give "
-                                 "that distance from the antenna in m{}",
-                                 seeks_fringe ? " and the chirps show no first fringe" : "",
-                                 seeks_fringe ? ", or --first-fringe" : ""));
+    throw InputError(
+        "--edge",
+        fmt::format("is needed, since the config has no density{}. It is the distance in m from "
+                    "the antenna to where the plasma begins",
+                    seeks_fringe ? why_no_fringe(fringe_search(plasma), layout.frequency) : ""));
   report.findings.window.add(layout.width);
   add_reduction(reduction, layout.width, experiment.length, detail, report);
   if (refuses_tilt(experiment.source, report)) return;
 
-  const Inversion found = invert(echoes, plasma, mode, experiment.far_end, assumptions);
+  Inversion found = invert(echoes, plasma, mode, experiment.far_end, assumptions);
+  CyclotronLoss lost;
+  if (is_hot_and_magnetised(plasma)) lost = loss_on_the_way(found, echoes.frequency, plasma, mode);
+  if (!assumptions.cold && plasma.electrons.model == ElectronModel::relativistic &&
+      flag_absorbed(lost, reduction.echoes))
+    found = invert(echoes, plasma, mode, experiment.far_end, assumptions);
   if (echoes.fringe) report.findings.first_fringe.add(echoes.fringe->frequency);
   report.warnings =
       report.warnings + doubts_about(found, reduction, bands.front().rows.size(), assumptions);
   add_profile(found, echoes.frequency, experiment, plasma, assumptions, report);
-  if (is_hot_and_magnetised(plasma))
-    add_cyclotron_loss(loss_on_the_way(found, echoes.frequency, plasma, mode), report);
+  if (!lost.loss.empty()) add_cyclotron_loss(lost, report);
 }
 
 }  // namespace yeecho

@@ -72,6 +72,12 @@ Chirps read_chirps(const SignalFile& file, std::size_t first, std::size_t end, s
                      spikes == 1 ? "a sample is" : fmt::format("{} samples are", spikes),
                      spikes == 1 ? "its" : "their", spikes == 1 ? "" : "the first ", first_spike,
                      spikes == 1 ? "was" : "were")});
+  if (const std::vector<std::size_t> loud = remove_loud_chirps(recording.chirps); !loud.empty())
+    warnings.push_back(
+        {"bad_samples", file.name,
+         fmt::format("chirp number {} is far louder than the others{}, and was left out",
+                     loud.front() + 1,
+                     loud.size() > 1 ? fmt::format(", like {} more", loud.size() - 1) : "")});
   return on_even_steps(std::move(recording), shared);
 }
 
@@ -79,13 +85,14 @@ Chirps read_chirps(const SignalFile& file, std::size_t first, std::size_t end, s
 Chirps read_pilot(const SignalFile& file) {
   const std::size_t stride = (file.count + pilot_chirps - 1) / pilot_chirps;
   Warnings reported_later;
-  for (std::size_t first = 0;; ++first) {
+  for (std::size_t first = 1; first < std::min(stride, most_pilots); ++first) {
     try {
       return read_chirps(file, first, file.count, stride, std::nullopt, reported_later);
     } catch (const InputError&) {
-      if (first + 1 >= std::min(stride, most_pilots)) throw;
+      continue;
     }
   }
+  return read_chirps(file, 0, file.count, stride, std::nullopt, reported_later);
 }
 
 }  // namespace

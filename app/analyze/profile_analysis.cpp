@@ -46,7 +46,11 @@ void warn_of_flags(const std::vector<std::int64_t>& flags, const Numbers& freque
   for (const FlagAdvice& advice : flag_advice) {
     const Flag flag = advice.flag;
     const auto first = std::ranges::find(flags, static_cast<int>(flag));
-    if (first == flags.end()) continue;
+    // A band may well begin below the first fringe.
+    const auto good = std::ranges::find(flags, static_cast<int>(Flag::good));
+    if (first == flags.end() || (flag == Flag::other_cutoff && good != flags.end() &&
+                                 std::find(good, flags.end(), *first) == flags.end()))
+      continue;
     report.warnings.push_back(
         {advice.code, "/profile",
          fmt::format("{} of the cutoffs, from {:.4g} GHz, are NaN: {}", count(flag),

@@ -27,7 +27,7 @@ void describe(const FitSummary& summary, const Console& console) {
 }  // namespace
 
 Exit fit_command(const FitOptions& options, Console console) {
-  const ConfigFile config = options.config.read();
+  const ConfigFile config = options.config.read({.may_lack_parts = true});
   console.ignore(config.at(0).ignored_warnings);
   options.output.protect(config);
   defer_stop_requests();

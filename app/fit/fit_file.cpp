@@ -241,7 +241,9 @@ FitSummary write_fit(const FitRequest& request, const ConfigFile& config, const 
     observations.push_back(read_observation(path, start.experiment, omitted, summary.warnings));
 
   const auto changed = [&](const Overrides& overrides) {
-    return ConfigFile(start.resolved, config.name(), {}, overrides, read_frames).single();
+    return ConfigFile(start.resolved, config.name(), {}, overrides, read_frames,
+                      {.may_lack_parts = true})
+        .single();
   };
   std::optional<FreeForm> form;
   if (request.knots) {

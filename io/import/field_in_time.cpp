@@ -50,7 +50,8 @@ FieldOnLine FieldInTime::at(std::optional<double> time, Warnings& warnings) {
   if (time && times_.size() > 1 && std::abs(inside - *time) > 1e-6 * std::abs(inside))
     warnings.push_back(
         {"other_time", "--imas",
-         fmt::format("its equilibrium runs from {:g} to {:g} s, so the nearest slice is taken",
+         fmt::format("its equilibrium runs from {:g} to {:g} s, so the nearest slice is taken; if "
+                     "that is far off, check the unit of the chirps' times",
                      times_.front(), times_.back())});
   const auto later = std::ranges::lower_bound(times_, inside);
   Slice found = slice_at(*later);

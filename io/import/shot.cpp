@@ -65,8 +65,8 @@ Shot read_shot(const ShotFiles& files) {
   }
   if (!files.profiles && (!entry || (!files.equilibrium && !entry->has("core_profiles")))) {
     const Equilibrium& equilibrium = shot.equilibrium.value();
-    shot.description = fmt::format("The field alone, imported from {} ({})", equilibrium.name(),
-                                   equilibrium.data().format);
+    shot.description =
+        fmt::format("Equilibrium from {} ({})", equilibrium.name(), equilibrium.data().format);
     shot.warnings = shot.warnings + equilibrium.warnings();
     return shot;
   }

@@ -50,21 +50,15 @@ std::vector<RecordedChirp> split(const RecordedChirp& all, std::vector<std::size
   return chirps;
 }
 
-/// Only profiles in time need these, so a column that cannot be read is no fault of the table.
+/// The time in each of these rows. There are none without that column.
 std::vector<double> times_in(const TableReader& table, const std::vector<std::size_t>& rows) {
+  const std::optional<Column> time = table.find(Quantity::time);
+  if (!time) return {};
   std::vector<double> all;
-  try {
-    const std::optional<Column> time = table.find(Quantity::time);
-    if (!time) return {};
-    table.read({*time}, [&](std::span<const double> row, const Lines&) { all.push_back(row[0]); });
-  } catch (const InputError&) {
-    return {};
-  }
-  std::vector<double> times;
-  for (const std::size_t row : rows) {
-    if (row >= all.size()) return {};
-    times.push_back(all[row]);
-  }
+  table.read({*time}, [&](std::span<const double> row, const Lines&) { all.push_back(row[0]); });
+  std::vector<double> times(rows.size());
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    times[k] = rows[k] < all.size() ? all[rows[k]] : NAN;
   return times;
 }
 
@@ -113,9 +107,10 @@ SignalTable parse_signal_table(const TextFile& file, WithTimes with_times) {
   for (std::size_t k = 0; k < chirps.size(); ++k) chirps[k].number = k;
   Warnings warnings = table.warnings();
   for (Warning& warning : warnings) warning.key = file.name;
-  return {{file.name, std::move(chirps)},
-          std::move(warnings),
-          with_times == WithTimes::yes ? times_in(table, first_rows) : std::vector<double>()};
+  // If this threw inside the braces below, GCC 12 would destroy the chirps twice.
+  std::vector<double> times =
+      with_times == WithTimes::yes ? times_in(table, first_rows) : std::vector<double>();
+  return {{file.name, std::move(chirps)}, std::move(warnings), std::move(times)};
 }
 
 }  // namespace yeecho::importing

@@ -25,7 +25,7 @@ constexpr double wall_frequencies_fraction = 0.9;
 
 }  // namespace
 
-void flag_delay_peaks(Echoes& echoes, double width) {
+void flag_delay_peaks(Echoes& echoes, double width, bool may_hide) {
   const std::vector<double>& frequency = echoes.frequency;
   const auto place_of = [&](double value) -> std::size_t {
     return std::ranges::lower_bound(frequency, value) - frequency.begin();
@@ -49,10 +49,12 @@ void flag_delay_peaks(Echoes& echoes, double width) {
           std::min(delay - before, delay - after) > least_height / width) ||
         std::isnan(before + after))
       continue;
+    const bool returns = after < (1 + returned_fraction) * before + echoes.chance_step();
+    if (!returns && !may_hide) continue;
     const std::size_t end = place_of(frequency[k] + blurred_window_fraction * width);
     for (std::size_t i = place_of(frequency[k] - blurred_window_fraction * width); i < end; ++i)
       echoes.flag[i] = Flag::no_echo;
-    if (after < (1 + returned_fraction) * before + echoes.chance_step()) continue;
+    if (returns) continue;
     std::ranges::replace(std::span(echoes.flag).subspan(end), Flag::good, Flag::hidden);
   }
 }

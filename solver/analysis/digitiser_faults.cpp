@@ -16,6 +16,9 @@ using Samples = std::vector<Complex>;
 constexpr double spike_power = 36;
 constexpr std::ptrdiff_t spike_reach = 24;
 
+/// A loud chirp has this many times the power of three quarters of its burst.
+constexpr double loud_power = 25;
+
 /// A baseline is a cubic spline with this many pieces across the band.
 constexpr double baseline_pieces = 6;
 /// The echo is too near to it if this fraction of the other power fits into three times as many.
@@ -124,6 +127,24 @@ std::vector<std::size_t> remove_spikes(Samples& samples) {
     spikes.push_back(k);
   }
   return spikes;
+}
+
+std::vector<std::size_t> remove_loud_chirps(std::vector<RecordedChirp>& chirps) {
+  const auto power_of = [](const RecordedChirp& chirp) {
+    return power_between(chirp.iq, Samples(chirp.iq.size(), mean_value(chirp.iq)));
+  };
+  std::vector<double> powers(chirps.size());
+  std::ranges::transform(chirps, powers.begin(), power_of);
+  std::ranges::sort(powers);
+  const double most = loud_power * powers[powers.size() * 3 / 4 - (powers.size() > 2 ? 1 : 0)];
+  std::vector<std::size_t> loud;
+  if (!(powers.back() > most)) return loud;
+  std::erase_if(chirps, [&](const RecordedChirp& chirp) {
+    const bool is_loud = power_of(chirp) > most;
+    if (is_loud) loud.push_back(chirp.number);
+    return is_loud;
+  });
+  return loud;
 }
 
 std::optional<Samples> baseline_of(const Chirps& chirps) {

@@ -10,6 +10,9 @@ namespace yeecho {
 /// value, by their mean. Returns the indices of those samples.
 std::vector<std::size_t> remove_spikes(std::vector<Complex>& samples);
 
+/// Removes the chirps that have many times the power of most. Returns their numbers.
+std::vector<std::size_t> remove_loud_chirps(std::vector<RecordedChirp>& chirps);
+
 /// The part of the signal that changes slowly with the frequency, and is the same in all chirps.
 /// It is empty if it is negligible, and there is none if the echo's own beat is too slow to tell.
 std::optional<std::vector<Complex>> baseline_of(const Chirps& chirps);

@@ -56,7 +56,8 @@ std::vector<double> jackknife_errors(const std::vector<std::vector<double>>& rep
 /// Where the wave just passes a peak or a plateau of the density, its delay has a peak that a
 /// window of this width cannot follow. What comes after it may be a valley or the wall, so that is
 /// flagged as hidden. If the delay soon returns to what it was, the peak only counts as a gap.
-void flag_delay_peaks(Echoes& echoes, double width);
+/// Other peaks are left alone unless the plasma `may_hide` something.
+void flag_delay_peaks(Echoes& echoes, double width, bool may_hide);
 
 /// Flags all echoes if they are those of a wall at this distance, seen through little or no plasma.
 void flag_bare_wall(Echoes& echoes, double distance);

@@ -103,6 +103,7 @@ Numbers hidden_phase(const Echoes& echoes, std::span<const Knot> knots, const Nu
   std::vector<Knot> profile(knots.begin(), knots.end());
   for (std::size_t k = 0; const double place : never_falling(x)) profile[k++].x = place;
   Numbers phase;
+  phase.reserve(echoes.frequency.size());
   double sum = 0, last = 0;
   for (const double frequency : echoes.frequency) {
     const double width = std::max(plateau_width * frequency, echoes.probe ? echoes.probe->blur : 0);

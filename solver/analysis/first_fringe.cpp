@@ -13,14 +13,21 @@ namespace {
 constexpr double dip_width = 0.25;
 /// the distance between its columns,
 constexpr double column_spacing = 0.025;
-/// how far behind a dip the power is compared with it,
+/// and how far behind a dip the power is compared with it.
 constexpr double climb_reach = 1.5;
-/// the scatter that a jackknife misses, since the choice of a column is not smooth,
-constexpr double unseen_scatter = 0.005;
-/// and the least error of a fringe.
-constexpr double least_error = 0.05;
-/// A single chirp has none to compare with, and gets this one.
-constexpr double lone_error = 0.125;
+
+// The density at a fringe is not quite zero, whatever the window. In Hz, these are
+/// the least error of a fringe,
+constexpr double least_error = 1e8;
+/// that of a single chirp, which has none to compare with,
+constexpr double lone_error = 2.5e8;
+/// and that of one that the user gives.
+constexpr double given_error = 2e7;
+/// The slow echoes next to it scatter the profile as much as this shift would. A jackknife misses
+/// that, since it keeps the ridge.
+constexpr double unseen_scatter = 1.4e7;
+/// A window wider than this many Hz makes the first two errors grow with it.
+constexpr double widest_sharp_window = 2e9;
 
 /// The fringe lies where the power has climbed this fraction of the way out of the dip.
 constexpr double climbed_fraction = 0.25;
@@ -80,6 +87,8 @@ std::vector<Chirps> part_of(std::span<const Chirps> bands, std::size_t first, st
 
 }  // namespace
 
+Fringe given_fringe(double frequency) { return {frequency, given_error, unseen_scatter}; }
+
 std::optional<Fringe> find_first_fringe(std::span<const Chirps> bands, const Band& search,
                                         const Axis& delays, double width) {
   const Band within{std::max(search.low, bands.front().frequency.low),
@@ -90,21 +99,21 @@ std::optional<Fringe> find_first_fringe(std::span<const Chirps> bands, const Ban
   const Axis columns = Axis::spanning(within.low, last, column_spacing * width);
   const Axis rows = Axis::spanning(delays.low, delays.high(), delays.step / dip_width / 2);
   const std::size_t count = std::min(bands.front().rows.size(), most_fringe_parts);
-  std::vector<Spectrogram> parts;
+  std::vector<Spectrogram> parts(count);
   for (std::size_t part = 0; part < count; ++part)
-    parts.push_back(spectrogram_of(part_of(bands, part, count), columns, rows, dip_width * width));
+    parts[part] = spectrogram_of(part_of(bands, part, count), columns, rows, dip_width * width);
   const auto without = [&](std::size_t part) {
     return end_of_dip(peak_power(parts, part), columns, within, width);
   };
   const std::optional<double> frequency = without(count);
   if (!frequency) return std::nullopt;
-  if (count == 1) return Fringe{*frequency, lone_error * width, lone_error * width};
-  std::vector<std::vector<double>> replicates;
+  const double blur = std::max(width / widest_sharp_window, 1.0);
+  if (count == 1) return Fringe{*frequency, lone_error * blur, lone_error * blur};
+  std::vector<std::vector<double>> replicates(count);
   for (std::size_t part = 0; part < count; ++part)
-    replicates.push_back({without(part).value_or(within.low)});
-  const double scatter =
-      std::hypot(jackknife_errors(replicates, 1).front(), unseen_scatter * width);
-  return Fringe{*frequency, std::max(least_error * width, scatter), scatter};
+    replicates[part] = {without(part).value_or(within.low)};
+  const double scatter = std::hypot(jackknife_errors(replicates, 1).front(), unseen_scatter);
+  return Fringe{*frequency, std::max(least_error * blur, scatter), scatter};
 }
 
 }  // namespace yeecho

@@ -16,6 +16,8 @@ struct Fringe {
   double scatter = 0;  ///< The part of the error that differs from one burst to the next.
 };
 
+Fringe given_fringe(double frequency);
+
 /// Just below the fringe, the upper-hybrid resonance absorbs the wave (Budden 1961). This finds the
 /// end of that dip in the echo's power, among the frequencies of `search`. `width` is that of the
 /// spectrogram's window.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "solver/core/errors.hpp"
 
@@ -32,6 +33,8 @@ constexpr double peeled_floor = 0.02;
 /// The scan for a start takes so many steps of this factor, up and down.
 constexpr int scan_steps = 8;
 constexpr double scan_factor = 1.4;
+/// It takes a step that leaves less than this fraction of the misfit.
+constexpr double scan_gain = 0.7;
 /// A jackknife may come out too low by chance, so this fraction of each point's error is added.
 constexpr double uncorrelated_fraction = 0.3;
 /// So many cutoffs anchor a fit of the right-hand cutoff.
@@ -92,7 +95,12 @@ class Fitter {
           "there are only {} averaged delays for {} unknowns; fit fewer, or add a measurement",
           delay_rows_, scales_.size()));
     }
-    if (!family.is_free_form()) family_.start = scanned(family.start);
+    if (!family.is_free_form()) {
+      for (std::size_t round = 0; round < 2 * scales_.size(); ++round) {
+        const Numbers better = scanned(family_.start);
+        if (std::exchange(family_.start, better) == better) break;
+      }
+    }
     const Models start = models_of(family_.start);
     for (std::size_t i = 0; i < scales_.size() && !family.is_free_form(); ++i)
       scales_[i] = scale_of(i, start.front());
@@ -206,12 +214,12 @@ class Fitter {
   }
 
   /// A pedestal that starts far from its place feels no pull towards it. So this tries multiples of
-  /// each parameter, and makes the one change that helps most, if that halves the misfit.
+  /// each parameter, and makes the one change that helps most, if that helps clearly.
   [[nodiscard]] Numbers scanned(const Numbers& start) const {
     const Residuals residuals =
         guarded([this](const Numbers& values) { return off_peeled(values); }, 1);
     Numbers best = start;
-    double least = sum_of_squares(off_peeled(start)) / 2;
+    double least = scan_gain * sum_of_squares(off_peeled(start));
     for (std::size_t i = 0; i < start.size(); ++i) {
       for (int step = -scan_steps; step <= scan_steps; ++step) {
         Numbers other = start;

@@ -3,9 +3,11 @@
 namespace yeecho {
 namespace {
 
-/// The hot phase is smooth, so it is found at this many frequencies, on this many nodes.
-constexpr std::size_t hot_frequencies = 25;
+/// The hot phase is found on this many nodes, and first at this many frequencies.
 constexpr std::size_t found_nodes = 513;
+constexpr std::size_t hot_frequencies = 9;
+/// More are added where it bends by more radians than this, as it does next to a harmonic.
+constexpr double most_hot_bend = 0.2;
 /// Each round leaves about a third of the error before it. So many radians move a layer by 0.1 mm.
 constexpr double settled_phase = 0.15;
 constexpr int most_rounds = 10;
@@ -63,21 +65,30 @@ Echoes without_hot_phase(Echoes echoes, const PlasmaSamples& known, bool starts_
     while (std::isnan(found.x[last])) --last;
 
     const HotLine line(plasma, mode, false);
-    const std::vector<double> knots =
-        evenly_spaced(frequency[first], frequency[last], hot_frequencies);
-    std::vector<double> phases(knots.size());
-    std::ranges::transform(knots, phases.begin(), [&](double at) {
-      return trace_hot(line, at, WithDelay::no).value.real();
-    });
+    const HotCurve curve(
+        evenly_spaced(frequency[first], frequency[last], hot_frequencies),
+        [&](double at) { return trace_hot(line, at, WithDelay::no); },
+        [&](const HotRay& below, const HotRay& middle, const HotRay& above) {
+          return std::abs((below.value + above.value - 2.0 * middle.value).real()) <
+                     most_hot_bend ||
+                 above.frequency - below.frequency < 2 * (frequency[1] - frequency[0]) ||
+                 loss_of(below.value) > hiding_loss;
+        });
+    std::vector<double> knots, phases;
+    for (const HotRay& ray : curve.knots()) {
+      knots.push_back(ray.frequency);
+      phases.push_back(ray.value.real());
+    }
     const Table hot("", knots, phases);
-    const double step = (knots[1] - knots[0]) / 100;
+    const double step = 1e-5 * (knots.back() - knots.front());
     const double origin = hot.at(frequency[first]) - removed[first];
     double change = 0;
     for (std::size_t k = 0; k < frequency.size(); ++k) {
       const double inside = std::clamp(frequency[k], knots.front(), knots.back() - step);
       const double delay = (hot.at(inside + step) - hot.at(inside)) / (2 * pi * step);
       const double phase = hot.at(inside) + 2 * pi * (frequency[k] - inside) * delay;
-      if (std::isfinite(found.x[k]))
+      if (std::isfinite(found.x[k]) &&
+          loss_of(curve.knots()[curve.gap_at(inside).below].value) < hiding_loss)
         change = std::max(change, std::abs(phase - removed[k] - origin));
       echoes.phase[k] -= phase - removed[k];
       for (std::vector<double>& replicate : echoes.replicates) replicate[k] -= phase - removed[k];

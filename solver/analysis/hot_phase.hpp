@@ -7,6 +7,9 @@
 
 namespace yeecho {
 
+/// An echo that has lost more dB than this may be the absorbing layer's, and not the cutoff's.
+inline constexpr double hiding_loss = 10;
+
 /// The known plasma with the density that an inversion found, from its first good layer on.
 /// `starts_known` keeps the known density in front of that one. It is empty without two layers.
 PlasmaSamples plasma_found(const Cutoffs& found, const PlasmaSamples& known, bool starts_known);

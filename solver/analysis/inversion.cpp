@@ -158,16 +158,14 @@ Inversion inversion_of(const Attempt& attempt, double field_error) {
 }
 
 /// One pass with thick layers, and without errors.
-Cutoffs sketch(const Echoes& echoes, const PlasmaSamples& plasma, FarEnd far_end,
-               std::optional<double> edge) {
+Cutoffs sketch(const Echoes& echoes, const PlasmaSamples& plasma, std::optional<double> edge) {
   Cutoffs found{Numbers(echoes.flag.size(), NAN), Numbers(echoes.flag.size(), NAN)};
   const LayerPass pass(echoes, plasma, edge, echoes.flag);
   if (!pass.has_start()) return found;
   const std::vector<Knot> knots = pass.peeled(echoes.phase, {.thicker = 16});
-  const std::size_t sound = check_knots(knots, plasma.x.back(), far_end, false).sound;
   for (const std::size_t k : pass.places()) {
-    if (sound == 0 || echoes.frequency[k] > knots[sound - 1].frequency) break;
     const Knot knot = knot_at(knots, echoes.frequency[k]);
+    if (!(knot.x < plasma.x.back())) break;
     found.x[k] = knot.x;
     found.density[k] = knot.density;
   }
@@ -203,7 +201,7 @@ Inversion invert(Echoes echoes, PlasmaSamples plasma, Mode mode, FarEnd far_end,
   if (!plasma.mass.empty() && plasma.electrons.model == ElectronModel::relativistic) {
     const bool starts_known = !edge && !echoes.fringe;
     echoes = without_hot_phase(std::move(echoes), plasma, starts_known,
-                               [&](const Echoes& of) { return sketch(of, plasma, far_end, edge); });
+                               [&](const Echoes& of) { return sketch(of, plasma, edge); });
   }
   return inversion_of(*best_attempt(echoes, plasma, far_end, edge), assumptions.field_error);
 }

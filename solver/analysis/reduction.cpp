@@ -19,9 +19,6 @@ constexpr double shortest_echo = 2;
 /// and the top of the band that is dropped, because the window is cut short there.
 constexpr double dropped_top = 0.25;
 
-/// A first fringe that the user gives is taken to be off by this many Hz.
-constexpr double given_fringe_error = 2e7;
-
 // In units of 1 / width:
 /// a single detector's echo must be this far from its fold,
 constexpr double least_beat = 1;
@@ -180,7 +177,7 @@ Reduction reduce(std::span<const Chirps> bands, const Layout& layout, const Sear
       {frequency.values(), {}, {}, {}}, {}, {}, {}, spectrogram_of(bands, columns, delays, width)};
   Echoes& echoes = found.echoes;
   if (search.first_fringe) {
-    echoes.fringe = {*search.first_fringe, given_fringe_error};
+    echoes.fringe = given_fringe(*search.first_fringe);
   } else if (fringe_search) {
     echoes.fringe = find_first_fringe(bands, *fringe_search, delays, width);
   }
@@ -222,8 +219,8 @@ Reduction reduce(std::span<const Chirps> bands, const Layout& layout, const Sear
     throw NoEcho(bands.front().name,
                  fmt::format("shows no echo above its noise. What lies at {:.3g} ns fades fully "
                              "and does not grow later with the "
-                             "frequency, as noise in a narrow band of beats does; look for the "
-                             "echo elsewhere with --delays",
+                             "frequency, as noise in a narrow band of beats does; check the "
+                             "reference, or look for the echo elsewhere with --delays",
                              1e9 * ridge.delay[columns.count / 2]));
   echoes.phase = finished(echo.phase);
   echoes.delay = delay_of(echoes.phase, frequency);
@@ -245,7 +242,8 @@ Reduction reduce(std::span<const Chirps> bands, const Layout& layout, const Sear
     echoes.flag.push_back(is_heard ? Flag::good : Flag::no_echo);
   }
   echoes.roughness = roughness_of(echoes);
-  flag_delay_peaks(echoes, width);
+  // In a field that rises inwards, the right-hand cutoff keeps moving in across a plateau.
+  flag_delay_peaks(echoes, width, !fringe_search);
   if (bands.front().wall) flag_bare_wall(echoes, *bands.front().wall);
   echoes.drift_phase = phase_of(demodulator.drift(echo.phase, echoes.flag), frequency);
   found.delay_error = steadied(jackknife_errors(found.delay_replicates, frequency.count));

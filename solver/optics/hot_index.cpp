@@ -125,8 +125,12 @@ HotIndex hot_index(Mode mode, double x, double y, double theta) {
         root_near(over(2.0 * small, 1.0 + std::sqrt(1.0 + 4.0 * square * over(small, equation[1]))),
                   equation);
   }
-  if (squared.imag() < 0 && squared.real() > 0) squared = conj(squared);
-  return {squared, at_zero == 0.0 ? 1.0 : over(squared, at_zero)};
+  if (at_zero == 0.0) return {squared};
+  // Next to the Bernstein wave the roots come in pairs. The one that absorbs has Im m > 0, also
+  // behind the cutoff, where that makes Im N² negative.
+  const Complex permeability = over(squared, at_zero);
+  if (permeability.imag() < 0) return {conj(squared), conj(permeability)};
+  return {squared, permeability};
 }
 
 }  // namespace yeecho

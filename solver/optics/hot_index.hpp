@@ -7,7 +7,7 @@
 namespace yeecho {
 
 struct HotIndex {
-  Complex squared;  ///< N². Absorption makes its imaginary part positive.
+  Complex squared;  ///< N². Absorption makes its imaginary part positive in front of a cutoff.
   /// N² over that of the dielectric tensor at N = 0. Both vanish at a cutoff.
   Complex permeability = 1;
 };

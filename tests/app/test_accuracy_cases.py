@@ -127,7 +127,13 @@ def test_a_chirp_holds_the_ringing_from_long_before_its_start(yeecho):
     result, said = run(yeecho, config)
     assert "[verified_error]" not in said
     earlier = {"type": "fmcw", "band_hz": [87.5e9, 20e9], "sweep_time_s": 3e-7}  # The same slope.
-    longer, _ = run(yeecho, config | {"source": earlier}, "--set", "grid.cells=3001")
+    longer, _ = run(
+        yeecho,
+        config | {"source": earlier},
+        "--set",
+        "grid.cells=3001",
+        f"--set=output.sample_rate_hz={result['@sample_rate_hz']}",
+    )
     signal = stored_signal(result)
     true = abs(signal - stored_signal(longer)[..., -signal.shape[-1] :]).max()
     assert result["@verified_error"] < TOLERANCE

@@ -194,7 +194,11 @@ def test_many_time_segments_join_as_the_manual_says(yeecho):
 
 
 def test_a_burst_is_checked_by_a_finer_run_where_that_is_cheaper(yeecho):
-    assert run(yeecho, case("slow_check"))["@verified_on"] == "finer grid"
+    dense = {
+        "snapshots": 3,
+        "sample_rate_hz": 2e10,
+    }  # Each sample costs the other check a solution.
+    assert run(yeecho, case("slow_check", output=dense))["@verified_on"] == "finer grid"
 
 
 def test_check_names_a_solver_that_is_much_cheaper_and_suits_the_case(yeecho):

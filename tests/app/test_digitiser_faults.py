@@ -71,6 +71,12 @@ def test_a_bad_sample(yeecho, mark):
     assert "[bad_samples]" in said
 
 
+def test_a_chirp_of_loud_noise(yeecho):
+    plasma, wall = chirps(2e-9)
+    plasma[1] = with_noise(0 * plasma[1], 4, -30)
+    assert "chirp number 2 is far louder" in analysed(yeecho, plasma, wall)
+
+
 def narrow_noise(yeecho, count, seed):
     delays = np.fft.fftfreq(FREQUENCY.size, FREQUENCY[1] - FREQUENCY[0])
     noise = with_noise(np.zeros((count, FREQUENCY.size)), seed, 0)

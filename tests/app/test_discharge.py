@@ -3,6 +3,7 @@
 The manual gives 2.3 mm rms from a first fringe in such chirps, and the target is 3 mm.
 """
 
+import h5py
 import numpy as np
 import pytest
 from chirps import HZ_PER_TESLA, rms
@@ -15,6 +16,7 @@ from discharge import (
     echo,
     errors_of,
     pedestal,
+    reflected,
     save_chirps,
     with_noise,
 )
@@ -90,6 +92,9 @@ def test_a_table_takes_its_times_from_the_column(shot, iq):
     found = analysis(shot, "--burst", 8)
     assert "[no_times]" in found["said"]
     assert_same(found["profile/time"], [3.5, 11.5])
+    table = shot.folder / "shot.csv"
+    table.write_text(table.read_text().replace("\n2000025,", "\nn/a,"))
+    shot.refuses("analyze", "shot.csv", *COMMON[2:], "--burst", 8, "-o", "b.h5", saying=["2002"])
 
 
 def test_chirps_of_several_plasmas_are_not_silently_averaged(shot, iq):
@@ -128,6 +133,32 @@ def test_the_user_sets_the_search(shot, iq):
     assert_close(found.profile.x[100:250], usual["profile/x"][100:250], atol=2e-4)
 
 
+@pytest.mark.parametrize("window", [0.5e9, 1e9, 4e9])
+def test_the_bars_hold_with_any_window(shot, window):
+    found = analysis(shot, "--burst", 8, "--window", window)
+    true = [np.interp(found["profile/frequency"], reflected(one), X) for one in DENSITIES]
+    off = (abs(found["profile/x"] - true) / found["profile/x_error"])[
+        found["profile/density"] > 1e18
+    ]
+    assert np.mean(off < 2) >= 0.85
+
+
+def test_a_shelf_hides_nothing_from_the_right_hand_cutoff(yeecho):
+    density = np.interp(X - 0.04, X, pedestal(0)) + 1.5e18 * (1 + np.tanh((X - 0.07) / 0.008))
+    save_chirps(yeecho.folder / "shot.h5", with_noise([echo(density)] * 8))
+    found = analysis(yeecho, "--burst", 8)
+    assert not np.any(abs(errors_of(found, [density])) > 3 * found["profile/x_error"])
+
+
+def test_a_free_form_is_fitted_with_the_field_alone(shot, iq):
+    save_chirps(shot.folder / "shot.h5", iq[:8])
+    analysis(shot)
+    shot("fit", "a.h5", "--config", FIELD_ALONE, "--knots", 20, "-o", "f.h5")
+    found = shot.read("f.h5")
+    off = found["parameters/value"] - np.interp(found["parameters/x"], X, DENSITIES[0])
+    assert np.mean(abs(off) < 2 * found["parameters/error"]) >= 0.8
+
+
 def test_an_error_of_the_field_widens_the_bars(shot, iq):
     save_chirps(shot.folder / "shot.h5", iq[:8])
     usual, wider = analysis(shot), analysis(shot, "--field-error", 0.01)
@@ -152,6 +183,10 @@ def test_bad_options_are_refused(shot):
         (["--set", "source.polarization=O"], ["--edge", "no density"]),
     ]:
         shot.refuses(*COMMON, *options, "-o", "a.h5", saying=saying)
+    with h5py.File(shot.folder / "shot.h5", "r+") as file:
+        del file["signal/start_time"]
+        file["signal/start_time"] = [1, 2]
+    shot.refuses(*COMMON, "--burst", 8, "-o", "a.h5", saying=["start_time", "96 chirps"])
     with pytest.raises(api.InputError, match="one time for each"):
         api.signal(FREQUENCY, np.ones((3, FREQUENCY.size)), [0, 1])
 

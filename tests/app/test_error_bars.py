@@ -14,9 +14,9 @@ from shots import SHOT_FILES, needs_data, options_of
 CASES = ROOT / "tests/reference/analysis"
 
 
-def layers_of(yeecho, config, *options):
+def layers_of(yeecho, config, *options, run=()):
     """The error and the bar of each layer. They are NaN where it is flagged."""
-    yeecho("run", config, "--force")
+    yeecho("run", config, *run, "--force")
     said = yeecho("analyze", "result.h5", *options, "-o", "a.h5", "--force").stderr
     found = yeecho.read("a.h5")
     error = found["profile/x"] - found["profile/x_true"]
@@ -83,9 +83,7 @@ def test_the_bars_grow_smoothly_with_a_wrong_start(yeecho):
 @pytest.mark.parametrize("shot", SHOT_FILES)
 def test_a_real_shot(yeecho, shot, mode):
     yeecho("import", *options_of(shot), "--polarization", mode, "-o", "c.json")
-    config = yeecho.folder / "c.json"
-    config.write_text(config.read_text().replace('"grid"', '"solver": "frequency", "grid"', 1))
-    assert_true_bars(*layers_of(yeecho, config)[:2])
+    assert_true_bars(*layers_of(yeecho, "c.json", run=["--set", "solver=frequency"])[:2])
 
 
 @pytest.mark.parametrize("start", ["s=1e17", "s=1e12", "h=1e18", "p=0.01", "p=0.3", "w=0.1"])
@@ -114,3 +112,13 @@ def test_the_band_of_an_import_can_hold_the_first_fringe(yeecho):
     assert "profile/x_true" not in found
     error = (found["profile/R"] - known["profile/R_true"])[known["profile/density_true"] > 1e18]
     assert_true_bars(error, found["profile/x_error"][known["profile/density_true"] > 1e18])
+
+
+@needs_data
+def test_a_hot_pulse_from_below_the_first_fringe(yeecho):
+    options = *options_of("step-echd"), "--polarization", "X", "--first-fringe"
+    yeecho("import", *options, "-o", "c.json")
+    error, bar, said = layers_of(yeecho, "c.json", run=["--set", "solver=frequency"])
+    assert_true_bars(error, bar)
+    assert np.nanmax(abs(error)) < 1e-3  # The inversion promises that.
+    assert "warning:" not in said

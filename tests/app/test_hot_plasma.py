@@ -281,3 +281,25 @@ def test_a_fit_finds_a_hot_pedestal(yeecho):
     found = yeecho.read("f.h5")
     # The data has no noise. With Mazzucato's mass the height would be 1% off.
     assert_close(found["parameters/value"], [2.4e19, 0.1], rtol=1e-3)
+
+
+@pytest.mark.parametrize("temperature", [50, 300, 1000, 4000])
+def test_no_layer_amplifies_the_echo(yeecho, temperature):
+    """In this band the second harmonic passes the cutoff twice."""
+    plasma = {"temperature_eV": f"{temperature} * (1 + tanh((x - 0.06) / 0.01)) / 2"}
+    config = case("layer_echo", plasma=plasma, source={"band_hz": [74e9, 94e9]})
+    config["output"] = {}
+    assert solved(yeecho, config)["reflection/amplitude"].max() < 1 + 1e-3  # The solver's error.
+
+
+def test_a_burst_takes_no_layer_from_behind_the_absorption(yeecho):
+    chirps = {"type": "fmcw", "band_hz": [60e9, 84e9], "sweep_time_s": 1e-5, "chirps": 4}
+    solved(yeecho, with_source(case("layer_echo", instrument={"snr_db": 25}), **chirps))
+    yeecho("analyze", "result.h5", "-o", "a.h5")
+    found = yeecho.read("a.h5")
+    good = found["profile/flag"] == 0
+    assert good[found["profile/frequency"] < 75e9].all()
+    assert np.nanmax(found["profile/cyclotron_loss"][good]) <= 10
+    assert (
+        abs(found["profile/x"] - found["profile/x_true"])[good].max() < 3e-3
+    )  # Next to the layer.

@@ -79,8 +79,10 @@ SLABS = {
     "collisions in X mode": small(
         plasma=X_SLAB | {"collision_rate_per_s": 2e9}, source={"polarization": "X"}
     ),
+    # The relativistic factor is a model, which test_hot_plasma.py holds to its own promise.
     "hot X mode": small(
-        plasma=X_SLAB | {"temperature_eV": "1e5 * x"}, source={"polarization": "X"}
+        plasma=X_SLAB | {"temperature_eV": "1e5 * x", "electrons": "mazzucato"},
+        source={"polarization": "X"},
     ),
     "high-field side": small(
         plasma={

@@ -14,9 +14,15 @@ class ReferenceCaseSlow : public testing::TestWithParam<std::string> {
       GTEST_SKIP() << "there is no " << reference_file(GetParam());
   }
 
+  /// The references were solved with Mazzucato's mass.
+  static Config config(std::vector<std::string> overrides = {}) {
+    overrides.emplace_back("plasma.electrons=mazzucato");
+    return read_config_file(reference_file(GetParam()), overrides).single();
+  }
+
   static Plan plan(const std::vector<std::string>& overrides = {},
                    Precision precision = Precision::double_precision) {
-    return plan_of(read_config_file(reference_file(GetParam()), overrides).single(), precision);
+    return plan_of(config(overrides), precision);
   }
 
   static void expect_right_on(BackendKind kind, Precision precision) {
@@ -44,8 +50,8 @@ TEST_P(ReferenceCaseSlow, OnCuda) {
 }
 
 TEST_P(ReferenceCaseSlow, InTheFrequencyDomainOnEveryVectorPath) {
-  const Config config = read_config_file(reference_file(GetParam()), {}).single();
-  const auto plan = frequency::make_plan(config.experiment, config.numerics);
+  const Config given = config();
+  const auto plan = frequency::make_plan(given.experiment, given.numerics);
   for (const VectorPath path : usable_vector_paths()) {
     const Result result = frequency::simulate(plan, *frequency::make_cpu_backend(2, path));
     const auto [error, delay_error] = reference_errors(GetParam(), result.reflection.value());

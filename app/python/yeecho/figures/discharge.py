@@ -41,7 +41,8 @@ def density(axes: Axes, data: Data) -> None:
     places = place.of(profiles)
     if not np.isfinite(places).any():
         return
-    grid = np.linspace(*np.nanpercentile(places, [0.1, 99.9]), PLACES)
+    low, high = np.nanpercentile(places, [0.1, 99.9])
+    grid = np.linspace(low, high, PLACES)
     levels = _regridded(grid, places, profiles.density.values / DENSITY).T
     mesh = axes.pcolormesh(time, grid, levels, vmin=0, shading="nearest", rasterized=True)
     axes.figure.colorbar(mesh, ax=axes, label=DENSITY_LABEL, pad=0.02)
