@@ -51,16 +51,13 @@ std::vector<std::size_t> rising_places(const std::vector<double>& values) {
 
 ConfigFile stored_config(const Reader& file, FramesReader read_frames,
                          const std::vector<std::string>& overrides) {
-  // A config from before the key plasma.electrons was run with Mazzucato's mass.
-  const std::string version = file.text_attribute("/", "yeecho_version").value_or("");
-  const bool had_one_model = version.starts_with("0.1.") || version.starts_with("0.2.");
+  // A stored config lacks plasma.electrons only if it is from before that key.
   return {file.text("/config"),
           file.name() + ": /config",
           {},
           overrides,
           read_frames ? std::move(read_frames) : no_frames,
-          {had_one_model ? ElectronModel::mazzucato : ElectronModel::relativistic,
-           file.text_attribute("/", "kind") == "analysis"}};
+          {ElectronModel::mazzucato, file.text_attribute("/", "kind") == "analysis"}};
 }
 
 StoredCases::StoredCases(const std::filesystem::path& file, FramesReader read_frames)

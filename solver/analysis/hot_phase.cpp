@@ -5,9 +5,9 @@ namespace {
 
 /// The hot phase is found on this many nodes, and first at this many frequencies.
 constexpr std::size_t found_nodes = 513;
-constexpr std::size_t hot_frequencies = 9;
+constexpr std::size_t hot_frequencies = 5;
 /// More are added where it bends by more radians than this, as it does next to a harmonic.
-constexpr double most_hot_bend = 0.2;
+constexpr double most_hot_bend = 0.5;
 /// Each round leaves about a third of the error before it. So many radians move a layer by 0.1 mm.
 constexpr double settled_phase = 0.15;
 constexpr int most_rounds = 10;

@@ -6,6 +6,7 @@ The factor of a ray is a model. It is promised to 0.02, or to 0.05 in a case tha
 import copy
 import json
 
+import h5py
 import numpy as np
 import pytest
 import relativistic
@@ -231,6 +232,18 @@ def test_mazzucatos_model(yeecho, name):
     assert_same(result["cyclotron/loss"], 0)
     assert result["@electrons"] == "mazzucato"
     yeecho("verify", "result.h5")
+
+
+def test_a_result_from_before_the_key_is_mazzucatos(yeecho):
+    config = json.loads(solved(yeecho, case(EDGE, plasma={"electrons": "mazzucato"}))["config"])
+    yeecho("analyze", "result.h5", "-o", "named.h5")
+    del config["plasma"]["electrons"]
+    with h5py.File(yeecho.folder / "result.h5", "r+") as file:
+        del file["config"], file.attrs["electrons"]
+        file["config"] = np.bytes_(json.dumps(config))
+    yeecho("verify", "result.h5")
+    yeecho("analyze", "result.h5", "-o", "a.h5")
+    assert_same(yeecho.read("a.h5")["profile/x"], yeecho.read("named.h5")["profile/x"])
 
 
 def test_outside_the_index_the_mass_stands_alone(yeecho):
