@@ -32,6 +32,11 @@ constexpr double plateau_margin = 1.2;
 /// The refractive index that a valley of that depth is taken to have.
 constexpr double valley_index = 0.6;
 
+/// The delays within so many Hz above a first fringe
+constexpr double first_echoes = 0.7e9;
+/// are at least this fraction of those that follow, even in fading.
+constexpr double least_first_delay = 0.7;
+
 class Variants {
  public:
   Variants(const LayerPass& pass, std::span<const Knot> knots) : pass_(pass), knots_(knots) {}
@@ -95,6 +100,24 @@ Numbers turbulence_bias(const LayerPass& pass, std::span<const Knot> knots,
     bias[k] = of_one * std::min(of_one / bias_length, most_turbulence_bias);
   }
   return bias;
+}
+
+/// The wave is slowest just above a first fringe. If it comes back early there instead, it was
+/// reflected by plasma at the antenna. This is how far that doubt goes, from 0 to 1.
+double doubt_of_gap(const Echoes& echoes, double fringe) {
+  const auto mean_delay = [&](double from, double to) {
+    double sum = 0, count = 0;
+    for (std::size_t k = 0; k < echoes.flag.size(); ++k) {
+      const double above = echoes.frequency[k] - fringe;
+      if (echoes.flag[k] != Flag::good || above < from || above >= to) continue;
+      sum += echoes.delay[k];
+      ++count;
+    }
+    return sum / count;
+  };
+  const double ratio =
+      mean_delay(0, first_echoes) / mean_delay(1.5 * first_echoes, 3 * first_echoes);
+  return std::isfinite(ratio) ? std::clamp(2 * (least_first_delay - ratio), 0.0, 1.0) : 0;
 }
 
 /// A plateau of the profile may hide a valley. Each of its resonances turns the phase once, within
@@ -189,6 +212,8 @@ ErrorBars error_bars(const LayerPass& pass, std::span<const Knot> knots, const S
     add(bars.assumed, later, std::sqrt(1 - varying * varying));
     add(bars.assumed, Numbers(count, later.front()), least_fringe_fraction);
     add(bars.assumed, from_there({.fringe_errors = 1}));
+    add(bars.assumed, Numbers(count, knots.front().x),
+        doubt_of_gap(pass.echoes, fringe->frequency));
   } else if (pass.edge) {
     add(bars.assumed,
         variants.shift({.start_shift = *pass.edge < edge_error ? edge_error : -edge_error}));

@@ -6,7 +6,7 @@ The manual gives 2.3 mm rms from a first fringe in such chirps, and the target i
 import h5py
 import numpy as np
 import pytest
-from chirps import HZ_PER_TESLA, rms
+from chirps import HZ_PER_TESLA, burst_config, rms
 from discharge import (
     FIELD_ALONE,
     FREQUENCY,
@@ -148,6 +148,15 @@ def test_a_shelf_hides_nothing_from_the_right_hand_cutoff(yeecho):
     save_chirps(yeecho.folder / "shot.h5", with_noise([echo(density)] * 8))
     found = analysis(yeecho, "--burst", 8)
     assert not np.any(abs(errors_of(found, [density])) > 3 * found["profile/x_error"])
+
+
+def test_the_bars_allow_for_plasma_at_the_antenna(yeecho):
+    config = burst_config("right", band=[50e9, 86e9])
+    config["parameters"] |= {"position": 0.05, "width": 0.03}
+    yeecho("run", config)
+    found = analysis(yeecho, common=("analyze", "result.h5"))
+    off = abs(found["profile/x"] - found["profile/x_true"]) / found["profile/x_error"]
+    assert np.nanmax(off) < 2
 
 
 def test_a_free_form_is_fitted_with_the_field_alone(shot, iq):
