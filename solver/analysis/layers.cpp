@@ -114,7 +114,7 @@ double Layers::path(double frequency) const {
 #pragma omp simd reduction(+ : sum)
     for (std::size_t i = 0; i < count; ++i) {
       const double both = n[i] + n[i + 1];
-      sum += (points[i].x - points[i - 1].x) * (both - n[i] * n[i + 1] / (both + 1e-300));
+      sum += (points[i].x - points_[first + i - 1].x) * (both - n[i] * n[i + 1] / (both + 1e-300));
     }
     n[0] = n[count];
   }
