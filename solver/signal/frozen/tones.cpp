@@ -81,8 +81,10 @@ void ToneRecord::add_chirp(ToneRecord later) {
 std::size_t first_oversampling(const Waveform& waveform, double rate, double shift) {
   // A chirp's second and third bounce beat beyond the passband, and must not alias into it.
   const double least = waveform.is_steady() ? 1 : 2;
-  return std::bit_ceil(static_cast<std::size_t>(std::clamp(
-      std::ceil(shift / (IqReceiver::passband * rate)), least, most_first_oversampling)));
+  // A pulse has no rate.
+  const double needed = rate > 0 ? std::ceil(shift / (IqReceiver::passband * rate)) : 0;
+  return std::bit_ceil(
+      static_cast<std::size_t>(std::clamp(needed, least, most_first_oversampling)));
 }
 
 ToneRecorder::ToneRecorder(const FrozenSolver& solver, double rate, double shift,
