@@ -10,11 +10,11 @@ namespace {
 
 // As fractions of the spectrogram's window:
 /// the width of the shorter window that shows the dip,
-constexpr double dip_width = 0.25;
+constexpr double dip_width = 0.29;
 /// the distance between its columns,
 constexpr double column_spacing = 0.025;
 /// and how far behind a dip the power is compared with it.
-constexpr double climb_reach = 1.5;
+constexpr double climb_reach = 1.35;
 
 // The density at a fringe is not quite zero, whatever the window. In Hz, these are
 /// the least error of a fringe,
@@ -29,8 +29,9 @@ constexpr double unseen_scatter = 1.4e7;
 /// A window wider than this many Hz makes the first two errors grow with it.
 constexpr double widest_sharp_window = 2e9;
 
-/// The fringe lies where the power has climbed this fraction of the way out of the dip.
-constexpr double climbed_fraction = 0.25;
+/// The fringe lies where the power has climbed this fraction of the way out of the dip. With the
+/// widths above, that leaves the least bias in full-wave bursts, from quiet to turbulent.
+constexpr double climbed_fraction = 0.225;
 /// A dip that keeps more than this fraction of the power after it is only fading.
 constexpr double shallowest_dip = 0.5;
 /// The jackknife leaves out each of at most so many parts of the chirps.

@@ -1,6 +1,6 @@
 """Profiles in time, from X-mode chirps and a config that has only the field.
 
-The manual gives 2.3 mm rms from a first fringe in such chirps, and the target is 3 mm.
+The manual gives 2.4 mm rms from a first fringe in such chirps, and the target is 3 mm.
 """
 
 import h5py
