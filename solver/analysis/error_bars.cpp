@@ -151,6 +151,7 @@ Numbers hidden_phase(const Echoes& echoes, std::span<const Knot> knots, const Nu
 
 Numbers scatter_of(const LayerPass& pass, const Smoother& smoother, std::size_t count) {
   std::vector<Numbers> places;
+  places.reserve(pass.echoes.replicates.size());
   for (const Numbers& phase : pass.echoes.replicates)
     places.push_back(smoother.smoothed(positions_of(pass.peeled(phase), count)));
   // A jackknife's variance is itself noisy. Where it is below that of its neighbours, theirs
