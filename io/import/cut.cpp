@@ -45,7 +45,8 @@ void check_choices(const Profiles& profiles, bool has_equilibrium, const Sight& 
   }
 }
 
-/// Far enough out for the scrape-off layer to fade, to the next millimetre.
+/// Far enough out for the scrape-off layer to fade, to the next millimetre. Inboard, it keeps at
+/// least half the major radius of the plasma's edge.
 double default_antenna_r(const Line& line, const Curve& density, double sol_decay) {
   double edge = line.span_of(density).first;
   if (line.chord) edge = std::min(edge, line.x_at(line.separatrix_r()));

@@ -149,6 +149,7 @@ void Equilibrium::check_not_transposed() const {
                                       mended));
 }
 
+// F is not compared with the header's vacuum field, since real files differ in size and sign.
 void Equilibrium::check_toroidal_field() {
   const auto [least, most] = std::ranges::minmax(file_.f);
   if (least > 0 || most < 0) return;

@@ -1,5 +1,6 @@
 // The stated version of the dictionary is ignored, as are the stored fields and b0: real files get
-// them wrong. The current orients the poloidal field, as for a G-EQDSK.
+// them wrong. The profiles' own grid/psi is ignored too, since it may be of another equilibrium.
+// The current orients the poloidal field, as for a G-EQDSK.
 
 #include "io/import/imas.hpp"
 
