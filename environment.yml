@@ -1,4 +1,4 @@
-# All that building and testing yeecho needs, for a user without root. See docs/building.md.
+# All that building and testing yeecho needs, for a user without root. See docs/installing.md.
 name: yeecho
 channels: [conda-forge, nodefaults]
 dependencies:

@@ -95,7 +95,7 @@ def assert_fields_match(e, b, result, tolerance=ROUNDING):
         )
 
 
-# As docs/c_and_idl.md says for a library that was built in a conda environment.
+# As docs/programming.md says for a library that was built in a conda environment.
 _CONDA = Path(os.environ.get("CONDA_PREFIX", "/no/conda"))
 GDL = ["gdl", "-quiet"]
 if (_CONDA / "include/muParser.h").exists():

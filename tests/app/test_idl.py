@@ -104,5 +104,5 @@ def test_a_mistake_leaves_the_user_at_their_own_prompt(tmp_path):
 
 def test_the_manuals_example(tmp_path):
     shutil.copy(ROOT / "configs/pedestal.json", tmp_path)
-    (example,) = re.findall(r"```idl\n(.*?)```", (ROOT / "docs/c_and_idl.md").read_text(), re.S)
+    (example,) = re.findall(r"```idl\n(.*?)```", (ROOT / "docs/programming.md").read_text(), re.S)
     assert "warning" not in gdl(tmp_path, example)

@@ -5,7 +5,7 @@ import re
 from program import ROOT
 
 LAYERS = ["solver", "io", "app"]
-# Each folder of solver/ may use only those before it. docs/architecture.md says what each is for.
+# Each folder of solver/ may use only those before it. docs/developing.md says what each is for.
 SOLVER = ["core/", "gpu/", "plasma/", "experiment/", "optics/", "signal/", "interface/", "check/"]
 SOLVER += ["frequency/"]
 SOLVER += [f"fdtd/{part}/" for part in "scheme grid plan backends segments run solver".split()]
