@@ -50,7 +50,7 @@ void check_case(const Config& config, const BackendRequest& request, const Conso
        {"predicted_seconds", seconds},
        {"backend", hardware.backend},
        {"device", hardware.device},
-       {"precision", name_of(plan->precision().value_or(hardware.precision))}});
+       {"precision", name_of(precision_of(*engine, plan->precision()))}});
   suggest_cheaper_solver(config, 1, seconds, request, console);
   console.summary("output", "about " + format_bytes(bytes), {{"output_bytes", bytes}});
 }

@@ -13,10 +13,15 @@ std::unique_ptr<Engine> take_engine(const StartingEngine& starting, const Worklo
   return std::move(engine);
 }
 
+Precision precision_of(const Engine& engine, std::optional<Precision> planned) {
+  const Precision own = engine.hardware().precision;
+  return own == Precision::automatic ? planned.value_or(own) : own;
+}
+
 std::string describe_hardware(const Engine& engine, std::optional<Precision> precision) {
   const Hardware hardware = engine.hardware();
   return fmt::format("{} ({}), {} precision", hardware.backend, hardware.device,
-                     name_of(precision.value_or(hardware.precision)));
+                     name_of(precision_of(engine, precision)));
 }
 
 void suggest_cheaper_solver(Config config, double cases, double seconds,

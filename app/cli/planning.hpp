@@ -11,6 +11,9 @@ namespace yeecho {
 std::unique_ptr<Engine> take_engine(const StartingEngine& starting, const Workload& work,
                                     const Console& console);
 
+/// The engine's, unless it leaves that to each plan.
+Precision precision_of(const Engine& engine, std::optional<Precision> planned);
+
 /// "cuda (NVIDIA H100), double precision"
 std::string describe_hardware(const Engine& engine, std::optional<Precision> precision = {});
 

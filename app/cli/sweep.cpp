@@ -56,18 +56,23 @@ Sweep prepare(const ConfigFile& config, const BackendRequest& request, const Con
 }
 
 /// `text_of` each engine, in the order of the solvers. Each names its solver.
-std::string for_each_engine(const Sweep& sweep,
-                            const std::function<std::string(const Engine&)>& text_of) {
+std::string for_each_engine(
+    const Sweep& sweep, const std::function<std::string(const Solver*, const Engine&)>& text_of) {
   std::vector<std::string> texts;
   for (const Solver* solver : solvers()) {
     if (!sweep.engines.contains(solver)) continue;
-    texts.push_back(text_of(*sweep.engines.at(solver)));
+    texts.push_back(text_of(solver, *sweep.engines.at(solver)));
     texts.back() += fmt::format(" for the solver {}", solver->name());
   }
   return fmt::to_string(fmt::join(texts, ", and "));
 }
 
-std::string hardware_in_words(const Engine& engine) { return describe_hardware(engine); }
+/// With the precision of each solver's largest case.
+std::string hardware_in_words(const Sweep& sweep) {
+  return for_each_engine(sweep, [&](const Solver* solver, const Engine& engine) {
+    return describe_hardware(engine, sweep.preflight.largest.at(solver).precision);
+  });
+}
 
 Failures run_missing(Sweep& sweep, Job& job, const OutputOptions& output, const Console& console) {
   resume(job, case_items, console);
@@ -102,7 +107,9 @@ void describe_cases(const ConfigFile& config, const Console& console) {
 
 void summarise(const Sweep& sweep, const Attributes& totals, const Console& console) {
   describe_cases(sweep.config, console);
-  console.summary("backend", for_each_engine(sweep, hardware_in_words));
+  console.summary("backend", hardware_in_words(sweep));
+  if (std::get<std::string>(totals.at("precision")).find(',') != std::string::npos)
+    console.summary("", "the cases differ in precision; see /cases/precision");
   if (const auto updates = totals.find("stepped_updates"); updates != totals.end())
     console.summary("stepping",
                     fmt::format("{:.3g} cell updates",
@@ -167,8 +174,8 @@ Exit run_and_merge(Sweep& sweep, std::optional<Shard> shard, const OutputOptions
                    const Console& console) {
   std::vector<double> work(sweep.preflight.cases.size());
   std::ranges::transform(sweep.preflight.cases, work.begin(), &CaseSize::core_seconds);
-  Job job(output.path, sweep.preflight.digest + for_each_engine(sweep, &Engine::identity), work,
-          shard);
+  const auto identity = [](const Solver*, const Engine& engine) { return engine.identity(); };
+  Job job(output.path, sweep.preflight.digest + for_each_engine(sweep, identity), work, shard);
   const Failures failures = run_missing(sweep, job, output, console);
   report_failures(sweep.config, failures, console);
   leave(job, case_items, console);
@@ -224,8 +231,7 @@ Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const 
   describe_cases(config, console);
   seconds += predict_sweep_seconds(sweep, divide_threads(sweep, config.case_count()));
   console.summary("cost",
-                  fmt::format("about {} on {}", format_duration(seconds),
-                              for_each_engine(sweep, hardware_in_words)),
+                  fmt::format("about {} on {}", format_duration(seconds), hardware_in_words(sweep)),
                   {{"predicted_seconds", seconds}});
   if (sweep.engines.size() == 1) {
     const std::size_t largest = sweep.preflight.largest.begin()->second.index;

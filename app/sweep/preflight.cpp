@@ -101,7 +101,8 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
     if (plan->cost().has_transmission)
       (one.experiment.waveform().pulse() != nullptr ? transmits_pulse : transmits_tones) = true;
     LargestCase& largest = preflight.largest[one.solver];
-    if (!largest.plan || rank(index) > rank(largest.index)) largest = {index, plan};
+    if (!largest.plan || rank(index) > rank(largest.index))
+      largest = {index, plan, plan->precision()};
   };
 
   // Cases are taken in order, so the first bad one has been taken by the time that any is found.

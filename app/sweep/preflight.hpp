@@ -34,6 +34,7 @@ struct CaseSize {
 struct LargestCase {
   std::size_t index = 0;
   std::shared_ptr<const CasePlan> plan;
+  std::optional<Precision> precision;
 };
 
 /// What checking every case of a sweep showed.

@@ -15,7 +15,7 @@ inline Complex inverse(const Complex& a) { return 1.0 / a; }
 
 /// `phase` plus the multiple of 2 pi that brings it nearest to `guide`.
 inline double nearest_branch(double phase, double guide) {
-  return phase + 2 * pi * std::round((guide - phase) / (2 * pi));
+  return phase + 2 * pi * std::rint((guide - phase) * (1 / (2 * pi)));
 }
 
 }  // namespace yeecho

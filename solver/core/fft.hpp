@@ -11,8 +11,8 @@ namespace yeecho {
 /// spectrum.
 enum class Exponent { plus, minus };
 
-/// X[k] = sum over n of x[n] exp(±2 pi i k n / N), unscaled. N should be a power of two: a prime
-/// length is thousands of times slower.
+/// X[k] = sum over n of x[n] exp(±2 pi i k n / N), unscaled. N should have only small factors: a
+/// prime length is thousands of times slower.
 std::vector<Complex> fft(std::span<const Complex> x, Exponent sign);
 
 }  // namespace yeecho

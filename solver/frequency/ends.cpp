@@ -1,6 +1,7 @@
 #include "solver/frequency/ends.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "solver/frequency/kernel/models.hpp"
 
@@ -29,17 +30,29 @@ struct VacuumFields {
 
 double squared_size(const Matrix2& m) { return norm(m.zz) + norm(m.zy) + norm(m.yz) + norm(m.yy); }
 
+/// The principal square root. That of the library also guards against overflow, which takes most of
+/// its time.
+Complex quick_root(Complex z) {
+  const double larger = std::sqrt((std::sqrt(norm(z)) + std::abs(z.real())) / 2);
+  if (larger == 0) return 0;
+  const double smaller = z.imag() / (2 * larger);
+  return z.real() >= 0 ? Complex(larger, smaller)
+                       : Complex(std::abs(smaller), std::copysign(larger, z.imag()));
+}
+
+/// The refractive index of the wave that goes on.
+Complex onward_root(Complex square, Complex omega) {
+  const Complex root = quick_root(square);
+  return (omega * root).real() + (omega * root).imag() < 0 ? -root : root;
+}
+
 /// In a uniform plasma at normal incidence, the waves that go on have g = sqrt(eps) e.
 Matrix2 half_space(const Matrix2& eps, Complex omega) {
-  const auto onward_root = [&](Complex square) {
-    const Complex root = std::sqrt(square);
-    return (omega * root).real() + (omega * root).imag() < 0 ? -root : root;
-  };
   const Complex mean = 0.5 * (eps.zz + eps.yy);
   const Complex half_gap = 0.5 * (eps.zz - eps.yy);
-  const Complex split = std::sqrt(half_gap * half_gap + eps.zy * eps.yz);
-  const Complex first = onward_root(mean + split);
-  const Complex second = onward_root(mean - split);
+  const Complex split = quick_root(half_gap * half_gap + eps.zy * eps.yz);
+  const Complex first = onward_root(mean + split, omega);
+  const Complex second = onward_root(mean - split, omega);
   const Matrix2 index = inverse(first + second) * (first * second + eps);
   return inverse(1.0 + index) * (1.0 - index);
 }
@@ -94,6 +107,13 @@ Matrix2 far_reflection(const Slab& slab, double density, FarEnd far_end, PlaneWa
     wave.omega.im += least_damping * wave.omega.re;
     return half_space(Tilted<double>::medium(plasma, WaveFactors(wave)), omega());
   }
+  if (slab.model == Model::o_mode) {
+    const Complex eps =
+        1.0 - plasma.wp_squared /
+                  (omega() * (omega() * Complex(1, least_collisions) + Complex(0, last.nu)));
+    const Complex index = onward_root(eps, omega());
+    return {(1.0 - index) / (1.0 + index), 0, 0, 0};
+  }
   return half_space(to_matrix(BothModes<double>::medium(plasma, WaveFactors(wave)).eps), omega());
 }
 
@@ -111,16 +131,25 @@ PlaneWave plane_wave(const Slab& slab, double last_density, FarEnd far_end, Comp
 
 Scattered scattered(const PlaneWave& wave, const Outcome& outcome) {
   const Matrix2 reflection = to_matrix(outcome.reflection);
+  const auto behind = [&](const Transverse& entering) {
+    const Transverse last = to_matrix(outcome.through) * entering;
+    const Transverse e = (1.0 + to_matrix(wave.far_reflection)) * last;
+    const Transverse g = (1.0 - to_matrix(wave.far_reflection)) * last;
+    return std::pair(e, (std::conj(e.z) * g.z + std::conj(e.y) * g.y).real());
+  };
+  // Along x, the fields in vacuum are the Jones vectors themselves.
+  if (wave.nz == 0 && wave.ny == 0) {
+    const auto [e, power] = behind({1, 0});
+    return {{1, 0}, {reflection.zz, reflection.yz}, e, power};
+  }
   const VacuumFields vacuum(wave.nz, wave.ny);
   // to_e and to_g multiply to Nx, so each inverts the other.
   const Matrix2 sum = (0.5 / vacuum.nx) * (vacuum.to_g * (1.0 + reflection));
   const Matrix2 difference = (0.5 / vacuum.nx) * (vacuum.to_e * (1.0 - reflection));
   const Transverse entering = inverse(sum + difference) * Transverse{1, 0};
-  const Transverse last = to_matrix(outcome.through) * entering;
-  const Transverse e = (1.0 + to_matrix(wave.far_reflection)) * last;
-  const Transverse g = (1.0 - to_matrix(wave.far_reflection)) * last;
+  const auto [e, power] = behind(entering);
   return {entering, (sum - difference) * entering, ((1 / vacuum.nx) * vacuum.to_g) * e,
-          (std::conj(e.z) * g.z + std::conj(e.y) * g.y).real() / vacuum.nx};
+          power / vacuum.nx};
 }
 
 }  // namespace yeecho::frequency

@@ -83,6 +83,7 @@ class SlabSolver::Chunk {
     std::iota(open.begin(), open.end(), 0);
     for (; !open.empty(); ++level_) {
       sampler_.reset();
+      asked_.reserve(open.size());
       for (std::size_t k = 0; k < open.size() && !stop_.stop_requested(); ++k) {
         const double time = moment(open[k]);
         const Plasma* seeded = plasma(open[k]);
@@ -146,8 +147,13 @@ class SlabSolver::Chunk {
         return;
       }
     }
-    if (batches_.empty() || batches_.back().slab != shared.slab)
-      batches_.push_back({shared.slab, {}});
+    if (batches_.empty()) {
+      // Most chunks are one batch, and lists that grow would be copied again and again.
+      Batch& first = batches_.emplace_back(Batch{shared.slab, {}});
+      first.fine.waves.reserve(2 * cases_.size());
+      first.coarse.waves.reserve(2 * cases_.size());
+    }
+    if (batches_.back().slab != shared.slab) batches_.push_back({shared.slab, {}});
     std::vector<double>& all = batches_.back().densities;
     all.insert(all.end(), density.begin(), density.end());
     gathered_ += density.size();

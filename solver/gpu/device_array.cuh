@@ -95,6 +95,12 @@ constexpr bool is_device_safe() {
 template <class T>
 concept DeviceSafe = detail::is_device_safe<T>();
 
+/// Consecutive elements of a DeviceArray.
+struct Part {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
 /// An array in device memory. The stream must outlive the array.
 template <class T>
 class DeviceArray {
@@ -119,9 +125,19 @@ class DeviceArray {
   [[nodiscard]] std::size_t size() const { return data_ ? size_ : 0; }
   [[nodiscard]] DeviceSpan<T> span() { return {data_.get(), size()}; }
   [[nodiscard]] DeviceSpan<const T> view() const { return {data_.get(), size()}; }
+  [[nodiscard]] DeviceSpan<T> span(Part part) { return {start_of(part), part.count}; }
+  [[nodiscard]] DeviceSpan<const T> view(Part part) const { return {start_of(part), part.count}; }
 
   /// `host` must not change until the stream has been waited for.
-  void upload(std::span<const T> host) { upload_rows({&host, 1}); }
+  void upload(std::span<const T> host) { upload(host, {0, size()}); }
+
+  void upload(std::span<const T> host, Part part) {
+    copy_rows(std::span(&host, 1), part, [&](std::span<const T> row, T* device) {
+      check(cudaMemcpyAsync(device, row.data(), row.size_bytes(), cudaMemcpyHostToDevice,
+                            stream_->get()),
+            "copying to the device");
+    });
+  }
 
   /// The rows, end to end, are the whole array.
   void upload_rows(std::span<const std::span<const T>> rows) {
@@ -133,37 +149,29 @@ class DeviceArray {
       stream_->wait();
       return;
     }
-    copy_rows(rows, [&](std::span<const T> row, T* device) {
-      check(cudaMemcpyAsync(device, row.data(), row.size_bytes(), cudaMemcpyHostToDevice,
-                            stream_->get()),
-            "copying to the device");
-    });
+    copy_rows(rows, {0, size()},
+              [&](std::span<const T> row, T* device) { upload(row, part_at(device, row)); });
   }
 
   /// Waits for all earlier work in the stream, and throws if any of it failed.
-  void download(std::span<T> host) const { download_rows({&host, 1}); }
+  void download(std::span<T> host) const { download(host, {0, size()}); }
+
+  void download(std::span<T> host, Part part) const { fetch({&host, 1}, part); }
 
   void download_rows(std::span<const std::span<T>> rows) const {
-    if (are_short(rows)) {
-      const auto joined = std::make_unique_for_overwrite<T[]>(size());
-      download({joined.get(), size()});
-      copy_rows(rows, [&](std::span<T> row, const T* device) {
-        std::copy_n(joined.get() + (device - data_.get()), row.size(), row.begin());
-      });
-      return;
-    }
-    if (data_) stream_->wait();  // Waiting inside the copy would block other threads' CUDA calls.
-    copy_rows(rows, [&](std::span<T> row, const T* device) {
-      check(cudaMemcpyAsync(row.data(), device, row.size_bytes(), cudaMemcpyDeviceToHost,
-                            stream_->get()),
-            "copying from the device");
+    if (!are_short(rows)) return fetch(rows, {0, size()});
+    const auto joined = std::make_unique_for_overwrite<T[]>(size());
+    download({joined.get(), size()});
+    copy_rows(rows, {0, size()}, [&](std::span<T> row, const T* device) {
+      std::copy_n(joined.get() + (device - data_.get()), row.size(), row.begin());
     });
-    if (data_) stream_->wait();
   }
 
-  void fill_with_zeros() { fill_bytes(0); }
+  void fill_with_zeros() { fill_bytes(0, stream_); }
   /// A value that no kernel writes then cannot pass for a result.
-  void fill_with_nan() { fill_bytes(0xff); }
+  void fill_with_nan() { fill_bytes(0xff, stream_); }
+  /// In another stream. The array's own must have been waited for.
+  void fill_with_nan(const Stream& stream) { fill_bytes(0xff, &stream); }
 
  private:
   struct Release {
@@ -184,21 +192,41 @@ class DeviceArray {
     return data_ && filled > 2 && bytes() < filled * short_row;
   }
 
-  template <class Row, class Copy>
-  void copy_rows(std::span<const Row> rows, const Copy& copy) const {
+  [[nodiscard]] T* start_of(Part part) const {
+    if (part.first > size() || part.count > size() - part.first)
+      throw std::length_error("a part lies outside its device array");
+    return data_.get() + part.first;
+  }
+
+  [[nodiscard]] Part part_at(const T* device, std::span<const T> row) const {
+    return {static_cast<std::size_t>(device - data_.get()), row.size()};
+  }
+
+  void fetch(std::span<const std::span<T>> rows, Part part) const {
+    if (data_) stream_->wait();  // Waiting inside the copy would block other threads' CUDA calls.
+    copy_rows(rows, part, [&](std::span<T> row, const T* device) {
+      check(cudaMemcpyAsync(row.data(), device, row.size_bytes(), cudaMemcpyDeviceToHost,
+                            stream_->get()),
+            "copying from the device");
+    });
+    if (data_) stream_->wait();
+  }
+
+  template <class Rows, class Copy>
+  void copy_rows(const Rows& rows, Part part, const Copy& copy) const {
     std::size_t total = 0;
-    for (const Row& row : rows) total += row.size();
-    if (total != size())
+    for (const auto& row : rows) total += row.size();
+    if (total != part.count)
       throw std::length_error("a host array and its device array differ in size");
-    T* device = data_.get();
-    for (const Row& row : rows) {
+    T* device = start_of(part);
+    for (const auto& row : rows) {
       if (!row.empty()) copy(row, device);
       device += row.size();
     }
   }
 
-  void fill_bytes(int byte) {
-    if (data_) check(cudaMemsetAsync(data_.get(), byte, bytes(), stream_->get()), "filling memory");
+  void fill_bytes(int byte, const Stream* stream) {
+    if (data_) check(cudaMemsetAsync(data_.get(), byte, bytes(), stream->get()), "filling memory");
   }
 
   const Stream* stream_ = nullptr;

@@ -19,6 +19,8 @@ class Stream {
   [[nodiscard]] cudaStream_t get() const { return stream_; }
   [[nodiscard]] cudaMemPool_t pool() const { return pool_; }
   void wait() const { check(cudaStreamSynchronize(stream_), "running the kernels"); }
+  /// After an error, kernels may still be using memory that is about to be freed.
+  void drain() const noexcept { cudaStreamSynchronize(stream_); }
 
  private:
   cudaMemPool_t pool_;

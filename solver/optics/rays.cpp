@@ -21,6 +21,7 @@ constexpr double faint = 0.01;
 /// A mode at one point and frequency.
 struct Local {
   double index_squared;  ///< N²
+  double index;          ///< N, or 0 past a cutoff.
   double slowness;       ///< N d(w N)/dw
   double resonance;      ///< Changes sign at a resonance.
   double x;              ///< wp² / w²
@@ -49,6 +50,8 @@ double refractive_index_squared(Mode mode, double x, double y_along_squared,
   if (y_across_squared == 0) {  // The L and the R wave.
     return 1 - x / (1 + (mode == Mode::o ? 1 : -1) * std::sqrt(y_along_squared));
   }
+  if (y_along_squared == 0)
+    return mode == Mode::o ? 1 - x : 1 - x * (1 - x) / (1 - x - y_across_squared);
   const double half = y_across_squared / 2;
   const double root = std::sqrt(half * half + (1 - x) * (1 - x) * y_along_squared);
   return mode == Mode::o ? 1 - x * (root + half) / (root + half + (1 - x) * y_along_squared)
@@ -76,6 +79,7 @@ RayTracer::RayTracer(const PlasmaSamples& plasma, FarEnd far_end, std::size_t st
     const Point point{plasma.x[i], local.wp_squared, local.wc_along_squared(),
                       local.wc_across_squared()};
     is_magnetised_ |= point.wc_along_squared + point.wc_across_squared > 0;
+    has_field_along_ |= point.wc_along_squared > 0;
     // A stretch of empty space needs only its ends.
     if (!is_magnetised_ && !direction.is_tilted() && point.wp_squared == 0 && points_.size() >= 2 &&
         points_.back().wp_squared == 0 && points_[points_.size() - 2].wp_squared == 0)
@@ -95,8 +99,11 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
     constexpr double nudge = 1e-7;  // Of w², for d(w² N²)/d(w²).
     const double here = index_squared(p, scale);
     const double x = p.wp_squared * scale;
-    return Local{here, here + (index_squared(p, scale * (1 - nudge)) - here) * (1 / nudge),
-                 (1 - x) * (1 - p.wc_along_squared * scale) - p.wc_across_squared * scale, x,
+    return Local{here,
+                 std::sqrt(std::max(here, 0.0)),
+                 here + (index_squared(p, scale * (1 - nudge)) - here) * (1 / nudge),
+                 (1 - x) * (1 - p.wc_along_squared * scale) - p.wc_across_squared * scale,
+                 x,
                  (p.wc_along_squared + p.wc_across_squared) * scale};
   };
 
@@ -139,11 +146,12 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
     const double open =
         a > 0 && b > 0 ? 1 : (a + b) / std::abs(before.index_squared - after.index_squared);
     if (a + b > 0 && !pole) {
-      const double sum = std::sqrt(a) + std::sqrt(b);
+      const double sum = before.index + after.index;
+      const double scaled = open * dx / sum;
       const double slowness = a > 0 && b > 0 ? (before.slowness + after.slowness) / 2
                                              : (a > 0 ? before : after).slowness;
-      path += open * dx * (sum * sum + a + b) / (3 * sum);
-      ray.last_echo += open * dx * slowness / sum * (4 / speed_of_light);
+      path += scaled * (sum * sum + a + b) * (1.0 / 3);
+      ray.last_echo += scaled * slowness * (4 / speed_of_light);
     }
     if (b == 0) {
       end_at(RayEnd::cutoff, points_[i - 1].x + (a > 0 ? open * dx : 0), -pi / 2);
@@ -159,7 +167,7 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
 
 Ray RayTracer::trace(Mode mode, double frequency) const {
   if (direction_.is_tilted()) return trace_tilted(mode, frequency);
-  if (!is_magnetised_)
+  if (!is_magnetised_ || (mode == Mode::o && !has_field_along_))
     return follow(mode, frequency,
                   [](const Point& p, double scale) { return 1 - p.wp_squared * scale; });
   return follow(mode, frequency, [mode](const Point& p, double scale) {

@@ -67,6 +67,7 @@ class RayTracer {
   std::vector<double> wc_along_tilt_;
   FarEnd far_end_;
   bool is_magnetised_ = false;
+  bool has_field_along_ = false;
   Direction direction_;
 };
 

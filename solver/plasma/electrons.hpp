@@ -30,6 +30,8 @@ struct Electrons {
 
   /// For the frequency that this plasma reflects. `cold` has the rest mass.
   [[nodiscard]] double mass(double temperature, const LocalPlasma& cold) const;
+
+  bool operator==(const Electrons&) const = default;
 };
 
 }  // namespace yeecho

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <tuple>
 
 #include "solver/core/errors.hpp"
 #include "solver/plasma/density_sampler.hpp"
@@ -69,10 +70,23 @@ void PlasmaSamples::weigh(const Electrons& model, std::span<const double> mean_d
   electrons = model;
   mass.clear();
   if (std::ranges::none_of(temperature, [](double value) { return value > 0; })) return;
+  // The seeds of a sweep all have the same masses, which cost more than the rest of a plan.
+  using Inputs = std::tuple<Electrons, std::vector<double>, std::vector<double>,
+                            std::array<std::vector<double>, 3>>;
+  constexpr std::size_t most_kept = 50'000;
+  thread_local std::array<std::pair<Inputs, std::vector<double>>, 2> last;
+  const std::vector<double> mean(mean_density.begin(), mean_density.end());
+  const auto inputs = std::tie(model, temperature, mean, magnetic_field);
+  std::swap(last[0], last[1]);
+  for (const auto& [known, masses] : last) {
+    if (known == inputs) mass = masses;
+  }
+  if (!mass.empty()) return;
   mass.resize(x.size());
   const auto& [bx, by, bz] = magnetic_field;
   for (std::size_t i = 0; i < mass.size(); ++i)
-    mass[i] = model.mass(temperature[i], local_plasma(mean_density[i], {bx[i], by[i], bz[i]}));
+    mass[i] = model.mass(temperature[i], local_plasma(mean[i], {bx[i], by[i], bz[i]}));
+  if (mass.size() <= most_kept) last[0] = {inputs, mass};
 }
 
 bool is_absolute_replay(const Fluctuation& term) {

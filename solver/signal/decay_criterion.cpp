@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solver/core/fft.hpp"
-
 namespace yeecho {
 namespace {
 
@@ -27,10 +25,31 @@ const std::vector<double>& window_weights() {
   return weights;
 }
 
+/// The multiples of `spacing` in a band, with its ends in the place of the outermost.
+std::vector<double> bins_of(const Band& band, double spacing) {
+  std::vector<double> frequencies;
+  for (auto bin = std::max(std::lround(band.low / spacing), 1L);
+       bin <= std::lround(band.high / spacing); ++bin)
+    frequencies.push_back(std::clamp(static_cast<double>(bin) * spacing, band.low, band.high));
+  return frequencies;
+}
+
+Goertzel transform_at(std::vector<double> frequencies, double rate) {
+  for (double& frequency : frequencies) frequency *= 2 * pi / rate;
+  return Goertzel(frequencies);
+}
+
 }  // namespace
 
 DecayCriterion::DecayCriterion(const PulseShape& pulse, double looser)
-    : pulse_(pulse), accuracy_(std::max(usual_accuracy, looser)) {}
+    : accuracy_(std::max(usual_accuracy, looser)),
+      resolution_(echo_rate(pulse) / rough_stride / size),
+      frequencies_(bins_of(pulse.band(), resolution_)),
+      launched_(frequencies_.size()),
+      transform_(transform_at(frequencies_, resolution_ * size)) {
+  for (std::size_t k = 0; k < launched_.size(); ++k)
+    launched_[k] = resolution_ * size * pulse.spectrum(frequencies_[k]);
+}
 
 double DecayCriterion::taper(double fraction) {
   return fraction - (8 * std::sin(2 * pi * fraction) - std::sin(4 * pi * fraction)) / (12 * pi);
@@ -39,7 +58,8 @@ double DecayCriterion::taper(double fraction) {
 bool DecayCriterion::advance(const Echo& echo) {
   if (checked_ + hop > echo.co.size()) return false;
   checked_ += hop;
-  if (above(silent_fraction * accuracy_, echo, checked_)) {
+  audible_ = above(silent_fraction * accuracy_, echo, checked_);
+  if (audible_) {
     if (echo_has_begun_) longest_gap_ = std::max(longest_gap_, silent_hops_);
     echo_has_begun_ = true;
     silent_hops_ = 0;
@@ -54,32 +74,20 @@ std::optional<Band> DecayCriterion::still_arriving(const Echo& echo) const {
 }
 
 std::optional<Band> DecayCriterion::above(double level, const Echo& echo, std::size_t end) const {
-  // Both polarizations go through one transform.
-  const std::vector<double>& weights = window_weights();
-  std::vector<Complex> window(size);
-  double bound = 0;  // No bin can hold more.
-  for (std::size_t k = size - std::min(size, end / rough_stride); k < size; ++k) {
-    const std::size_t sample = end - (size - k) * rough_stride;
-    window[k] = weights[k] * Complex(echo.co[sample], echo.cross[sample]);
-    bound += std::abs(window[k].real()) + std::abs(window[k].imag());
-  }
-  const Band band = pulse_.band();
-  const double rate = echo_rate(pulse_) / rough_stride;
-  // A pulse's spectrum is weakest at the ends of its band.
-  if (bound <= level * rate * std::min(pulse_.spectrum(band.low), pulse_.spectrum(band.high)))
-    return std::nullopt;
-
-  const std::vector<Complex> spectrum = fft(window, Exponent::plus);
-  const double spacing = rate / size;
+  const auto spectrum_of = [&](const std::vector<double>& field) {
+    std::vector<double> window = window_weights();
+    const std::size_t before_start = size - std::min(size, end / rough_stride);
+    std::fill_n(window.begin(), before_start, 0);
+    for (std::size_t k = before_start; k < size; ++k)
+      window[k] *= field[end - (size - k) * rough_stride];
+    return transform_(window);
+  };
+  const std::vector<Complex> co = spectrum_of(echo.co);
+  const std::vector<Complex> cross = spectrum_of(echo.cross);
   std::optional<Band> found;
-  const auto first = std::max<std::size_t>(std::lround(band.low / spacing), 1);
-  const auto last = static_cast<std::size_t>(std::lround(band.high / spacing));
-  for (std::size_t bin = first; bin <= last; ++bin) {
-    const double frequency = std::clamp(static_cast<double>(bin) * spacing, band.low, band.high);
-    const double amplitude =
-        std::sqrt((std::norm(spectrum[bin]) + std::norm(spectrum[size - bin])) / 2);
-    if (amplitude > level * rate * pulse_.spectrum(frequency))
-      found = Band{found ? found->low : frequency, frequency};
+  for (std::size_t k = 0; k < frequencies_.size(); ++k) {
+    if (norm(co[k]) + norm(cross[k]) > std::pow(level * launched_[k], 2))
+      found = Band{found ? found->low : frequencies_[k], frequencies_[k]};
   }
   return found;
 }

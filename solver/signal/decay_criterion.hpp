@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "solver/experiment/waveform.hpp"
+#include "solver/signal/goertzel.hpp"
 #include "solver/signal/signals.hpp"
 
 namespace yeecho {
@@ -28,13 +29,19 @@ class DecayCriterion {
   /// whose end is tapered by it leaks no more into the band than the criterion has measured.
   static double taper(double fraction);
 
-  /// The pulse must outlive it. The accuracy aimed at is a milliradian, or a `looser` one.
+  ///  The accuracy aimed at is a milliradian, or a `looser` one.
   explicit DecayCriterion(const PulseShape& pulse, double looser = 0);
 
   /// Moves the window on by one hop. Returns false if the echo is not that long yet.
   bool advance(const Echo& echo);
 
   [[nodiscard]] std::size_t samples_checked() const { return checked_; }
+
+  /// The frequencies at which the last window was not silent.
+  [[nodiscard]] const std::optional<Band>& audible() const { return audible_; }
+
+  /// The window spreads a frequency by about this much each way.
+  [[nodiscard]] double resolution() const { return resolution_; }
 
   /// The earliest sample at which the run may stop. The silence must outlast the longest gap
   /// between echoes so far, because a wave that bounces between two layers returns after equal
@@ -50,8 +57,13 @@ class DecayCriterion {
   /// The frequencies at which the window that ends at sample `end` adds more than `level`.
   [[nodiscard]] std::optional<Band> above(double level, const Echo& echo, std::size_t end) const;
 
-  const PulseShape& pulse_;
   double accuracy_;
+  double resolution_;
+  std::vector<double> frequencies_;  ///< Across the band, as close as the window resolves them.
+  std::vector<double> launched_;     ///< The transform of the launched pulse there.
+  Goertzel transform_;
+
+  std::optional<Band> audible_;
   std::size_t checked_ = 0;
   bool echo_has_begun_ = false;
   int silent_hops_ = 0;

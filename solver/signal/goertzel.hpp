@@ -10,7 +10,16 @@ namespace yeecho {
 
 /// The sum of signal[n] exp(i n w dt) for each w dt, by Goertzel's recurrence. Every vector path
 /// gives the same bits.
-std::vector<Complex> goertzel(std::span<const double> signal, std::span<const double> omega_dts,
-                              VectorPath path = usable_vector_paths().back());
+class Goertzel {
+ public:
+  explicit Goertzel(std::span<const double> omega_dts,
+                    VectorPath path = usable_vector_paths().back());
+
+  [[nodiscard]] std::vector<Complex> operator()(std::span<const double> signal) const;
+
+ private:
+  VectorPath path_;
+  std::vector<Complex> turns_;  ///< exp(-i w dt)
+};
 
 }  // namespace yeecho

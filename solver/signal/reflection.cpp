@@ -13,8 +13,6 @@
 namespace yeecho {
 namespace {
 
-/// Ringing that adds less than this to the reflection in one block of the fit is noise.
-constexpr double ringing_noise = 1e-7;
 /// Geometrical optics holds where it gives the phase to so many radians, and the delay to this
 /// fraction.
 constexpr double optical_phase = 1;
@@ -36,11 +34,26 @@ std::pair<double, double> between_rays(std::span<const Ray> rays, double frequen
   return {a.phase + u * width * (a.delay + delay) / 2 + surprise * u * u * (3 - 2 * u), delay};
 }
 
-/// The continuous phase of goertzel(), up to a multiple of 2 pi. The frequencies asked for can be
-/// many radians apart, so it is followed along a spectrum whose neighbours differ by at most pi/2.
+/// The shortest length, from `least` on, whose only factors are 2 and at most one 3 or 5.
+std::size_t quick_length(std::size_t least) {
+  const auto with = [least](std::size_t factor) {
+    return factor * std::bit_ceil((least + factor - 1) / factor);
+  };
+  return std::min({with(1), with(3), with(5)});
+}
+
+/// The argument to within 0.08 rad, in a tenth of the time.
+double rough_arg(Complex z) {
+  const double extent = std::abs(z.real()) + std::abs(z.imag());
+  return extent > 0 ? std::copysign(pi / 2 * (1 - z.real() / extent), z.imag()) : 0;
+}
+
+/// The continuous phase of the Fourier sums, up to a multiple of 2 pi. The frequencies asked for
+/// can be many radians apart, so it is followed along a spectrum whose neighbours differ by at most
+/// pi/2.
 std::vector<double> phase_guide(std::span<const double> signal, std::span<const double> omega_dts) {
   // The signal is real, so one FFT of half the length takes its even and its odd samples.
-  const std::size_t half = std::bit_ceil((signal.size() + rough_stride - 1) / rough_stride);
+  const std::size_t half = quick_length((signal.size() + rough_stride - 1) / rough_stride);
   std::vector<Complex> pairs(half);
   for (std::size_t n = 0, k = 0; n < signal.size(); n += 2 * rough_stride, ++k)
     pairs[k] = {signal[n], n + rough_stride < signal.size() ? signal[n + rough_stride] : 0};
@@ -55,9 +68,10 @@ std::vector<double> phase_guide(std::span<const double> signal, std::span<const 
   Complex twiddle = std::polar(1.0, rough_stride * spacing * static_cast<double>(first) - pi / 2);
   std::vector<double> dense;
   for (std::size_t bin = first; bin <= static_cast<std::size_t>(highest / spacing) + 1; ++bin) {
-    const Complex here = both[bin % half];
-    const Complex mirrored = std::conj(both[(half - bin % half) % half]);
-    const double phase = std::arg((here + mirrored) + (here - mirrored) * twiddle);
+    const std::size_t place = bin < half ? bin : bin % half;
+    const Complex here = both[place];
+    const Complex mirrored = std::conj(both[place == 0 ? 0 : half - place]);
+    const double phase = rough_arg((here + mirrored) + (here - mirrored) * twiddle);
     dense.push_back(dense.empty() ? phase : nearest_branch(phase, dense.back() + mean_rise));
     twiddle *= twiddle_step;
   }
@@ -113,7 +127,7 @@ Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const dou
   std::vector<RingingFit::Tail> co_tails(frequencies.size());
   std::vector<RingingFit::Tail> cross_tails(frequencies.size());
   if (fit) {
-    const double noise = ringing_noise * rate * pulse.spectrum(pulse.band().low);
+    const double noise = ending.noise * rate * pulse.spectrum(pulse.band().low);
     co_tails = fit->tails(echo.co, omega_dts, noise);
     cross_tails = fit->tails(echo.cross, omega_dts, noise);
   }
@@ -127,11 +141,12 @@ Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const dou
   std::vector<double> moment(count);
   for (std::size_t k = 0; k < count; ++k) moment[k] = echo.time[k] * echo.co[k];
 
+  const Goertzel transform(omega_dts);
   Reflection reflection{{frequencies.begin(), frequencies.end()},
-                        goertzel(echo.co, omega_dts),
-                        goertzel(echo.cross, omega_dts),
+                        transform(echo.co),
+                        transform(echo.cross),
                         phase_guide(echo.co, omega_dts)};
-  std::vector<Complex> moments = goertzel(moment, omega_dts);
+  std::vector<Complex> moments = transform(moment);
   for (std::size_t k = 0; k < frequencies.size(); ++k) {
     reflection.co[k] += co_tails[k].sum;
     reflection.cross[k] += cross_tails[k].sum;

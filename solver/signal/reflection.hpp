@@ -13,6 +13,8 @@ struct Ending {
   /// If set, the plasma still rings, and nothing but ringing comes after this time. Its tail is
   /// then added in the place of the taper, if the record is long enough to fit it.
   std::optional<double> ringing_from = {};
+  /// Ringing that adds less than this to the reflection in one block of the fit is noise.
+  double noise = 1e-7;
 };
 
 /// The spectrum of an echo at echo_rate() over the pulse's. At the lowest frequency the phase takes

@@ -29,12 +29,19 @@ RingingFit::Tail continue_terms(std::span<const Complex> terms, double noise) {
   const int modes = count / 4;
   const int rows = count - modes;
   if (y.tail(modes).norm() < 10 * noise) return {};
-  Eigen::MatrixXcd earlier(rows, modes);
-  for (int k = 0; k < modes; ++k) earlier.col(k) = y.segment(modes - 1 - k, rows);
+  // The products of the terms that are j and k places earlier, summed over the rows. Each sum
+  // differs from that of j - 1 and k - 1 only by one row at each end.
+  Eigen::MatrixXcd sums = Eigen::MatrixXcd::Zero(modes + 1, modes + 1);
+  for (int j = 0; j <= modes; ++j) {
+    sums(j, 0) = y.segment(modes - j, rows).dot(y.tail(rows));
+    for (int k = 1; k <= j; ++k)
+      sums(j, k) = sums(j - 1, k - 1) + conj(y[modes - j]) * y[modes - k] -
+                   conj(y[count - j]) * y[count - k];
+  }
   // Tikhonov's term leaves out the exponentials that are no larger than the noise or the rounding.
-  Eigen::MatrixXcd normal = earlier.adjoint().lazyProduct(earlier);
+  Eigen::MatrixXcd normal = sums.bottomRightCorner(modes, modes);
   normal.diagonal().array() += rows * noise * noise + 1e-14 * normal.trace().real();
-  const Eigen::VectorXcd c = normal.llt().solve(earlier.adjoint().lazyProduct(y.tail(rows)));
+  const Eigen::VectorXcd c = normal.llt().solve(sums.col(0).tail(modes));
 
   // The sum of y[m] z^m is P(z) / Q(z), with Q = 1 - sum of c[k] z^k. These are their values and
   // slopes at 1.
@@ -77,12 +84,21 @@ std::vector<RingingFit::Tail> RingingFit::tails(std::span<const double> signal,
 
   Eigen::MatrixXcd terms(fitted_terms, omega_dts.size());
   std::vector<double> part(window.size());
+  const Goertzel transform(omega_dts);
+  std::vector<Complex> at_start(omega_dts.size());
+  std::vector<Complex> per_hop(omega_dts.size());
+  for (std::size_t k = 0; k < omega_dts.size(); ++k) {
+    at_start[k] = std::polar(1.0, omega_dts[k] * static_cast<double>(first_));
+    per_hop[k] = std::polar(1.0, omega_dts[k] * hop);
+  }
   for (int m = 0; m < fitted_terms; ++m) {
     const std::size_t start = first_ + m * hop_;
     std::ranges::transform(window, signal.subspan(start), part.begin(), std::multiplies());
-    const std::vector<Complex> sums = goertzel(part, omega_dts);
-    for (Eigen::Index k = 0; k < terms.cols(); ++k)
-      terms(m, k) = sums[k] * std::polar(1.0, omega_dts[k] * static_cast<double>(start));
+    const std::vector<Complex> sums = transform(part);
+    for (Eigen::Index k = 0; k < terms.cols(); ++k) {
+      terms(m, k) = sums[k] * at_start[k];
+      at_start[k] *= per_hop[k];
+    }
   }
   const double next_centre = static_cast<double>(first_) + (fitted_terms + 1.5) * hop;
   for (Eigen::Index k = 0; k < terms.cols(); ++k) {

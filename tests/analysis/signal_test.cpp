@@ -20,14 +20,14 @@ TEST(Goertzel, SumsAGeometricSeriesAlikeOnEveryVectorPath) {
   std::vector<double> signal(terms);
   for (int n = 0; n < terms; ++n) signal[n] = std::pow(ratio, n);
   const std::vector<double> angles = evenly_spaced(0.1, 3, 67);  // No path's lanes divide 67.
-  const std::vector<Complex> sums = goertzel(signal, angles, VectorPath::portable);
+  const std::vector<Complex> sums = Goertzel(angles, VectorPath::portable)(signal);
   for (std::size_t k = 0; k < angles.size(); ++k) {
     const Complex z = std::polar(ratio, angles[k]);
     // The recurrence rounds by about terms × 1e-16 / angle², which is 3e-12 at most.
     EXPECT_LT(std::abs(sums[k] - (1.0 - std::pow(z, terms)) / (1.0 - z)), 1e-11) << k;
   }
   for (const VectorPath path : usable_vector_paths())
-    EXPECT_EQ(goertzel(signal, angles, path), sums);
+    EXPECT_EQ(Goertzel(angles, path)(signal), sums);
 }
 
 constexpr double dispersion = 1e-19;  // s/Hz

@@ -85,6 +85,36 @@ TEST_F(Cuda, ThreadsShareOneDevice) {
   }
 }
 
+TEST_F(Cuda, BatchesOfOtherAgesShareLaunchesAndKeepTheirBits) {
+  // The filter's intervals are shorter and longer than a shared block.
+  Dice dice(7);
+  std::vector<Trial> trials;
+  for (const std::int64_t interval : {512, 4096, 8192, 16384}) {
+    for (const Equations equations : {Equations::x_mode, Equations::full}) {
+      trials.push_back(random_trial(dice, equations, 300, 40, 4 * shared_step_block));
+      trials.back().problem.filter_interval = interval;
+    }
+  }
+  const auto backend = make_cuda_backend({});
+  std::vector<std::vector<double>> alone;
+  alone.reserve(trials.size());
+  for (const Trial& trial : trials) alone.push_back(outcomes(*backend, {&trial, 1})[0]);
+  std::vector<std::jthread> threads(3);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread(
+        [&] { EXPECT_TRUE(outcomes(*backend, trials, 0, shared_step_block) == alone); });
+  }
+}
+
+TEST_F(Cuda, ThreadsWithHalfTheRegistersGiveTheSameBits) {
+  Dice dice(8);
+  constexpr Precision precision = Precision::single_precision;
+  const std::vector<Trial> trials = random_batch(dice, 12, 9000);
+  const cuda::TileShape half{3, 8, 48, true};
+  EXPECT_TRUE(outcomes(*make_cuda_backend({.precision = precision, .shape = half}), trials) ==
+              outcomes(*make_cuda_backend({.precision = precision}), trials));
+}
+
 TEST_F(Cuda, SplitsABatchThatIsTooLargeAndRefusesSuchACase) {
   const std::string config =
       R"({"grid": {"length_m": 0.05, "cells": 2001}, "plasma": {"density_m3": "2e21 * x"},

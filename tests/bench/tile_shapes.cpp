@@ -4,11 +4,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <chrono>
-#include <cmath>
+
 #include <exception>
 
-#include "solver/core/errors.hpp"
+#include "solver/core/stopwatch.hpp"
 #include "solver/fdtd/backends/cuda/cuda_backend.hpp"
 
 namespace {
@@ -16,66 +15,70 @@ namespace {
 using namespace yeecho;
 using namespace yeecho::fdtd;
 
-Problem default_size_problem(Equations equations) {
-  constexpr std::size_t absorber = 900;
+Problem uniform_problem(Equations equations, std::size_t cells, std::size_t absorber) {
   Problem problem;
   problem.equations = equations;
   problem.stencil = {4, 0.999};
-  problem.cells = 21203;
+  problem.cells = cells;
   problem.wp_dt_squared.assign(problem.cells + absorber, 1e-3);
   problem.wc_dt.fill(std::vector<double>(problem.nodes(), 0.02));
   problem.e_damping = problem.b_damping = std::vector<double>(absorber, 0.99);
   return problem;
 }
 
+/// Time segments send almost nothing over the bus, so this is the kernel's time.
 double nanoseconds_a_step(const Backend& backend, const Problem& problem, std::size_t copies) {
-  // Subtracting the time of a very short step block removes the cost of a launch.
-  constexpr std::size_t steps = longest_step_block;
-  const std::vector<const Problem*> batch(copies, &problem);
-  const auto stepper = backend.load(batch);
-  std::vector<double> launched(steps);
-  for (std::size_t n = 0; n < steps; ++n) launched[n] = std::sin(0.06 * static_cast<double>(n));
-  std::vector<double> recorded(2 * steps);
-  const auto seconds_for = [&](std::size_t count) {
-    std::vector<PortSignals> ports;
-    ports.reserve(copies);
-    for (std::size_t k = 0; k < copies; ++k) {
-      ports.push_back({k, std::span(launched).first(count), std::span(recorded).first(count),
-                       std::span(recorded).last(problem.equations == Equations::full ? count : 0)});
-    }
-    const auto start = std::chrono::steady_clock::now();
-    stepper->advance(0, ports);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const auto stepper = backend.load_segments(copies);
+  const Tone tone[] = {{5e10}};
+  std::vector<std::unique_ptr<SegmentGrid>> grids(copies);
+  std::vector<SegmentBlock> blocks(copies);
+  std::vector<SegmentBlock*> batch(copies);
+  for (std::size_t k = 0; k < copies; ++k) {
+    grids[k] = stepper->load(problem, {2e-13, 0}, tone);
+    blocks[k].grid = grids[k].get();
+    blocks[k].window = {0, 1 << 30, 100};
+    batch[k] = &blocks[k];
+  }
+  const auto seconds_for = [&](int steps) {
+    const Stopwatch stopwatch;
+    stepper->advance({problem.equations, false, 1, steps, 256}, batch, [] {});
+    return stopwatch.seconds();
   };
-  seconds_for(steps);
-  return (std::min(seconds_for(steps), seconds_for(steps)) - seconds_for(2)) / steps * 1e9;
+  // Subtracting the time of a short step block removes the cost of a launch.
+  constexpr int few = 256;
+  constexpr int many = 8192 + few;
+  seconds_for(many);
+  return (std::min(seconds_for(many), seconds_for(many)) -
+          std::min(seconds_for(few), seconds_for(few))) /
+         (many - few) * 1e9;
 }
 
-void scan(Equations equations, Precision precision) {
-  const Problem problem = default_size_problem(equations);
-  const auto chooser = make_cuda_backend({.precision = precision});
-  const std::size_t batch = chooser->batch_size(problem.size());
-  for (const std::size_t copies : {std::size_t{1}, batch}) {
-    const double chosen = nanoseconds_a_step(*chooser, problem, copies);
-    fmt::print("{} equations, {} at once: {:.1f} ns a step, {:.0f}e9 cell updates/s\n",
-               equations == Equations::o_mode   ? "O-mode"
-               : equations == Equations::x_mode ? "X-mode"
-                                                : "full",
-               copies, chosen, static_cast<double>(copies * problem.cells) / chosen);
-    using Kind = std::pair<int, int>;
-    for (const auto& [kernel, warps] :
-         copies == 1 ? std::array{Kind{0, 4}, Kind{2, 4}} : std::array{Kind{1, 4}, Kind{1, 8}}) {
+/// One case in ns a step, or a full batch in 1e9 cell updates/s.
+std::string timed(const Problem& problem, const CudaOptions& options, bool is_batch) {
+  try {
+    const auto backend = make_cuda_backend(options);
+    const std::size_t copies = is_batch ? backend->batch_size(problem.size()) : 1;
+    const double step = nanoseconds_a_step(*backend, problem, copies);
+    return is_batch ? fmt::format("{:.0f} ({})", static_cast<double>(copies * problem.cells) / step,
+                                  copies)
+                    : fmt::format("{:.1f}", step);
+  } catch (const std::exception&) {
+    return "-";  // There is no such kernel, or the shape does not suit the problem.
+  }
+}
+
+void scan(const Problem& problem, Precision precision, bool is_batch) {
+  fmt::print("{} equations, {} cells, {}: {}\n",
+             std::array{"O-mode", "X-mode", "full"}.at(static_cast<std::size_t>(problem.equations)),
+             problem.cells, is_batch ? "1e9 updates/s (cases)" : "ns a step",
+             timed(problem, {.precision = precision}, is_batch));
+  for (const int kernel : is_batch ? std::array{1, 3} : std::array{0, 2}) {
+    for (const int warps : {4, 8}) {
       fmt::print("  kernel {}, {} warps, by halo:", kernel, warps);
-      for (const int halo : {24, 32, 36, 40, 48, 64, 80, 96, 128}) {
+      for (const int halo : {24, 36, 48, 64, 96, 128}) {
         const cuda::TileShape shape{kernel, warps, halo, true};
-        try {
-          fmt::print(
-              "  {}: {:.1f}", halo,
-              nanoseconds_a_step(*make_cuda_backend({.precision = precision, .shape = shape}),
-                                 problem, copies));
-        } catch (const RunError&) {
-          fmt::print("  {}: -", halo);
-        }
+        fmt::print("  {}: {}", halo,
+                   timed(problem, {.precision = precision, .shape = shape}, is_batch));
       }
       fmt::print("\n");
     }
@@ -85,9 +88,14 @@ void scan(Equations equations, Precision precision) {
 }  // namespace
 
 int main(int argc, char** /*argv*/) {
+  const Precision precision = argc > 1 ? Precision::single_precision : Precision::double_precision;
   try {
+    const auto keeps_the_gpu_started = make_cuda_backend({});
     for (const Equations equations : {Equations::o_mode, Equations::x_mode, Equations::full}) {
-      scan(equations, argc > 1 ? Precision::single_precision : Precision::double_precision);
+      scan(uniform_problem(equations, 21203, 900), precision, false);
+      scan(uniform_problem(equations, 21203, 900), precision, true);
+      scan(uniform_problem(equations, 5200, 900), precision, true);
+      scan(uniform_problem(equations, 3400, 0), precision, true);
     }
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());

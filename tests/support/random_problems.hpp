@@ -72,7 +72,8 @@ inline Trial random_trial(Dice& dice, Equations equations, std::size_t cells, st
 /// For each trial, the recorded signals followed by the final fields. `seed` chooses the lengths of
 /// the step blocks; 0 makes them as long as possible. Trials may have different numbers of steps.
 inline std::vector<std::vector<double>> outcomes(const Backend& backend,
-                                                 std::span<const Trial> trials, unsigned seed = 0) {
+                                                 std::span<const Trial> trials, unsigned seed = 0,
+                                                 std::size_t block = longest_step_block) {
   std::vector<const Problem*> problems;
   std::vector<std::vector<double>> all;
   for (const Trial& trial : trials) {
@@ -85,7 +86,7 @@ inline std::vector<std::vector<double>> outcomes(const Backend& backend,
 
   Dice dice(seed);
   for (std::size_t done = 0;;) {
-    std::size_t count = seed == 0 ? longest_step_block : dice.between(1, 200);
+    std::size_t count = seed == 0 ? block : dice.between(1, 200);
     for (std::size_t k = 0; k < trials.size(); ++k) {
       const std::size_t steps = trials[k].launched.size();
       if (done == steps / 2) {

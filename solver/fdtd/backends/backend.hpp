@@ -14,6 +14,9 @@ namespace yeecho::fdtd {
 
 /// A step block is the time steps of one call to `advance`. This limit bounds its signals' memory.
 inline constexpr std::size_t longest_step_block = 16384;
+/// The batches on a GPU share its launches, if their blocks end at multiples of this. A launch
+/// costs as much as 250 steps, and a case runs half a block past its end.
+inline constexpr std::int64_t shared_step_block = 4096;
 
 /// The signals at one problem's port during a step block: one value a step.
 struct PortSignals {
@@ -21,6 +24,7 @@ struct PortSignals {
   std::span<const double> launched;  ///< In: the launched Ez, averaged over each step.
   std::span<double> ez;              ///< Out: the total field at x = 0 after each step.
   std::span<double> ey;              ///< Out, for the full equations; otherwise empty.
+  bool is_silent = false;            ///< If so, `launched` is all zero, and need not be copied.
 };
 
 /// A source has fired once its field has passed this fraction of its amplitude.

@@ -21,4 +21,10 @@ YEECHO_INLINE bool filter_is_due(std::int64_t interval, std::int64_t done) {
   return interval != 0 && done % interval == 0;
 }
 
+/// The interval for kernels that count steps from the start of a `block`, a power of two. Their
+/// last step is the run's step `end`.
+inline std::int64_t interval_within(std::int64_t block, std::int64_t interval, std::int64_t end) {
+  return interval <= block ? interval : filter_is_due(interval, end) ? block : 0;
+}
+
 }  // namespace yeecho::fdtd

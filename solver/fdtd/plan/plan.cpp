@@ -140,6 +140,18 @@ void refuse_frequency_domain_keys(const Experiment& experiment) {
   if (experiment.output.wave) refuse("output.wave", "gives its fields as snapshots");
 }
 
+/// The rounding of single precision changes an echo by up to 1e-4 on the default grid, and adds up
+/// along a longer one. A grid that was not chosen for the tolerance may be far more exact than
+/// that.
+Precision precision_for(const Numerics& numerics, std::size_t cells, Precision asked,
+                        Control control) {
+  if (asked != Precision::automatic) return asked;
+  const double rounding = 1e-4 * std::max(static_cast<double>(cells) / default_cells, 1.0);
+  return numerics.is_auto && control == Control::case_alone && rounding <= numerics.tolerance / 10
+             ? Precision::single_precision
+             : Precision::double_precision;
+}
+
 Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
              Precision precision, Control control) {
   numerics.chosen.cells = cells;
@@ -173,7 +185,7 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
       .band = experiment.band(),
       .angle = seen.polarization.angle,
       .equations = control == Control::caller ? Equations::full : seen.equations,
-      .precision = precision,
+      .precision = precision_for(numerics, cells, precision, control),
       .max_density = design_density(experiment, seen.plasma, timeline, rates, control),
       .ends_between_nodes = between,
       .last_density = rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
@@ -242,6 +254,7 @@ Plan make_plan(const Experiment& experiment, Numerics numerics, Precision precis
       plan = plan_on(experiment, numerics, *chosen.cells, precision, control);
   }
   plan.control = control;
+  plan.asked_precision = precision;
   if (experiment.waveform().pulse() != nullptr && !changes(experiment.plasma) &&
       control == Control::case_alone)
     plan.exact = std::make_shared<ExactPulse>();

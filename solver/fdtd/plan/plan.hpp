@@ -27,6 +27,7 @@ struct Plan {
   double shift = 0;        ///< About how far the plasma's changes move the echo, in Hz.
   Warnings warnings;
   Control control = Control::case_alone;
+  Precision asked_precision = Precision::automatic;  ///< The design has the one that was chosen.
   /// Only for a pulse in a static plasma. Copies of a plan share it.
   std::shared_ptr<ExactPulse> exact = {};
 

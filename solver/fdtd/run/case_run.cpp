@@ -59,18 +59,25 @@ void CaseRun::require_filter(std::int64_t interval) {
 PortSignals CaseRun::open_block(std::size_t count) {
   const std::int64_t first = steps_ + (open_ == 0 ? 0 : std::ssize(older_.ez));
   StepBlock& block = open_++ == 0 ? older_ : newer_;
+  const Waveform& waveform = plan_.experiment.waveform();
+  // For most of its run a pulse launches nothing, and all cases then share one row of zeros.
+  static const std::vector<double> zeros(longest_step_block);
+  const bool is_silent =
+      waveform.pulse() != nullptr && plan_.schedule.time(first) >= waveform.pulse()->half_length();
   std::vector<double>& launched = block.launched;
   std::vector<double>& launched_mean = block.launched_mean;
-  launched.resize(count + 1);
-  plan_.experiment.waveform().launch(plan_.schedule, first, launched);
-  launched_mean.resize(count);
+  launched.resize(is_silent ? 0 : count + 1);
+  waveform.launch(plan_.schedule, first, launched);
+  launched_mean.resize(is_silent ? 0 : count);
 #pragma omp simd
-  for (std::size_t n = 0; n < count; ++n) launched_mean[n] = (launched[n] + launched[n + 1]) / 2;
+  for (std::size_t n = 0; n < launched_mean.size(); ++n)
+    launched_mean[n] = (launched[n] + launched[n + 1]) / 2;
   // A value that the backend never writes must not pass for a field.
   constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
   block.ez.assign(count, unwritten);
   block.ey.assign(plan_.problem.equations == Equations::full ? count : 0, unwritten);
-  return {index_, launched_mean, block.ez, block.ey};
+  return {index_, std::span(is_silent ? zeros : launched_mean).first(count), block.ez, block.ey,
+          is_silent};
 }
 
 void CaseRun::record_block() {
@@ -84,10 +91,9 @@ void CaseRun::record(StepBlock& block) {
   std::vector<double>& ey = block.ey;
   double size = 0;
 #pragma omp simd reduction(+ : size)
-  for (std::size_t n = 0; n < ez.size(); ++n) {
-    size += std::abs(ez[n]);
-    ez[n] -= launched[n + 1];
-  }
+  for (std::size_t n = 0; n < ez.size(); ++n) size += std::abs(ez[n]);
+#pragma omp simd
+  for (std::size_t n = 1; n < launched.size(); ++n) ez[n - 1] -= launched[n];
 #pragma omp simd reduction(+ : size)
   for (std::size_t n = 0; n < ey.size(); ++n) {
     size += 0 * ey[n];

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "solver/fdtd/backends/host_segments.hpp"
 #include "solver/fdtd/segments/receiver.hpp"
@@ -16,6 +17,16 @@ namespace {
 
 /// "auto" leaves this fraction of the tolerance to the end of the record.
 constexpr double left_by_grid = 0.5;
+
+/// A run that still rings at this many times its expected length has its reflection found from time
+/// to time, each at this many times the length before.
+constexpr double first_trial = 1.6;
+constexpr double trial_ratio = 1.15;
+/// It ends when two trials in a row agree to this fraction of the tolerance.
+constexpr double settled_fraction = 0.3;
+
+/// With "auto", ringing below this fraction of the tolerance is not worth a fit.
+constexpr double noise_fraction = 2e-4;
 
 class PulseRecording : public Recording {
  public:
@@ -35,7 +46,7 @@ class PulseRecording : public Recording {
     const Schedule& schedule = plan_.schedule;
     while (!over_at_ && schedule.most_steps > schedule.expected_steps) {
       if (!decay_.advance(recorder_.so_far())) break;
-      if (may_end_at(decay_.samples_checked()))
+      if (may_end_at(decay_.samples_checked()) || has_settled())
         over_at_ = recorder_.steps_for(decay_.samples_checked());
     }
   }
@@ -48,7 +59,8 @@ class PulseRecording : public Recording {
   [[nodiscard]] std::int64_t earliest_end() const override {
     if (const auto known = end()) return *known;
     std::size_t samples = decay_.samples_checked() + DecayCriterion::hop;
-    while (!may_end_at(samples)) samples += DecayCriterion::hop;
+    while (!may_end_at(samples) && recorder_.steps_for(samples) < next_trial_)
+      samples += DecayCriterion::hop;
     return recorder_.steps_for(samples);
   }
 
@@ -68,21 +80,58 @@ class PulseRecording : public Recording {
                in_gigahertz(*late), echo.time.back())});
     }
     const std::vector<double>& frequencies = plan_.experiment.output.frequencies;
-    const Ray ray = RayTracer(plan_.plasma(), plan_.experiment.far_end)
-                        .trace(plan_.preview.polarization.mode, std::ranges::min(frequencies));
+    const Ray ray = ray_at(std::ranges::min(frequencies));
     // A trapped wave can leak out too faintly for the decay criterion, so a refined run counts as
     // ringing.
     const bool rings = late || plan_.numerics.chosen.wait > 1 ||
                        (over_at_ && decay_.samples_checked() < decay_.earliest_stop());
-    const Ending ending{
-        taper(echo),
-        rings ? std::optional(plan_.preview.longest_delay + pulse_.half_length()) : std::nullopt};
+    const Ending ending = rings ? fitted_ending(echo) : Ending{taper(echo)};
     result.reflection = reflection_of(std::move(echo), pulse_, frequencies, ending,
                                       ray.is_reflected() ? ray.phase : 0);
     follow_optics(*result.reflection, plan_.preview);
   }
 
  private:
+  [[nodiscard]] Ending fitted_ending(const Echo& echo) const {
+    return {taper(echo), plan_.preview.longest_delay + pulse_.half_length(),
+            std::max(Ending().noise, noise_fraction * plan_.design.tolerated_echo)};
+  }
+
+  [[nodiscard]] Ray ray_at(double frequency) const {
+    const Preview& preview = plan_.preview;
+    if (preview.rays.front().frequency == frequency) return preview.rays.front();
+    return RayTracer(plan_.plasma(), plan_.experiment.far_end)
+        .trace(preview.polarization.mode, frequency);
+  }
+
+  /// Whether the fitted tail already stands for the rest of the ringing. Only the frequencies that
+  /// still ring are tried.
+  bool has_settled() {
+    const std::int64_t steps = recorder_.steps_for(decay_.samples_checked());
+    const std::optional<Band>& band = decay_.audible();
+    if (steps < next_trial_) return false;
+    next_trial_ = std::llround(trial_ratio * static_cast<double>(steps));
+    if (!band) return false;
+    std::vector<double> ringing;
+    std::ranges::copy_if(
+        plan_.experiment.output.frequencies, std::back_inserter(ringing), [&](double f) {
+          return f > band->low - decay_.resolution() && f < band->high + decay_.resolution();
+        });
+    if (ringing.empty()) return true;
+    const Echo echo = recorder_.echo(steps);
+    const Reflection found = reflection_of(echo, pulse_, ringing, fitted_ending(echo), 0);
+    bool agrees = true;
+    std::map<double, Response> trial;
+    for (std::size_t k = 0; k < ringing.size(); ++k) {
+      const Response& now = trial[ringing[k]] = {found.co[k], found.cross[k]};
+      const auto before = last_trial_.find(ringing[k]);
+      agrees = agrees && before != last_trial_.end() &&
+               distance(now, before->second) < settled_fraction * plan_.numerics.tolerance;
+    }
+    last_trial_ = std::move(trial);
+    return agrees;
+  }
+
   [[nodiscard]] bool may_end_at(std::size_t samples) const {
     return recorder_.steps_for(samples + DecayCriterion::hop) > plan_.schedule.most_steps ||
            (recorder_.steps_for(samples) >= plan_.schedule.expected_steps &&
@@ -104,6 +153,12 @@ class PulseRecording : public Recording {
   std::optional<EchoRecorder> at_own_rate_;
   DecayCriterion decay_;
   std::optional<std::int64_t> over_at_;
+  /// A caller's run is not checked, so it waits for silence.
+  std::int64_t next_trial_ =
+      plan_.control == Control::caller
+          ? std::numeric_limits<std::int64_t>::max()
+          : std::llround(first_trial * static_cast<double>(plan_.schedule.expected_steps));
+  std::map<double, Response> last_trial_;  ///< By frequency.
 };
 
 /// For a caller that drives a case of tones. It mixes each bin as soon as that is full.

@@ -28,6 +28,7 @@ Simulation::Simulation(std::vector<const Plan*> plans, const Backend& backend,
     : plans_(std::move(plans)),
       caller_changes_(plans_.size()),
       pipelined_(backend.is_accelerator() && plans_.size() == 1),
+      shares_device_(backend.is_accelerator() && !pipelined_),
       updates_between_pauses_(backend.is_accelerator() ? 4e9 : 5e6),
       clock_(backend.clock()) {
   stepper_ = backend.load(problems_of(plans_));
@@ -52,15 +53,11 @@ double Simulation::fraction_done() const {
 
 std::int64_t Simulation::next_block(std::int64_t started, std::int64_t end) const {
   std::int64_t last_end = 0;
-  std::int64_t count = 0;
   for (const CaseRun& run : runs_) {
-    if (!run.running()) continue;
-    last_end = std::max(last_end, run.earliest_end());
-    ++count;
+    if (run.running()) last_end = std::max(last_end, run.earliest_end());
   }
-  if (count == 0) return 0;
-  constexpr std::int64_t signal_values = 1 << 19;  // Over the batch, which bounds its memory.
-  const std::int64_t most = std::min<std::int64_t>(longest_step_block, signal_values / count + 1);
+  if (last_end == 0) return 0;
+  constexpr std::int64_t most = longest_step_block;
   end = std::min(end, last_end);
   // With two half blocks, the device steps the second while the host checks whether the echo goes
   // on. A short first block starts the device sooner. A block under `shortest` is not worth a
@@ -90,6 +87,9 @@ void Simulation::step_to_next_pause(std::int64_t most) {
     nodes += static_cast<double>(plans_[index]->problem.nodes());
   }
   if (nodes == 0) return;
+  if (shares_device_)
+    return finish_block(
+        start_block(steps_, std::min(most, shared_step_block - steps_ % shared_step_block)));
   const std::int64_t first = steps_;
   step_to(first + std::min(most, static_cast<std::int64_t>(updates_between_pauses_ / nodes) + 1));
 
@@ -102,6 +102,21 @@ void Simulation::step_to_next_pause(std::int64_t most) {
                                : std::clamp(fitting, updates, 8 * updates);
 }
 
+std::vector<PortSignals> Simulation::start_block(std::int64_t started, std::int64_t count) {
+  std::vector<PortSignals> ports;
+  for (CaseRun& run : runs_) {
+    if (run.running()) ports.push_back(run.open_block(static_cast<std::size_t>(count)));
+  }
+  stepper_->start(started, ports);
+  return ports;
+}
+
+void Simulation::finish_block(const std::vector<PortSignals>& ports) {
+  stepper_->finish();
+  steps_ += std::ssize(ports.front().launched);
+  for (const PortSignals& port : ports) runs_[port.problem].record_block();
+}
+
 void Simulation::step_to(std::int64_t end) {
   // The first guess of `end` is made for a fast device.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(250);
@@ -110,18 +125,12 @@ void Simulation::step_to(std::int64_t end) {
     const std::int64_t count =
         under_way.size() < (pipelined_ ? 2U : 1U) ? next_block(started, end) : 0;
     if (count > 0) {
-      std::vector<PortSignals>& ports = under_way.emplace();
-      for (CaseRun& run : runs_) {
-        if (run.running()) ports.push_back(run.open_block(static_cast<std::size_t>(count)));
-      }
-      stepper_->start(started, ports);
+      under_way.push(start_block(started, count));
       started += count;
       continue;
     }
     if (under_way.empty()) return;
-    stepper_->finish();
-    steps_ += std::ssize(under_way.front().front().launched);
-    for (const PortSignals& port : under_way.front()) runs_[port.problem].record_block();
+    finish_block(under_way.front());
     under_way.pop();
     if (std::chrono::steady_clock::now() > deadline) end = started;
   }

@@ -42,6 +42,8 @@ class Simulation {
   [[nodiscard]] std::int64_t next_block(std::int64_t started, std::int64_t end) const;
   void step_to_next_pause(std::int64_t most);
   void step_to(std::int64_t end);
+  [[nodiscard]] std::vector<PortSignals> start_block(std::int64_t started, std::int64_t count);
+  void finish_block(const std::vector<PortSignals>& ports);
   /// Makes the upper-hybrid filter run often enough for what a caller has set.
   void follow_caller(std::size_t index);
 
@@ -58,6 +60,7 @@ class Simulation {
   std::int64_t steps_ = 0;
   /// Whether the host works while the device steps. In a sweep, other batches fill that time.
   bool pipelined_;
+  bool shares_device_;  ///< With the other batches of a sweep.
   double updates_between_pauses_;
   SharedClock& clock_;
   double seconds_ = 0;

@@ -21,10 +21,12 @@ template <class Row>
 double miss_of(const scheme::FrameBlend& blend, const Row& row, std::vector<double> exact) {
   for (int k = 0; k < blend.count; ++k) {
     const std::vector<double>& values = row(blend.first + k);
+#pragma omp simd
     for (std::size_t i = 0; i < exact.size(); ++i) exact[i] -= blend.weights[k] * values[i];
   }
   double sum = 0;
-  for (const double miss : exact) sum += std::abs(miss);
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t i = 0; i < exact.size(); ++i) sum += std::abs(exact[i]);
   return sum;
 }
 
@@ -109,7 +111,10 @@ std::int64_t FrameSource::widest_spacing(std::int64_t first_step) {
 }
 
 void FrameSource::append(std::span<const double> wp_dt_squared, DensityFrames& frames) const {
-  for (const double w : wp_dt_squared.first(nodes_)) frames.values.push_back(static_cast<float>(w));
+  frames.values.resize(frames.values.size() + nodes_);
+  const std::span<float> frame = std::span(frames.values).last(nodes_);
+#pragma omp simd
+  for (std::size_t i = 0; i < nodes_; ++i) frame[i] = static_cast<float>(wp_dt_squared[i]);
 }
 
 FrameSource::Span FrameSource::make(std::int64_t first_step) {

@@ -24,7 +24,9 @@ constexpr double longest_segment = 100;
 constexpr std::size_t fewest_segments = 4;
 constexpr double fewest_updates = 1e9;
 /// An H100 holds about this many nodes in its registers: O-mode, X-mode and full equations.
-constexpr std::size_t resident_nodes[] = {640'000, 300'000, 170'000};
+constexpr double resident_nodes[] = {640'000, 300'000, 170'000};
+/// In single precision it holds this many times more.
+constexpr double single_gain = 1.6;
 /// There are also enough segments for the cores of a large host.
 constexpr std::size_t many_cores = 64;
 /// The count is a multiple of this, which suits most numbers of cores.
@@ -57,11 +59,12 @@ std::size_t rounded_up(std::size_t count, std::size_t unit) {
   return (count + unit - 1) / unit * unit;
 }
 
-std::size_t filling_count(const Problem& problem) {
-  const std::size_t nodes = problem.equations == Equations::o_mode   ? resident_nodes[0]
-                            : problem.equations == Equations::x_mode ? resident_nodes[1]
-                                                                     : resident_nodes[2];
-  return rounded_up(std::clamp(nodes / problem.nodes(), many_cores, 4 * many_cores), round_count);
+std::size_t filling_count(const Problem& problem, Precision precision) {
+  const double nodes = resident_nodes[static_cast<std::size_t>(problem.equations)] *
+                       (precision == Precision::single_precision ? single_gain : 1);
+  return rounded_up(
+      std::clamp(static_cast<std::size_t>(nodes) / problem.nodes(), many_cores, 4 * many_cores),
+      round_count);
 }
 
 std::size_t automatic_count(const Segments& segments, double tail) {
@@ -173,7 +176,7 @@ Segments cut_in_time(const Plan& plan) {
   segments.fade_steps = experiment.waveform().fade_time() / dt;
   segments.shortest_tail = std::llround(delay / dt);
   segments.quiet_steps = std::llround(std::max(delay, round_trip(experiment)) / dt);
-  segments.filling = filling_count(plan.problem);
+  segments.filling = filling_count(plan.problem, plan.design.precision);
   const double tail =
       segments.fade_steps + static_cast<double>(segments.shortest_tail + segments.quiet_steps);
   segments.per_start = plan.numerics.time_segments.value_or(automatic_count(segments, tail));
@@ -190,7 +193,7 @@ Segments cut_in_time(const Plan& plan) {
   std::optional<ReachedNodes> reached;
   if (segments.count() > 1) reached.emplace(plan);
   segments.problem = reached ? reached->part_for(all_bands_launched(plan)) : plan.problem;
-  segments.filling = filling_count(segments.problem);
+  segments.filling = filling_count(segments.problem, plan.design.precision);
   segments.per_start = plan.numerics.time_segments.value_or(automatic_count(segments, tail));
   segments.format = format_for(segments);
   const int block = segments.format.steps;

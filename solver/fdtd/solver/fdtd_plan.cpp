@@ -140,7 +140,12 @@ Refinement FdtdPlan::refined(const Result& result) const {
   }
   std::erase(changed, "");
   if (changed.empty()) return {};
-  Plan refined = make_plan(experiment, next, plan.design.precision);
+  // If refining has not helped, rounding may be what is left.
+  const bool needs_double = budget.stalls > 0 && plan.asked_precision == Precision::automatic;
+  Plan refined = make_plan(experiment, next,
+                           needs_double ? Precision::double_precision : plan.asked_precision);
+  if (refined.design.precision != plan.design.precision)
+    changed.push_back(name_of(refined.design.precision) + " precision");
   if (next.is_auto) refined.exact = plan.exact;  // It does not depend on the chosen cells.
   return {std::make_unique<FdtdPlan>(std::move(refined)),
           fmt::to_string(fmt::join(changed, " and "))};

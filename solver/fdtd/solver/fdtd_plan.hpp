@@ -19,6 +19,9 @@ class FdtdPlan : public CasePlan {
   [[nodiscard]] const Numerics& numerics() const override { return plan.numerics; }
   [[nodiscard]] const PlasmaSamples& plasma() const override { return plan.plasma(); }
   [[nodiscard]] Cost cost() const override;
+  [[nodiscard]] std::optional<Precision> precision() const override {
+    return plan.design.precision;
+  }
   [[nodiscard]] Summary describe() const override;
   [[nodiscard]] Summary describe(const Result& result) const override;
   [[nodiscard]] Attributes attributes(const Result& result) const override;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <mutex>
+
 #include "solver/check/compare.hpp"
 #include "solver/core/threads.hpp"
 #include "solver/fdtd/backends/choose.hpp"
@@ -14,9 +17,9 @@
 namespace yeecho::fdtd {
 namespace {
 
-/// A GPU takes up to this many static pulses at once, in several fills if need be. They then
-/// share one launch for their exact reflections, and one wait for the few that ring long.
-constexpr std::size_t pulses_at_once = 80;
+/// A batch of seeds on a GPU has this many, whose exact reflections fill one launch. Their steps
+/// share launches with other batches.
+constexpr std::size_t pulses_at_once = 56;
 /// Setting a GPU up for the frequency-domain solver costs about as much as it saves on this many.
 constexpr std::size_t fewest_to_check_on_gpu = 32;
 
@@ -24,31 +27,36 @@ const FdtdPlan& own(const CasePlan& plan) { return dynamic_cast<const FdtdPlan&>
 
 class FdtdEngine : public Engine {
  public:
-  FdtdEngine(std::unique_ptr<Backend> backend, std::unique_ptr<frequency::Backend> checking,
-             int threads)
-      : backend_(std::move(backend)), exact_pulses_(std::move(checking)), threads_(threads) {}
-
-  [[nodiscard]] Hardware hardware() const override {
-    return {backend_->name(), backend_->device(), backend_->precision(),
-            backend_->is_accelerator()};
+  /// `first` is the backend that was chosen for the request.
+  FdtdEngine(const BackendRequest& request, std::unique_ptr<Backend> first,
+             std::unique_ptr<frequency::Backend> checking)
+      : request_(request),
+        hardware_{first->name(), first->device(), request.precision, first->is_accelerator()},
+        exact_pulses_(std::move(checking)) {
+    request_.threads = request.threads.value_or(usable_cores());
+    if (request.kind == BackendKind::reference) hardware_.precision = first->precision();
+    if (request.kind == BackendKind::automatic)
+      request_.kind = first->is_accelerator() ? BackendKind::cuda : BackendKind::cpu;
+    backends_[first->precision()] = std::move(first);
   }
 
+  [[nodiscard]] Hardware hardware() const override { return hardware_; }
+
   void set_threads(int threads) override {
-    threads_ = threads;
+    request_.threads = threads;
     exact_pulses_.set_threads(threads);
-    if (backend_->name() == "cpu")
-      backend_ = choose_backend({BackendKind::cpu, backend_->precision(), threads}).backend;
+    if (request_.kind == BackendKind::cpu) backends_.clear();
   }
 
   [[nodiscard]] std::size_t batch_size(const CasePlan& plan, std::size_t room) const override {
-    const std::size_t fill = backend_->batch_size(stepped_plan(plan).problem.size());
+    const std::size_t fill = backend_for(plan).batch_size(stepped_plan(plan).problem.size());
     if (!stepped_plan(plan).exact || !exact_pulses_.has_gpu())
       return std::max<std::size_t>(fill / plan.cost().segments, 1);
-    return fill * std::max<std::size_t>(std::min(pulses_at_once, room) / fill, 1);
+    return std::min(pulses_at_once, std::max(room, fill));
   }
 
   [[nodiscard]] double predict_seconds(const CasePlan& plan, std::size_t copies) const override {
-    return fdtd::predict_seconds(own(plan).task, *backend_, copies, threads_);
+    return fdtd::predict_seconds(own(plan).task, backend_for(plan), copies, threads());
   }
 
   [[nodiscard]] std::vector<Result> run(std::span<const CasePlan* const> plans,
@@ -57,19 +65,61 @@ class FdtdEngine : public Engine {
     std::vector<Task> tasks;
     for (const CasePlan* plan : plans) tasks.push_back(batch.emplace_back(&own(*plan))->task);
     exact_pulses_.solve(batch, Progress(observer.progress).part(0, 0));
-    return simulate(tasks, *backend_, observer, threads_);
+    std::vector<Result> results;
+    // Neighbours of one precision run together.
+    for (std::size_t first = 0, end = 0; first < tasks.size(); first = end) {
+      const Backend& backend = backend_for(*plans[first]);
+      while (end < tasks.size() && &backend_for(*plans[end]) == &backend) ++end;
+      for (Result& result : simulate(std::span(tasks).subspan(first, end - first), backend,
+                                     part_of(observer, first, end, tasks.size()), threads())) {
+        result.precision = backend.precision();
+        results.push_back(std::move(result));
+      }
+    }
+    return results;
   }
 
   [[nodiscard]] bool run_segments(const CasePlan& plan, std::size_t first, std::size_t end,
                                   const Observer& observer) const override {
-    return store_segments(*own(plan).task.segments, first, end, *observer.store, *backend_,
-                          threads_, Progress(observer.progress));
+    return store_segments(*own(plan).task.segments, first, end, *observer.store, backend_for(plan),
+                          threads(), Progress(observer.progress));
   }
 
  private:
-  std::unique_ptr<Backend> backend_;
+  [[nodiscard]] int threads() const { return request_.threads.value(); }
+
+  [[nodiscard]] const Backend& backend_for(const CasePlan& plan) const {
+    BackendRequest request = request_;
+    request.precision = hardware_.precision == Precision::automatic
+                            ? stepped_plan(plan).design.precision
+                            : hardware_.precision;
+    const std::scoped_lock lock(mutex_);
+    std::unique_ptr<Backend>& backend = backends_[request.precision];
+    if (!backend) backend = choose_backend(request).backend;
+    return *backend;
+  }
+
+  /// For the cases from `first` up to `end`, of `count`.
+  static Observer part_of(const Observer& whole, std::size_t first, std::size_t end,
+                          std::size_t count) {
+    const auto fraction = [&](std::size_t k) {
+      return static_cast<double>(k) / static_cast<double>(count);
+    };
+    Observer part = whole;
+    part.progress = [progress = Progress(whole.progress).part(fraction(first), fraction(end))](
+                        double done) { return progress.goes_on(done); };
+    if (whole.snapshot)
+      part.snapshot = [&whole, first](std::size_t k, const Snapshot& row) {
+        whole.snapshot(first + k, row);
+      };
+    return part;
+  }
+
+  BackendRequest request_;  ///< For the hardware that was chosen.
+  Hardware hardware_;
   ExactPulses exact_pulses_;
-  int threads_;
+  mutable std::mutex mutex_;
+  mutable std::map<Precision, std::unique_ptr<Backend>> backends_;
 };
 
 Choice<Engine> engine_for(const Workload& work, const BackendRequest& request,
@@ -91,9 +141,7 @@ Choice<Engine> engine_for(const Workload& work, const BackendRequest& request,
         .kind = BackendKind::cuda, .threads = 1, .device = request.device};
     checking = frequency::choose_backend(same_gpu, HUGE_VAL).backend;
   }
-  return {std::make_unique<FdtdEngine>(std::move(backend), std::move(checking),
-                                       request.threads.value_or(usable_cores())),
-          reason};
+  return {std::make_unique<FdtdEngine>(request, std::move(backend), std::move(checking)), reason};
 }
 
 class FdtdSolver : public Solver {

@@ -40,6 +40,10 @@ class CudaBackend : public Backend {
     std::vector<std::span<const MeshPoint>> points;
     std::vector<std::span<const double>> densities;
     std::vector<ThreadWork> work;
+    std::size_t waves = 0;
+    for (const Batch* batch : batches)
+      waves += batch->fine.waves.size() + batch->coarse.waves.size();
+    work.reserve(waves);
     std::size_t point_count = 0;
     std::size_t density_count = 0;
     for (Batch* batch : batches) {
@@ -71,10 +75,10 @@ class CudaBackend : public Backend {
     solved.record(stream);
     solved.wait();
     // One copy for all, since each copy from the device costs as much as some hundred outcomes.
-    std::vector<Outcome> outcomes(work.size());
-    device_outcomes.download(outcomes);
+    const auto outcomes = std::make_unique_for_overwrite<Outcome[]>(waves);
+    device_outcomes.download({outcomes.get(), waves});
 
-    const Outcome* next = outcomes.data();
+    const Outcome* next = outcomes.get();
     for (Batch* batch : batches) {
       for (WaveList* list : {&batch->fine, &batch->coarse}) {
         list->outcomes.assign(next, next + list->waves.size());

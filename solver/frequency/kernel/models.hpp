@@ -26,6 +26,10 @@ struct PlasmaAt {
   Value nu;
 };
 
+/// Without collisions a resonance is a pole on the real axis. A trace of them moves it to the
+/// causal side. It takes 1e-12 of the amplitude for each radian of the path.
+inline constexpr double least_collisions = 1e-12;
+
 /// What the models use of a wave.
 template <class Real>
 struct WaveFactors {
@@ -45,11 +49,8 @@ struct WaveFactors {
     return plasma.wp_squared * per_omega_squared;
   }
 
-  /// Without collisions a resonance is a pole on the real axis. A trace of them moves it to the
-  /// causal side. It takes 1e-12 of the amplitude for each radian of the path.
   template <class Value>
   [[nodiscard]] YEECHO_INLINE lanes::Complex<Real> u(const PlasmaAt<Value>& plasma) const {
-    constexpr double least_collisions = 1e-12;
     return lanes::Complex<Real>{Real(1), Real(least_collisions)} + times_i(plasma.nu * per_omega);
   }
 };

@@ -46,6 +46,12 @@ class CpuStepper : public Stepper {
   }
 
   void advance(std::int64_t steps_done, std::span<const PortSignals> ports) override {
+    if (shared_ && !team_.is_worth_using()) {
+      const FlushSubnormals flush;
+      for (const PortSignals& port : ports)
+        grids_[port.problem]->advance(steps_done, port, cpu::CpuGrid::alone);
+      return;
+    }
     std::atomic<std::size_t> taken = 0;
     team_.run([&](int thread) {
       const FlushSubnormals flush;
@@ -55,7 +61,7 @@ class CpuStepper : public Stepper {
         return;
       }
       for (std::size_t k = taken++; k < ports.size(); k = taken++) {
-        grids_[ports[k].problem]->advance(steps_done, ports[k], 0);
+        grids_[ports[k].problem]->advance(steps_done, ports[k], cpu::CpuGrid::alone);
       }
     });
   }

@@ -43,14 +43,14 @@ class GridOf : public CpuGrid {
       const auto wanted = static_cast<std::int64_t>(std::min<std::size_t>(round_steps_, total - n));
       const auto steps = static_cast<int>(steps_to_filter(filter_interval_, steps_done, wanted));
       for_strips_of(thread, [&](std::size_t strip) { store_.fill_state_halo(strip); });
-      barrier();
+      barrier(thread);
       for_strips_of(thread, [&](std::size_t strip) {
         const StripLayout& layout = store_.strips()[strip];
         kernel_.step_strip({layout.role, store_.rows(strip), layout.rows, steps, problem_.stencil,
                             wp_dt_squared_[0], &port.launched[n], &port.ez[n],
                             port.ey.empty() ? nullptr : &port.ey[n]});
       });
-      barrier();
+      barrier(thread);
       n += steps;
       steps_done += steps;
       if (filter_is_due(filter_interval_, steps_done)) filter(thread);
@@ -114,27 +114,27 @@ class GridOf : public CpuGrid {
     scheme::scatter(node_state, store_.state(node).first, store_.state(node).stride);
   }
 
-  void barrier() {
-    if (team_ != nullptr) team_->barrier();
+  void barrier(int thread) {
+    if (thread != alone) team_->barrier();
   }
 
   template <class Work>
   void for_strips_of(int thread, const Work& work) {
     for (std::size_t strip = 0; strip < store_.strips().size(); ++strip) {
-      if (store_.strips()[strip].thread == thread) work(strip);
+      if (thread == alone || store_.strips()[strip].thread == thread) work(strip);
     }
   }
 
   void filter(int thread) {
     for_strips_of(thread, [&](std::size_t strip) { store_.fill_state_halo(strip); });
-    barrier();
+    barrier(thread);
     for_strips_of(thread, [&](std::size_t strip) {
       const StripLayout& layout = store_.strips()[strip];
       kernel_.filter_strip({layout.role, store_.rows(strip),
                             filter_weights_[strip].rows(problem_.stencil, wp_dt_squared_),
                             layout.first_row, layout.first_row + layout.lane_nodes});
     });
-    barrier();
+    barrier(thread);
   }
 
   const Problem& problem_;

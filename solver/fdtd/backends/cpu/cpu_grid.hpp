@@ -13,8 +13,10 @@ class CpuGrid {
  public:
   virtual ~CpuGrid() = default;
 
-  /// All threads of the grid's team call this together, each with its own index.
+  /// All threads of the grid's team call this together, each with its own index. Or one calls it
+  /// `alone`.
   virtual void advance(std::int64_t steps_done, const PortSignals& port, int thread) = 0;
+  static constexpr int alone = -1;
 
   [[nodiscard]] virtual State state() const = 0;
   virtual void set_state(const State& state) = 0;

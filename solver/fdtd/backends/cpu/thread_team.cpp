@@ -32,14 +32,29 @@ void ThreadTeam::dismiss() {
 }
 
 void ThreadTeam::run(const std::function<void(int)>& task) {
+  const Clock::time_point start = Clock::now();
+  caller_ = std::this_thread::get_id();
   task_ = &task;
   ++tasks_given_;
   tasks_given_.notify_all();
   task(0);
   barrier();
+  take_stock(Clock::now() - start);
+}
+
+void ThreadTeam::take_stock(Clock::duration took) {
+  constexpr std::chrono::milliseconds long_enough(20);  // Several turns of the scheduler.
+  constexpr int rest_factor = 20;  // Trying again then costs a twentieth of the time at most.
+  spent_ += took;
+  if (spent_ < long_enough) return;
+  // Alone, the caller would have had `size_` times the work, and no waiting.
+  const Clock::duration harm = spent_ - size_ * (spent_ - lost_);
+  rest_until_ = Clock::now() + rest_factor * harm;
+  spent_ = lost_ = {};
 }
 
 void ThreadTeam::barrier() {
+  const bool is_caller = std::this_thread::get_id() == caller_;
   const unsigned generation = generation_;
   if (++arrived_ == size_) {
     arrived_ = 0;
@@ -47,9 +62,12 @@ void ThreadTeam::barrier() {
     return;
   }
   constexpr int most_spins = 20000;  // After this, a thread has probably lost its core, so yield.
-  for (int spins = 0; generation_ == generation;) {
-    spins < most_spins ? void(++spins) : std::this_thread::yield();
+  for (int spins = 0; spins < most_spins; ++spins) {
+    if (generation_ != generation) return;
   }
+  const Clock::time_point start = Clock::now();
+  while (generation_ == generation) std::this_thread::yield();
+  if (is_caller) lost_ += Clock::now() - start;
 }
 
 }  // namespace yeecho::fdtd::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <thread>
 #include <vector>
@@ -25,12 +26,24 @@ class ThreadTeam {
   /// costs some tens of microseconds, which is as long as a whole round.
   void barrier();
 
+  /// False for a while after the caller has mostly waited for threads that had lost their cores. It
+  /// is then quicker alone.
+  [[nodiscard]] bool is_worth_using() const { return Clock::now() >= rest_until_; }
+
  private:
+  using Clock = std::chrono::steady_clock;
+
+  void take_stock(Clock::duration took);
   void work(int thread);
   /// Tells the workers to return, so that they can be joined.
   void dismiss();
 
   int size_;
+  std::thread::id caller_;
+  /// The caller's time in run() since it was last looked at, and the part that it spent yielding.
+  Clock::duration spent_{};
+  Clock::duration lost_{};
+  Clock::time_point rest_until_;
   const std::function<void(int)>* task_ = nullptr;
   std::atomic<unsigned> tasks_given_ = 0;
   alignas(64) std::atomic<int> arrived_ = 0;

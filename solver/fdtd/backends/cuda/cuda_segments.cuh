@@ -25,10 +25,8 @@ class CudaSegmentGrid : public SegmentGrid {
       frame_steps_ = block.new_frames->steps;
       frames_ = {stream_, block.new_frames->values};
     }
-    const std::int64_t interval = block.filter_interval;
-    grid_.set_filter_interval(interval <= steps                                   ? interval
-                              : filter_is_due(interval, block.first_step + steps) ? steps
-                                                                                  : 0);
+    grid_.set_filter_interval(
+        interval_within(steps, block.filter_interval, block.first_step + steps));
     return {clock_,       block.first_step, block.window,         tones_.view(),
             frame_steps_, frames_.view(),   grid_.wp_dt_squared()};
   }
@@ -52,18 +50,7 @@ class CudaSegments : public SegmentStepper {
 
   [[nodiscard]] std::size_t workers() const override { return 1; }
   [[nodiscard]] std::vector<double> loads(std::span<const ProblemSize> sizes) const override {
-    std::map<UpdateKind, std::vector<std::size_t>> places;
-    for (std::size_t k = 0; k < sizes.size(); ++k) places[UpdateKind(sizes[k])].push_back(k);
-    std::vector<double> all(sizes.size());
-    for (const auto& [kind, own] : places) {
-      std::vector<Extent> extents(own.size());
-      std::ranges::transform(own, extents.begin(),
-                             [&](std::size_t k) { return extent_of(sizes[k]); });
-      const auto kernels = kernels_for<Real>(kind);
-      const std::vector<double> found = launch_fractions(extents, tile_costs(device_, kernels));
-      for (std::size_t k = 0; k < own.size(); ++k) all[own[k]] = found[k];
-    }
-    return all;
+    return loads_on<Real>(device_, sizes, shape_);
   }
 
   std::unique_ptr<SegmentGrid> load(const Problem& problem, const Clock& clock,
@@ -84,7 +71,11 @@ class CudaSegments : public SegmentStepper {
     launch_source(antenna, stream_);
     step(format, blocks, runner);
     launch_mixer(antenna, stream_);
+    // A batch leaves the core to the threads that make its frames and its check.
+    Event& stepped = blocks.size() > 1 ? batch_stepped_ : case_stepped_;
+    stepped.record(stream_);
     meanwhile();
+    stepped.wait();
     download(format, blocks);
     unsigned timed_out = 0;
     timed_out_.download({&timed_out, 1});
@@ -141,12 +132,11 @@ class CudaSegments : public SegmentStepper {
     a.recorded = recorded_.span();
     a.timed_out = timed_out_.span();
     a.step_block = format.steps;
-    runner.begin_block();
+    runner.begin_block(a);
     const int piece = format.steps_at_one_density();
     for (auto stop = stops.begin(); a.first_step < format.steps;) {
       if (format.density_update_interval != 0 && a.first_step % piece == 0) {
-        constexpr unsigned threads = 128;
-        launch(runner.kernels().blend_density, runner.covering_nodes(threads, threads), stream_,
+        launch(runner.kernels().blend_density, runner.covering_nodes(), stream_,
                BlendArguments<Real>{a.grids, segments_.view(), a.first_step,
                                     format.density_update_interval});
       }
@@ -178,6 +168,8 @@ class CudaSegments : public SegmentStepper {
   const Device& device_;
   std::optional<TileShape> shape_;
   Stream stream_{device_};
+  Event case_stepped_{Waiting::spin};
+  Event batch_stepped_{Waiting::sleep};
   std::map<UpdateKind, TileRunner<Real>> runners_;
   std::vector<GridView<Real>> host_views_;
   std::vector<SegmentView> host_segments_;

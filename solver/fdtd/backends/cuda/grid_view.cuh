@@ -18,6 +18,9 @@ struct GridView {
   int cells;
   int nodes;
   std::int64_t filter_interval;
+  int source_row;               ///< Its row of the launched field.
+  bool coefficients_are_stale;  ///< These two tell `prepare_grids` what to do.
+  bool state_is_unset;
   DeviceSpan<const double> wp_dt_squared;
   DeviceSpan<const double> wc_dt[3];
   DeviceSpan<const double> nu_dt;

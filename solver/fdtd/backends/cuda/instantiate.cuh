@@ -7,10 +7,14 @@
 
 namespace yeecho::fdtd::cuda {
 
+/// Gives new grids their coefficients and a state of zeros, and changed grids their coefficients.
 template <class Update>
-__global__ void compute_coefficients(const GridView<typename Update::Real> grid) {
+__global__ void prepare_grids(const PrepareArguments<typename Update::Real> a) {
+  const auto& grid = a.grids[blockIdx.y];
   const auto node = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (node >= grid.nodes) return;
+  if (grid.state_is_unset) grid.store(scheme::NodeState<Update>{}, grid.states[0], node);
+  if (!grid.coefficients_are_stale) return;
   grid.store(scheme::coefficients_of<Update>(grid.stencil, grid.plasma_at(node)), grid.coefficients,
              node);
 }
@@ -66,10 +70,10 @@ __global__ void __launch_bounds__(filter_threads)
   if (is_inside(2 * reach)) grid.store(state, grid.states[1 - a.current], node);
 }
 
-template <class Update, int interior, int absorbing>
+template <class Update, int interior, int absorbing, int blocks = 1>
 void add_tile_kernel(Kernels<typename Update::Real>& kernels) {
   kernels.nodes_per_thread.push_back({interior, absorbing});
-  kernels.step.push_back(step_tiles<Update, interior, absorbing>);
+  kernels.step.push_back(step_tiles<Update, interior, absorbing, blocks>);
 }
 
 template <class Update>
@@ -83,7 +87,7 @@ Kernels<typename Update::Real> kernels_of() {
                         coefficient_numbers,
                         {},
                         {},
-                        compute_coefficients<Update>,
+                        prepare_grids<Update>,
                         filter_grids<Update>,
                         blend_density<Update>};
 
@@ -102,6 +106,15 @@ Kernels<typename Update::Real> kernels_of() {
 
   // With multiprocessors to spare, one absorbing node a thread keeps up with thin interior warps.
   add_tile_kernel<Update, 2, 1>(kernels);
+
+  // A short grid leaves much of a thick tile empty. These threads have half the registers. In
+  // double precision a thick tile is short enough.
+  constexpr int half = fitting < most ? (fitting - 1) / 2 : most / 2;
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    add_tile_kernel<Update, half,
+                    half * Update::instructions / (Update::instructions + state_numbers), 2>(
+        kernels);
+  }
   return kernels;
 }
 

@@ -23,7 +23,7 @@ template <class Real>
 struct StepArguments {
   DeviceSpan<const GridView<Real>> grids;
   DeviceSpan<const Tile> tiles;
-  DeviceSpan<const double> launched;  ///< [problem][step]
+  DeviceSpan<const double> launched;  ///< [source row][step]
   DeviceSpan<double> recorded;        ///< [problem][polarization][step]
   /// [tile of the launch][round's parity][side][value]
   DeviceSpan<TaggedValue<Real>> exchange_buffers;
@@ -35,6 +35,11 @@ struct StepArguments {
   int steps;    ///< The steps of this launch.
   int current;  ///< Which of a grid's `states` to read.
   unsigned first_round;
+};
+
+template <class Real>
+struct PrepareArguments {
+  DeviceSpan<const GridView<Real>> grids;
 };
 
 template <class Real>
@@ -65,7 +70,7 @@ struct Kernels {
   int coefficient_numbers;
   std::vector<NodesPerThread> nodes_per_thread;
   std::vector<void (*)(StepArguments<Real>)> step;  ///< One for each of `nodes_per_thread`.
-  void (*compute_coefficients)(GridView<Real>);
+  void (*prepare)(PrepareArguments<Real>);
   void (*filter)(FilterArguments<Real>);
   void (*blend_density)(BlendArguments<Real>);
 };

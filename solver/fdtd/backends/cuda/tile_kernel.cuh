@@ -86,8 +86,9 @@ __device__ __forceinline__ void run_tile(Nodes nodes, const StepArguments<typena
                     });
 }
 
-template <class Update, int interior, int absorbing>
-__global__ void __launch_bounds__(most_warps* warp_size, 1)
+/// A multiprocessor has registers for `blocks` of the largest tiles.
+template <class Update, int interior, int absorbing, int blocks>
+__global__ void __launch_bounds__(most_warps* warp_size, blocks)
     step_tiles(const StepArguments<typename Update::Real> a) {
   __shared__ Shared<Update, (interior <= most_thin_nodes)> shared;
   auto& boundaries = shared.boundaries;

@@ -115,7 +115,8 @@ class PortNode {
       : port_(grid.stencil, grid.template load<typename Update::Coefficients>(grid.coefficients, 0),
               grid.wp_dt_squared[0]),
         state_(grid.template load<scheme::NodeState<Update>>(grid.states[a.current], 0)),
-        launched_(a.launched.range(std::size_t(problem) * a.step_block + a.first_step, a.steps)),
+        launched_(
+            a.launched.range(std::size_t(grid.source_row) * a.step_block + a.first_step, a.steps)),
         unfetched_(a.steps),
         source_(source) {
     for (int k = 0; k < Update::polarizations; ++k) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -15,22 +16,45 @@ inline Extent extent_of(const ProblemSize& size) {
 }
 
 template <class Real>
-TileCosts tile_costs(const Device& device, const Kernels<Real>& kernels) {
+TileCosts tile_costs(const Device& device, const Kernels<Real>& kernels,
+                     std::optional<TileShape> only_shape) {
   // A scheduler starts one single-precision instruction of a warp in each cycle, at best.
   const double cycles = sizeof(Real) == sizeof(float) ? 1 : device.double_slowdown();
-  return {device.multiprocessors(), kernels.nodes_per_thread, kernels.instructions * cycles,
+  return {device.multiprocessors(),
+          kernels.nodes_per_thread,
+          kernels.instructions * cycles,
           1 + static_cast<double>(kernels.state_numbers) / kernels.instructions,
           [&device, &kernels](const TileShape& shape) {
             return device.occupancy(reinterpret_cast<const void*>(kernels.step.at(shape.kernel)),
                                     shape.warps * warp_size);
-          }};
+          },
+          only_shape};
 }
 
 /// How many problems of this size fill the device.
 template <class Real>
-std::size_t batch_size_on(const Device& device, const ProblemSize& size) {
+std::size_t batch_size_on(const Device& device, const ProblemSize& size,
+                          std::optional<TileShape> shape) {
   const auto kernels = kernels_for<Real>(UpdateKind(size));
-  return best_batch_size(extent_of(size), tile_costs(device, kernels));
+  return best_batch_size(extent_of(size), tile_costs(device, kernels, shape));
+}
+
+/// The fraction of one launch that each of these problems takes.
+template <class Real>
+std::vector<double> loads_on(const Device& device, std::span<const ProblemSize> sizes,
+                             std::optional<TileShape> shape) {
+  std::map<UpdateKind, std::vector<std::size_t>> places;
+  for (std::size_t k = 0; k < sizes.size(); ++k) places[UpdateKind(sizes[k])].push_back(k);
+  std::vector<double> all(sizes.size());
+  for (const auto& [kind, own] : places) {
+    std::vector<Extent> extents(own.size());
+    std::ranges::transform(own, extents.begin(),
+                           [&](std::size_t k) { return extent_of(sizes[k]); });
+    const auto kernels = kernels_for<Real>(kind);
+    const std::vector<double> found = launch_fractions(extents, tile_costs(device, kernels, shape));
+    for (std::size_t k = 0; k < own.size(); ++k) all[own[k]] = found[k];
+  }
+  return all;
 }
 
 /// Launches the kernels that step together some grids of one UpdateKind.
@@ -51,8 +75,8 @@ class TileRunner {
     extents.reserve(grids.size());
     for (const auto* grid : grids) extents.push_back(extent_of(grid->problem().size()));
     if (extents == extents_) return;
-    const TileCosts costs = tile_costs(device_, kernels_);
-    Tiling next = tile_batch(extents, shape_ ? *shape_ : fastest_shape(extents, costs), costs);
+    const TileCosts costs = tile_costs(device_, kernels_, shape_);
+    Tiling next = tile_batch(extents, fastest_shape(extents, costs), costs);
     if (!tiling_.tiles.empty()) stream_.wait();  // Their upload may still be under way.
     tiling_ = std::move(next);
     if (tiling_.tiles.empty()) throw DeviceError("no tile shape suits " + device_.name());
@@ -64,22 +88,25 @@ class TileRunner {
     extents_ = std::move(extents);
   }
 
+  /// Each grid has its own row of the launched field.
   [[nodiscard]] std::vector<GridView<Real>> views() const {
     std::vector<GridView<Real>> views;
     views.reserve(grids_.size());
-    for (auto* grid : grids_) views.push_back(grid->view());
+    for (auto* grid : grids_) views.push_back(grid->view(static_cast<int>(views.size())));
     return views;
   }
 
   /// A thread for each node of each grid.
-  [[nodiscard]] LaunchShape covering_nodes(unsigned nodes_per_block, unsigned threads) const {
+  [[nodiscard]] LaunchShape covering_nodes(unsigned nodes_per_block = 128,
+                                           unsigned threads = 128) const {
     const int most = std::ranges::max(extents_, {}, &Extent::nodes).nodes;
     return {LaunchShape::covering(most, grids_.size(), nodes_per_block).blocks, threads};
   }
 
   /// Call this before a step block's first `enqueue`,
-  void begin_block() {
-    for (auto* grid : grids_) grid->prepare();
+  void begin_block(const StepArguments<Real>& a) {
+    if (std::ranges::count_if(grids_, &DeviceGrid<Real>::take_preparation) > 0)
+      launch(kernels_.prepare, covering_nodes(), stream_, PrepareArguments<Real>{a.grids});
     if (round_ > 1U << 31) round_ = 0;  // Clear the exchange buffers before tags repeat.
     if (round_ != 0) return;
     exchange_buffers_.fill_with_zeros();

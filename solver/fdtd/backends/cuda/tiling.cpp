@@ -1,6 +1,7 @@
 #include "solver/fdtd/backends/cuda/tiling.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -13,8 +14,9 @@ int resident_tiles(const TileShape& shape, const TileCosts& costs) {
   return costs.multiprocessors * costs.blocks_per_multiprocessor(shape);
 }
 
-/// The clock cycles of one time step of `tiles` tiles. The constants were fitted on an H100.
-double step_cycles(int tiles, const TileShape& shape, const TileCosts& costs) {
+/// The clock cycles of one time step of `tiles` tiles, which exchange halos unless each is a whole
+/// problem. The constants were fitted on an H100.
+double step_cycles(int tiles, bool exchanges, const TileShape& shape, const TileCosts& costs) {
   constexpr double barrier = 110;    // Passing E through shared memory, and draining the pipeline.
   constexpr double exchange = 1600;  // The halo exchange through global memory.
   constexpr double reload = 1200;    // Loading and storing one node of each thread in a warp.
@@ -27,11 +29,13 @@ double step_cycles(int tiles, const TileShape& shape, const TileCosts& costs) {
   const double step = warps_per_scheduler * updates * costs.cycles_per_update + barrier;
   if (!shape.resident)
     return step + warps_per_scheduler * per_thread.interior * reload / shape.halo;
-  return (step + exchange / shape.halo) * (blocks > 1 ? sharing : 1);
+  return exchanges ? (step + exchange / shape.halo) * (blocks > 1 ? sharing : 1) : step;
 }
 
 std::vector<TileShape> candidate_shapes(const TileCosts& costs, bool resident) {
   std::vector<TileShape> shapes;
+  if (const auto& only = costs.only_shape)
+    return only->resident == resident ? std::vector{*only} : shapes;
   for (int kernel = 0; kernel < std::ssize(costs.nodes_per_thread); ++kernel) {
     for (const int warps : {4, 8}) {
       for (int halo = 16; halo <= most_halo; halo += halo < 64 ? 4 : 8) {
@@ -91,13 +95,31 @@ double batch_cycles(std::span<const Extent> extents, const TileShape& shape,
   double cycles = 0;
   int in_launch = 0;
   int tiles = 0;
+  bool exchanges = false;
   for (std::size_t k = 0; k < extents.size(); ++k) {
     if (k == 0 || extents[k] != extents[k - 1]) tiles = count_tiles(extents[k], shape, costs);
     if (tiles == 0 || tiles > room) return never;
-    if (tiles > room - in_launch) cycles += step_cycles(std::exchange(in_launch, 0), shape, costs);
+    exchanges |= tiles > 1;
+    if (tiles > room - in_launch)
+      cycles += step_cycles(std::exchange(in_launch, 0), exchanges, shape, costs);
     in_launch += tiles;
   }
-  return cycles + step_cycles(in_launch, shape, costs);
+  return cycles + step_cycles(in_launch, exchanges, shape, costs);
+}
+
+/// No more than batch_cycles(), for so many problems with so many nodes in all. It takes every tile
+/// to be full.
+double fewest_cycles(double problems, double nodes, const TileShape& shape,
+                     const TileCosts& costs) {
+  const double room = launch_room(shape, costs);
+  const int held = shape.warps * warp_size * costs.nodes_per_thread[shape.kernel].interior;
+  if (room == 0 || held <= 2 * shape.halo) return 0;
+  const double tiles =
+      std::max(problems, (nodes - 2 * shape.halo * problems) / (held - 2 * shape.halo));
+  const double launches = std::floor(tiles / room);
+  const bool exchanges = tiles > problems;
+  return launches > 0 ? launches * step_cycles(static_cast<int>(room), exchanges, shape, costs)
+                      : step_cycles(static_cast<int>(tiles), exchanges, shape, costs);
 }
 
 }  // namespace
@@ -130,10 +152,19 @@ Tiling tile_batch(std::span<const Extent> extents, const TileShape& shape, const
 }
 
 TileShape fastest_shape(std::span<const Extent> extents, const TileCosts& costs) {
-  TileShape best;
+  double nodes = 0;
+  for (const Extent& extent : extents) nodes += extent.nodes;
+  TileShape best = costs.only_shape.value_or(TileShape());
   double fewest = never;
   for (const bool resident : {true, false}) {
-    for (const TileShape& shape : candidate_shapes(costs, resident)) {
+    // The device may wait for this search, so it tries the most promising shapes first.
+    std::vector<std::pair<double, TileShape>> bounds;
+    for (const TileShape& shape : candidate_shapes(costs, resident))
+      bounds.emplace_back(fewest_cycles(static_cast<double>(extents.size()), nodes, shape, costs),
+                          shape);
+    std::ranges::sort(bounds);
+    for (const auto& [bound, shape] : bounds) {
+      if (bound >= fewest) break;
       const double cycles = batch_cycles(extents, shape, costs);
       if (cycles < fewest) {
         fewest = cycles;
@@ -152,7 +183,7 @@ int best_batch_size(Extent extent, const TileCosts& costs) {
     const int tiles = count_tiles(extent, shape, costs);
     const int count = tiles == 0 ? 0 : resident_tiles(shape, costs) / tiles;
     if (count == 0) continue;
-    const double each = step_cycles(count * tiles, shape, costs) / count;
+    const double each = step_cycles(count * tiles, tiles > 1, shape, costs) / count;
     if (each < fewest_each) {
       fewest_each = each;
       best = count;
@@ -175,7 +206,9 @@ std::vector<double> launch_fractions(std::span<const Extent> extents, const Tile
     for (std::size_t k = 0; k < extents.size() && cycles < fewest; ++k) {
       const int tiles = count_tiles(extents[k], shape, costs);
       fractions[k] = static_cast<double>(tiles) / room;
-      cycles += tiles == 0 || tiles > room ? never : fractions[k] * step_cycles(room, shape, costs);
+      cycles += tiles == 0 || tiles > room
+                    ? never
+                    : fractions[k] * step_cycles(room, tiles > 1, shape, costs);
     }
     if (cycles >= fewest) continue;
     fewest = cycles;

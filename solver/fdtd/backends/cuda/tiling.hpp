@@ -6,6 +6,7 @@
 // hold fewer nodes, so that they keep up with the interior warps.
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct TileShape {
   int warps = 4;
   int halo = 32;         ///< H: even, and at most `most_halo`.
   bool resident = true;  ///< Tiles stay in registers; if false, each round is a launch.
+
+  auto operator<=>(const TileShape&) const = default;
 };
 
 struct Tile {
@@ -54,6 +57,7 @@ struct TileCosts {
   double cycles_per_update = 0;  ///< For one warp, on one of a multiprocessor's four schedulers.
   double absorbing_factor = 1;   ///< The cost of an absorbing node relative to an interior one.
   std::function<int(const TileShape&)> blocks_per_multiprocessor;
+  std::optional<TileShape> only_shape = {};  ///< For tests and for tuning.
 };
 
 /// One problem's tiles, in order along x. Empty if the halo is too wide for the shape.

@@ -16,6 +16,9 @@ namespace {
 /// One step takes this many rows at a time, whose neighbours are then in the first-level cache.
 constexpr int rows_at_once = 16;
 
+/// The X mode reads some thirty rows for each, so it takes them in pieces of under this many bytes.
+constexpr int piece_bytes = 900;
+
 struct Pass {
   int steps;  ///< Its rows should fit into a second-level cache of a megabyte.
   int lag;    ///< The rows by which each step follows the one before.
@@ -62,6 +65,11 @@ class CpuFields : public Fields {
         work_{layout_, given.weights, coefficients_.data(), fields_.data()},
         kernels_(kernels) {
     std::ranges::copy(given.values, coefficients_.data());
+    const int blocks = layout_.columns / column_block;
+    const int count = is_o_ ? 1 : layout_.columns * int{sizeof(Real)} / piece_bytes + 1;
+    for (int k = 0; k < count; ++k)
+      pieces_.push_back(
+          {k * blocks / count * column_block, (k + 1) * blocks / count * column_block});
   }
 
   [[nodiscard]] std::vector<std::vector<double>> electric() const override {
@@ -109,65 +117,69 @@ class CpuFields : public Fields {
       for (int k = 0; k < pass.steps; ++k) {
         const int first = front - k * pass.lag;
         const int step = index * pass.steps + k;
-        for (int i = std::max(first, 0); i < std::min(first + rows_at_once, end); ++i)
-          is_o_ ? step_o_mode(i, step) : step_x_mode(i, step);
+        for (const Columns columns : pieces_) {
+          for (int i = std::max(first, 0); i < std::min(first + rows_at_once, end); ++i)
+            is_o_ ? step_o_mode(i, columns, step) : step_x_mode(i, columns, step);
+        }
       }
       fronts[index].store(front + rows_at_once, std::memory_order_release);
     }
     fronts[index].store(std::numeric_limits<int>::max(), std::memory_order_release);
   }
 
-  void step_o_mode(int i, int step) {
+  void step_o_mode(int i, Columns all, int step) {
     const int next = 1 - step % 2;
     kernels_.ez(work_, i, step % 2);
-    launch(i, next, 0, beats_[step].drive_re, beats_[step].drive_im);
-    listen(i, next, step);
-    mirror(i, next, 2 * layout_.rows, -1);
+    launch(i, all, next, 0, beats_[step].drive_re, beats_[step].drive_im);
+    listen(i, all, next, step);
+    mirror(i, all, next, 2 * layout_.rows, -1);
   }
 
-  /// Ey follows when the rows on both sides of it have their Bz.
-  void step_x_mode(int i, int step) {
+  /// Ex and Ey follow when the cells on both sides of them have their Bz.
+  void step_x_mode(int i, Columns columns, int step) {
     if (i < layout_.rows) {
-      kernels_.bz_and_current(work_, i);
-      launch(i, field_bz, 0, beats_[step].drive_re, beats_[step].drive_im);
-      listen(i, field_bz, step);
-      kernels_.ex(work_, i);
-      mirror(i, field_bz, 2 * layout_.rows - 1, 1);
-      mirror(i, field_jy, 2 * layout_.rows - 1, -1);
+      kernels_.bz_and_current(work_, i, columns);
+      launch(i, columns, field_bz, 0, beats_[step].drive_re, beats_[step].drive_im);
+      listen(i, columns, field_bz, step);
+      kernels_.ex(work_, i,
+                  {std::max(columns.first - column_block, 0),
+                   columns.end - (columns.end == layout_.columns ? 0 : column_block)});
+      mirror(i, columns, field_bz, 2 * layout_.rows - 1, 1);
+      mirror(i, columns, field_jy, 2 * layout_.rows - 1, -1);
     }
     if (const int behind = i - (reach - 1); behind >= 0) {
-      kernels_.ey(work_, behind);
-      launch(behind, field_ey, 2, beats_[step].late_re, beats_[step].late_im);
-      mirror(behind, field_ey, 2 * layout_.rows, -1);
+      kernels_.ey(work_, behind, columns);
+      launch(behind, columns, field_ey, 2, beats_[step].late_re, beats_[step].late_im);
+      mirror(behind, columns, field_ey, 2 * layout_.rows, -1);
     }
   }
 
-  void launch(int i, int plane, int part, Real drive_re, Real drive_im) {
+  void launch(int i, Columns columns, int plane, int part, Real drive_re, Real drive_im) {
     if (!layout_.has_source(i)) return;
     const Real* re = coefficients_.data() + layout_.source(part, i);
     const Real* im = coefficients_.data() + layout_.source(part + 1, i);
     Real* field = row(i, plane);
-    const int columns = layout_.columns;
     // In O mode the source is a part of (1 + s) Ez.
     const Real* gain = coefficients_.data() + layout_.at(i, o_gain);
     const Real has_gain = is_o_ ? 1 : 0;
 #pragma omp simd
-    for (int j = 0; j < columns; ++j)
+    for (int j = columns.first; j < columns.end; ++j)
       field[j] += (re[j] * drive_re - im[j] * drive_im) * (has_gain * gain[j] + (1 - has_gain));
   }
 
-  void listen(int i, int plane, int step) {
+  void listen(int i, Columns columns, int plane, int step) {
     if (i != layout_.listening_row) return;
     const Complex weight(beats_[step].listen_re, beats_[step].listen_im);
     Complex* sums = &heard_[static_cast<std::size_t>(step / frame.round_steps) * layout_.columns];
     const Real* field = row(i, plane);
-    for (int j = 0; j < layout_.columns; ++j) sums[j] += weight * double{field[j]};
+    for (int j = columns.first; j < columns.end; ++j) sums[j] += weight * double{field[j]};
   }
 
   /// The image of row i is row `sum` - i.
-  void mirror(int i, int plane, int sum, Real sign) {
+  void mirror(int i, Columns columns, int plane, int sum, Real sign) {
     if (i <= layout_.rows - reach) return;
-    std::transform(row(i, plane), row(i, plane) + layout_.columns, row(sum - i, plane),
+    std::transform(row(i, plane) + columns.first, row(i, plane) + columns.end,
+                   row(sum - i, plane) + columns.first,
                    [sign](Real value) { return sign * value; });
   }
 
@@ -177,6 +189,7 @@ class CpuFields : public Fields {
   AlignedArray<Real> fields_;
   RowWork<Real> work_;
   RowKernels<Real> kernels_;
+  std::vector<Columns> pieces_;
   std::vector<Beat<Real>> beats_;
   std::vector<Complex> heard_;
 };

@@ -14,14 +14,20 @@ struct RowWork {
   Real* fields;
 };
 
+/// Some columns of a row. Both ends are multiples of `column_block`.
+struct Columns {
+  int first;
+  int end;
+};
+
 /// Every fused multiply-add is written out, so all vector widths agree bit for bit.
 template <class Real>
 struct RowKernels {
   /// Replaces the earlier Ez by the next. The two take turns in the planes 0 and 1.
   void (*ez)(const RowWork<Real>& work, int row, int present_plane);
-  void (*bz_and_current)(const RowWork<Real>& work, int row);
-  void (*ex)(const RowWork<Real>& work, int row);
-  void (*ey)(const RowWork<Real>& work, int row);
+  void (*bz_and_current)(const RowWork<Real>& work, int row, Columns columns);
+  void (*ex)(const RowWork<Real>& work, int row, Columns columns);
+  void (*ey)(const RowWork<Real>& work, int row, Columns columns);
 };
 
 struct VectorKernels {

@@ -69,7 +69,7 @@ struct Rows {
     }
   }
 
-  static void bz_and_current(const RowWork<Real>& work, int row) {
+  static void bz_and_current(const RowWork<Real>& work, int row, Columns columns) {
     const Layout layout = work.layout;
     const Taps derivative_x(work.weights.x.derivative);
     const Taps derivative_y(work.weights.y.derivative);
@@ -77,11 +77,11 @@ struct Rows {
     const Taps across_y(work.weights.y.mean);
     const std::ptrdiff_t stride = layout.stride();
     const std::ptrdiff_t plane = layout.plane();
-    Real* fields = work.fields + layout.at(row);
-    const Real* media = work.coefficients + layout.at(row);
-    const Real* sides = work.coefficients + layout.column_damping(false);
+    Real* fields = work.fields + layout.at(row) + columns.first;
+    const Real* media = work.coefficients + layout.at(row) + columns.first;
+    const Real* sides = work.coefficients + layout.column_damping(false) + columns.first;
     const Vector ends = all(work.coefficients[layout.row_damping(false) + row]);
-    for (const Real* end = fields + layout.columns; fields < end;
+    for (const Real* end = fields + (columns.end - columns.first); fields < end;
          fields += width, media += width, sides += width) {
       const Pairs ex = along_y<1, 0>(fields + field_ex * plane);
       const Vector gained = ex.template weighted<-1>(derivative_y, load(fields + field_bz * plane));
@@ -106,7 +106,7 @@ struct Rows {
     }
   }
 
-  static void ex(const RowWork<Real>& work, int row) {
+  static void ex(const RowWork<Real>& work, int row, Columns columns) {
     const Layout layout = work.layout;
     const Taps derivative(work.weights.y.derivative);
     const Taps mean(work.weights.y.mean);
@@ -115,7 +115,7 @@ struct Rows {
     const Real* jx = work.fields + layout.at(row, field_jx);
     const Real* sides = work.coefficients + layout.column_damping(true);
     const Vector ends = all(work.coefficients[layout.row_damping(false) + row]);
-    for (std::ptrdiff_t j = 0; j < layout.columns; j += width) {
+    for (std::ptrdiff_t j = columns.first; j < columns.end; j += width) {
       const Vector gained =
           along_y<0, -1>(bz + j).template weighted<-1>(derivative, load(field + j));
       const Vector lost = along_y<0, -1>(jx + j).template weighted<1>(mean, Vector{});
@@ -123,7 +123,7 @@ struct Rows {
     }
   }
 
-  static void ey(const RowWork<Real>& work, int row) {
+  static void ey(const RowWork<Real>& work, int row, Columns columns) {
     const Layout layout = work.layout;
     const Taps derivative(work.weights.x.derivative);
     const Taps mean(work.weights.x.mean);
@@ -133,7 +133,7 @@ struct Rows {
     const Real* jy = work.fields + layout.at(row, field_jy);
     const Real* sides = work.coefficients + layout.column_damping(false);
     const Vector ends = all(work.coefficients[layout.row_damping(true) + row]);
-    for (std::ptrdiff_t j = 0; j < layout.columns; j += width) {
+    for (std::ptrdiff_t j = columns.first; j < columns.end; j += width) {
       const Vector lost =
           along_x(bz + j, bz + j - stride, stride)
               .template weighted<-1>(

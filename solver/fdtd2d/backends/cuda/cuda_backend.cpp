@@ -96,7 +96,7 @@ class CudaStepper : public Stepper {
     }
 
     const PassKernel<Real> kernel = kernel_for<Real>(first.grid->mode);
-    const int strips = (layout.columns + kernel.strip_columns - 1) / kernel.strip_columns;
+    const int strips = kernel.strips.count(layout.columns);
     const int chunks = chunks_for(kernel, layout.rows, strips * static_cast<int>(batch.size()));
     const auto shape = gpu::LaunchShape::covering(
         static_cast<std::size_t>(strips) * chunks * warp_lanes, batch.size(), warp_lanes);

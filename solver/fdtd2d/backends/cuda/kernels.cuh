@@ -13,6 +13,21 @@ inline constexpr int warp_lanes = 32;
 /// The columns of one lane. A stencil then reaches only the lanes next to it.
 inline constexpr int lane_columns = reach;
 
+/// The columns of each warp. Its `rim` lanes on each side only serve the others. At the grid's
+/// edges fewer are enough, since all beyond is zero.
+struct Strips {
+  /// One would do, but two keep a warp's stores on whole sectors of the cache.
+  static constexpr int outer_rim = 2;
+
+  int rim;
+
+  [[nodiscard]] YEECHO_INLINE int spacing() const { return (warp_lanes - 2 * rim) * lane_columns; }
+  [[nodiscard]] YEECHO_INLINE int count(int columns) const {
+    const int inner = columns - 2 * (rim - outer_rim) * lane_columns;
+    return inner > 0 ? (inner + spacing() - 1) / spacing() : 1;
+  }
+};
+
 template <class Real>
 struct FrameOnDevice {
   Weights<Real> weights;
@@ -38,7 +53,7 @@ template <class Real>
 struct PassKernel {
   void (*entry)(PassArguments<Real>);
   int steps;
-  int strip_columns;  ///< Those that a warp writes.
+  Strips strips;
   int planes;
 };
 

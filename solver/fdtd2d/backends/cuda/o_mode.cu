@@ -97,7 +97,7 @@ template <class Real>
 PassKernel<Real> o_mode_kernel() {
   // More steps would need more registers than a thread has.
   constexpr int steps = sizeof(Real) == sizeof(float) ? 4 : 2;
-  return {o_mode_pass<Real, steps>, steps, (warp_lanes - 2 * steps) * lane_columns, 2};
+  return {o_mode_pass<Real, steps>, steps, {steps}, 2};
 }
 
 template PassKernel<float> o_mode_kernel();

@@ -69,7 +69,7 @@ struct Wide {
 };
 
 /// A lane's part of a pass, in a block of one warp. Each pointer is to its first column, and has
-/// been checked against its array. The `rim` lanes on each side of a warp only serve the others.
+/// been checked against its array.
 template <class Real>
 struct Lane {
   const Layout& layout;
@@ -85,15 +85,16 @@ struct Lane {
   __device__ __forceinline__ Lane(const PassArguments<Real>& a, int steps, int rim, int planes)
       : layout(a.layout) {
     const FrameOnDevice<Real>& frame = a.frames[blockIdx.y];
-    const int strip_columns = (warp_lanes - 2 * rim) * lane_columns;
-    const int strips = (layout.columns + strip_columns - 1) / strip_columns;
+    const int strips = Strips{rim}.count(layout.columns);
     const int warp = static_cast<int>(blockIdx.x);
     const int lane = static_cast<int>(threadIdx.x);
     first_row = warp / strips * a.chunk_rows;
     end_row = min(first_row + a.chunk_rows, layout.rows);
-    const int wanted = warp % strips * strip_columns + (lane - rim) * lane_columns;
+    const int strip = warp % strips;
+    const int wanted = strip * Strips{rim}.spacing() + (lane - Strips::outer_rim) * lane_columns;
     const bool is_inside = wanted >= 0 && wanted < layout.columns;
-    writes = is_inside && lane >= rim && lane < warp_lanes - rim;
+    writes = is_inside && (lane >= rim || strip == 0) &&
+             (lane < warp_lanes - rim || strip == strips - 1);
     const int column = is_inside ? wanted : -lane_columns;  // That is among the zeros before a row.
 
     const std::size_t size = planes * layout.plane();

@@ -189,7 +189,7 @@ template <class Real>
 PassKernel<Real> x_mode_kernel() {
   // More steps would need more registers than a thread has.
   constexpr int steps = sizeof(Real) == sizeof(float) ? 2 : 1;
-  return {x_mode_pass<Real, steps>, steps, (warp_lanes - 4 * steps) * lane_columns, x_fields};
+  return {x_mode_pass<Real, steps>, steps, {2 * steps}, x_fields};
 }
 
 template PassKernel<float> x_mode_kernel();
