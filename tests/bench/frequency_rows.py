@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from cases import Config, job, turbulent_comb
 from report import Line
-from runner import Run, Runner, require_below
+from runner import HOST_CORES, Run, Runner, held_to, require_below
 
 RECORD_SECONDS = 5e-4  # It fills several blocks of solutions, so their memory is at its peak.
 
@@ -25,12 +25,13 @@ def distance(first: Run, second: Run, group: str) -> float:
 
 
 def gpu_comb(runner: Runner) -> Iterator[Line]:
-    run = solve(runner, job("tokamak_comb"), "cuda", repeats=3)
+    with held_to(HOST_CORES):
+        run = solve(runner, job("tokamak_comb"), "cuda", repeats=3)
     # The two backends factor their equations, and the project's target is 1e-10.
     error = distance(run, solve(runner, job("tokamak_comb"), "cpu"), "receiver")
     require_below(error, 1e-10, "the distance from the CPU's signal")
     what = "A comb of 200 µs in a tokamak, frequency domain, whole command, s"
-    yield Line(what, [run.wall_seconds], [1.5], [0.7])
+    yield Line(what, [run.wall_seconds], [1], [0.5])
 
 
 def ten_times_the_record(runner: Runner) -> Iterator[Line]:

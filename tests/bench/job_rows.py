@@ -8,32 +8,43 @@ from concurrent.futures import ThreadPoolExecutor
 from cases import Config, job, pulse, with_keys
 from frequency_rows import distance
 from report import Line
-from runner import TOLERANCE, Absent, Run, Runner, held_to, require_below
+from runner import HOST_CORES, TOLERANCE, Absent, Run, Runner, held_to, require_below
 
-HOST_CORES = 4
-# The seconds that each job must take at most with FDTD, and the aim.
+
+# The seconds that each job must take at most with FDTD, the aim, and the must in double precision.
 TARGETS = {
-    "ramp_chirp": (2, 0.9),
-    "ramp_cw": (9, 4),
-    "ramp_seeds": (4, 1.2),
-    "tokamak_chirp": (3, 1.2),
-    "tokamak_comb": (18, 7),
-    "tokamak_seeds": (6, 2.5),
+    "ramp_chirp": (1.3, 0.9, 1.35),
+    "ramp_cw": (3.5, 2, 5.9),
+    "ramp_seeds": (2.5, 1, 5.4),
+    "tokamak_chirp": (1.5, 0.9, 2),
+    "tokamak_comb": (8, 4, 14.9),
+    "tokamak_seeds": (3.5, 1.5, 7.8),
+    "oblique_seeds": (30, 12, 58),
 }
 
 
-def on_gpu(runner: Runner, config: Config, repeats: int = 1, backend: str = "cuda") -> Run:
+def on_gpu(
+    runner: Runner, config: Config, repeats: int = 1, backend: str = "cuda", precision: str = "auto"
+) -> Run:
     with held_to(HOST_CORES):
-        runs = runner.runs(config, backend, repeats=repeats, tolerance=None)
+        runs = runner.runs(config, backend, repeats=repeats, precision=precision)
     return min(runs, key=lambda run: run.wall_seconds)
 
 
 def real_job(runner: Runner, name: str) -> Iterator[Line]:
-    must, aim = TARGETS[name]
+    must, aim, double_must = TARGETS[name]
     config = job(name)
-    stepped = on_gpu(runner, config, repeats=2 if must < 8 else 1)
+    repeats = 2 if must < 8 else 1
+    stepped = on_gpu(runner, config, repeats)
     yield Line(f"`{name}`, FDTD, s", [stepped.wall_seconds], [must], [aim])
-    yield Line(f"`{name}`, FDTD, peak host memory, MB", [stepped.peak_bytes / 1e6], [1000])
+    is_double = stepped.attributes["precision"] == b"double"
+    double = stepped if is_double else on_gpu(runner, config, precision="double")
+    yield Line(f"`{name}`, FDTD in double precision, s", [double.wall_seconds], [double_must])
+    yield Line(
+        f"`{name}`, FDTD, peak host memory, MB",
+        [stepped.peak_bytes / 1e6],
+        [1000 if must < 30 else 2000],
+    )
     yield Line(f"`{name}`, FDTD, verified error", [stepped.error])
     solved = on_gpu(runner, config | {"solver": "frequency"}, backend="auto")
     found = distance(stepped, solved, "reflection" if "sweep" in config else "receiver")
@@ -100,7 +111,7 @@ def all_cores(runner: Runner) -> Iterator[Line]:
     count = len(os.sched_getaffinity(0))
     together = runner.best(short_comb(count), "cpu", threads=count)
     with ThreadPoolExecutor(count) as pool:
-        options = ["--backend=cpu", "--threads=1"]
+        options = ["--backend=cpu", "--precision=double", "--threads=1"]
         apart = list(pool.map(lambda _: runner.measure(short_comb(1), options), range(count)))
     share = command_rate(together) / sum(map(command_rate, apart))
     what = f"A short `tokamak_comb` on {count} threads, % of {count} separate runs at once"

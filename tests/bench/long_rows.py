@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from cases import EQUATIONS, NEAR_RAMP, Config, chirp, pulse, seed_scan, with_keys, with_turbulence
+from cases import NEAR_RAMP, Config, chirp, pulse, seed_scan, with_keys, with_turbulence
 from report import Line
 from runner import Failure, Run, Runner, require_below
 
@@ -66,13 +66,6 @@ def chirp_memory(runner: Runner, backend: str) -> Iterator[Line]:
     growth = (long.peak_bytes - extra) / short.peak_bytes
     # A peak varies by a few percent between equal runs.
     yield Line("Ratio of those two peaks, without the recorded samples", [growth], [1.05])
-
-
-def gpu_seeds(runner: Runner, equations: str, count: int, must: float) -> Iterator[Line]:
-    run = runner.best(seed_scan(pulse(equations), count), "cuda")
-    rate = float(run.attributes["cell_updates"]) / run.wall_seconds / 1e9
-    what = f"{count} turbulence seeds, {EQUATIONS[equations]}, whole command, 1e9 updates/s"
-    yield Line(what, [rate], [must], higher_is_better=True)
 
 
 def ten_times_the_cases(runner: Runner, backend: str) -> Iterator[Line]:

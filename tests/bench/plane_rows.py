@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from cases import Config, job, with_keys
-from job_rows import HOST_CORES, imported_shots
+from job_rows import imported_shots
 from report import Line
-from runner import TOLERANCE, Run, Runner, held_to, output_of, require_below
+from runner import HOST_CORES, TOLERANCE, Run, Runner, held_to, output_of, require_below
 
 # The seconds that each job must take at most, and the aim.
 TARGETS = {"dbs_o": (12, 3), "dbs_x": (45, 12)}

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
-from cases import CELLS, EQUATIONS, NEAR_RAMP, RAMP, density_scan, pulse, with_keys
+from cases import CELLS, EQUATIONS, NEAR_RAMP, RAMP, density_scan, pulse, seed_scan, with_keys
 from report import Line
-from runner import Absent, Run, Runner, output_of, require_below
+from runner import HOST_CORES, Absent, Run, Runner, held_to, output_of, require_below
 
 BATCH_CASES = {"O": 1024, "X": 512, "full": 256}  # A second or two each on an H100.
+SEEDS = {"O": 4096, "X": 1024, "full": 1024}
 
 
 def ratios(tops: list[Run], bottoms: list[Run]) -> list[float]:
@@ -22,7 +23,7 @@ def gpu_case(runner: Runner) -> Iterator[Line]:
     for what, keys in (("a pulse", {}), ("5e5 steps", {"duration_s": 83e-9})):
         runs = [runner.best(pulse(equations) | keys, "cuda", repeats=2) for equations in EQUATIONS]
         times = [run.ns_a_step for run in runs]
-        yield Line(f"One case, {what}, ns a step", times, [85, 120, 185], [50, 70, 110])
+        yield Line(f"One case, {what}, ns a step", times, [75, 105, 185], [50, 70, 110])
 
 
 def gpu_batches(runner: Runner, precision: str) -> list[Run]:
@@ -44,6 +45,17 @@ def gpu_batch(runner: Runner) -> Iterator[Line]:
         pass
     finally:  # The rates stand even if the baselines fail.
         yield Line("A batch, 1e9 updates/s", rates, [1400, 500, 225], aim, higher_is_better=True)
+
+
+def gpu_seeds(runner: Runner) -> Iterator[Line]:
+    """Seeds end at different times, and the host has more work for each."""
+    scans = [seed_scan(pulse(equations), count) for equations, count in SEEDS.items()]
+    with held_to(HOST_CORES):
+        runs = [runner.best(scan, "cuda") for scan in scans]
+    what = "A batch of seeds with 1% of turbulence, 1e9 updates/s"
+    yield Line(what, billions(runs), [1400, 500, 225], [1950, 730, 334], higher_is_better=True)
+    rates = [run.attributes["cell_updates"] / run.wall_seconds / 1e9 for run in runs]
+    yield Line("The same as whole commands", rates, [1000, 360, 180], higher_is_better=True)
 
 
 def single_lines(single: list[Run], double: list[Run]) -> Iterator[Line]:
@@ -99,7 +111,7 @@ def meep(runner: Runner) -> Iterator[Line]:
     rates = [peer["rate"] / 1e9 for peer in found]
     yield Line(f"Meep {found[0]['version']}, 1e9 updates/s", rates)
     gains = [ours / rate for ours, rate in zip(billions(on_cores(runner, 1)), rates, strict=True)]
-    yield Line("One core over Meep", gains, [8, 22, 18], [20, 50, 40], higher_is_better=True)
+    yield Line("One core over Meep", gains, [21, 54, 36], [30, 70, 50], higher_is_better=True)
 
 
 def reference(runner: Runner) -> Iterator[Line]:

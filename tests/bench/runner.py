@@ -17,6 +17,7 @@ import h5py
 from cases import Config
 
 HERE = Path(__file__).resolve().parent
+HOST_CORES = 4  # The GPU's targets are for so many.
 TOLERANCE = 0.01  # The error above which yeecho itself warns.
 
 

@@ -59,14 +59,21 @@ void ThreadTeam::barrier() {
   if (++arrived_ == size_) {
     arrived_ = 0;
     ++generation_;
-    return;
+    if (sleepers_ == 0) return;
+    const std::scoped_lock lock(mutex_);
+    return released_.notify_all();
   }
-  constexpr int most_spins = 20000;  // After this, a thread has probably lost its core, so yield.
+  // After some tens of microseconds, a thread has probably lost its core. To yield would then cost
+  // this thread its own turn, so it sleeps.
+  constexpr int most_spins = 200'000;
   for (int spins = 0; spins < most_spins; ++spins) {
     if (generation_ != generation) return;
   }
   const Clock::time_point start = Clock::now();
-  while (generation_ == generation) std::this_thread::yield();
+  std::unique_lock lock(mutex_);
+  ++sleepers_;
+  released_.wait(lock, [&] { return generation_ != generation; });
+  --sleepers_;
   if (is_caller) lost_ += Clock::now() - start;
 }
 

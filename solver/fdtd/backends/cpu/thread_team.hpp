@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -40,7 +42,7 @@ class ThreadTeam {
 
   int size_;
   std::thread::id caller_;
-  /// The caller's time in run() since it was last looked at, and the part that it spent yielding.
+  /// The caller's time in run() since it was last looked at, and the part that it slept.
   Clock::duration spent_{};
   Clock::duration lost_{};
   Clock::time_point rest_until_;
@@ -48,6 +50,9 @@ class ThreadTeam {
   std::atomic<unsigned> tasks_given_ = 0;
   alignas(64) std::atomic<int> arrived_ = 0;
   alignas(64) std::atomic<unsigned> generation_ = 0;
+  std::atomic<int> sleepers_ = 0;
+  std::mutex mutex_;
+  std::condition_variable released_;
   std::vector<std::jthread> workers_;
 };
 

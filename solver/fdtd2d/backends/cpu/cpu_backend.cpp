@@ -3,6 +3,8 @@
 // follow one another in the same way.
 
 #include <atomic>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "solver/core/flush_subnormals.hpp"
@@ -53,6 +55,34 @@ class AlignedArray {
   Real* data_;
 };
 
+/// The row that the first step of a pass has reached.
+class Front {
+ public:
+  void move_to(int row) {
+    {
+      const std::scoped_lock lock(mutex_);
+      row_ = row;
+    }
+    moved_.notify_one();
+  }
+
+  /// After some tens of microseconds the leading thread has probably lost its core. To yield would
+  /// then cost this thread its own turn, so it sleeps.
+  void wait_for(int row) {
+    constexpr int most_spins = 100'000;
+    for (int spins = 0; spins < most_spins; ++spins) {
+      if (row_ >= row) return;
+    }
+    std::unique_lock lock(mutex_);
+    moved_.wait(lock, [&] { return row_ >= row; });
+  }
+
+ private:
+  std::atomic<int> row_ = 0;
+  std::mutex mutex_;
+  std::condition_variable moved_;
+};
+
 template <class Real>
 class CpuFields : public Fields {
  public:
@@ -86,7 +116,7 @@ class CpuFields : public Fields {
     frame.beats<Real>(rounds, beats_);
     heard_.assign(static_cast<std::size_t>(count) * layout_.columns, 0);
     const Pass pass = is_o_ ? o_pass : x_pass;
-    std::vector<std::atomic<int>> fronts(beats_.size() / pass.steps);
+    std::vector<Front> fronts(beats_.size() / pass.steps);
     std::atomic<int> next = 0;
     const auto take_passes = [&] {
       const FlushSubnormals flush;
@@ -106,14 +136,11 @@ class CpuFields : public Fields {
  private:
   [[nodiscard]] Real* row(int i, int plane) const { return fields_.data() + layout_.at(i, plane); }
 
-  /// `fronts` has the row that the first step of each pass has reached.
-  void run_pass(Pass pass, int index, std::span<std::atomic<int>> fronts) {
+  void run_pass(Pass pass, int index, std::span<Front> fronts) {
     const int end = layout_.rows + (is_o_ ? 0 : reach - 1);
     const int length = pass.steps * pass.lag;
     for (int front = 0; front < end + length; front += rows_at_once) {
-      while (index > 0 &&
-             fronts[index - 1].load(std::memory_order_acquire) < front + rows_at_once + length)
-        std::this_thread::yield();
+      if (index > 0) fronts[index - 1].wait_for(front + rows_at_once + length);
       for (int k = 0; k < pass.steps; ++k) {
         const int first = front - k * pass.lag;
         const int step = index * pass.steps + k;
@@ -122,9 +149,9 @@ class CpuFields : public Fields {
             is_o_ ? step_o_mode(i, columns, step) : step_x_mode(i, columns, step);
         }
       }
-      fronts[index].store(front + rows_at_once, std::memory_order_release);
+      fronts[index].move_to(front + rows_at_once);
     }
-    fronts[index].store(std::numeric_limits<int>::max(), std::memory_order_release);
+    fronts[index].move_to(std::numeric_limits<int>::max());
   }
 
   void step_o_mode(int i, Columns all, int step) {
