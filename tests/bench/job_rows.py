@@ -10,7 +10,6 @@ from frequency_rows import distance
 from report import Line
 from runner import HOST_CORES, TOLERANCE, Absent, Run, Runner, held_to, require_below
 
-
 # The seconds that each job must take at most with FDTD, the aim, and the must in double precision.
 TARGETS = {
     "ramp_chirp": (1.3, 0.9, 1.35),
