@@ -50,9 +50,9 @@ void add_lags(const Reception& reception, std::span<const Channel> others, bool 
              peaks);
 }
 
-/// The errors take the parts of a record to be independent.
+/// The errors take the 16 parts of a record to be independent.
 void warn_of_short_record(const Experiment& experiment, double duration, CaseReport& report) {
-  constexpr double fewest_renewals = 5;
+  constexpr double fewest_renewals = 16;
   double rate = 0;
   for (const Fluctuation& term : experiment.plasma.fluctuations) {
     const auto* turbulence = std::get_if<Turbulence>(&term);
@@ -67,8 +67,8 @@ void warn_of_short_record(const Experiment& experiment, double duration, CaseRep
   report.warnings.push_back(
       {"short_record", "/correlation",
        fmt::format("the turbulence is renewed only {:.2g} times in the record, so the correlations "
-                   "are too high and their errors too small; raise duration_s to {:.2g} or more",
-                   rate * duration, 10 * fewest_renewals / rate)});
+                   "may be too high and their errors too small; raise duration_s to {:.2g} or more",
+                   rate * duration, 3 * fewest_renewals / rate)});
 }
 
 void add_correlation(const Reception& reception, bool has_phase, const Numbers& launched,

@@ -12,6 +12,7 @@
 #include "solver/analysis/statistics.hpp"
 #include "solver/experiment/polarization.hpp"
 #include "solver/optics/rays.hpp"
+#include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho {
 namespace {
@@ -23,7 +24,8 @@ using Numbers = std::vector<double>;
 struct Member {
   Numbers frequencies;
   std::vector<Reflection> reflections = {};
-  bool phase_is_absolute = false;
+  /// For each chirp, when it launched its lowest frequency. A pulse's phase has its turns already.
+  Numbers times = {};
   std::vector<Channel> channels = {};
 
   [[nodiscard]] std::size_t width() const {
@@ -44,7 +46,7 @@ Member read_member(StoredCases& cases, std::size_t index) {
   const std::vector<Bistatic> receivers = cases.bistatic(index);
   if (auto pulse = cases.reflection(index)) {
     for (const Bistatic& antenna : receivers) append_antenna(*pulse, antenna.co);
-    return {pulse->frequency, {*pulse}, true};
+    return {pulse->frequency, {*pulse}};
   }
   const Reception reception = cases.reception(index).value();
   std::vector<std::vector<Channel>> antennas{reception.channels};
@@ -59,6 +61,10 @@ Member read_member(StoredCases& cases, std::size_t index) {
       Reflection& own = member.reflections.emplace_back(reflection_of(antennas.front()));
       for (std::size_t k = 1; k < antennas.size(); ++k)
         append_antenna(own, reflection_of(antennas[k]).co);
+      const Numbers& launched = reception.channels[chirp].frequency;
+      member.times.push_back(
+          (reception.start_times.empty() ? 0 : reception.start_times[chirp]) +
+          reception.time[launched.front() < launched.back() ? 0 : launched.size() - 1]);
     }
     member.frequencies = member.reflections.front().frequency;
     return member;
@@ -72,12 +78,16 @@ Member read_member(StoredCases& cases, std::size_t index) {
   return member;
 }
 
-/// Of one case, with its fluctuations at t = 0. NaN for a frequency that is not reflected.
-Numbers optical_phases(StoredCases& cases, std::size_t index, const Numbers& frequencies) {
+/// Of one case, with its fluctuations. NaN for a frequency that is not reflected.
+Numbers optical_phases(StoredCases& cases, std::size_t index, const Numbers& frequencies,
+                       double time = 0) {
   constexpr std::size_t nodes = 4093;
   const Experiment experiment = cases.config().at(index, WithText::no).experiment;
   std::optional<PlasmaSamples> plasma = cases.plasma(index);
   if (!plasma) plasma = experiment.sample_plasma(nodes);
+  if (time > 0 && changes(experiment.plasma))
+    plasma->density =
+        DensitySampler(experiment.plasma, plasma->x).if_finite(time).value_or(plasma->density);
   const RayTracer tracer(*plasma, experiment.far_end, plasma->x.size() / nodes + 1,
                          experiment.source.direction);
   Numbers phases;
@@ -88,20 +98,31 @@ Numbers optical_phases(StoredCases& cases, std::size_t index, const Numbers& fre
   return phases;
 }
 
-void add_member(Statistics& statistics, Member member) {
-  for (Reflection& reflection : member.reflections) {
-    Numbers& phase = reflection.phase;
-    // The lowest frequency has crossed the least turbulence, so it best tells the multiple of 2 pi.
-    for (std::size_t k = 0; k < phase.size() && !member.phase_is_absolute && !statistics.empty();
-         ++k) {
-      const double shift = nearest_branch(phase[k], statistics.mean_phase(k)) - phase[k];
-      if (std::isnan(shift)) continue;
-      for (double& value : phase) value += shift;
-      break;
+/// A chirp's phase is known up to whole turns. Its lowest frequency has crossed the least
+/// turbulence, so that one tells them best.
+class ChirpTurns {
+ public:
+  explicit ChirpTurns(const Statistics& earlier) : earlier_(earlier) {}
+
+  /// `optical_phase` gives that of a frequency, or NaN. The instrument may add a constant to it.
+  void mend(Reflection& chirp, const std::function<double(double)>& optical_phase) {
+    for (std::size_t k = 0; k < chirp.frequency.size(); ++k) {
+      const double own = chirp.phase[k];
+      const double mean = earlier_.empty() ? own : earlier_.mean_phase(k);
+      if (std::isnan(own + mean)) continue;
+      const double optical = optical_phase(chirp.frequency[k]);
+      const double shift =
+          nearest_branch(own, std::isnan(optical + offset_) ? mean : optical + offset_) - own;
+      if (std::isnan(offset_)) offset_ = own + shift - optical;
+      for (double& phase : chirp.phase) phase += shift;
+      return;
     }
-    statistics.add(reflection.co, phase);
   }
-}
+
+ private:
+  const Statistics& earlier_;
+  double offset_ = NAN;
+};
 
 /// `count` indices spread evenly over `frequencies`, each in the middle of its fraction.
 std::vector<std::size_t> spread_references(std::size_t frequencies, std::size_t count) {
@@ -190,6 +211,10 @@ void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensem
     const Numbers& frequencies = first.frequencies;
     const std::vector<std::size_t> references = spread_references(frequencies.size(), depth);
     Statistics statistics(first.width(), references, ensembles[g].size() * first.draws());
+    ChirpTurns turns(statistics);
+    // A beam in two dimensions does not follow the phase along one line.
+    const bool is_slab =
+        cases.config().at(ensembles[g].front(), WithText::no).experiment.source.dimensions == 1;
     for (const std::size_t index : ensembles[g]) {
       Member member = read_member(cases, index);
       if (member.frequencies != frequencies || member.width() != first.width()) {
@@ -202,7 +227,14 @@ void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensem
       if (!member.channels.empty())
         statistics.add_record(co_signals(member.channels),
                               optical_phases(cases, index, frequencies));
-      add_member(statistics, std::move(member));
+      for (std::size_t k = 0; k < member.reflections.size(); ++k) {
+        Reflection& reflection = member.reflections[k];
+        if (!member.times.empty())
+          turns.mend(reflection, [&](double lowest) {
+            return is_slab ? optical_phases(cases, index, {lowest}, member.times[k]).front() : NAN;
+          });
+        statistics.add(reflection.co, reflection.phase);
+      }
       on_case();
     }
 

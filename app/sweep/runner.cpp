@@ -16,7 +16,7 @@ namespace yeecho {
 namespace {
 
 /// A worker sleeps while the GPU has its batch, so a few more workers than cores keep those busy.
-constexpr std::size_t spare_workers = 2;
+constexpr std::size_t spare_workers = 3;
 
 std::unique_ptr<const CasePlan> plan_case(const Sweep& sweep, std::size_t index) {
   Config config = sweep.config.at(index, WithText::no);

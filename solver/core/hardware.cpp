@@ -44,6 +44,15 @@ void fail_self_test(const std::string& device, double found, double expected) {
                   device, found, expected));
 }
 
+std::string built_without_cuda(const std::filesystem::path& devices) {
+  std::error_code ignored;
+  // The second is the GPU of the Windows Subsystem for Linux.
+  if (!exists(devices / "nvidiactl", ignored) && !exists(devices / "dxg", ignored))
+    return "this machine has no NVIDIA GPU";
+  return "this build has no CUDA; to use a GPU, build again with nvcc on the PATH and "
+         "-DYEECHO_CUDA=ON";
+}
+
 // A line is "0::/group" in version 2 of control groups, and "3:cpu,cpuacct:/group" in version 1.
 // A group's quota also binds the groups below it.
 std::optional<int> cores_in_quota(const std::filesystem::path& membership,

@@ -56,8 +56,8 @@ Choice<Backend> choose_device(const BackendRequest& request, const MakeCpu& cpu,
 /// Throws RunError.
 [[noreturn]] void fail_self_test(const std::string& device, double found, double expected);
 
-inline constexpr const char* built_without_cuda =
-    "this build has no CUDA; to use a GPU, build again with nvcc on the PATH and -DYEECHO_CUDA=ON";
+/// Why a build without CUDA uses no GPU. It advises another build only if the machine has one.
+std::string built_without_cuda(const std::filesystem::path& devices = "/dev");
 
 /// The cores that this process may use: the fewest of its affinity, Slurm's cores for a task, and
 /// the quota of its control group.

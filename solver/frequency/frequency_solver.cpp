@@ -77,16 +77,10 @@ class FrequencyEngine : public Engine {
 
   [[nodiscard]] std::vector<Result> run(std::span<const CasePlan* const> plans,
                                         const Observer& observer) const override {
-    std::vector<Result> results;
-    const double part = 1 / static_cast<double>(plans.size());
-    for (const CasePlan* plan : plans) {
-      const double done = part * static_cast<double>(results.size());
-      std::function<void(const WaveField&)> wave;
-      if (observer.wave) wave = std::bind_front(observer.wave, results.size());
-      results.push_back(simulate(dynamic_cast<const FrequencyPlan&>(*plan).plan, *backend_,
-                                 Progress(observer.progress).part(done, done + part), wave));
-    }
-    return results;
+    return run_in_turn(
+        plans, observer, [&](const CasePlan& plan, const auto& wave, const Progress& progress) {
+          return simulate(dynamic_cast<const FrequencyPlan&>(plan).plan, *backend_, progress, wave);
+        });
   }
 
  private:

@@ -36,4 +36,17 @@ bool Engine::run_segments(const CasePlan&, std::size_t, std::size_t, const Obser
   throw std::logic_error("a solver whose plans have time segments must run them");
 }
 
+std::vector<Result> run_in_turn(std::span<const CasePlan* const> plans, const Observer& observer,
+                                const SolveOne& solve) {
+  std::vector<Result> results;
+  const double part = 1 / static_cast<double>(plans.size());
+  for (const CasePlan* plan : plans) {
+    const double done = part * static_cast<double>(results.size());
+    std::function<void(const WaveField&)> wave;
+    if (observer.wave) wave = std::bind_front(observer.wave, results.size());
+    results.push_back(solve(*plan, wave, Progress(observer.progress).part(done, done + part)));
+  }
+  return results;
+}
+
 }  // namespace yeecho

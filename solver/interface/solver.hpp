@@ -134,6 +134,14 @@ class Engine {
                                           const Observer& observer) const;
 };
 
+/// How an engine solves one plan. The function takes its wave fields, and may be empty.
+using SolveOne = std::function<Result(const CasePlan&, const std::function<void(const WaveField&)>&,
+                                      const Progress&)>;
+
+/// Engine::run() for an engine that gains nothing from a batch.
+std::vector<Result> run_in_turn(std::span<const CasePlan* const> plans, const Observer& observer,
+                                const SolveOne& solve);
+
 /// All that an engine is started for.
 struct Workload {
   const CasePlan& largest;  ///< The case that takes the most memory.

@@ -93,7 +93,7 @@ std::vector<std::size_t> rising_order(const Reflection& reflection) {
 }
 
 /// The guide lacks the tail of the ringing, which swamps a faint echo next to it. There the delays
-/// give each step of the phase, if they foretell it.
+/// give each step of the phase, if just one turn lies between their two forecasts.
 void follow_faint_delays(Reflection& reflection) {
   const std::vector<std::size_t> order = rising_order(reflection);
   double added = 0;
@@ -105,8 +105,9 @@ void follow_faint_delays(Reflection& reflection) {
         std::minmax(reflection.group_delay[below], reflection.group_delay[k]);
     const double foretold = reflection.phase[below] + width * (early + late) / 2;
     const double nearest = nearest_branch(reflection.phase[k], foretold);
-    if (std::abs(reflection.co[k]) < faint_echo && width * (late - early) < pi &&
-        std::abs(nearest - foretold) < optical_phase)
+    const double leeway = std::max(width * (late - early) / 2, optical_phase);
+    if (std::abs(reflection.co[k]) < faint_echo && leeway < pi &&
+        std::abs(nearest - foretold) < leeway)
       added = nearest - reflection.phase[k];
     reflection.phase[k] += added;
   }

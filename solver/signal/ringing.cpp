@@ -1,6 +1,5 @@
 #include "solver/signal/ringing.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 
@@ -19,6 +18,19 @@ constexpr std::size_t shortest_hop = 12;
 double later_windows(double u) {
   const auto squared = [](double value) { return std::pow(std::max(value, 0.0), 2); };
   return u >= 2 ? 1 : (squared(u) - 2 * squared(u - 1)) / 2;
+}
+
+/// By Cholesky's method, from the lower triangle. Eigen's own first estimates the condition, which
+/// takes longer than the solution.
+Eigen::VectorXcd solve_positive(Eigen::MatrixXcd matrix, const Eigen::VectorXcd& right) {
+  const Eigen::Index count = matrix.rows();
+  for (Eigen::Index k = 0; k < count; ++k) {
+    for (Eigen::Index j = 0; j < k; ++j)
+      matrix.col(k).tail(count - k) -= conj(matrix(k, j)) * matrix.col(j).tail(count - k);
+    matrix.col(k).tail(count - k) *= 1 / std::sqrt(matrix(k, k).real());
+  }
+  const auto lower = matrix.triangularView<Eigen::Lower>();
+  return lower.adjoint().solve(lower.solve(right));
 }
 
 }  // namespace
@@ -41,7 +53,7 @@ RingingFit::Tail continue_terms(std::span<const Complex> terms, double noise) {
   // Tikhonov's term leaves out the exponentials that are no larger than the noise or the rounding.
   Eigen::MatrixXcd normal = sums.bottomRightCorner(modes, modes);
   normal.diagonal().array() += rows * noise * noise + 1e-14 * normal.trace().real();
-  const Eigen::VectorXcd c = normal.llt().solve(sums.col(0).tail(modes));
+  const Eigen::VectorXcd c = solve_positive(std::move(normal), sums.col(0).tail(modes));
 
   // The sum of y[m] z^m is P(z) / Q(z), with Q = 1 - sum of c[k] z^k. These are their values and
   // slopes at 1.

@@ -22,9 +22,9 @@ inline Response response_of(Complex reflection) { return {reflection, 0}; }
 
 /// The larger of the two distances in the complex plane. A NaN is infinitely far from anything.
 inline double distance(const Response& a, const Response& b) {
-  const double co = std::abs(a.co - b.co);
-  const double cross = std::abs(a.cross - b.cross);
-  return co + cross >= 0 ? std::max(co, cross) : HUGE_VAL;
+  const double co = norm(a.co - b.co);
+  const double cross = norm(a.cross - b.cross);
+  return co + cross >= 0 ? std::sqrt(std::max(co, cross)) : HUGE_VAL;
 }
 
 /// The largest error of some values, and where it is.

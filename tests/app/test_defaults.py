@@ -160,6 +160,29 @@ def test_the_phases_of_seeds_may_lie_turns_apart(yeecho):
     assert found == pytest.approx(6.41 * np.sqrt(59 / 60), abs=0.01)
 
 
+def test_the_phases_of_chirps_may_lie_turns_apart_too(yeecho):
+    config = case(
+        "phase_rms", source={"type": "fmcw", "band_hz": [38e9, 42e9], "sweep_time_s": 1e-5}
+    )
+    del config["duration_s"]
+    yeecho("sweep", config, "-o", "seeds.h5")
+    yeecho("analyze", "seeds.h5", "-o", "result.h5")
+    result = yeecho.read()
+    found = np.interp(40e9, result["ensemble/frequency"], result["ensemble/phase_rms"][0])
+    # The value of the test above. A narrow resonance in one seed can add or hide a turn.
+    assert found == pytest.approx(6.41 * np.sqrt(59 / 60), rel=0.03)
+
+
+def test_a_pulse_ends_when_the_fit_of_its_ringing_has_settled(yeecho):
+    config = json.loads((ROOT / "tests/bench/jobs/oblique_seeds.json").read_text())
+    del config["sweep"]
+    config["plasma"]["fluctuations"][0]["seed"] = 83
+    result = run(yeecho, config)
+    assert result["@refinements"] == result["@replaced_values"] == 0
+    # It rings for much longer than the 94 ns that a run may last.
+    assert result["@steps"] * result["@dt_s"] < 60e-9
+
+
 def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):
     yeecho("run", case("moving_jump"))
     result = yeecho.read()

@@ -34,7 +34,7 @@ TEST(BlockQueue, StepsEveryBlockOnceInLaunchesThatFit) {
       for (int count = 12; count > 0; --count) {
         std::atomic<int> steps = 0;
         const std::vector<CountedBlock> blocks(count, {thread % 2, 0.125, &steps});
-        queue.step(blocks, launch);
+        queue.step(queue.next_ticket(), blocks, launch);
         EXPECT_EQ(steps, count);
       }
     });
@@ -46,17 +46,19 @@ TEST(BlockQueue, FillsALaunchFromSeveralBatchesWhileTheDeviceIsBusy) {
   std::latch is_busy(1);
   std::latch is_filled(1);
   const std::jthread first([&] {
-    queue.step(std::vector<CountedBlock>(1, {0, 0.25}), [&](const Launched&, const auto&) {
-      is_busy.count_down();
-      is_filled.wait();
-    });
+    queue.step(queue.next_ticket(), std::vector<CountedBlock>(1, {0, 0.25}),
+               [&](const Launched&, const auto&) {
+                 is_busy.count_down();
+                 is_filled.wait();
+               });
   });
   is_busy.wait();
   const auto half_a_launch = [&] {
-    queue.step(std::vector<CountedBlock>(2, {0, 0.25}), [&](const Launched& blocks, const auto&) {
-      EXPECT_EQ(blocks.size(), 4U);
-      is_filled.count_down();
-    });
+    queue.step(queue.next_ticket(), std::vector<CountedBlock>(2, {0, 0.25}),
+               [&](const Launched& blocks, const auto&) {
+                 EXPECT_EQ(blocks.size(), 4U);
+                 is_filled.count_down();
+               });
   };
   const std::jthread second(half_a_launch);
   half_a_launch();
@@ -65,11 +67,12 @@ TEST(BlockQueue, FillsALaunchFromSeveralBatchesWhileTheDeviceIsBusy) {
 TEST(BlockQueue, AFailedLaunchFailsItsBatchAndLeavesTheQueueUsable) {
   BlockQueue<CountedBlock> queue;
   const std::vector<CountedBlock> blocks(5, {0, 0.5});
-  EXPECT_THROW(
-      queue.step(blocks, [](const Launched&, const auto&) { throw std::runtime_error("failed"); }),
-      std::runtime_error);
+  EXPECT_THROW(queue.step(queue.next_ticket(), blocks,
+                          [](const Launched&, const auto&) { throw std::runtime_error("failed"); }),
+               std::runtime_error);
   std::size_t stepped = 0;
-  queue.step(blocks, [&](const Launched& some, const auto&) { stepped += some.size(); });
+  queue.step(queue.next_ticket(), blocks,
+             [&](const Launched& some, const auto&) { stepped += some.size(); });
   EXPECT_EQ(stepped, blocks.size());
 }
 

@@ -32,5 +32,15 @@ TEST(CoresInQuota, IsTheLeastOfAGroupAndThoseAboveIt) {
   fs::remove_all(root);
 }
 
+TEST(Hardware, ABuildWithoutCudaAdvisesAnotherOnlyIfThereIsAGpu) {
+  namespace fs = std::filesystem;
+  const fs::path devices = fs::path(testing::TempDir()) / ("devices-" + std::to_string(getpid()));
+  fs::create_directories(devices);
+  EXPECT_EQ(built_without_cuda(devices), "this machine has no NVIDIA GPU");
+  std::ofstream(devices / "nvidiactl").put('0');
+  EXPECT_NE(built_without_cuda(devices).find("build again"), std::string::npos);
+  fs::remove_all(devices);
+}
+
 }  // namespace
 }  // namespace yeecho

@@ -3,7 +3,9 @@
 // end, so the blocks of all batches wait in one queue, and each launch is filled from its front.
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <exception>
 #include <functional>
@@ -15,6 +17,9 @@
 namespace yeecho::fdtd {
 
 /// A Block has a `load`, its fraction of one launch, and a `key`. Equal keys can share a launch.
+///
+/// The oldest batch goes first. If all took turns they would end together, and the device would be
+/// idle while the host prepares the next ones.
 template <class Block>
 class BlockQueue {
  public:
@@ -22,12 +27,17 @@ class BlockQueue {
   using Launch =
       std::function<void(const std::vector<const Block*>&, const std::function<void()>& stepped)>;
 
+  /// For a new batch.
+  [[nodiscard]] std::uint64_t next_ticket() { return tickets_++; }
+
   /// Returns when all these blocks are stepped. Meanwhile, this thread may launch those of others.
   /// If a launch throws, every thread that had a block in it throws the same.
-  void step(std::span<const Block> blocks, const Launch& launch) {
-    Owner owner{blocks.size()};
+  void step(std::uint64_t ticket, std::span<const Block> blocks, const Launch& launch) {
+    Owner owner{ticket, blocks.size()};
     std::unique_lock lock(mutex_);
-    for (const Block& block : blocks) waiting_.push_back({&block, &owner});
+    auto place = std::ranges::find_if(
+        waiting_, [ticket](const Entry& entry) { return entry.owner->ticket > ticket; });
+    for (const Block& block : blocks) place = waiting_.insert(place, {&block, &owner}) + 1;
     changed_.notify_all();
     while (owner.unfinished > 0) {
       // A thread whose launch has failed may not be able to make another.
@@ -44,6 +54,7 @@ class BlockQueue {
 
  private:
   struct Owner {
+    std::uint64_t ticket;
     std::size_t unfinished;
     std::exception_ptr error = {};
   };
@@ -59,6 +70,8 @@ class BlockQueue {
 
   /// The next launch. While the device is busy, only a full one is worth starting.
   std::vector<Entry> take() {
+    constexpr int most_under_way = 3;  // That covers the time which a thread takes to wake.
+    if (under_way_ >= most_under_way) return {};
     constexpr double whole = 1 + 1e-9;
     std::vector<Entry> taken;
     std::deque<Entry> left;
@@ -101,6 +114,7 @@ class BlockQueue {
     changed_.notify_all();
   }
 
+  std::atomic<std::uint64_t> tickets_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Entry> waiting_;

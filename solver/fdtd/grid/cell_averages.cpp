@@ -109,8 +109,9 @@ void CellAverages::find_details(double time) {
   for (std::size_t i = 0; i + 2 < n.size(); ++i) {
     const double bend = n[i + 1] - 2 * n[i] + n[i == 0 ? 0 : i - 1];
     const double next_bend = n[i + 2] - 2 * n[i + 1] + n[i];
-    const double second = std::max(std::abs(bend), std::abs(next_bend));
     const double third = std::abs(next_bend - bend);
+    if (third <= least && (row == rows.size() || rows[row] >= x[i + 1])) continue;
+    const double second = std::max(std::abs(bend), std::abs(next_bend));
 
     while (row < rows.size() && rows[row] <= x[i]) ++row;
     const std::size_t first_row = row;

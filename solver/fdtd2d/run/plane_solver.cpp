@@ -143,18 +143,13 @@ class PlaneEngine : public Engine {
 
   [[nodiscard]] std::vector<Result> run(std::span<const CasePlan* const> plans,
                                         const Observer& observer) const override {
-    std::vector<Result> results;
-    const double part = 1 / static_cast<double>(plans.size());
-    for (const CasePlan* plan : plans) {
-      const double done = part * static_cast<double>(results.size());
-      std::function<void(const WaveField&)> wave;
-      if (observer.wave) wave = std::bind_front(observer.wave, results.size());
-      Result& result =
-          results.emplace_back(simulate(plane_plan(*plan), *backend_, threads_, observer.store,
-                                        wave, Progress(observer.progress).part(done, done + part)));
-      if (precision_ != Precision::automatic) result.precision = precision_;
-    }
-    return results;
+    return run_in_turn(
+        plans, observer, [&](const CasePlan& plan, const auto& wave, const Progress& progress) {
+          Result result =
+              simulate(plane_plan(plan), *backend_, threads_, observer.store, wave, progress);
+          if (precision_ != Precision::automatic) result.precision = precision_;
+          return result;
+        });
   }
 
   [[nodiscard]] bool run_segments(const CasePlan& plan, std::size_t first, std::size_t end,

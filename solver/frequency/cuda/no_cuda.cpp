@@ -5,7 +5,7 @@
 namespace yeecho::frequency {
 
 std::unique_ptr<Backend> make_cuda_backend(int /*threads*/, int /*device*/) {
-  throw RunError(built_without_cuda);
+  throw RunError(built_without_cuda());
 }
 
 }  // namespace yeecho::frequency

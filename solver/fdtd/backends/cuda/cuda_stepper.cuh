@@ -108,7 +108,7 @@ class CudaStepper : public Stepper {
                         &own,
                         port});
     }
-    queue_.step(blocks, std::bind_front(&CudaStepper::launch_together, this));
+    queue_.step(ticket_, blocks, std::bind_front(&CudaStepper::launch_together, this));
   }
 
   void launch_together(std::vector<const Block*> blocks, const std::function<void()>& stepped) {
@@ -134,6 +134,7 @@ class CudaStepper : public Stepper {
   const Device& device_;
   std::optional<TileShape> shape_;
   BlockQueue<Block>& queue_;
+  std::uint64_t ticket_ = queue_.next_ticket();
   bool is_lone_;
   Stream stream_{device_};
   std::map<UpdateKind, PortRunner<Real>> runners_;

@@ -6,9 +6,9 @@
 namespace yeecho::fdtd {
 
 std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& /*options*/) {
-  throw RunError(built_without_cuda);
+  throw RunError(built_without_cuda());
 }
 
-std::vector<std::string> describe_gpus() { return {std::string("GPU: ") + built_without_cuda}; }
+std::vector<std::string> describe_gpus() { return {"GPU: none: " + built_without_cuda()}; }
 
 }  // namespace yeecho::fdtd

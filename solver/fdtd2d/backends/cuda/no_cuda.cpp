@@ -4,6 +4,6 @@
 
 namespace yeecho::fdtd2d {
 
-std::unique_ptr<Backend> make_cuda_backend(int /*device*/) { throw RunError(built_without_cuda); }
+std::unique_ptr<Backend> make_cuda_backend(int /*device*/) { throw RunError(built_without_cuda()); }
 
 }  // namespace yeecho::fdtd2d
