@@ -51,7 +51,8 @@ void add_lags(const Reception& reception, std::span<const Channel> others, bool 
 }
 
 /// The errors take the 16 parts of a record to be independent.
-void warn_of_short_record(const Experiment& experiment, double duration, CaseReport& report) {
+void warn_of_short_record(const Experiment& experiment, const Numbers& cutoffs, double duration,
+                          CaseReport& report) {
   constexpr double fewest_renewals = 16;
   double rate = 0;
   for (const Fluctuation& term : experiment.plasma.fluctuations) {
@@ -59,9 +60,13 @@ void warn_of_short_record(const Experiment& experiment, double duration, CaseRep
     if (turbulence == nullptr) continue;
     rate = std::max({rate, 1 / turbulence->correlation_time.value_or(HUGE_VAL),
                      std::abs(turbulence->velocity) / turbulence->correlation_length});
-    if (const auto& poloidal = turbulence->poloidal)
-      rate = std::max(rate,
-                      fastest_flow(*turbulence, experiment.length) / poloidal->correlation_length);
+    if (!turbulence->poloidal) continue;
+    double slowest = fastest_flow(*turbulence, experiment.length);
+    for (const double x : cutoffs) {
+      if (std::isfinite(x))
+        slowest = std::min(slowest, std::abs(turbulence->poloidal->velocity.at(x)));
+    }
+    rate = std::max(rate, slowest / turbulence->poloidal->correlation_length);
   }
   if (rate == 0 || rate * duration >= fewest_renewals) return;
   report.warnings.push_back(
@@ -84,14 +89,14 @@ void add_correlation(const Reception& reception, bool has_phase, const Numbers& 
   statistics.add_record(co_signals(channels));
   const Experiment experiment = cases.config().at(index, WithText::no).experiment;
   const bool moves = changes(experiment.plasma);
-  warn_of_short_record(experiment, reception.time.back() - reception.time.front(), report);
+  const Numbers cutoffs = cutoff_positions(cases, index, launched);
+  warn_of_short_record(experiment, cutoffs, reception.time.back() - reception.time.front(), report);
   if (!moves) {
     report.warnings.push_back(
         {"static_plasma", "/correlation",
          "is NaN, as the plasma does not change in time; give the turbulence a "
          "correlation_time_s, or sweep its seed"});
   }
-  const Numbers cutoffs = cutoff_positions(cases, index, launched);
   const Correlations found(statistics, cutoffs);
   if (moves) {
     report.findings.channel_correlation_length.add(found.length.values);

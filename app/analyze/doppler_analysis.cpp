@@ -40,7 +40,8 @@ void warn_of_gaps(const std::vector<DopplerChannel>& channels, bool has_phase, b
     report.warnings.push_back(
         {"no_doppler_peak", "/doppler",
          fmt::format("at {} the beam meets the flux surfaces too squarely to tell the flow from "
-                     "the mirror reflection; tilt it further from their normal, or widen it. "
+                     "the mirror reflection, or the eddies are too large for its k_perp; tilt it "
+                     "further from their normal, widen it, or shorten the poloidal length. "
                      "`yeecho cutoffs` shows k_perp",
                      upright)});
   if (unseen.empty()) return;

@@ -189,7 +189,8 @@ void add_measurement(std::span<const Chirps> bands, const Layout& layout,
         "--edge",
         fmt::format("is needed, since the config has no density{}. It is the distance in m from "
                     "the antenna to where the plasma begins",
-                    seeks_fringe ? why_no_fringe(fringe_search(plasma), layout.frequency) : ""));
+                    seeks_fringe ? why_no_fringe(fringe_search(plasma), layout.frequency)
+                                 : " and source.polarization gives no X mode with a first fringe"));
   report.findings.window.add(layout.width);
   add_reduction(reduction, layout.width, experiment.length, detail, report);
   if (refuses_tilt(experiment.source, report)) return;

@@ -39,7 +39,7 @@ void describe_profile(const Findings& findings, const Console& console) {
       text += "; first fringe at " + range_of(findings.first_fringe, 1e9, " GHz", 4);
     console.summary("", text);
   } else if (!findings.signals.empty()) {
-    console.summary("", "the O mode's cutoff, as source.polarization says");
+    console.summary("", "the O mode's cutoff; for another mode, set source.polarization");
   }
   if (findings.error_bar.count > 0)
     console.summary("", "error bars of " + range_of(findings.error_bar, 1e-3, " mm"));

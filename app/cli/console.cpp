@@ -101,8 +101,7 @@ void Console::warn_of(const Reader& file) const {
   }
   std::istringstream lines(file.has("/warnings") ? file.text("/warnings") : "");
   for (std::string line; std::getline(lines, line);) {
-    if (!has_code(line, ignored_))
-      return note(file.name() + " has /warnings of its own, which bear on what is made from it");
+    if (!has_code(line, ignored_)) note(file.name() + " has a warning of its own: " + line);
   }
 }
 

@@ -138,8 +138,8 @@ CLI::Option* add_case_options(CLI::App& command, CaseOptions& options) {
              {{"auto", Precision::automatic},
               {"double", Precision::double_precision},
               {"single", Precision::single_precision}},
-             "Of the fields (default: auto, which is single if yeecho chooses the grid and that "
-             "keeps the tolerance)");
+             "Of the fields (default: auto, which is single for \"cells\": \"auto\" and in two "
+             "dimensions, if that keeps the tolerance)");
   add_threads(command, backend.threads);
   command.add_option("--device", backend.device, "The GPU, as `yeecho devices` numbers them")
       ->type_name("N");

@@ -20,8 +20,9 @@ Precision precision_of(const Engine& engine, std::optional<Precision> planned) {
 
 std::string describe_hardware(const Engine& engine, std::optional<Precision> precision) {
   const Hardware hardware = engine.hardware();
+  const Precision used = precision_of(engine, precision);
   return fmt::format("{} ({}), {} precision", hardware.backend, hardware.device,
-                     name_of(precision_of(engine, precision)));
+                     used == Precision::automatic ? "single and double" : name_of(used));
 }
 
 void suggest_cheaper_solver(Config config, double cases, double seconds,

@@ -67,10 +67,14 @@ std::string for_each_engine(
   return fmt::to_string(fmt::join(texts, ", and "));
 }
 
-/// With the precision of each solver's largest case.
+std::optional<Precision> planned_precision(const Sweep& sweep, const Solver* solver) {
+  const auto found = sweep.preflight.precisions.find(solver);
+  return found != sweep.preflight.precisions.end() ? std::optional(found->second) : std::nullopt;
+}
+
 std::string hardware_in_words(const Sweep& sweep) {
   return for_each_engine(sweep, [&](const Solver* solver, const Engine& engine) {
-    return describe_hardware(engine, sweep.preflight.largest.at(solver).precision);
+    return describe_hardware(engine, planned_precision(sweep, solver));
   });
 }
 
@@ -108,8 +112,7 @@ void describe_cases(const ConfigFile& config, const Console& console) {
 void summarise(const Sweep& sweep, const Attributes& totals, const Console& console) {
   describe_cases(sweep.config, console);
   console.summary("backend", hardware_in_words(sweep));
-  if (std::get<std::string>(totals.at("precision")).find(',') != std::string::npos)
-    console.summary("", "the cases differ in precision; see /cases/precision");
+
   if (const auto updates = totals.find("stepped_updates"); updates != totals.end())
     console.summary("stepping",
                     fmt::format("{:.3g} cell updates",
@@ -234,6 +237,9 @@ Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const 
                   fmt::format("about {} on {}", format_duration(seconds), hardware_in_words(sweep)),
                   {{"predicted_seconds", seconds}});
   if (sweep.engines.size() == 1) {
+    const auto& [solver, engine] = *sweep.engines.begin();
+    console.quantities(
+        {{"precision", name_of(precision_of(*engine, planned_precision(sweep, solver)))}});
     const std::size_t largest = sweep.preflight.largest.begin()->second.index;
     suggest_cheaper_solver(config.at(largest), work / sweep.preflight.cases[largest].core_seconds,
                            seconds, request, console);

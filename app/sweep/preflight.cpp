@@ -101,8 +101,11 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
     if (plan->cost().has_transmission)
       (one.experiment.waveform().pulse() != nullptr ? transmits_pulse : transmits_tones) = true;
     LargestCase& largest = preflight.largest[one.solver];
-    if (!largest.plan || rank(index) > rank(largest.index))
-      largest = {index, plan, plan->precision()};
+    if (!largest.plan || rank(index) > rank(largest.index)) largest = {index, plan};
+    if (const auto own = plan->precision()) {
+      Precision& known = preflight.precisions.try_emplace(one.solver, *own).first->second;
+      if (known != *own) known = Precision::automatic;
+    }
   };
 
   // Cases are taken in order, so the first bad one has been taken by the time that any is found.

@@ -34,13 +34,14 @@ struct CaseSize {
 struct LargestCase {
   std::size_t index = 0;
   std::shared_ptr<const CasePlan> plan;
-  std::optional<Precision> precision;
 };
 
 /// What checking every case of a sweep showed.
 struct Preflight {
   std::vector<CaseSize> cases;
   std::map<const Solver*, LargestCase> largest;
+  /// For the solvers whose plans choose it. It is `automatic` if they differ.
+  std::map<const Solver*, Precision> precisions;
   std::string digest;  ///< Changes if any case does.
   WarningTally warnings;
 

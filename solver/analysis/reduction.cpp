@@ -217,10 +217,9 @@ Reduction reduce(std::span<const Chirps> bands, const Layout& layout, const Sear
   Demodulator::Echo echo = demodulator.refine(rough);
   if (is_narrow_noise(echo, ridge, width))
     throw NoEcho(bands.front().name,
-                 fmt::format("shows no echo above its noise. What lies at {:.3g} ns fades fully "
-                             "and does not grow later with the "
-                             "frequency, as noise in a narrow band of beats does; check the "
-                             "reference, or look for the echo elsewhere with --delays",
+                 fmt::format("shows no echo above its noise. The strongest signal, at {:.3g} ns, "
+                             "looks like noise in a narrow band of beats; check the "
+                             "reference and --q-sign, or look for the echo elsewhere with --delays",
                              1e9 * ridge.delay[columns.count / 2]));
   echoes.phase = finished(echo.phase);
   echoes.delay = delay_of(echoes.phase, frequency);

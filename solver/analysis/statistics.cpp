@@ -241,6 +241,8 @@ std::vector<double> correlation_lengths(std::span<const double> correlation,
                                         std::span<const std::size_t> references,
                                         std::span<const double> cutoffs) {
   constexpr double level = 1 / std::numbers::e;
+  // If the nearest channel is already below this, it shows only that the length is shorter.
+  constexpr double lost_level = level / 2;
   std::vector<std::size_t> inwards;
   for (std::size_t k = 0; k < cutoffs.size(); ++k) {
     if (std::isfinite(cutoffs[k])) inwards.push_back(k);
@@ -256,6 +258,7 @@ std::vector<double> correlation_lengths(std::span<const double> correlation,
       const auto from = std::find(begin, end, reference);
       const auto low = std::find_if(from, end, [&](std::size_t k) { return !(row[k] > level); });
       if (low == end || low == from || std::isnan(row[*low])) return;
+      if (low - 1 == from && row[*low] < lost_level) return;
       const double fraction = (row[low[-1]] - level) / (row[low[-1]] - row[*low]);
       sum += std::abs(std::lerp(cutoffs[low[-1]], cutoffs[*low], fraction) - cutoffs[reference]);
       ++sides;

@@ -122,7 +122,9 @@ void finish_signals(const CasePlan& plan, Result& result) {
   if (plan.hot) plan.hot->apply(plan.experiment(), result);
   for (std::size_t k = 0; result.reflection && k < result.reflection->error.size(); ++k) {
     Reflection& reflection = *result.reflection;
-    if (std::abs(reflection.co[k]) <= result.error_scale * reflection.error[k])
+    // An echo that is all error lies a little above that error as often as below it.
+    constexpr double margin = 1.1;
+    if (std::abs(reflection.co[k]) <= margin * result.error_scale * reflection.error[k])
       reflection.phase[k] = reflection.group_delay[k] = NAN;
   }
 }

@@ -108,6 +108,7 @@ struct Result : Signals {
   std::optional<Precision> precision;
   /// When the plasma changed much faster than the plan foresaw, if it did. The check looks there.
   std::optional<double> sudden_change;
+  bool still_rings = false;              ///< Whether a pulse's echo went on after its record.
   std::optional<Reflection> reference;   ///< The check's values, if they may replace some.
   std::vector<std::string> refinements;  ///< What each refinement changed.
   Warnings warnings;                     ///< Those that the run adds to the plan's.

@@ -142,6 +142,10 @@ TEST(Statistics, FindsTheLengthOfAGaussianCorrelation) {
   EXPECT_NEAR(lengths[0], 0.0125, 1.1e-5);
   EXPECT_NEAR(lengths[1], 0.0125, 1.1e-5);
   EXPECT_TRUE(std::isnan(lengths[2]));
+  // Two channels that are not correlated would give their own spacing.
+  const std::vector<double> apart{1, 0.1};
+  EXPECT_TRUE(std::isnan(
+      correlation_lengths(apart, std::span(references).first(1), std::span(cutoffs).first(2))[0]));
 }
 
 }  // namespace

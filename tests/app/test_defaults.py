@@ -183,6 +183,29 @@ def test_a_pulse_ends_when_the_fit_of_its_ringing_has_settled(yeecho):
     assert result["@steps"] * result["@dt_s"] < 60e-9
 
 
+def test_a_resonance_that_outlasts_the_record_keeps_its_turn(yeecho):
+    density = "2.5e19 * exp(-((x - 0.08) / 0.005)^2) + 3e19 * (1 + tanh((x - 0.2) / 0.01))"
+    config = {
+        "grid": {"length_m": 0.25, "cells": "auto"},
+        "plasma": {"density_m3": density},
+        "source": {"type": "pulse", "band_hz": [41e9, 55e9]},
+    }
+    # Without loss, the delay of a total reflection is positive.
+    assert np.diff(run(yeecho, config)["reflection/phase"]).min() > 0
+
+
+def test_an_echo_that_is_all_error_has_no_phase(yeecho):
+    plasma = {"density_m3": "3e19 * (1 + tanh((x - 0.15) / 0.025))", "collision_rate_per_s": 1.2e11}
+    config = {
+        "grid": {"length_m": 0.25, "cells": "auto"},
+        "plasma": plasma,
+        "source": {"type": "pulse", "band_hz": [40e9, 55e9]},
+    }
+    result = run(yeecho, config)
+    # The true amplitude is under 1e-5.
+    assert np.isnan(result["reflection/phase"][result["reflection/amplitude"] > 2e-4]).all()
+
+
 def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):
     yeecho("run", case("moving_jump"))
     result = yeecho.read()

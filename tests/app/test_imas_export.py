@@ -78,7 +78,7 @@ def test_an_export_keeps_the_warnings(yeecho):
         in exported(yeecho, "result.h5", "reflectometer_profile").ids_properties.comment.value
     )
     done = yeecho("export", "result.h5", "-o", "again.nc", env={"YEECHO_PYTHON": sys.executable})
-    assert "has /warnings of its own" in done.stderr
+    assert "has a warning of its own" in done.stderr
 
 
 def test_what_export_refuses(yeecho):

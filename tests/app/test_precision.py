@@ -37,5 +37,5 @@ def test_single_precision_changes_the_signal_by_its_rounding(yeecho, config, gro
 def test_each_case_of_a_sweep_has_its_own_precision(yeecho):
     config = ensemble(2, grid=AUTO)
     config["sweep"]["grid.phase_tolerance_rad"] = [0.01, 3e-4]
-    assert "differ in precision" in yeecho("sweep", config, "-o", "result.h5").stdout
+    assert "single and double precision" in yeecho("sweep", config, "-o", "result.h5").stdout
     assert list(yeecho.read()["cases/precision"]) == ["single", "double"] * 2

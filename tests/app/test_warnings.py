@@ -53,7 +53,7 @@ def test_analyze_takes_the_list_from_its_input(yeecho):
     config = pulse(plasma={"density_m3": 0})
     yeecho("run", config, "-o", "loud.h5")
     said = yeecho("analyze", "loud.h5", "-o", "a.h5").stderr
-    assert "[no_profile]" in said and "/warnings of its own" in said
+    assert "[no_profile]" in said and "a warning of its own" in said
     yeecho("run", {**config, "ignore_warnings": ["no_cutoff", "no_profile"]}, "-o", "quiet.h5")
     assert yeecho("analyze", "quiet.h5", "-o", "b.h5").stderr == ""
     assert codes_in(yeecho.read("b.h5")["warnings"]) == ["no_profile"]

@@ -83,9 +83,9 @@ class PulseRecording : public Recording {
     const Ray ray = ray_at(std::ranges::min(frequencies));
     // A trapped wave can leak out too faintly for the decay criterion, so a refined run counts as
     // ringing.
-    const bool rings = late || plan_.numerics.chosen.wait > 1 ||
-                       (over_at_ && decay_.samples_checked() < decay_.earliest_stop());
-    const Ending ending = rings ? fitted_ending(echo) : Ending{taper(echo)};
+    result.still_rings = late || plan_.numerics.chosen.wait > 1 ||
+                         (over_at_ && decay_.samples_checked() < decay_.earliest_stop());
+    const Ending ending = result.still_rings ? fitted_ending(echo) : Ending{taper(echo)};
     result.reflection = reflection_of(std::move(echo), pulse_, frequencies, ending,
                                       ray.is_reflected() ? ray.phase : 0);
     follow_optics(*result.reflection, plan_.preview);
@@ -153,11 +153,10 @@ class PulseRecording : public Recording {
   std::optional<EchoRecorder> at_own_rate_;
   DecayCriterion decay_;
   std::optional<std::int64_t> over_at_;
-  /// A caller's run is not checked, so it waits for silence.
+  /// Only a run with an exact reflection can end early, since that gives it the turns of its phase.
   std::int64_t next_trial_ =
-      plan_.control == Control::caller
-          ? std::numeric_limits<std::int64_t>::max()
-          : std::llround(first_trial * static_cast<double>(plan_.schedule.expected_steps));
+      plan_.exact ? std::llround(first_trial * static_cast<double>(plan_.schedule.expected_steps))
+                  : std::numeric_limits<std::int64_t>::max();
   std::map<double, Response> last_trial_;  ///< By frequency.
 };
 

@@ -38,6 +38,9 @@ std::size_t largest_of(const Deviation& deviation) {
 }
 
 std::string advice_for(const Plan& plan, const ErrorBudget& budget) {
+  if (plan.asked_precision == Precision::single_precision && budget.grid < budget.miss.error / 2 &&
+      !plan.experiment.duration)
+    return "leave out --precision single";
   const char* other_solver =
       changes(plan.experiment.plasma) ? "" : R"(, or use "solver": "frequency")";
   if (plan.experiment.waveform().pulse() != nullptr && plan.experiment.duration &&
@@ -234,6 +237,9 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
       result.verified_on = VerifiedOn::finer_grid;
     }
     state_errors(result, deviation, plan_.experiment);
+    // A record that ends in ringing does not show the turn that each of its resonances adds.
+    if (const ExactReflection* exact = result.still_rings ? exact_reflection(plan_) : nullptr)
+      frozen::take_turns(solver(), exact->values, *result.reflection, progress);
     if (result.budget.miss.error > plan_.numerics.tolerance && exact_reflection(plan_))
       compare_delays_closely(result, deviation, progress);
     if (result.budget.miss.error > plan_.numerics.tolerance)

@@ -61,7 +61,7 @@ Warnings check_coverage(const Experiment& experiment, const Experiment& mean) {
           ray.frequency / 1e9, what, place_in_machine(experiment, x, y), extent_in_words(mesh));
     };
     constexpr const char* way_out =
-        R"(; move its axes, check their units, or set "periodic" to true if it repeats along y)";
+        R"(; move its axes, check their units, or see that "periodic" is true if it repeats along y)";
     bool is_met = false;
     std::optional<BeamRay> uncovered;
     for (const double frequency : experiment.waveform().typical_frequencies(covered_frequencies)) {

@@ -1,4 +1,7 @@
 #include "solver/signal/frozen/spectrum.hpp"
+
+#include <set>
+
 #include "solver/signal/reflection.hpp"
 
 namespace yeecho::frozen {
@@ -155,6 +158,27 @@ Reflection reflection_of(std::span<const double> frequencies,
     reflection.error.push_back(solution.error);
   }
   return reflection;
+}
+
+void take_turns(const FrozenSolver& solver, const Reflection& known, Reflection& reflection,
+                const Progress& progress) {
+  std::vector<Point> points(known.frequency.size());
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    points[k].frequency = known.frequency[k];
+    points[k].solution.echo = {{known.co[k], 0},
+                               {Complex(0, known.group_delay[k]) * known.co[k], 0}};
+  }
+  std::vector<double> between = frequencies_solved(solver.experiment());
+  const std::set<double> listed(known.frequency.begin(), known.frequency.end());
+  std::erase_if(between, [&](double frequency) { return listed.contains(frequency); });
+  add_points(solver, between, points, progress);
+  fill_gaps(solver, std::array<Path, 1>{&FrozenSolution::echo}, points, progress);
+  const auto lowest = std::ranges::min_element(known.frequency) - known.frequency.begin();
+  Reflection turned =
+      reflection_along(&FrozenSolution::echo, points, known.frequency, reflection.phase[lowest]);
+  follow_optics(turned, solver.preview());
+  for (std::size_t k = 0; k < turned.phase.size(); ++k)
+    reflection.phase[k] = nearest_branch(reflection.phase[k], turned.phase[k]);
 }
 
 Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress) {

@@ -26,6 +26,11 @@ LargestError pulse_freezing(const FrozenSolver& solver, const Progress& progress
 Reflection reflection_of(std::span<const double> frequencies,
                          std::span<const FrozenSolution> solutions);
 
+/// Gives a pulse's phase the turns that the solver finds in a static plasma, where it has already
+/// found the `known` values. Throws as FrozenSolver::solve does.
+void take_turns(const FrozenSolver& solver, const Reflection& known, Reflection& reflection,
+                const Progress& progress);
+
 /// At the experiment's `output.frequencies`. Throws as FrozenSolver::solve does.
 Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress);
 

@@ -77,13 +77,18 @@ def correlation(axes: Axes, data: Data) -> None:
         place = (member.x_cutoff if placed else member.frequency).values
         reference = np.nanargmin(abs(member.frequency.values - float(row.reference_frequency)))
         against_separation(axes, row, place - place[reference], placed, style)
-    finish_correlation(axes, "Correlation with the middle frequency")
+    finish_correlation(axes, "Correlation with mid-band")
 
 
 def length(axes: Axes, data: Data) -> None:
     for member, style in members(axes, data.ensemble):
         along, marker = member.reference_frequency / GHZ, "o" * (member.sizes["reference"] < 12)
-        axes.plot(along, member.correlation_length / CM, marker=marker, **style)
+        found = member.correlation_length / CM
+        error = member.get("correlation_length_error", 0) / CM  # Older analyses have none.
+        (line,) = axes.plot(along, found, marker=marker, **style)
+        axes.fill_between(
+            along, found - error, found + error, color=line.get_color(), alpha=0.2, lw=0
+        )
     if not np.isfinite(data.ensemble.correlation_length).any():
         note = "Unknown: it needs a band over which\nthe correlation falls to 1/e"
         axes.text(0.5, 0.5, note, ha="center", va="center", color=GREY, transform=axes.transAxes)
