@@ -3,6 +3,7 @@
 import pytest
 from program import (
     SEED,
+    TURBULENCE,
     assert_close,
     assert_identical,
     assert_same,
@@ -62,3 +63,16 @@ def test_a_sweep_equals_its_shards_and_its_lone_runs(yeecho):
         assert_same(signal_of(whole, "reflection")[index], signal_of(lone, "reflection"))
         # The GPU checked the sweep's cases, and the CPU this one.
         assert whole["cases/verified_error"][index] == lone["@verified_error"]
+
+
+def test_seeds_that_ring_keep_their_bits_in_any_company(yeecho):
+    """They end at different times, in single precision, and share launches with other batches."""
+    config = ensemble(300, grid={"cells": "auto"})
+    config["plasma"] |= TILTED | {"fluctuations": [TURBULENCE | {"rms": 0.08}]}
+    yeecho("sweep", config, "-o", "many.h5", "--threads", "4", *CUDA)
+    yeecho("sweep", config, "-o", "one.h5", "--threads", "1", "--shard", "1/3", *CUDA)
+    yeecho("sweep", config, "-o", "one.h5", "--threads", "1", *CUDA)
+    many = yeecho.read("many.h5")
+    assert "single" in many["@precision"]
+    assert many["cases/steps"].max() > 1.5 * many["cases/steps"].min()
+    assert_identical(many, yeecho.read("one.h5"))
