@@ -23,7 +23,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_library(yeecho_options INTERFACE)
 target_include_directories(yeecho_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(yeecho_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno;-fno-semantic-interposition;$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition;$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
 if(YEECHO_WERROR)
   target_compile_options(yeecho_options INTERFACE

@@ -79,6 +79,7 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
   std::vector<std::size_t> members(count);
   for (const std::size_t index : leaders) ++members[index];
   preflight.cases.resize(count);
+  preflight.seeds.resize(count);
   std::vector<std::uint32_t> checksums(count);
   std::mutex findings;
   bool transmits_pulse = false;
@@ -90,6 +91,7 @@ Preflight preflight_cases(const ConfigFile& config, Precision precision, std::si
   const auto check = [&](std::size_t index) {
     const Config one = index == 0 ? first_case : config.at(index, WithText::for_resuming);
     checksums[index] = checksum(one.resolved);
+    if (one.warnings.empty()) preflight.seeds[index] = seeds_of(one.experiment);
     if (members[index] == 0) return;
     auto [size, plan] = index == 0 ? std::move(first_findings) : plan_case(one, index);
     if (members[index] > 1 && config.seeds_only_turbulence(index))

@@ -39,6 +39,8 @@ struct LargestCase {
 /// What checking every case of a sweep showed.
 struct Preflight {
   std::vector<CaseSize> cases;
+  /// Of each case. A case whose config has a warning gets none, since that may be about its seeds.
+  std::vector<std::vector<std::uint64_t>> seeds;
   std::map<const Solver*, LargestCase> largest;
   /// For the solvers whose plans choose it. It is `automatic` if they differ.
   std::map<const Solver*, Precision> precisions;

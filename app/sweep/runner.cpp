@@ -18,15 +18,33 @@ namespace {
 /// A worker sleeps while the GPU has its batch, so a few more workers than cores keep those busy.
 constexpr std::size_t spare_workers = 3;
 
-std::unique_ptr<const CasePlan> plan_case(const Sweep& sweep, std::size_t index) {
-  Config config = sweep.config.at(index, WithText::no);
-  if (const auto& ensemble = sweep.preflight.cases[index].ensemble) {
-    config.numerics = ensemble->numerics;
-    config.hot = ensemble->hot;
-    config.ensemble = ensemble->first_case;
+/// Plans one case after another. It reads the config only once for a row of seeds.
+class Planner {
+ public:
+  explicit Planner(const Sweep& sweep) : sweep_(sweep) {}
+
+  std::unique_ptr<const CasePlan> plan(std::size_t index) {
+    const EnsemblePlan* ensemble = sweep_.preflight.cases[index].ensemble.get();
+    const std::vector<std::uint64_t>& seeds = sweep_.preflight.seeds[index];
+    if (ensemble != nullptr && ensemble == config_serves_ && !seeds.empty()) {
+      set_seeds(config_.experiment, seeds);
+    } else {
+      config_ = sweep_.config.at(index, WithText::no);
+      config_serves_ = seeds.empty() ? nullptr : ensemble;
+    }
+    if (ensemble != nullptr) {
+      config_.numerics = ensemble->numerics;
+      config_.hot = ensemble->hot;
+      config_.ensemble = ensemble->first_case;
+    }
+    return plan_case(config_, sweep_.precision);
   }
-  return plan_case(config, sweep.precision);
-}
+
+ private:
+  const Sweep& sweep_;
+  Config config_;
+  const EnsemblePlan* config_serves_ = nullptr;
+};
 
 /// How many cases run together with this one. More than fill the device take half of `memory` at
 /// most.
@@ -123,7 +141,7 @@ class Worker {
 
   void plan(std::size_t index) {
     try {
-      plans_.push_back(plan_case(sweep_, index));
+      plans_.push_back(planner_.plan(index));
       cases_.push_back(index);
     } catch (const InputError& error) {  // Its seed was not the one that the preflight planned.
       queue_.fail(index, error);
@@ -164,6 +182,7 @@ class Worker {
   }
 
   const Sweep& sweep_;
+  Planner planner_{sweep_};
   Queue& queue_;
   Job* job_;
   double memory_;
@@ -180,7 +199,7 @@ double seconds_per_work(const Sweep& sweep, std::size_t index, std::size_t worke
   const auto cores = static_cast<double>(workers);
   const double memory = memory_budget / cores;
   const Stopwatch stopwatch;
-  const auto plan = plan_case(sweep, index);
+  const auto plan = Planner(sweep).plan(index);
   const double planning = stopwatch.seconds();
   const std::size_t batch = std::min(batch_size(sweep, size, *plan, memory), sizes.size());
   const double solving =

@@ -4,6 +4,26 @@
 
 namespace yeecho {
 
+std::vector<std::uint64_t> seeds_of(const Experiment& experiment) {
+  std::vector<std::uint64_t> seeds;
+  for (const Fluctuation& term : experiment.plasma.fluctuations) {
+    if (const auto* turbulence = std::get_if<Turbulence>(&term)) seeds.push_back(turbulence->seed);
+  }
+  if (experiment.instrument) seeds.push_back(experiment.instrument->seed);
+  return seeds;
+}
+
+void set_seeds(Experiment& experiment, std::span<const std::uint64_t> seeds) {
+  auto next = seeds.begin();
+  for (Fluctuation& term : experiment.plasma.fluctuations) {
+    if (auto* turbulence = std::get_if<Turbulence>(&term)) {
+      turbulence->seed = *next++;
+      turbulence->cache = std::make_shared<ChunkCache>();
+    }
+  }
+  if (experiment.instrument) experiment.instrument->seed = *next;
+}
+
 void require_one_dimension(const Experiment& experiment) {
   const char* key = !experiment.receivers.empty()  ? "receivers"
                     : experiment.source.y != 0     ? "source.y_m"

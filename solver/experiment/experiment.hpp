@@ -125,6 +125,10 @@ struct Experiment {
   }
 };
 
+/// Those of each turbulence, and then that of the instrument.
+std::vector<std::uint64_t> seeds_of(const Experiment& experiment);
+void set_seeds(Experiment& experiment, std::span<const std::uint64_t> seeds);
+
 /// For a solver of one dimension. Throws InputError if the antennas need a second one.
 void require_one_dimension(const Experiment& experiment);
 

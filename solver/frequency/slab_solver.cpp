@@ -83,6 +83,7 @@ class SlabSolver::Chunk {
     std::iota(open.begin(), open.end(), 0);
     for (; !open.empty(); ++level_) {
       sampler_.reset();
+      points_.clear();
       asked_.reserve(open.size());
       for (std::size_t k = 0; k < open.size() && !stop_.stop_requested(); ++k) {
         const double time = moment(open[k]);
@@ -104,8 +105,8 @@ class SlabSolver::Chunk {
     std::size_t batch;
     std::size_t first_fine;
     std::size_t first_coarse;
-    std::vector<Partial> fine;
-    std::vector<Partial> coarse;
+    std::span<const Partial> fine;
+    std::span<const Partial> coarse;
   };
 
   [[nodiscard]] const Experiment& experiment() const { return solver_.experiment(); }
@@ -134,7 +135,8 @@ class SlabSolver::Chunk {
     const Batch& shared = solver_.shared(level_);
     std::vector<double> density;
     if (seeded != nullptr) {
-      density = first_density(*seeded, points_between(solver_.mesh_.edges_at(level_)));
+      if (points_.empty()) points_ = points_between(solver_.mesh_.edges_at(level_));
+      density = first_density(*seeded, points_);
     } else if (time == 0) {
       density = shared.densities;
     } else {
@@ -172,16 +174,22 @@ class SlabSolver::Chunk {
     gathered_ += batch.densities.size() * (1 + sizeof(MeshPoint) / sizeof(double));
   }
 
+  /// They last until the next integration. A plane wave's are the same for all cases.
+  std::span<const Partial> partials(double frequency, int order) {
+    if (experiment().source.waist || partials_.empty())
+      partials_.push_back(solver_.launch_.partials(frequency, order));
+    return partials_.back();
+  }
+
   void ask(std::size_t one_case) {
     Batch& batch = batches_.back();
     const Complex frequency = cases_[one_case].frequency;
     const Asked& asked = asked_.emplace_back(
         Asked{one_case, batches_.size() - 1, batch.fine.waves.size(), batch.coarse.waves.size(),
-              solver_.launch_.partials(frequency.real(), level_ + 1),
-              solver_.launch_.partials(frequency.real(), level_)});
+              partials(frequency.real(), level_ + 1), partials(frequency.real(), level_)});
     PlaneWave wave{};
     std::optional<std::tuple<Complex, double, double>> made;
-    const auto add = [&](WaveList& list, const std::vector<Partial>& parts, Complex omega) {
+    const auto add = [&](WaveList& list, std::span<const Partial> parts, Complex omega) {
       for (const Partial& part : parts) {
         // Without a beam, the fine and the coarse list have the same wave.
         if (const std::tuple wanted(omega, part.direction.ny, part.direction.nz); wanted != made) {
@@ -211,6 +219,7 @@ class SlabSolver::Chunk {
         too_coarse_.push_back(asked.one_case);
     }
     asked_.clear();
+    partials_.clear();
     batches_.clear();
     gathered_ = 0;
   }
@@ -260,11 +269,13 @@ class SlabSolver::Chunk {
   std::stop_token stop_;
   bool is_changing_ = changes(experiment().plasma);
   int level_ = 0;
-  std::optional<DensitySampler> sampler_;  ///< On the shared mesh at this level.
+  std::vector<double> points_;             ///< Of the shared mesh at this level.
+  std::optional<DensitySampler> sampler_;  ///< On that mesh.
   std::map<double, Mesh> own_meshes_;      ///< By time.
   std::vector<Batch> batches_;
   std::size_t gathered_ = 0;
   std::vector<Asked> asked_;
+  std::vector<std::vector<Partial>> partials_;
   std::vector<std::size_t> too_coarse_;
 };
 

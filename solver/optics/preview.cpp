@@ -33,7 +33,8 @@ Preview preview_on(const Experiment& experiment, std::size_t nodes, std::size_t 
   double longest = 0;
   for (const double frequency : experiment.waveform().typical_frequencies(most_rays)) {
     longest = std::max(longest, rays.emplace_back(tracer.trace(mode, frequency)).last_echo);
-    if (!both_modes) continue;
+    // The other mode only says how long to wait, so half as many of its rays will do.
+    if (!both_modes || rays.size() % 2 == 0) continue;
     longest =
         std::max(longest, tracer.trace(mode == Mode::o ? Mode::x : Mode::o, frequency).last_echo);
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "solver/core/constants.hpp"
+#include "solver/core/vector_path.hpp"
 #include "solver/optics/booker.hpp"
 
 namespace yeecho {
@@ -18,22 +19,59 @@ constexpr double resonant = 50;
 /// A cutoff that reflects less of the amplitude is below the default tolerance of a run.
 constexpr double faint = 0.01;
 
-/// A mode at one point and frequency.
+/// A mode at some consecutive points, and its integrals from each to the next. They are lists, so
+/// that their roots and quotients are found side by side.
+struct RayStretch {
+  static constexpr std::size_t intervals = 32;
+
+  double index_squared[intervals + 1];  ///< N²
+  double slowness[intervals + 1];       ///< N d(w N)/dw
+  double resonance[intervals + 1];      ///< Changes sign at a resonance.
+  double dx[intervals];
+  double open[intervals];   ///< The length on which N² is positive.
+  double path[intervals];   ///< ∫ N dx
+  double delay[intervals];  ///< There and back.
+
+  /// N² is taken as linear between the points, and integrated over where it is positive.
+  [[gnu::always_inline]] void integrate(std::size_t count) {
+    double positive[intervals + 1];
+    double index[intervals + 1];
+#pragma omp simd
+    for (std::size_t k = 0; k <= count; ++k) {
+      positive[k] = (index_squared[k] + std::abs(index_squared[k])) / 2;
+      index[k] = std::sqrt(positive[k]);
+    }
+#pragma omp simd
+    for (std::size_t k = 0; k < count; ++k) {
+      const double a = positive[k];
+      const double b = positive[k + 1];
+      const double first = a > 0 ? 1 : 0;
+      const double second = b > 0 ? 1 : 0;
+      const double sum = index[k] + index[k + 1];
+      const double per_index =
+          1 / (sum * (std::abs(index_squared[k]) + std::abs(index_squared[k + 1])));
+      const double scaled = (a + b) * dx[k] * per_index;
+      open[k] = scaled * sum;
+      path[k] = scaled * (sum * sum + a + b) * (1.0 / 3);
+      delay[k] = scaled * (first * slowness[k] + second * slowness[k + 1]) * (3 - first - second) *
+                 (2 / speed_of_light);
+    }
+  }
+};
+
+/// X = wp² / w² and Y = wc / w at a point, and its RayStretch::resonance.
 struct Local {
-  double index_squared;  ///< N²
-  double index;          ///< N, or 0 past a cutoff.
-  double slowness;       ///< N d(w N)/dw
-  double resonance;      ///< Changes sign at a resonance.
-  double x;              ///< wp² / w²
-  double y_squared;      ///< wc² / w²
+  double x;
+  double y;
+  double resonance;
 };
 
 /// The X mode's right-hand cutoff, X + Y = 1, and the resonance behind it can both lie between two
 /// points that are `k_dx` vacuum radians apart. Returns the fraction of that way up to the cutoff.
 std::optional<double> cutoff_before_resonance(const Local& before, const Local& after,
                                               double k_dx) {
-  const double near = 1 - before.x - std::sqrt(before.y_squared);
-  const double far = 1 - after.x - std::sqrt(after.y_squared);
+  const double near = 1 - before.x - before.y;
+  const double far = 1 - after.x - after.y;
   if (near <= 0 || far > 0) return std::nullopt;
   const double cutoff = near / (near - far);
   const double resonance = before.resonance / (before.resonance - after.resonance);
@@ -46,16 +84,16 @@ std::optional<double> cutoff_before_resonance(const Local& before, const Local& 
 
 double refractive_index_squared(Mode mode, double x, double y_along_squared,
                                 double y_across_squared) {
-  if (x == 0) return 1;
-  if (y_across_squared == 0) {  // The L and the R wave.
-    return 1 - x / (1 + (mode == Mode::o ? 1 : -1) * std::sqrt(y_along_squared));
-  }
-  if (y_along_squared == 0)
-    return mode == Mode::o ? 1 - x : 1 - x * (1 - x) / (1 - x - y_across_squared);
+  // It chooses among numbers and has no branch, so a loop can take several points at once.
+  const bool is_o = mode == Mode::o;
+  const bool is_circular = y_across_squared == 0;  // The L and the R wave.
   const double half = y_across_squared / 2;
-  const double root = std::sqrt(half * half + (1 - x) * (1 - x) * y_along_squared);
-  return mode == Mode::o ? 1 - x * (root + half) / (root + half + (1 - x) * y_along_squared)
-                         : 1 - x * (1 - x) / (1 - x - half - root);
+  const double root =
+      std::sqrt(is_circular ? y_along_squared : half * half + (1 - x) * (1 - x) * y_along_squared);
+  const double above = is_o ? root + half : 1 - x;
+  const double below = is_o ? root + half + (1 - x) * y_along_squared : 1 - x - half - root;
+  const double circular = 1 + (is_o ? root : -root);
+  return 1 - x * (is_circular ? 1 : above) / (x == 0 ? 1 : is_circular ? circular : below);
 }
 
 Turning turning_of(const Ray& ray, Mode mode, const PlasmaSamples& plasma) {
@@ -91,20 +129,27 @@ RayTracer::RayTracer(const PlasmaSamples& plasma, FarEnd far_end, std::size_t st
   }
 }
 
-template <class Index>
+template <bool has_memory, class Index>
 Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) const {
   const double omega = 2 * pi * frequency;
   const double scale = 1 / (omega * omega);
-  const auto local = [&](const Point& p) {
+  RayStretch here;
+  const auto load = [&](const Point* points, std::size_t count) __attribute__((always_inline)) {
     constexpr double nudge = 1e-7;  // Of w², for d(w² N²)/d(w²).
-    const double here = index_squared(p, scale);
-    const double x = p.wp_squared * scale;
-    return Local{here,
-                 std::sqrt(std::max(here, 0.0)),
-                 here + (index_squared(p, scale * (1 - nudge)) - here) * (1 / nudge),
-                 (1 - x) * (1 - p.wc_along_squared * scale) - p.wc_across_squared * scale,
-                 x,
-                 (p.wc_along_squared + p.wc_across_squared) * scale};
+#pragma omp simd if (simd : !has_memory)
+    for (std::size_t k = 0; k <= count; ++k) {
+      const Point& p = points[k];
+      const double squared = here.index_squared[k] = index_squared(p, scale);
+      here.slowness[k] = squared + (index_squared(p, scale * (1 - nudge)) - squared) * (1 / nudge);
+      here.resonance[k] = (1 - p.wp_squared * scale) * (1 - p.wc_along_squared * scale) -
+                          p.wc_across_squared * scale;
+    }
+    for (std::size_t k = 0; k < count; ++k) here.dx[k] = points[k + 1].x - points[k].x;
+    here.integrate(count);
+  };
+  const auto local = [&](const Point& p, double resonance) {
+    return Local{p.wp_squared * scale,
+                 std::sqrt((p.wc_along_squared + p.wc_across_squared) * scale), resonance};
   };
 
   Ray ray{.frequency = frequency};
@@ -119,46 +164,44 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
     ray.delay = ray.last_echo;
   };
 
-  Local before = local(points_.front());
-  if (before.index_squared <= 0) end_at(RayEnd::cutoff, points_.front().x, -pi / 2);
-  for (std::size_t i = 1; i < points_.size() && depth < opaque; ++i) {
-    const Local after = local(points_[i]);
-    const double dx = points_[i].x - points_[i - 1].x;
-    const bool pole =
-        (before.resonance > 0) != (after.resonance > 0) && after.x > 1e-9 &&
-        (mode == Mode::x ? after.x < 1 : before.x > 1 && points_[i].wc_along_squared > 0);
-    ray.reaches_resonance |= pole;
-    if (pole && mode == Mode::x) {
-      if (const auto fraction = cutoff_before_resonance(before, after, omega / speed_of_light * dx))
-        end_at(RayEnd::cutoff, points_[i - 1].x + *fraction * dx, -pi / 2);
+  for (std::size_t i = 0; i + 1 < points_.size() && depth < opaque; ++i) {
+    const std::size_t k = i % RayStretch::intervals;
+    if (k == 0)
+      on_vector_path(vector_path_, [&]<std::size_t>() {
+        load(&points_[i], std::min(RayStretch::intervals, points_.size() - 1 - i));
+      });
+    const double before = here.index_squared[k];
+    const double after = here.index_squared[k + 1];
+    if (i == 0 && before <= 0) end_at(RayEnd::cutoff, points_[i].x, -pi / 2);
+    bool pole = false;
+    if ((here.resonance[k] > 0) != (here.resonance[k + 1] > 0)) {
+      const Local near = local(points_[i], here.resonance[k]);
+      const Local far = local(points_[i + 1], here.resonance[k + 1]);
+      pole = far.x > 1e-9 &&
+             (mode == Mode::x ? far.x < 1 : near.x > 1 && points_[i + 1].wc_along_squared > 0);
+      ray.reaches_resonance |= pole;
+      if (pole && mode == Mode::x) {
+        if (const auto fraction =
+                cutoff_before_resonance(near, far, omega / speed_of_light * here.dx[k]))
+          end_at(RayEnd::cutoff, points_[i].x + *fraction * here.dx[k], -pi / 2);
+      }
     }
-    if (!(after.index_squared < resonant)) {
+    if (!(after < resonant)) {
       ray.reaches_resonance = true;
-      if (before.index_squared > 0) {
-        end_at(RayEnd::resonance, points_[i].x, 0);
+      if (before > 0) {
+        end_at(RayEnd::resonance, points_[i + 1].x, 0);
         return ray;
       }
     }
-
-    // N² is taken as linear between the points, and integrated over where it is positive.
-    const double a = std::max(before.index_squared, 0.0);
-    const double b = std::max(after.index_squared, 0.0);
-    const double open =
-        a > 0 && b > 0 ? 1 : (a + b) / std::abs(before.index_squared - after.index_squared);
-    if (a + b > 0 && !pole) {
-      const double sum = before.index + after.index;
-      const double scaled = open * dx / sum;
-      const double slowness = a > 0 && b > 0 ? (before.slowness + after.slowness) / 2
-                                             : (a > 0 ? before : after).slowness;
-      path += scaled * (sum * sum + a + b) * (1.0 / 3);
-      ray.last_echo += scaled * slowness * (4 / speed_of_light);
+    if ((before > 0 || after > 0) && !pole) {
+      path += here.path[k];
+      ray.last_echo += here.delay[k];
     }
-    if (b == 0) {
-      end_at(RayEnd::cutoff, points_[i - 1].x + (a > 0 ? open * dx : 0), -pi / 2);
-      depth += 2 * omega / speed_of_light * dx *
-               std::sqrt(std::min(-after.index_squared, pole || a > 0 ? 1 : resonant));
+    if (after <= 0) {
+      end_at(RayEnd::cutoff, points_[i].x + (before > 0 ? here.open[k] : 0), -pi / 2);
+      depth += 2 * omega / speed_of_light * here.dx[k] *
+               std::sqrt(std::min(-after, pole || before > 0 ? 1 : resonant));
     }
-    before = after;
   }
   const bool wall = far_end_ == FarEnd::wall;
   end_at(wall ? RayEnd::wall : RayEnd::none, points_.back().x, wall ? pi : 0);
@@ -178,7 +221,7 @@ Ray RayTracer::trace(Mode mode, double frequency) const {
 
 Ray RayTracer::trace_tilted(Mode mode, double frequency) const {
   TiltedMode tilted(mode, direction_);
-  return follow(mode, frequency, [&](const Point& p, double scale) {
+  return follow<true>(mode, frequency, [&](const Point& p, double scale) {
     return tilted.index_squared({p.wp_squared * scale,
                                  (p.wc_along_squared + p.wc_across_squared) * scale,
                                  std::sqrt(p.wc_along_squared * scale),

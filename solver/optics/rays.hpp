@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "solver/core/hardware.hpp"
 #include "solver/experiment/experiment.hpp"
 
 namespace yeecho {
@@ -56,8 +57,9 @@ class RayTracer {
     double wc_across_squared;
   };
 
-  /// `index_squared(point, scale)` is the mode's N², where `scale` is 1/w².
-  template <class Index>
+  /// `index_squared(point, scale)` is the mode's N², where `scale` is 1/w². If that `has_memory`,
+  /// it gets the points one by one.
+  template <bool has_memory = false, class Index>
   [[nodiscard]] Ray follow(Mode mode, double frequency, const Index& index_squared) const;
   /// Inlined, its loop would slow the one without tilt.
   [[nodiscard, gnu::noinline]] Ray trace_tilted(Mode mode, double frequency) const;
@@ -69,6 +71,7 @@ class RayTracer {
   bool is_magnetised_ = false;
   bool has_field_along_ = false;
   Direction direction_;
+  VectorPath vector_path_ = usable_vector_paths().back();
 };
 
 }  // namespace yeecho

@@ -10,18 +10,14 @@ constexpr double usual_accuracy = 1e-3;
 /// A window that adds less than this fraction of the accuracy to the reflection is silent.
 constexpr double silent_fraction = 0.1;
 
-/// The samples that a window takes.
-constexpr std::size_t size = 2 * DecayCriterion::hop / rough_stride;
-
 /// A sine to the fourth power, which keeps out the slow waves that linger next to a cutoff just
 /// beyond the band.
-const std::vector<double>& window_weights() {
-  static const std::vector<double> weights = [] {
-    std::vector<double> all(size);
-    for (std::size_t k = 0; k < size; ++k)
-      all[k] = std::pow(std::sin(pi * static_cast<double>(k) / size), 4);
-    return all;
-  }();
+std::vector<double> window_weights(std::size_t hop) {
+  std::vector<double> weights(2 * hop);
+  for (std::size_t k = 1; k <= hop; ++k) {
+    const double sine = std::sin(pi / 2 * static_cast<double>(k) / static_cast<double>(hop));
+    weights[k] = weights[2 * hop - k] = (sine * sine) * (sine * sine);
+  }
   return weights;
 }
 
@@ -41,14 +37,15 @@ Goertzel transform_at(std::vector<double> frequencies, double rate) {
 
 }  // namespace
 
-DecayCriterion::DecayCriterion(const PulseShape& pulse, double looser)
+DecayCriterion::DecayCriterion(const PulseShape& pulse, double rate, double looser)
     : accuracy_(std::max(usual_accuracy, looser)),
-      resolution_(echo_rate(pulse) / rough_stride / size),
+      weights_(window_weights(std::lround(rate * hop_time(pulse)))),
+      resolution_(rate / static_cast<double>(weights_.size())),
       frequencies_(bins_of(pulse.band(), resolution_)),
       launched_(frequencies_.size()),
-      transform_(transform_at(frequencies_, resolution_ * size)) {
+      transform_(transform_at(frequencies_, rate)) {
   for (std::size_t k = 0; k < launched_.size(); ++k)
-    launched_[k] = resolution_ * size * pulse.spectrum(frequencies_[k]);
+    launched_[k] = rate * pulse.spectrum(frequencies_[k]);
 }
 
 double DecayCriterion::taper(double fraction) {
@@ -56,8 +53,8 @@ double DecayCriterion::taper(double fraction) {
 }
 
 bool DecayCriterion::advance(const Echo& echo) {
-  if (checked_ + hop > echo.co.size()) return false;
-  checked_ += hop;
+  if (checked_ + hop() > echo.co.size()) return false;
+  checked_ += hop();
   audible_ = above(silent_fraction * accuracy_, echo, checked_);
   if (audible_) {
     if (echo_has_begun_) longest_gap_ = std::max(longest_gap_, silent_hops_);
@@ -75,11 +72,9 @@ std::optional<Band> DecayCriterion::still_arriving(const Echo& echo) const {
 
 std::optional<Band> DecayCriterion::above(double level, const Echo& echo, std::size_t end) const {
   const auto spectrum_of = [&](const std::vector<double>& field) {
-    std::vector<double> window = window_weights();
-    const std::size_t before_start = size - std::min(size, end / rough_stride);
-    std::fill_n(window.begin(), before_start, 0);
-    for (std::size_t k = before_start; k < size; ++k)
-      window[k] *= field[end - (size - k) * rough_stride];
+    std::vector<double> window(weights_.size());
+    for (std::size_t back = std::min(window.size(), end); back > 0; --back)
+      window[window.size() - back] = weights_[window.size() - back] * field[end - back];
     return transform_(window);
   };
   const std::vector<Complex> co = spectrum_of(echo.co);

@@ -9,28 +9,29 @@
 
 namespace yeecho {
 
-/// The sample rate at which a pulse's echo is checked and transformed: three times Nyquist's, so
-/// that nothing in the pulse's tails aliases into the band.
-inline double echo_rate(const PulseShape& pulse) { return 6 * pulse.band().high; }
-
-/// A spectrum that only guides a decision takes one of this many samples. What then aliases into
-/// the band comes from above twice its top, where a pulse has under 3e-6 of its spectrum in the
-/// band.
-inline constexpr std::size_t rough_stride = 2;
+/// The sample rate at which a pulse's echo is checked and transformed. What aliases into the band
+/// then lies where even the widest pulse has only 1e-8 of its spectrum. A record that may hold more
+/// than the pulse's own frequencies gets a faster rate. Both give the decay criterion whole hops.
+inline double echo_rate(const PulseShape& pulse, bool holds_more) {
+  return (holds_more ? 6 : 3.1875) * pulse.band().high;
+}
 
 /// Decides when an echo is over. It slides a window along the record, and asks how much the signal
 /// in that window adds to the reflection in the band.
 class DecayCriterion {
  public:
-  /// The window is two hops long, and moves by one hop at a time.
-  static constexpr std::size_t hop = 256;
+  /// The window is two hops long, and moves by one hop at a time. This is a hop in seconds.
+  static double hop_time(const PulseShape& pulse) { return 256.0 / 6 / pulse.band().high; }
 
   /// The integral of the window from its start to a `fraction` of its length, from 0 to 1. A record
   /// whose end is tapered by it leaks no more into the band than the criterion has measured.
   static double taper(double fraction);
 
-  ///  The accuracy aimed at is a milliradian, or a `looser` one.
-  explicit DecayCriterion(const PulseShape& pulse, double looser = 0);
+  /// For an echo at this sample rate. The accuracy aimed at is a milliradian, or a `looser` one.
+  DecayCriterion(const PulseShape& pulse, double rate, double looser = 0);
+
+  /// In samples.
+  [[nodiscard]] std::size_t hop() const { return weights_.size() / 2; }
 
   /// Moves the window on by one hop. Returns false if the echo is not that long yet.
   bool advance(const Echo& echo);
@@ -47,7 +48,8 @@ class DecayCriterion {
   /// between echoes so far, because a wave that bounces between two layers returns after equal
   /// gaps. An equal gap may count as one hop more.
   [[nodiscard]] std::size_t earliest_stop() const {
-    return checked_ + hop * static_cast<std::size_t>(std::max(longest_gap_ + 2 - silent_hops_, 0));
+    return checked_ +
+           hop() * static_cast<std::size_t>(std::max(longest_gap_ + 2 - silent_hops_, 0));
   }
 
   /// The frequencies at which the end of an echo still adds noticeably to the reflection.
@@ -58,6 +60,7 @@ class DecayCriterion {
   [[nodiscard]] std::optional<Band> above(double level, const Echo& echo, std::size_t end) const;
 
   double accuracy_;
+  std::vector<double> weights_;
   double resolution_;
   std::vector<double> frequencies_;  ///< Across the band, as close as the window resolves them.
   std::vector<double> launched_;     ///< The transform of the launched pulse there.

@@ -4,15 +4,20 @@
 #include <cmath>
 #include <utility>
 
+#include "solver/core/vector_path.hpp"
+
 namespace yeecho {
 namespace {
 
-using Two [[gnu::vector_size(16)]] = double;
+template <std::size_t lanes>
+struct RegisterOf {
+  using Type [[gnu::vector_size(lanes * sizeof(double))]] = double;
+};
 
 /// One register of recurrences.
-template <class Register>
+template <std::size_t lanes>
 struct Recurrences {
-  static constexpr std::size_t lanes = sizeof(Register) / sizeof(double);
+  using Register = typename RegisterOf<lanes>::Type;
 
   [[gnu::always_inline]] void start(const Complex* turns) {
     Register twice_cosines{};
@@ -40,18 +45,17 @@ struct Recurrences {
 };
 
 /// Independent recurrences fill the pipeline, so each pass over the signal keeps several registers
-/// of them. It is inlined, to take the instructions of its caller.
-template <class Register, std::size_t... k>
+/// of them.
+template <std::size_t lanes, std::size_t... k>
 [[gnu::always_inline]] inline std::vector<Complex> recur(std::span<const double> signal,
                                                          std::span<const Complex> turns,
                                                          std::index_sequence<k...>) {
-  constexpr std::size_t lanes = Recurrences<Register>::lanes;
   constexpr std::size_t together = sizeof...(k) * lanes;
   std::vector<Complex> padded(turns.begin(), turns.end());
   padded.resize((padded.size() + together - 1) / together * together);
   std::vector<Complex> sums(padded.size());
   for (std::size_t first = 0; first < padded.size(); first += together) {
-    Recurrences<Register> all[sizeof...(k)];
+    Recurrences<lanes> all[sizeof...(k)];
     (all[k].start(&padded[first + k * lanes]), ...);
     for (std::size_t n = signal.size(); n-- > 0;) (all[k].take(signal[n]), ...);
     (all[k].finish(&padded[first + k * lanes], &sums[first + k * lanes]), ...);
@@ -59,21 +63,6 @@ template <class Register, std::size_t... k>
   sums.resize(turns.size());
   return sums;
 }
-
-#ifdef __x86_64__
-using Four [[gnu::vector_size(32)]] = double;
-using Eight [[gnu::vector_size(64)]] = double;
-
-[[gnu::target("avx2,fma")]] std::vector<Complex> recur_avx2(std::span<const double> signal,
-                                                            std::span<const Complex> turns) {
-  return recur<Four>(signal, turns, std::make_index_sequence<5>());
-}
-
-[[gnu::target("avx512f")]] std::vector<Complex> recur_avx512(std::span<const double> signal,
-                                                             std::span<const Complex> turns) {
-  return recur<Eight>(signal, turns, std::make_index_sequence<7>());
-}
-#endif
 
 }  // namespace
 
@@ -85,11 +74,9 @@ Goertzel::Goertzel(std::span<const double> omega_dts, VectorPath path) : path_(p
 std::vector<Complex> Goertzel::operator()(std::span<const double> signal) const {
   if (std::ranges::all_of(signal, [](double value) { return value == 0; }))
     return std::vector<Complex>(turns_.size());
-#ifdef __x86_64__
-  if (path_ == VectorPath::avx512) return recur_avx512(signal, turns_);
-  if (path_ == VectorPath::avx2) return recur_avx2(signal, turns_);
-#endif
-  return recur<Two>(signal, turns_, std::make_index_sequence<4>());
+  return on_vector_path(path_, [&]<std::size_t lanes>() {
+    return recur<lanes>(signal, turns_, std::make_index_sequence<3 + lanes / 2>());
+  });
 }
 
 }  // namespace yeecho

@@ -53,19 +53,19 @@ double rough_arg(Complex z) {
 /// pi/2.
 std::vector<double> phase_guide(std::span<const double> signal, std::span<const double> omega_dts) {
   // The signal is real, so one FFT of half the length takes its even and its odd samples.
-  const std::size_t half = quick_length((signal.size() + rough_stride - 1) / rough_stride);
+  const std::size_t half = quick_length(signal.size());
   std::vector<Complex> pairs(half);
-  for (std::size_t n = 0, k = 0; n < signal.size(); n += 2 * rough_stride, ++k)
-    pairs[k] = {signal[n], n + rough_stride < signal.size() ? signal[n + rough_stride] : 0};
+  for (std::size_t n = 0, k = 0; n < signal.size(); n += 2, ++k)
+    pairs[k] = {signal[n], n + 1 < signal.size() ? signal[n + 1] : 0};
   const std::vector<Complex> both = fft(pairs, Exponent::plus);
-  const double spacing = pi / static_cast<double>(rough_stride * half);
+  const double spacing = pi / static_cast<double>(half);
   const double mean_rise =
       spacing * static_cast<double>(signal.size()) / 2;  // Of a delay mid-record.
 
   const auto [lowest, highest] = std::ranges::minmax(omega_dts);
   const auto first = static_cast<std::size_t>(lowest / spacing);
-  const Complex twiddle_step = std::polar(1.0, rough_stride * spacing);
-  Complex twiddle = std::polar(1.0, rough_stride * spacing * static_cast<double>(first) - pi / 2);
+  const Complex twiddle_step = std::polar(1.0, spacing);
+  Complex twiddle = std::polar(1.0, spacing * static_cast<double>(first) - pi / 2);
   std::vector<double> dense;
   for (std::size_t bin = first; bin <= static_cast<std::size_t>(highest / spacing) + 1; ++bin) {
     const std::size_t place = bin < half ? bin : bin % half;
@@ -115,18 +115,19 @@ void follow_faint_delays(Reflection& reflection) {
 
 }  // namespace
 
-Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const double> frequencies,
-                         const Ending& ending, double first_phase) {
-  const double rate = echo_rate(pulse);
+Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
+                         std::span<const double> frequencies, const Ending& ending,
+                         double first_phase) {
   std::vector<double> omega_dts;
   for (const double frequency : frequencies) omega_dts.push_back(2 * pi * frequency / rate);
   const std::size_t count = echo.time.size();
   const auto fit =
       ending.ringing_from
-          ? RingingFit::of_record(count, (*ending.ringing_from - echo.time.front()) * rate)
+          ? RingingFit::of_record(count, (*ending.ringing_from - echo.time.front()) * rate,
+                                  rate / pulse.band().high)
           : std::nullopt;
-  std::vector<RingingFit::Tail> co_tails(frequencies.size());
-  std::vector<RingingFit::Tail> cross_tails(frequencies.size());
+  std::vector<Tail> co_tails(frequencies.size());
+  std::vector<Tail> cross_tails(frequencies.size());
   if (fit) {
     const double noise = ending.noise * rate * pulse.spectrum(pulse.band().low);
     co_tails = fit->tails(echo.co, omega_dts, noise);

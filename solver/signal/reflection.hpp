@@ -17,10 +17,11 @@ struct Ending {
   double noise = 1e-7;
 };
 
-/// The spectrum of an echo at echo_rate() over the pulse's. At the lowest frequency the phase takes
-/// the branch nearest `first_phase`.
-Reflection reflection_of(Echo echo, const PulseShape& pulse, std::span<const double> frequencies,
-                         const Ending& ending, double first_phase);
+/// The spectrum of an echo at this sample rate over the pulse's. At the lowest frequency the phase
+/// takes the branch nearest `first_phase`.
+Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
+                         std::span<const double> frequencies, const Ending& ending,
+                         double first_phase);
 
 /// Gives the phase the turn that is nearest to geometrical optics, wherever that holds. Between two
 /// such places it jumps at most once.

@@ -2,32 +2,25 @@
 // The tail of a record that ends while the plasma still rings.
 //
 // Overlapping windows that add up to 1 cut the Fourier sum of one frequency into terms y[m].
-// Ringing makes them a sum of a few damped exponentials, so each follows from those before it:
-//     y[m] = c[1] y[m - 1] + ... + c[L] y[m - L].
-// The weights c are fitted to the record. They then give the sum of all later terms in closed form.
+// Ringing makes them a sum of a few damped exponentials, which linear prediction continues.
 
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "solver/core/complex.hpp"
+#include "solver/signal/linear_prediction.hpp"
 
 namespace yeecho {
 
 class RingingFit {
  public:
   /// For a record of `count` samples, which only rings from sample `from` on. Nothing if that is
-  /// too short.
-  static std::optional<RingingFit> of_record(std::size_t count, double from);
+  /// too short. The highest frequency has a `period` of so many samples.
+  static std::optional<RingingFit> of_record(std::size_t count, double from, double period);
 
-  /// The sums of signal[n] exp(i n w dt), and of n times that, over what `weight` leaves out and
-  /// over all that comes after the record.
-  struct Tail {
-    Complex sum = 0;
-    Complex moment = 0;
-  };
-
-  /// For each w dt. Terms that are no larger than `noise` are not fitted.
+  /// For each w dt, the sums of signal[n] exp(i n w dt), and of n times that, over what `weight`
+  /// leaves out and over all that comes after the record. Terms that are no larger than `noise` are
+  /// not fitted.
   [[nodiscard]] std::vector<Tail> tails(std::span<const double> signal,
                                         std::span<const double> omega_dts, double noise) const;
 
@@ -40,9 +33,5 @@ class RingingFit {
   std::size_t first_;  ///< The sample at which the first window begins.
   std::size_t hop_;    ///< From one window to the next. Each is three hops long.
 };
-
-/// With m counted from the first term after these: the sums of y[m] and of m y[m] from there on. It
-/// fits up to a quarter as many exponentials as there are terms, and none below the noise.
-RingingFit::Tail continue_terms(std::span<const Complex> terms, double noise);
 
 }  // namespace yeecho

@@ -7,7 +7,7 @@
 
 #include "solver/core/errors.hpp"
 #include "solver/core/limits.hpp"
-#include "solver/signal/decay_criterion.hpp"
+
 #include "solver/signal/iq_receiver.hpp"
 
 namespace yeecho {
@@ -145,7 +145,9 @@ double longest_wait(const Experiment& experiment, double delay) {
 
 Sampling echo_sampling(const Experiment& experiment) {
   const PulseShape& pulse = *experiment.waveform().pulse();
-  const double rate = experiment.output.sample_rate.value_or(echo_rate(pulse));
+  constexpr double samples_per_period = 6;  // A plot of the stored echo then shows its waves.
+  const double rate =
+      experiment.output.sample_rate.value_or(samples_per_period * pulse.band().high);
   if (const double nyquist = 2 * pulse.band().high; rate <= nyquist) {
     throw InputError(rate_key, fmt::format("{:g} Hz would alias a pulse's echo, which is the real "
                                            "field; use more than {:g}, or leave it out",

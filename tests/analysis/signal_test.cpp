@@ -10,6 +10,7 @@
 #include "solver/core/constants.hpp"
 #include "solver/core/spacing.hpp"
 #include "solver/signal/goertzel.hpp"
+#include "solver/signal/linear_prediction.hpp"
 
 namespace yeecho {
 namespace {
@@ -28,6 +29,34 @@ TEST(Goertzel, SumsAGeometricSeriesAlikeOnEveryVectorPath) {
   }
   for (const VectorPath path : usable_vector_paths())
     EXPECT_EQ(Goertzel(angles, path)(signal), sums);
+}
+
+TEST(LinearPrediction, SumsTwoDampedWavesAlikeOnEveryVectorPath) {
+  constexpr int known = 48;
+  constexpr int series = 11;  // No path's lanes divide it. The first one is silent.
+  std::vector<Complex> terms;
+  std::vector<Tail> expected(series);
+  terms.reserve(std::size_t{known} * series);
+  for (int k = 0; k < series; ++k) {
+    const Complex ratios[] = {std::polar(0.99, 0.1 * k), std::polar(0.95, -1.0)};
+    const double size = k;
+    for (int m = 0; m < known; ++m)
+      terms.push_back(size * (std::pow(ratios[0], m) + std::pow(ratios[1], m)));
+    for (const Complex z : ratios) {
+      expected[k].sum += size * std::pow(z, known) / (1.0 - z);
+      expected[k].moment += size * std::pow(z, known + 1) / ((1.0 - z) * (1.0 - z));
+    }
+  }
+  const std::vector<Tail> portable = continue_series(terms, known, 1e-9, VectorPath::portable);
+  for (const VectorPath path : usable_vector_paths()) {
+    const std::vector<Tail> found = continue_series(terms, known, 1e-9, path);
+    for (int k = 0; k < series; ++k) {
+      // Tikhonov's term is 1e-14 of the trace. The sums gain up to 1e2, and the moments 1e4.
+      EXPECT_LT(std::abs(found[k].sum - expected[k].sum), 1e-9) << k;
+      EXPECT_LT(std::abs(found[k].moment - expected[k].moment), 1e-7) << k;
+      EXPECT_EQ(found[k].sum, portable[k].sum);
+    }
+  }
 }
 
 constexpr double dispersion = 1e-19;  // s/Hz

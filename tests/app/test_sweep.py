@@ -77,6 +77,16 @@ def test_each_seed_of_strong_turbulence_is_refined_as_a_lone_run_is(yeecho):
     assert len(set(cells)) > 1
 
 
+def test_a_row_of_seeds_keeps_each_ones_noise_and_warning(yeecho):
+    config = cw(parameters={"seed": 1}, instrument={"snr_db": 30, "seed": "seed"})
+    config["plasma"]["fluctuations"] = [TURBULENCE | {"seed": seed} for seed in (2, "seed")]
+    config["sweep"] = {"parameters.seed": [1, 2, 3, 4]}
+    assert_seeds_are_lone_runs(yeecho, config, "parameters.seed", (1, 3))
+    said = yeecho("sweep", config, "-o", "again.h5", "--threads", "1").stderr
+    assert "shared_seed" in said
+    assert "case 1 " in said
+
+
 def test_a_seed_that_changes_the_profile_too_shares_nothing(yeecho):
     config = auto_seeds(2, 0.005, parameters={"seed": 1})
     config["plasma"]["fluctuations"][0]["seed"] = "seed"

@@ -209,7 +209,7 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
         filter_interval(grid, design, rates.has_value(), schedule.most_steps);
   if (schedule.most_steps > schedule.expected_steps) {
     // A pulse's run ends only after a whole hop of the decay criterion.
-    const double hop = DecayCriterion::hop / echo_rate(*experiment.waveform().pulse());
+    const double hop = DecayCriterion::hop_time(*experiment.waveform().pulse());
     schedule.most_steps += std::llround(hop / grid.dt) + 2;
   }
 

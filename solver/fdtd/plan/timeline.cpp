@@ -87,7 +87,7 @@ Timeline pulse_timeline(const Experiment& experiment, const Preview& preview,
   }
 
   // The decay criterion needs one window of silence, and a listed snapshot needs the run too.
-  double quiet = echo_end + 2 * DecayCriterion::hop / echo_rate(pulse);
+  double quiet = echo_end + 2 * DecayCriterion::hop_time(pulse);
   if (const auto* times = std::get_if<std::vector<double>>(&experiment.output.snapshots)) {
     for (const double time : *times) quiet = std::max(quiet, time);
   }

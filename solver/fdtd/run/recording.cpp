@@ -28,21 +28,29 @@ constexpr double settled_fraction = 0.3;
 /// With "auto", ringing below this fraction of the tolerance is not worth a fit.
 constexpr double noise_fraction = 2e-4;
 
+/// A density that changes much can raise a wave's frequency. The rounding of single precision has
+/// all frequencies, and shows unless the cells were chosen for the tolerance.
+bool holds_more_than_pulse(const Plan& plan) {
+  const Plasma& plasma = plan.experiment.plasma;
+  return changes(plasma) || plasma.max_density ||
+         (plan.design.precision == Precision::single_precision && !plan.numerics.is_auto);
+}
+
 class PulseRecording : public Recording {
  public:
   PulseRecording(const Plan& plan, const PulseShape& pulse)
       : plan_(plan),
         pulse_(pulse),
-        recorder_(pulse, plan.schedule, echo_rate(pulse)),
-        decay_(pulse, left_by_grid * plan.design.tolerated_echo) {
-    if (plan.experiment.output.echo && plan.timeline.sample_rate != echo_rate(pulse)) {
-      at_own_rate_.emplace(pulse, plan.schedule, plan.timeline.sample_rate);
-    }
+        rate_(echo_rate(pulse, holds_more_than_pulse(plan))),
+        recorder_(pulse, plan.schedule, rate_),
+        decay_(pulse, rate_, left_by_grid * plan.design.tolerated_echo) {
+    if (plan.experiment.output.echo)
+      stored_.emplace(pulse, plan.schedule, plan.timeline.sample_rate);
   }
 
   void take(std::span<const double> co, std::span<const double> cross) override {
     recorder_.take(co, cross);
-    if (at_own_rate_) at_own_rate_->take(co, cross);
+    if (stored_) stored_->take(co, cross);
     const Schedule& schedule = plan_.schedule;
     while (!over_at_ && schedule.most_steps > schedule.expected_steps) {
       if (!decay_.advance(recorder_.so_far())) break;
@@ -58,21 +66,20 @@ class PulseRecording : public Recording {
 
   [[nodiscard]] std::int64_t earliest_end() const override {
     if (const auto known = end()) return *known;
-    std::size_t samples = decay_.samples_checked() + DecayCriterion::hop;
+    std::size_t samples = decay_.samples_checked() + decay_.hop();
     while (!may_end_at(samples) && recorder_.steps_for(samples) < next_trial_)
-      samples += DecayCriterion::hop;
+      samples += decay_.hop();
     return recorder_.steps_for(samples);
   }
 
   void finish(Result& result) const override {
-    if (plan_.experiment.output.echo)
-      result.echo = (at_own_rate_ ? *at_own_rate_ : recorder_).echo(result.steps);
+    if (stored_) result.echo = stored_->echo(result.steps);
     if (result.status != Status::complete) return;
 
     Echo echo = recorder_.echo(result.steps);
     const std::optional<Band> late = decay_.still_arriving(echo);
     // A caller's run is not checked.
-    if (late && plan_.control == Control::caller && taper(echo) >= DecayCriterion::hop) {
+    if (late && plan_.control == Control::caller && taper(echo) >= decay_.hop()) {
       result.warnings.push_back(
           {"late_echo", "duration_s",
            fmt::format(
@@ -86,7 +93,7 @@ class PulseRecording : public Recording {
     result.still_rings = late || plan_.numerics.chosen.wait > 1 ||
                          (over_at_ && decay_.samples_checked() < decay_.earliest_stop());
     const Ending ending = result.still_rings ? fitted_ending(echo) : Ending{taper(echo)};
-    result.reflection = reflection_of(std::move(echo), pulse_, frequencies, ending,
+    result.reflection = reflection_of(std::move(echo), rate_, pulse_, frequencies, ending,
                                       ray.is_reflected() ? ray.phase : 0);
     follow_optics(*result.reflection, plan_.preview);
   }
@@ -119,7 +126,7 @@ class PulseRecording : public Recording {
         });
     if (ringing.empty()) return true;
     const Echo echo = recorder_.echo(steps);
-    const Reflection found = reflection_of(echo, pulse_, ringing, fitted_ending(echo), 0);
+    const Reflection found = reflection_of(echo, rate_, pulse_, ringing, fitted_ending(echo), 0);
     bool agrees = true;
     std::map<double, Response> trial;
     for (std::size_t k = 0; k < ringing.size(); ++k) {
@@ -133,7 +140,7 @@ class PulseRecording : public Recording {
   }
 
   [[nodiscard]] bool may_end_at(std::size_t samples) const {
-    return recorder_.steps_for(samples + DecayCriterion::hop) > plan_.schedule.most_steps ||
+    return recorder_.steps_for(samples + decay_.hop()) > plan_.schedule.most_steps ||
            (recorder_.steps_for(samples) >= plan_.schedule.expected_steps &&
             samples >= decay_.earliest_stop());
   }
@@ -141,16 +148,18 @@ class PulseRecording : public Recording {
   /// The samples to taper at the end: fewer if a short `duration_s` leaves the echo no more room.
   [[nodiscard]] std::size_t taper(const Echo& echo) const {
     const double spare = echo.time.back() - plan_.preview.longest_delay - pulse_.half_length();
-    constexpr double fewest = 16;  // A few periods, so that the end is no jump.
-    constexpr double most = 2 * DecayCriterion::hop;
-    const double samples = plan_.experiment.duration ? spare * echo_rate(pulse_) : most;
-    return static_cast<std::size_t>(std::clamp<double>(samples, fewest, most));
+    const double fewest =
+        2.7 * rate_ / pulse_.band().high;  // A few periods, so the end is no jump.
+    const auto most = static_cast<double>(2 * decay_.hop());
+    return static_cast<std::size_t>(
+        std::clamp(plan_.experiment.duration ? spare * rate_ : most, fewest, most));
   }
 
   const Plan& plan_;
   const PulseShape& pulse_;
+  double rate_;
   EchoRecorder recorder_;
-  std::optional<EchoRecorder> at_own_rate_;
+  std::optional<EchoRecorder> stored_;  ///< For the file, at the rate that the user wants.
   DecayCriterion decay_;
   std::optional<std::int64_t> over_at_;
   /// Only a run with an exact reflection can end early, since that gives it the turns of its phase.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "solver/signal/ringing.hpp"
+#include "solver/signal/linear_prediction.hpp"
 
 namespace yeecho::fdtd2d {
 namespace {
@@ -37,7 +37,7 @@ Complex Settling::fitted_limit(double noise) const {
   }
   const Complex last = means.back();
   std::adjacent_difference(means.begin(), means.end(), means.begin());
-  return last + continue_terms(std::span(means).subspan(1), noise).sum;
+  return last + continue_series(std::span(means).subspan(1), means.size() - 1, noise).front().sum;
 }
 
 void Settling::estimate(double noise) {

@@ -74,17 +74,14 @@ class CudaBackend : public Backend {
     gpu::Event solved(gpu::Waiting::sleep);
     solved.record(stream);
     solved.wait();
-    // One copy for all, since each copy from the device costs as much as some hundred outcomes.
-    const auto outcomes = std::make_unique_for_overwrite<Outcome[]>(waves);
-    device_outcomes.download({outcomes.get(), waves});
-
-    const Outcome* next = outcomes.get();
+    std::vector<std::span<Outcome>> outcomes;
     for (Batch* batch : batches) {
       for (WaveList* list : {&batch->fine, &batch->coarse}) {
-        list->outcomes.assign(next, next + list->waves.size());
-        next += list->waves.size();
+        list->outcomes.resize(list->waves.size());
+        outcomes.emplace_back(list->outcomes);
       }
     }
+    device_outcomes.download_rows(outcomes);
   }
 
   gpu::Device device_;
