@@ -179,7 +179,7 @@ Sampling receiver_sampling(const Experiment& experiment, std::span<const double>
                                     "instrument.reference_delay_s nearer to the waveguide's delay",
                                     rate, beat, beat / passband)});
   }
-  if (const double lowest = waveform.band().low; rate > lowest) {
+  if (const double lowest = waveform.band().low; rate > lowest * (1 + rounding)) {
     throw InputError(
         rate_key,
         fmt::format("{:g} Hz is above the wave's own frequency; use {:g} or less", rate, lowest));

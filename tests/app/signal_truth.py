@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 from library import Driven
+from random_cases import Case
 from static_truth import GOAL, LIGHT, StaticPlasma
 
 REACH, KAISER_BETA = 8, 9.8  # The receiver's filter is a sinc under this window, in samples.
@@ -128,10 +129,19 @@ def run(yeecho, config, contents):
         driven("destroy")
 
 
+def with_time(config, time):
+    """Puts this text in the place of t in the config's formulas."""
+    plasma = config["plasma"]
+    for holder in (plasma, *plasma.get("fluctuations", [])):
+        for key in holder.keys() & {"displacement_m", "relative"}:
+            holder[key] = re.sub(r"\bt\b", time, holder[key])
+    return config
+
+
 def started_earlier(config, contents, before, faster):
     """Its record has so many samples more before t = 0, and a receiver that is so much faster."""
     config = copy.deepcopy(config)
-    source, plasma, rate = config["source"], config["plasma"], sample_rate(contents)
+    source, rate = config["source"], sample_rate(contents)
     duration = (before + len(contents["receiver/time"]) + REACH + 1) / rate
     config["output"]["sample_rate_hz"] = faster * rate
     config["duration_s"] = duration
@@ -140,10 +150,7 @@ def started_earlier(config, contents, before, faster):
         first = source["band_hz"][0] - slope * before / rate
         source |= {"band_hz": [first, first + slope * duration], "sweep_time_s": duration}
     # A plasma stands still until t = 0.
-    for holder in (plasma, *plasma.get("fluctuations", [])):
-        for key in holder.keys() & {"displacement_m", "relative"}:
-            holder[key] = re.sub(r"\bt\b", f"max(t - {before / rate}, 0)", holder[key])
-    return config
+    return with_time(config, f"max(t - {before / rate}, 0)")
 
 
 def both_receivers(yeecho, config, contents, earlier, faster):
@@ -204,6 +211,21 @@ def filtered_out(yeecho, case, contents, factor):
     return np.where(abs(loss) > NOTICEABLE_LOSS, loss, 0)
 
 
+def missed_ringing(yeecho, case, contents, finest):
+    """A chirp cannot be started earlier if its receiver is as fast as its lowest frequency. What
+    the run then misses is found in the plasma of t = 0. Returns that, and its own error."""
+    source = case.config["source"]
+    if source["type"] != "fmcw" or sample_rate(contents) < min(source["band_hz"]) / 2:
+        return 0, 0
+    still = Case(with_time(copy.deepcopy(case.config), "0"), case.jumps, case.corners)
+    stepped = finer_run(yeecho, still, contents, 4)
+    exact, error = static_truth(still, contents)
+    missed = exact - stepped
+    # The motion changes the ringing about as much as it changes the whole echo.
+    moved = min(2 * abs(finest - stepped).max(), 2)
+    return missed, error + moved * abs(missed).max(axis=0)
+
+
 def moving_truth(yeecho, case, contents):
     """FDTD with four times the cells. Its distance from a run with twice the cells bounds its error
     at first order or better. Two grids can misplace a jump alike, so a jump gets a third."""
@@ -212,11 +234,12 @@ def moving_truth(yeecho, case, contents):
     doubt = abs(finest - np.array(others)).max(axis=(0, 1))
     if case.config["source"]["type"] == "pulse":
         return finest, doubt
+    missed, its_doubt = missed_ringing(yeecho, case, contents, finest)
     loss = filtered_out(yeecho, case, contents, 1)
     # A jump that steps from node to node adds lines of its own, which a finer grid makes smaller.
     if case.jumps and np.any(loss):
         loss = filtered_out(yeecho, case, contents, 2)
-    return finest + loss, doubt
+    return finest + missed + loss, doubt + its_doubt
 
 
 def true_error(yeecho, case, contents):

@@ -36,10 +36,10 @@ def monotone_slopes(widths, chords):
 
 
 def as_function(profile):
-    """A profile of a config that these tests wrote, as a function of x."""
+    """A profile of a config that these tests wrote, as a function of x at t = 0."""
     if not isinstance(profile, dict):
         code = compile(str(profile).replace("^", "**"), "profile", "eval")
-        return lambda x: eval(code, {**FUNCTIONS, "x": x})
+        return lambda x: eval(code, {**FUNCTIONS, "x": x, "t": 0})
     rows, values = np.array(profile["x_m"], float), np.array(profile["values"], float)
     if len(rows) == 2 or profile.get("interpolation") == "linear":
         return lambda x: np.interp(x, rows, values)
@@ -66,8 +66,13 @@ class StaticPlasma:
         ]
         profiles += [plasma.get("magnetic_field_T", {}).get(axis, 0) for axis in "xyz"]
         self.profiles = [as_function(profile) for profile in profiles]
+        shift = as_function(plasma.get("displacement_m", 0))(0)
+        terms = [as_function(term["relative"]) for term in plasma.get("fluctuations", [])]
+        mean = self.profiles[0]
+        self.profiles[0] = lambda x: mean(x - shift) * (1 + sum(term(x - shift) for term in terms))
         rows = [x for profile in profiles if isinstance(profile, dict) for x in profile["x_m"]]
-        self.edges = np.unique(np.clip([0, self.length, *edges, *rows], 0, self.length))
+        moved = np.array([*edges, *rows]) + shift
+        self.edges = np.unique(np.clip([0, self.length, *rows, *moved], 0, self.length))
 
         named = config["source"].get("polarization", "O")
         if isinstance(named, str):
