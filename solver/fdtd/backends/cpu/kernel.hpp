@@ -67,7 +67,8 @@ YEECHO_INLINE void pass(Row<Update, absorbing>* rows, int begin, int end) {
 template <int depth, class Update, bool absorbing>
 void step_rows(const Round& round) {
   auto* rows = static_cast<Row<Update, absorbing>*>(round.rows);
-  constexpr int block_bytes = 20 * 1024;
+  // A pass over few rows mostly waits for its pipeline to fill, so the widest rows get more room.
+  constexpr int block_bytes = (sizeof(typename Update::Real) == 64 ? 28 : 20) * 1024;
   constexpr int block = block_bytes / sizeof *rows;
   for (int start = 0; start < round.row_count; start += block) {
     for (int step = 0; step < round.steps;) {
@@ -101,9 +102,11 @@ void step_port(const Round& round) {
 template <class Instructions, class Update>
 void step_strip(const Round& round) {
   using Packed = typename Update::template With<Pack<Instructions, typename Update::Real>>;
-  // The O-mode update has so little arithmetic that loads and stores would limit its speed. The
-  // other updates leave no registers for a second step.
-  constexpr int depth = Update::instructions < 10 ? 3 : 1;
+  // Several steps at once save loads and stores, as far as the registers hold them. AVX-512 has
+  // twice as many as the others.
+  constexpr int depth = Update::instructions < 10                                ? 3
+                        : Update::instructions < 20 && Instructions::bytes == 64 ? 2
+                                                                                 : 1;
   switch (round.role) {
     case StripRole::port:
       return step_port<Instructions, Update>(round);
