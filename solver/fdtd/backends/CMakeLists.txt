@@ -4,9 +4,9 @@ target_link_libraries(yeecho_backends PUBLIC yeecho_core)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(yeecho_backends PRIVATE cpu/kernel_avx2.cpp cpu/kernel_avx512.cpp)
-  # With generic tuning, GCC makes the X-mode kernel a fifth slower, on AMD processors too.
+  # With generic tuning, GCC makes some kernels up to a fifth slower, on AMD processors too.
   set_source_files_properties(cpu/kernel_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mtune=skylake")
-  set_source_files_properties(cpu/kernel_avx512.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
+  set_source_files_properties(cpu/kernel_avx512.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma;-mtune=skylake-avx512")
 endif()
 
 if(YEECHO_CUDA)

@@ -36,7 +36,8 @@ struct Terms {
 /// A node is stable while S² < eps - W/4. S² is set below that limit by this margin.
 inline constexpr double stability_margin = 2e-6;
 
-/// Order 2 has the textbook terms. Order 4 adds corrections that cancel the second-order error.
+/// Order 2 has the textbook terms. Order 4 is Numerov's method, whose corrections cancel the
+/// second-order error.
 YEECHO_INLINE Terms accurate_terms(int order, double w, double r_squared) {
   if (order == 2) return {w, 1, 1, 0};
   constexpr double twelfth = 1.0 / 12;
