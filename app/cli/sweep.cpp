@@ -32,8 +32,9 @@ void keep_freed_memory() {
 #endif
 }
 
-/// Checks every case, and starts the engines.
-Sweep prepare(const ConfigFile& config, const BackendRequest& request, const Console& console) {
+/// Checks every case, and starts the engines. If it `will_run`, it plans the first cases meanwhile.
+Sweep prepare(const ConfigFile& config, const BackendRequest& request, bool will_run,
+              const Console& console) {
   keep_freed_memory();
   Sweep sweep{config, request.precision,
               static_cast<std::size_t>(request.threads.value_or(usable_cores()))};
@@ -45,13 +46,17 @@ Sweep prepare(const ConfigFile& config, const BackendRequest& request, const Con
                                       [&](double fraction) { bar.show(fraction, "checking"); });
   }
   console.warn(sweep.preflight.warnings.lines(config));
-  for (auto& [solver, largest] : sweep.preflight.largest) {
-    Engine& engine =
-        *(sweep.engines[solver] = take_engine(solver == first ? starting : solver->start(request),
-                                              sweep.preflight.workload_of(solver), console));
-    engine.set_threads(1);
-    sweep.batch_sizes[solver] = engine.batch_size(*std::exchange(largest.plan, {}), 0);
-  }
+  const auto take_engines = [&] {
+    for (auto& [solver, largest] : sweep.preflight.largest) {
+      Engine& engine =
+          *(sweep.engines[solver] = take_engine(solver == first ? starting : solver->start(request),
+                                                sweep.preflight.workload_of(solver), console));
+      engine.set_threads(1);
+      sweep.batch_sizes[solver] = engine.batch_size(*std::exchange(largest.plan, {}), 0);
+    }
+  };
+  sweep.early->make_during(take_engines, sweep.planner(), sweep.preflight,
+                           will_run ? sweep.threads - 1 : 0);
   return sweep;
 }
 
@@ -208,7 +213,7 @@ Exit sweep_command(const RunOptions& options, Console console) {
     const OutputFile can_be_written(options.output.path, options.output.existing());
   }
   console.ignore(config.at(0).ignored_warnings);
-  Sweep sweep = prepare(config, options.input.backend, console);
+  Sweep sweep = prepare(config, options.input.backend, true, console);
   options.output.protect(config);
   defer_stop_requests();
   try {
@@ -221,7 +226,7 @@ Exit sweep_command(const RunOptions& options, Console console) {
 
 Exit check_sweep(const ConfigFile& config, const BackendRequest& request, const Console& console) {
   const Stopwatch stopwatch;
-  Sweep sweep = prepare(config, request, console);
+  Sweep sweep = prepare(config, request, false, console);
   double seconds = stopwatch.seconds();
   const double merged = sweep.preflight.merged_bytes();
   double parts = 0;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "app/run/case_record.hpp"
-#include "io/config/planning.hpp"
+
 #include "solver/check/check.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/stopwatch.hpp"
@@ -17,34 +17,6 @@ namespace {
 
 /// A worker sleeps while the GPU has its batch, so a few more workers than cores keep those busy.
 constexpr std::size_t spare_workers = 3;
-
-/// Plans one case after another. It reads the config only once for a row of seeds.
-class Planner {
- public:
-  explicit Planner(const Sweep& sweep) : sweep_(sweep) {}
-
-  std::unique_ptr<const CasePlan> plan(std::size_t index) {
-    const EnsemblePlan* ensemble = sweep_.preflight.cases[index].ensemble.get();
-    const std::vector<std::uint64_t>& seeds = sweep_.preflight.seeds[index];
-    if (ensemble != nullptr && ensemble == config_serves_ && !seeds.empty()) {
-      set_seeds(config_.experiment, seeds);
-    } else {
-      config_ = sweep_.config.at(index, WithText::no);
-      config_serves_ = seeds.empty() ? nullptr : ensemble;
-    }
-    if (ensemble != nullptr) {
-      config_.numerics = ensemble->numerics;
-      config_.hot = ensemble->hot;
-      config_.ensemble = ensemble->first_case;
-    }
-    return plan_case(config_, sweep_.precision);
-  }
-
- private:
-  const Sweep& sweep_;
-  Config config_;
-  const EnsemblePlan* config_serves_ = nullptr;
-};
 
 /// How many cases run together with this one. More than fill the device take half of `memory` at
 /// most.
@@ -141,7 +113,8 @@ class Worker {
 
   void plan(std::size_t index) {
     try {
-      plans_.push_back(planner_.plan(index));
+      auto early = sweep_.early->take(index);
+      plans_.push_back(early ? std::move(early) : planner_.plan(index));
       cases_.push_back(index);
     } catch (const InputError& error) {  // Its seed was not the one that the preflight planned.
       queue_.fail(index, error);
@@ -182,7 +155,7 @@ class Worker {
   }
 
   const Sweep& sweep_;
-  Planner planner_{sweep_};
+  Planner planner_ = sweep_.planner();
   Queue& queue_;
   Job* job_;
   double memory_;
@@ -199,7 +172,7 @@ double seconds_per_work(const Sweep& sweep, std::size_t index, std::size_t worke
   const auto cores = static_cast<double>(workers);
   const double memory = memory_budget / cores;
   const Stopwatch stopwatch;
-  const auto plan = Planner(sweep).plan(index);
+  const auto plan = sweep.planner().plan(index);
   const double planning = stopwatch.seconds();
   const std::size_t batch = std::min(batch_size(sweep, size, *plan, memory), sizes.size());
   const double solving =
@@ -243,6 +216,7 @@ std::size_t divide_threads(Sweep& sweep, std::size_t cases) {
 
 Failures run_cases(const Sweep& sweep, std::span<const std::size_t> cases, std::size_t workers,
                    Job& job, const SweepProgress& progress) {
+  sweep.early->keep_only(cases);
   const double work = work_of(sweep.preflight, cases);
   Queue queue(sweep.preflight, cases);
   const double memory = memory_budget / static_cast<double>(workers);

@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "app/sweep/preflight.hpp"
+#include "app/sweep/planner.hpp"
 #include "io/parts/job.hpp"
 
 namespace yeecho {
@@ -21,6 +21,9 @@ struct Sweep {
   /// These two have an entry for each solver that a case uses.
   std::map<const Solver*, std::unique_ptr<Engine>> engines = {};
   std::map<const Solver*, std::size_t> batch_sizes = {};  ///< Of its largest case, with one thread.
+  std::unique_ptr<EarlyPlans> early = std::make_unique<EarlyPlans>();
+
+  [[nodiscard]] Planner planner() const { return {config, preflight, precision}; }
 };
 
 /// Returns how many workers should each plan, run and store batches of so many cases, within
