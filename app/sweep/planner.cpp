@@ -30,7 +30,8 @@ void EarlyPlans::make_during(const std::function<void()>& wait, const Planner& p
                              const Preflight& preflight, std::size_t threads) {
   std::size_t count = 0;
   for (double bytes = 0; count < preflight.cases.size(); ++count) {
-    if ((bytes += preflight.cases[count].memory_bytes) > memory_budget / 3) break;
+    bytes += preflight.cases[count].memory_bytes;
+    if (bytes > memory_budget / 3) break;
   }
   std::atomic<std::size_t> next = 0;
   const auto work = [&](const std::stop_token& stop) {
