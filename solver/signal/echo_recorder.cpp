@@ -2,13 +2,20 @@
 
 #include <cmath>
 
+#include "solver/core/constants.hpp"
+
 namespace yeecho {
 
-EchoRecorder::EchoRecorder(const PulseShape& pulse, const Clock& clock, double rate)
+double AveragedPulse::spectrum(double frequency) const {
+  const double angle = pi * frequency * dt_;
+  return pulse_.spectrum(frequency) * std::sin(width_ * angle) / (width_ * std::sin(angle));
+}
+
+EchoRecorder::EchoRecorder(const PulseShape& pulse, const Clock& clock, double rate, int width)
     : shape_(pulse),
       rate_(rate),
       first_(static_cast<std::int64_t>(std::ceil(-shape_.half_length() * rate))),
-      co_(clock, rate, first_),
+      co_(clock, rate, first_, width),
       cross_(co_) {}
 
 void EchoRecorder::take(std::span<const double> co, std::span<const double> cross) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace yeecho {
 namespace {
@@ -12,9 +13,16 @@ using Pair [[gnu::vector_size(16)]] = double;
 
 /// A sample is the polynomial through `values` at 0 to 7, at 3 + `fraction`.
 struct Neighbours {
-  const double* values;
+  std::array<double, points> values;
   double fraction;
 };
+
+/// The sums of `width` values, from each of the first places on.
+std::array<double, points> running_sums(const double* values, int width) {
+  std::array<double, points> sums{std::reduce(values, values + width)};
+  for (int j = 1; j < points; ++j) sums[j] = sums[j - 1] + (values[j - 1 + width] - values[j - 1]);
+  return sums;
+}
 
 /// Each term waits for the one before, so two samples take no longer than one.
 Pair interpolate(const Neighbours& first, const Neighbours& second) {
@@ -34,44 +42,47 @@ Pair interpolate(const Neighbours& first, const Neighbours& second) {
 
 }  // namespace
 
-Resampler::Resampler(const Clock& clock, double rate, std::int64_t first)
+Resampler::Resampler(const Clock& clock, double rate, std::int64_t first, int width)
     : steps_per_sample_(1 / (rate * clock.dt)),
       lead_steps_(clock.lead_steps),
+      width_(width),
       next_(first),
-      recent_(points) {}
+      recent_(points + width - 1) {}
 
 double Resampler::position(std::int64_t k) const {
   return static_cast<double>(k) * steps_per_sample_ + static_cast<double>(lead_steps_);
 }
 
 std::int64_t Resampler::steps_for(std::int64_t k) const {
-  return static_cast<std::int64_t>(position(k)) + reach;
+  return static_cast<std::int64_t>(position(k)) + width_ / 2 + reach;
 }
 
 void Resampler::take(std::span<const double> values, std::vector<double>& samples) {
+  const std::ptrdiff_t needed = std::ssize(recent_);
   // Only samples that straddle two step blocks need the two side by side.
   recent_.insert(recent_.end(), values.begin(),
-                 values.begin() + std::min<std::ptrdiff_t>(points, std::ssize(values)));
+                 values.begin() + std::min(needed, std::ssize(values)));
   const auto is_complete = [&](std::int64_t k) {
     return steps_for(k) <= steps_ + std::ssize(values);
   };
   const auto neighbours = [&](std::int64_t k) {
-    const std::int64_t first = steps_for(k) - steps_ - points;
-    return Neighbours{first < 0 ? &recent_[first + points] : &values[first],
-                      position(k) - static_cast<double>(steps_for(k) - reach)};
+    const std::int64_t first = steps_for(k) - steps_ - needed;
+    return Neighbours{running_sums(first < 0 ? &recent_[first + needed] : &values[first], width_),
+                      position(k) - static_cast<double>(steps_for(k) - width_ / 2 - reach)};
   };
   while (is_complete(next_)) {
     const std::int64_t last = is_complete(next_ + 1) ? next_ + 1 : next_;
-    const Pair both = interpolate(neighbours(next_), neighbours(last));
+    const Pair both =
+        interpolate(neighbours(next_), neighbours(last)) / static_cast<double>(width_);
     samples.push_back(both[0]);
     if (last != next_) samples.push_back(both[1]);
     next_ = last + 1;
   }
   steps_ += std::ssize(values);
-  if (values.size() >= points) {
-    recent_.assign(values.end() - points, values.end());
+  if (std::ssize(values) >= needed) {
+    recent_.assign(values.end() - needed, values.end());
   } else {
-    recent_.erase(recent_.begin(), recent_.end() - points);
+    recent_.erase(recent_.begin(), recent_.end() - needed);
   }
 }
 

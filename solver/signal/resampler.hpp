@@ -12,10 +12,11 @@ namespace yeecho {
 /// interpolation through eight steps: good to 2e-4 at 8 steps a period, and to 1e-7 at 20.
 class Resampler {
  public:
-  static constexpr int reach = 4;  ///< The steps that it needs after a sample's time.
+  static constexpr int reach = 4;  ///< The steps that it needs after those of a sample's mean.
 
-  /// The first sample is k = `first`, at or after step 0.
-  Resampler(const Clock& clock, double rate, std::int64_t first);
+  /// The first sample is k = `first`, at or after step 0. Each is the mean over the odd number
+  /// `width` of steps around its time.
+  Resampler(const Clock& clock, double rate, std::int64_t first, int width);
 
   /// Takes the next steps' values, and appends the samples that they complete.
   void take(std::span<const double> values, std::vector<double>& samples);
@@ -28,6 +29,7 @@ class Resampler {
 
   double steps_per_sample_;
   std::int64_t lead_steps_;
+  int width_;
   std::int64_t next_;
   std::int64_t steps_ = 0;
   std::vector<double> recent_;  ///< The last values, up to step `steps_`.

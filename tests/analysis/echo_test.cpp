@@ -2,11 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "solver/core/spacing.hpp"
 #include "solver/experiment/pulse.hpp"
 #include "solver/signal/decay_criterion.hpp"
+#include "solver/signal/echo_recorder.hpp"
 #include "solver/signal/reflection.hpp"
 
 namespace yeecho {
@@ -41,6 +43,43 @@ TEST(Echo, KeepsEveryTurnOfThePhaseBetweenFewFrequencies) {
       }
     }
   }
+}
+
+/// The pulse with a delay of 2 ns, and a copy of it that is moved up by `shift`, in blocks of
+/// steps.
+Reflection recorded(const Pulse& pulse, double shift, double amplitude, std::size_t block) {
+  const Clock clock{1.7e-13, 2000};
+  const double rate = echo_rate(pulse, false);
+  const AveragedPulse averaged(pulse, clock.dt, rate);
+  EchoRecorder recorder(pulse, clock, rate, averaged.width());
+  std::vector<double> field(30'000);
+  for (std::int64_t n = 0; n < std::ssize(field); ++n) {
+    const double time = clock.time(n + 1);
+    field[n] = pulse.field(time - 2e-9) * (1 + amplitude * std::cos(2 * pi * shift * time));
+  }
+  for (std::size_t first = 0; first < field.size(); first += block)
+    recorder.take(std::span(field).subspan(first, std::min(block, field.size() - first)), {});
+  return reflection_of(recorder.echo(std::ssize(field)), rate, averaged,
+                       evenly_spaced(pulse.band().low, pulse.band().high, 5), {}, 0);
+}
+
+TEST(Echo, IsAveragedWithoutAnErrorInAnyBlocksOfSteps) {
+  const Pulse pulse(echo_bands[1]);
+  const Reflection found = recorded(pulse, 0, 0, 30'000);
+  for (std::size_t k = 0; k < found.co.size(); ++k) {
+    // As above, the cut of the pulse sets the tolerance.
+    EXPECT_LT(std::abs(found.co[k] - std::polar(1.0, 2 * pi * found.frequency[k] * 2e-9)), 1e-7);
+  }
+  for (const std::size_t block : {1, 7, 37, 38, 39, 1000})
+    EXPECT_EQ(recorded(pulse, 0, 0, block).co, found.co) << block;
+}
+
+TEST(Echo, DoesNotAliasTheGridsNoiseIntoTheBand) {
+  const Pulse pulse(echo_bands[1]);
+  // Samples of single moments would be off by 1. A mean over a sample's time weakens a frequency F
+  // that aliases to f by f / F, which is under 0.035 here.
+  const Reflection found = recorded(pulse, 10 * echo_rate(pulse, false), 1, 1000);
+  for (const Complex value : found.co) EXPECT_NEAR(std::abs(value), 1, 0.035);
 }
 
 TEST(Echo, IsStillArrivingAboveAMilliradian) {

@@ -140,7 +140,10 @@ def test_a_whistler_gets_the_cells_for_its_short_waves(yeecho):
         "source": {"type": "pulse", "band_hz": [27.2e9, 42.2e9], "polarization": 0},
         "output": {"snapshots": 0, "frequencies_hz": {"from": 27.2e9, "to": 42.2e9, "count": 41}},
     }
-    assert true_error(yeecho, Case(config), run(yeecho, config))[1] < TOLERANCE
+    result = run(yeecho, config)
+    assert true_error(yeecho, Case(config), result)[1] < TOLERANCE
+    # The filter turns the whistler into noise. Aliased, that is 1e-3 at the other frequencies.
+    assert result["reflection/error"][result["reflection/frequency"] > 31e9].max() < 1e-4
 
 
 def test_a_resonance_behind_a_hump_keeps_its_turn(yeecho):

@@ -28,22 +28,20 @@ constexpr double settled_fraction = 0.3;
 /// With "auto", ringing below this fraction of the tolerance is not worth a fit.
 constexpr double noise_fraction = 2e-4;
 
-/// A density that changes much can raise a wave's frequency. The rounding of single precision has
-/// all frequencies, and shows unless the cells were chosen for the tolerance.
+/// A density that changes much can raise a wave's frequency.
 bool holds_more_than_pulse(const Plan& plan) {
   const Plasma& plasma = plan.experiment.plasma;
-  return changes(plasma) || plasma.max_density ||
-         (plan.design.precision == Precision::single_precision && !plan.numerics.is_auto);
+  return changes(plasma) || plasma.max_density;
 }
 
 class PulseRecording : public Recording {
  public:
   PulseRecording(const Plan& plan, const PulseShape& pulse)
       : plan_(plan),
-        pulse_(pulse),
         rate_(echo_rate(pulse, holds_more_than_pulse(plan))),
-        recorder_(pulse, plan.schedule, rate_),
-        decay_(pulse, rate_, left_by_grid * plan.design.tolerated_echo) {
+        pulse_(pulse, plan.schedule.dt, rate_),
+        recorder_(pulse, plan.schedule, rate_, pulse_.width()),
+        decay_(pulse_, rate_, left_by_grid * plan.design.tolerated_echo) {
     if (plan.experiment.output.echo)
       stored_.emplace(pulse, plan.schedule, plan.timeline.sample_rate);
   }
@@ -156,8 +154,8 @@ class PulseRecording : public Recording {
   }
 
   const Plan& plan_;
-  const PulseShape& pulse_;
   double rate_;
+  AveragedPulse pulse_;
   EchoRecorder recorder_;
   std::optional<EchoRecorder> stored_;  ///< For the file, at the rate that the user wants.
   DecayCriterion decay_;
