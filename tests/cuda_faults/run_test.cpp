@@ -1,5 +1,6 @@
 // Each CUDA call of a whole `yeecho run` fails in its turn.
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -101,7 +102,7 @@ TEST_F(FailingCall, EndsARunThatIsCheckedByASecondOne) {
   int call = 1;
   for (;; call += stride) {
     SCOPED_TRACE(call);
-    const std::string message = run_with({.failing_call = call}, {"plasma.displacement_m=1e3 * t"});
+    const std::string message = run_with({.failing_call = call}, {"plasma.displacement_m=1e5 * t"});
     if (failing_cuda.calls < call) break;
     EXPECT_SAYS(message, "cudaErrorUnknown");
     expect_nothing_left();
@@ -138,16 +139,25 @@ TEST_F(FailingCall, NeverLetsARunInTimeSegmentsEndWell) {
 }
 
 TEST_F(FailingCall, NeverLetsASweepThatIsCheckedOnTheGpuEndWell) {
-  RunOptions options;
-  options.input = {
-      output().parent_path() / "case.json",
-      {"plasma.displacement_m=null", "output.snapshots=0", "output.frequencies_hz=[5e10]",
-       R"(plasma.fluctuations=[{"type": "turbulence", "rms": 0.01, "correlation_length_m": 0.01}])",
-       R"(sweep={"plasma.fluctuations.0.seed": {"from": 1, "to": 32, "count": 32}})"},
-      {BackendKind::cuda, Precision::double_precision, 1, {}}};
-  options.output = {output(), true};
-  // Most calls are those of a lone run again, once for each case, so only some fail in turn.
-  EXPECT_GT(fail_in_turn(3, [&] { return sweep_command(options, Console(true)); }), 500);
+  const auto sweep = [&](int seeds) {
+    RunOptions options;
+    options.input = {
+        output().parent_path() / "case.json",
+        {"plasma.displacement_m=null", "output.snapshots=0", "output.frequencies_hz=[5e10]",
+         R"(plasma.fluctuations=[{"type": "turbulence", "rms": 0.01, "correlation_length_m": 0.01}])",
+         fmt::format(
+             R"(sweep={{"plasma.fluctuations.0.seed": {{"from": 1, "to": {0}, "count": {0}}}}})",
+             seeds)},
+        {BackendKind::cuda, Precision::double_precision, 1, {}}};
+    options.output = {output(), true};
+    return sweep_command(options, Console(true));
+  };
+  const int calls = fail_in_turn(1, [&] { return sweep(32); });
+
+  // With one seed fewer, the CPU checks. So the frequency-domain solver's calls were among those.
+  failing_cuda = {};
+  EXPECT_EQ(sweep(31), Exit::done);
+  EXPECT_GT(calls, failing_cuda.calls + 50);
 }
 
 TEST_F(FailingCall, NeverLetsTwoDimensionsEndWell) {
