@@ -58,9 +58,10 @@ IndexMap::IndexMap(Mode mode, double frequency, std::span<const double> x_nodes,
   for (std::size_t k = 0; k < wp_squared.size(); ++k) {
     const PlaneIndex index =
         plane_index(wp_squared[k] * scale, mode == Mode::o ? 0 : wc_squared[k] * scale);
+    // In this order of the arguments, a NaN gives the bound.
     index_squared[k] = static_cast<float>(
-        std::fmin(std::fmax(index.squared, -resonant_index_squared), resonant_index_squared));
-    slowness[k] = static_cast<float>(std::fmin(index.slowness, most_slowness));
+        std::min(resonant_index_squared, std::max(-resonant_index_squared, index.squared)));
+    slowness[k] = static_cast<float>(std::min(most_slowness, index.slowness));
   }
 }
 

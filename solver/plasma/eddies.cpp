@@ -7,6 +7,7 @@
 #include "solver/core/constants.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/limits.hpp"
+#include "solver/core/vector_path.hpp"
 #include "solver/core/white_noise.hpp"
 
 namespace yeecho {
@@ -38,17 +39,26 @@ Taps eddy_weights(double fraction, std::int64_t refinement) {
   return taps;
 }
 
+/// No bit depends on the path.
+template <class Work>
+void on_widest_vectors(const Work& work) {
+  static const VectorPath widest = usable_vector_paths().back();
+  on_vector_path(widest, [&]<std::size_t>() { work(); });
+}
+
 /// Each sum takes its eddies `stride` apart, and starts one further than the sum before.
 void add_eddies(const Taps& taps, const double* heights, std::size_t stride,
                 std::span<double> sums) {
+  on_widest_vectors([=] {
 #pragma omp simd
-  for (std::size_t j = 0; j < sums.size(); ++j) {
-    double sum = 0;
+    for (std::size_t j = 0; j < sums.size(); ++j) {
+      double sum = 0;
 #pragma GCC unroll 12
-    for (std::size_t tap = 0; tap < 2 * eddy_reach; ++tap)
-      sum += taps[tap] * heights[tap * stride + j];
-    sums[j] = sum;
-  }
+      for (std::size_t tap = 0; tap < 2 * eddy_reach; ++tap)
+        sum += taps[tap] * heights[tap * stride + j];
+      sums[j] = sum;
+    }
+  });
 }
 
 /// The first of the four fine points that a position takes, and their weights.
@@ -67,6 +77,15 @@ std::array<double, 4> spline_weights(double f) {
   const double g = 1 - f;
   return {g * g * g * (1.0 / 6), 2.0 / 3 - f * f * (1 - f / 2), 2.0 / 3 - g * g * (1 - g / 2),
           f * f * f * (1.0 / 6)};
+}
+
+/// Without curved surfaces, each row of a grid has one r.
+bool lies_in_rows(std::span<const double> r) {
+  constexpr std::size_t shortest_row = 8;
+  std::size_t rows = 1;
+  for (std::size_t i = 1; i < r.size() && rows * shortest_row <= r.size(); ++i)
+    rows += r[i] != r[i - 1] ? 1 : 0;
+  return rows * shortest_row <= r.size();
 }
 
 }  // namespace
@@ -203,22 +222,27 @@ std::vector<double> Eddies::read_off(const std::vector<double>& rows, const Wind
                  std::span(fine).subspan((refinement * i + phase) * width, width));
   }
 
-  // Without curved surfaces, each row of points has one r, and often the s of the row before.
   std::vector<double> values(r.size());
+  if (s.empty() || !lies_in_rows(r)) {
+    on_widest_vectors([&] {
+      for (std::size_t i = 0; i < r.size(); ++i) {
+        const Spline row = across.spline(r[i]);
+        const Spline column = along.spline(s.empty() ? 0 : s[i]);
+        std::array<double, 4> near{};
+        for (std::size_t j = 0; j < 4; ++j) near[j] = row.of(&fine[column.first + j], width);
+        values[i] = Spline{0, column.weights}.of(near.data(), 1);
+      }
+    });
+    return values;
+  }
+
+  // A row of points often has the s of the row before.
   std::vector<double> line(width);
   std::vector<Spline> columns;
   std::span<const double> s_of_columns;
   for (std::size_t i = 0, end = 0; i < r.size(); i = end) {
     while (end < r.size() && r[end] == r[i]) ++end;
     const Spline row = across.spline(r[i]);
-    if (s.empty() || end == i + 1) {
-      const Spline column = along.spline(s.empty() ? 0 : s[i]);
-      std::array<double, 4> near{};
-#pragma omp simd
-      for (std::size_t j = 0; j < 4; ++j) near[j] = row.of(&fine[column.first + j], width);
-      std::fill_n(&values[i], end - i, Spline{0, column.weights}.of(near.data(), 1));
-      continue;
-    }
     if (!std::ranges::equal(s.subspan(i, end - i), s_of_columns)) {
       s_of_columns = s.subspan(i, end - i);
       columns.clear();

@@ -1,8 +1,10 @@
 #include "solver/fdtd2d/plan/rough_density.hpp"
 
+#include <atomic>
 #include <numeric>
 #include <set>
 
+#include "solver/core/workers.hpp"
 #include "solver/optics/plane_rays.hpp"
 
 namespace yeecho::fdtd2d {
@@ -61,37 +63,53 @@ class RoughDensity {
 
   /// Takes out the wavenumbers along x that the grid cannot hold, before they alias. It leaves the
   /// columns that have a jump, and gives nothing if it would ring too much.
-  [[nodiscard]] std::optional<DensityCorrection> with_kinks_filtered(
-      DensityCorrection correction) const {
-    const std::vector<double> kernel = filter_kernel();
+  [[nodiscard]] std::optional<DensityCorrection> with_kinks_filtered(DensityCorrection correction,
+                                                                     int threads) const {
     std::vector<bool> has_jump(columns_);
     for (const auto& [at, added] : correction.added) has_jump[at % columns_] = true;
-    correction.may_be_negative = grid_.mode == Mode::o;
-    const double lowest = cutoff_ * (grid_.mode == Mode::o ? lowest_o_density : lowest_x_density);
-    for (std::size_t column = 0; column < columns_; ++column) {
-      const auto [first, last] = rough_rows(column);
-      if (first > last || has_jump[column]) continue;
-      auto [fine, mass] = between(first - filter_cells, last + filter_cells, column, filter_points);
-      std::ranges::transform(fine, mass, fine.begin(), std::divides());
-      for (int row = first; row <= last; ++row) {
-        const std::size_t start = static_cast<std::size_t>(row - first) * filter_points;
-        const double smooth =
-            mass[start + kernel.size() / 2] *
-            std::transform_reduce(kernel.begin(), kernel.end(), &fine[start], 0.0);
-        if (!(smooth >= lowest)) return std::nullopt;
-        correction.added.emplace_back(row * columns_ + column,
-                                      smooth - density_[row * columns_ + column]);
+    std::vector<std::optional<Added>> found(columns_, Added());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&](const std::stop_token&) {
+      for (std::size_t column = next++; column < columns_; column = next++) {
+        if (!has_jump[column]) found[column] = filtered(column);
+        if (!found[column]) next = columns_;
       }
+    };
+    run_workers(threads, work, [] { return true; });
+    for (const std::optional<Added>& added : found) {
+      if (!added) return std::nullopt;
+      std::ranges::copy(*added, std::back_inserter(correction.added));
     }
     std::ranges::sort(correction.added);
+    correction.may_be_negative = grid_.mode == Mode::o;
     return correction;
   }
 
  private:
+  using Added = decltype(DensityCorrection::added);
+
   struct Samples {
     std::vector<double> density;
     std::vector<double> mass;
   };
+
+  [[nodiscard]] std::optional<Added> filtered(std::size_t column) const {
+    Added added;
+    const auto [first, last] = rough_rows(column);
+    if (first > last) return added;
+    const double lowest = cutoff_ * (grid_.mode == Mode::o ? lowest_o_density : lowest_x_density);
+    auto [fine, mass] = between(first - filter_cells, last + filter_cells, column, filter_points);
+    std::ranges::transform(fine, mass, fine.begin(), std::divides());
+    for (int row = first; row <= last; ++row) {
+      const std::size_t start = static_cast<std::size_t>(row - first) * filter_points;
+      const double smooth =
+          mass[start + kernel_.size() / 2] *
+          std::transform_reduce(kernel_.begin(), kernel_.end(), &fine[start], 0.0);
+      if (!(smooth >= lowest)) return std::nullopt;
+      added.emplace_back(row * columns_ + column, smooth - density_[row * columns_ + column]);
+    }
+    return added;
+  }
 
   /// From one row to another, with so many points in a cell.
   [[nodiscard]] Samples between(int first, int last, std::size_t column, int in_cell) const {
@@ -159,16 +177,17 @@ class RoughDensity {
   std::size_t columns_;
   int rows_;
   double cutoff_;
+  std::vector<double> kernel_ = filter_kernel();
 };
 
 }  // namespace
 
 DensityCorrection correct_rough_density(const Experiment& experiment, const Grid& grid,
-                                        const std::vector<double>& density) {
+                                        const std::vector<double>& density, int threads) {
   if (const auto& moved = experiment.plasma.displacement; moved && moved->uses_time()) return {};
   const RoughDensity rough(experiment, grid, density);
   const DensityCorrection at_jumps = rough.average_jumps();
-  return rough.with_kinks_filtered(at_jumps).value_or(at_jumps);
+  return rough.with_kinks_filtered(at_jumps, threads).value_or(at_jumps);
 }
 
 }  // namespace yeecho::fdtd2d

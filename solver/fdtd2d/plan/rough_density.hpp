@@ -15,6 +15,6 @@ struct DensityCorrection {
 
 /// `density` is the experiment's without its fluctuations, on the rows that have plasma.
 DensityCorrection correct_rough_density(const Experiment& experiment, const Grid& grid,
-                                        const std::vector<double>& density);
+                                        const std::vector<double>& density, int threads);
 
 }  // namespace yeecho::fdtd2d

@@ -18,7 +18,7 @@ bool is_zero(const Profile& profile) {
 
 }  // namespace
 
-Scene::Scene(const Plan& plan, const Box& of, const Grid& on)
+Scene::Scene(const Plan& plan, const Box& of, const Grid& on, int threads)
     : box(of), grid(on), beams_(beams_of(plan.experiment)) {
   const Experiment& experiment = plan.experiment;
   std::vector<double> x, y;
@@ -46,7 +46,7 @@ Scene::Scene(const Plan& plan, const Box& of, const Grid& on)
   }
   Points points(experiment, x, y);
   sampler_.emplace(given, std::move(points.x), std::move(points.y));
-  correction_ = correct_rough_density(experiment, grid, sampler_->background(0));
+  correction_ = correct_rough_density(experiment, grid, sampler_->background(0), threads);
 }
 
 Medium Scene::medium(DensitySampler& sampler, double frequency, double time) const {

@@ -14,7 +14,7 @@ namespace yeecho::fdtd2d {
 class Scene {
  public:
   /// The plan must outlive it. Throws InputError where the plasma is not valid.
-  Scene(const Plan& plan, const Box& of, const Grid& on);
+  Scene(const Plan& plan, const Box& of, const Grid& on, int threads);
 
   [[nodiscard]] DensitySampler sampler() const { return *sampler_; }
   /// Throws RunError where the density is not finite.

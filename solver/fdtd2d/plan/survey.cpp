@@ -236,6 +236,13 @@ double Survey::wave_ends(double frequency, const Box& box, double decay) const {
 }
 
 Box Survey::box(const Band& band, double tolerance, int level) const {
+  const std::scoped_lock lock(mutex_);
+  const std::tuple key(band.low, band.high, tolerance, level);
+  if (!boxes_.contains(key)) boxes_[key] = find_box(band, tolerance, level);
+  return boxes_.at(key);
+}
+
+Box Survey::find_box(const Band& band, double tolerance, int level) const {
   // An effect that is left out is below this.
   const double small = tolerance / 30 / std::pow(10, level);
   const double wavelength = speed_of_light / band.low;

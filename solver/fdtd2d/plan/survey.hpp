@@ -1,6 +1,10 @@
 #pragma once
 // A coarse look at the plasma at t = 0, from which rays find the box that the beams need.
 
+#include <map>
+#include <mutex>
+#include <tuple>
+
 #include "solver/optics/plane_rays.hpp"
 
 namespace yeecho::fdtd2d {
@@ -47,6 +51,7 @@ class Survey {
   [[nodiscard]] bool has_field() const { return std::ranges::max(wc_squared_) > 0; }
 
  private:
+  [[nodiscard]] Box find_box(const Band& band, double tolerance, int level) const;
   [[nodiscard]] IndexMap index(double frequency, const std::vector<float>& wp_squared) const;
   /// The rays at `radius` waists from a beam's axis, in place and in angle, from x on.
   [[nodiscard]] std::vector<PlaneRay> fan(const IndexMap& map, double frequency, double radius,
@@ -66,6 +71,8 @@ class Survey {
   std::vector<float> mean_;
   std::vector<float> lowest_;
   std::vector<float> highest_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::tuple<double, double, double, int>, Box> boxes_;  ///< Those found so far.
 };
 
 }  // namespace yeecho::fdtd2d

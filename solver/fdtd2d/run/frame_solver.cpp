@@ -241,7 +241,8 @@ void FrameSolver::prepare_scenes(std::span<const Question> questions, const Sett
     const Band band = band_of_part(plan_, part);
     const Box box = plan_.survey->box(band, plan_.numerics.tolerance, settings.level);
     scenes_[settings].emplace(
-        part, std::make_unique<const Scene>(plan_, box, grid_for(plan_, settings, band, box)));
+        part,
+        std::make_unique<const Scene>(plan_, box, grid_for(plan_, settings, band, box), threads_));
   }
 }
 

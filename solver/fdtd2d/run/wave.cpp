@@ -64,6 +64,7 @@ class WaveSolver {
   WaveSolver(const Plan& plan, const Settings& settings, const Backend& backend, int threads)
       : plan_(plan),
         settings_(settings),
+        threads_(threads),
         stepper_(backend.stepper(settings.precision, {.threads = threads})) {
     const Points points(plan.experiment, plan.map.x, plan.map.y);
     plasma_ = sample(plan.experiment.plasma, points.x, points.y);
@@ -116,7 +117,7 @@ class WaveSolver {
            .side_index = box.side_index,
            .back_index = box.back_index,
            .wait = box.wait + 2 * box.front / speed_of_light};
-    scene_.emplace(plan_, box, grid_for(plan_, settings_, band, box));
+    scene_.emplace(plan_, box, grid_for(plan_, settings_, band, box), threads_);
   }
 
   /// On the map, with the static field times `sign`.
@@ -181,6 +182,7 @@ class WaveSolver {
 
   const Plan& plan_;
   Settings settings_;
+  int threads_;
   std::unique_ptr<Stepper> stepper_;
   PlasmaSamples plasma_;
   int part_ = 0;
