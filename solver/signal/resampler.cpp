@@ -68,7 +68,7 @@ void Resampler::take(std::span<const double> values, std::vector<double>& sample
   const auto neighbours = [&](std::int64_t k) {
     const std::int64_t first = steps_for(k) - steps_ - needed;
     return Neighbours{running_sums(first < 0 ? &recent_[first + needed] : &values[first], width_),
-                      position(k) - static_cast<double>(steps_for(k) - width_ / 2 - reach)};
+                      position(k) - static_cast<double>(static_cast<std::int64_t>(position(k)))};
   };
   while (is_complete(next_)) {
     const std::int64_t last = is_complete(next_ + 1) ? next_ + 1 : next_;
