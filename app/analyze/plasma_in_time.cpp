@@ -35,7 +35,7 @@ std::shared_ptr<const PlasmaInTime::Moment> PlasmaInTime::at(std::optional<doubl
           Table("--imas", now.samples.x, field.field.at(axis), Interpolation::linear);
     plasma.psi_n = Table("--imas", now.samples.x, field.psi_n, Interpolation::linear);
 
-    now.samples.magnetic_field = std::move(field.field);
+    std::ranges::move(field.field, now.samples.magnetic_field.begin());
   }
   if (moves) now.samples.density = DensitySampler(experiment_.plasma, now.samples.x).at(*time);
   now.samples.weigh(now.experiment.plasma.electrons, now.samples.density);

@@ -118,7 +118,7 @@ Exit frequencies_command(const CaseOptions& options, Console console) {
       return (half + std::sqrt(half * half + plasma.local(i).wp_squared)) / (2 * pi);
     });
   }
-  plasma.mass.clear();
+  plasma.mass = {};
   add("cyclotron_hz", [&](std::size_t i) { return plasma.local(i).wc_size() / (2 * pi); });
   console.quantities(columns);
   console.quantities({{"description", experiment.description},

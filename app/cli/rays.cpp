@@ -158,7 +158,7 @@ void describe_rays(const RayReport& report, std::size_t most, const Console& con
                     report.lines[i == 0 ? 0 : i * (report.lines.size() - 1) / (shown - 1)]);
   // A first fringe needs a band that starts below this.
   const auto& [bx, by, bz] = report.plasma.magnetic_field;
-  const double wc = local_plasma(0, {bx.front(), by.front(), bz.front()}).wc_size();
+  const double wc = local_plasma(0, {bx[0], by[0], bz[0]}).wc_size();
   if (report.mode == Mode::x && wc > 0)
     console.summary("",
                     "the cyclotron frequency at the antenna is " + format_si(wc / (2 * pi), "Hz"),

@@ -109,6 +109,7 @@ std::string text_of(Json tree, WithText with_text) {
   if (with_text == WithText::for_resuming) {
     for (const char* key : {"description", "ignore_warnings"}) config::assign(tree, {key}, nullptr);
     config::drop_nulls(tree);
+    return config::compact(tree);
   }
   return config::indented(tree);
 }

@@ -204,11 +204,12 @@ double EchoModel::density_at(double distance) const {
 
 double EchoModel::distance_to(const EchoModel& other) const {
   const PlasmaSamples& theirs = other.plasma_;
-  double most = 0;
-  for (const auto part : {&PlasmaSamples::x, &PlasmaSamples::density, &PlasmaSamples::temperature,
-                          &PlasmaSamples::collision_rate})
-    most = std::max(most,
-                    largest_change(plasma_.*part, theirs.*part, std::ranges::max(plasma_.*part)));
+  const auto change = [](const Numbers& own, const Numbers& changed) {
+    return largest_change(own, changed, std::ranges::max(own));
+  };
+  double most = std::max({0.0, change(plasma_.x, theirs.x), change(plasma_.density, theirs.density),
+                          change(plasma_.temperature, theirs.temperature),
+                          change(plasma_.collision_rate, theirs.collision_rate)});
   double field = 0;
   for (const Numbers& part : plasma_.magnetic_field)
     field = std::max({field, std::ranges::max(part), -std::ranges::min(part)});

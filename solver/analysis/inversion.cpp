@@ -191,8 +191,8 @@ std::optional<Band> fringe_search(const PlasmaSamples& plasma) {
 Inversion invert(Echoes echoes, PlasmaSamples plasma, Mode mode, FarEnd far_end,
                  const Assumptions& assumptions) {
   if (assumptions.cold) {
-    std::ranges::fill(plasma.temperature, 0.0);
-    plasma.mass.clear();
+    plasma.temperature = std::vector<double>(plasma.x.size());
+    plasma.mass = {};
   }
   if (const Cutoff cutoff = cutoff_met(plasma, mode, echoes.frequency.back(), assumptions);
       cutoff != plasma.electrons.cutoff)

@@ -7,6 +7,8 @@
 #include "solver/core/constants.hpp"
 #include "solver/core/errors.hpp"
 
+#include "solver/core/reductions.hpp"
+
 namespace yeecho {
 namespace {
 
@@ -17,7 +19,7 @@ constexpr double pure_enough = 0.9;
 
 /// Where the wave first meets plasma that matters to it, or the densest place if there is none.
 std::size_t plasma_edge(const PlasmaSamples& plasma, const Band& band) {
-  const double densest = *std::ranges::max_element(plasma.density);
+  const double densest = highest_of(plasma.density);
   const double enough = std::min(densest, edge_density * cutoff_density(band.low));
   return std::ranges::find_if(plasma.density, [&](double n) { return n >= enough; }) -
          plasma.density.begin();
@@ -48,6 +50,7 @@ Cutoff cutoff_launched(const Experiment& experiment) {
 
 Equations equations_for(const PlasmaSamples& plasma, double angle) {
   constexpr double rounding = 1e-14;
+  if (!plasma.has_field()) return Equations::o_mode;
   const AntennaFrame frame(angle);
   const auto& [bx, by, bz] = plasma.magnetic_field;
   bool along = false;
@@ -57,6 +60,7 @@ Equations equations_for(const PlasmaSamples& plasma, double angle) {
     const auto [y, z] = frame.from_user(by[i], bz[i]);
     along |= std::abs(z) > rounding * std::abs(y);
     across |= std::abs(y) > rounding * std::abs(z);
+    if (along && across) break;
   }
   return !across ? Equations::o_mode : !along ? Equations::x_mode : Equations::full;
 }

@@ -68,7 +68,7 @@ class PlaneMedium {
     const double half = experiment_.height.value_or(HUGE_VAL) / 2;
     const double shift = plasma.displacement ? plasma.displacement->value(0) : 0;
     std::vector<double> x(places.size()), y = x, moved = x;
-    const std::vector<double> zero = x;
+    const SharedValues zero = x;
     for (std::size_t i = 0; i < places.size(); ++i) {
       x[i] = std::clamp(places[i].real(), 0.0, experiment_.length);
       y[i] = std::clamp(places[i].imag(), -half, half);

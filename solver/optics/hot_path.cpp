@@ -54,11 +54,11 @@ HotLine HotPath::line_on(std::vector<double> x, std::vector<double> y, bool has_
 
   PlasmaSamples plasma = sample(mean_.plasma, x, y);
   plasma.x = evenly_spaced(0, std::max(length, 1e-9), x.size());
-  auto& [bx, by, bz] = plasma.magnetic_field;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    bz[i] = std::hypot(bx[i], by[i], bz[i]);
-    bx[i] = by[i] = 0;
-  }
+  const auto& [bx, by, bz] = plasma.magnetic_field;
+  const SharedValues zero = std::vector<double>(x.size());
+  std::vector<double> field(x.size());
+  for (std::size_t i = 0; i < x.size(); ++i) field[i] = std::hypot(bx[i], by[i], bz[i]);
+  plasma.magnetic_field = {zero, zero, std::move(field)};
   return {plasma, std::get<Mode>(mean_.source.polarization), has_wall};
 }
 

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "solver/core/errors.hpp"
+#include "solver/core/reductions.hpp"
 #include "solver/plasma/eddy_field.hpp"
 #include "solver/plasma/flux_coordinates.hpp"
 #include "solver/plasma/replay_field.hpp"
@@ -15,13 +16,6 @@
 
 namespace yeecho {
 namespace {
-
-/// Copies of a sampler share what they only read.
-using Shared = std::shared_ptr<const std::vector<double>>;
-
-Shared shared(std::vector<double> values) {
-  return std::make_shared<const std::vector<double>>(std::move(values));
-}
 
 bool is_uniform_along_surfaces(const Fluctuation& term) {
   if (const auto* turbulence = std::get_if<Turbulence>(&term)) return !turbulence->poloidal;
@@ -36,28 +30,34 @@ bool follows_surfaces(const Fluctuation& term) {
 /// The points at which the terms are taken.
 class Places {
  public:
-  Places(const Plasma& plasma, Shared moved_x, Shared all_y)
-      : x(std::move(moved_x)), y(std::move(all_y)) {
-    if (!plasma.psi_n || y->empty() || std::ranges::none_of(plasma.fluctuations, follows_surfaces))
+  Places(const Plasma& plasma, const SharedValues& moved_x, const SharedValues& all_y, bool has_moved)
+      : x(moved_x), y(all_y), has_moved_(has_moved) {
+    if (!plasma.psi_n || y.empty() || std::ranges::none_of(plasma.fluctuations, follows_surfaces))
       return;
-    curved_ = flux_coordinates(*plasma.psi_n, plasma.depth, *x, *y);
+    curved_ = flux_coordinates(*plasma.psi_n, plasma.depth, x, y);
     if (std::ranges::none_of(plasma.fluctuations, is_uniform_along_surfaces)) return;
-    order_.resize(x->size());
+    order_.resize(x.size());
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::sort(order_, {}, [&](std::size_t i) { return curved_.radial[i]; });
   }
 
+  [[nodiscard]] SharedValues values_of(const Profile& profile) const {
+    return has_moved_ ? SharedValues(sample(profile, x, y)) : shared_sample(profile, x, y);
+  }
+
   [[nodiscard]] const std::vector<double>& radial() const {
-    return curved_.radial.empty() ? *x : curved_.radial;
+    if (curved_.radial.empty()) return x;
+    return curved_.radial;
   }
   [[nodiscard]] const std::vector<double>& poloidal() const {
-    return curved_.radial.empty() ? *y : curved_.poloidal;
+    if (curved_.radial.empty()) return y;
+    return curved_.poloidal;
   }
 
   /// A field that is uniform along the flux surfaces. `field` takes ascending positions.
   template <class Field>
   [[nodiscard]] std::vector<double> across_surfaces(Field& field, double time) const {
-    if (order_.empty()) return field.at(*x, time);
+    if (order_.empty()) return field.at(x, time);
     std::vector<double> values(order_.size());
     std::ranges::transform(order_, values.begin(),
                            [&](std::size_t i) { return curved_.radial[i]; });
@@ -66,10 +66,11 @@ class Places {
     return values;
   }
 
-  const Shared x;
-  const Shared y;
+  const SharedValues x;
+  const SharedValues y;
 
  private:
+  bool has_moved_;
   FluxCoordinates curved_;
   std::vector<std::size_t> order_;  ///< By the radial coordinate, if a term needs that.
 };
@@ -97,8 +98,8 @@ class Term {
   void move_to(const Places& places) {
     values_.clear();
     if (const auto* given = std::get_if<Turbulence>(given_))
-      rms_ = shared(sample(given->rms, *places.x, *places.y));
-    if (replay_ && replay_->is_plane()) replay_->move_to(*places.x, *places.y);
+      rms_ = places.values_of(given->rms);
+    if (replay_ && replay_->is_plane()) replay_->move_to(places.x, places.y);
   }
 
   /// Frees the values, unless they hold at other times too.
@@ -107,8 +108,8 @@ class Term {
   }
 
   void update(const Places& places, double time, std::optional<double> sigmas) {
-    if (sigmas && rms_) {
-      values_ = *rms_;
+    if (sigmas && std::holds_alternative<Turbulence>(*given_)) {
+      values_ = rms_;
       for (double& value : values_) value *= *sigmas;
       return;
     }
@@ -118,7 +119,7 @@ class Term {
       const double factor = std::get<Replay>(*given_).factor;
       for (double& value : values_) value *= factor;
     } else if (const auto* term = std::get_if<FormulaFluctuation>(given_)) {
-      values_ = term->formula.sample(*places.x, time, *places.y);
+      values_ = term->formula.sample(places.x, time, places.y);
     } else {
       update_turbulence(std::get<Turbulence>(*given_), places, time);
     }
@@ -137,7 +138,7 @@ class Term {
     } catch (const RunError& error) {
       throw RunError(key_, error.what());
     }
-    for (std::size_t i = 0; i < values_.size(); ++i) values_[i] *= (*rms_)[i];
+    for (std::size_t i = 0; i < values_.size(); ++i) values_[i] *= rms_[i];
   }
 
   const Fluctuation* given_;
@@ -146,7 +147,7 @@ class Term {
   std::optional<TurbulenceField> turbulence_;
   std::optional<EddyField> eddies_;
   std::optional<ReplayField> replay_;
-  Shared rms_;
+  SharedValues rms_;
   std::vector<double> values_;
 };
 
@@ -154,30 +155,30 @@ class Term {
 
 struct DensitySampler::Terms {
   const Plasma* plasma;
-  Shared x;
-  Shared y;
+  SharedValues x;
+  SharedValues y;
   std::vector<Term> fluctuations{};
   std::optional<double> shift{};  ///< The displacement that the members below belong to.
   std::shared_ptr<const Places> moved{};
-  Shared background{};
+  SharedValues background{};
 
   /// Throws for the density at x[i], naming the first term that is not finite there.
   [[noreturn]] void fail(std::size_t i, double time) const {
     std::string key = "plasma.density_m3";
     const auto culprit = std::ranges::find_if(
         fluctuations, [i](const Term& term) { return !std::isfinite(term.values()[i]); });
-    if (std::isfinite((*background)[i])) {
+    if (std::isfinite(background[i])) {
       key = culprit == fluctuations.end() ? "plasma.fluctuations" : culprit->key();
     }
     throw RunError(
         key,
         fmt::format("is not finite at t = {:.6g} s, {}; guard it with max(...) or cond ? a : b",
-                    time, place_in_words(*x, *y, i)));
+                    time, place_in_words(x, y, i)));
   }
 };
 
 DensitySampler::DensitySampler(const Plasma& plasma, std::vector<double> x, std::vector<double> y)
-    : terms_(std::make_unique<Terms>(Terms{&plasma, shared(std::move(x)), shared(std::move(y))})) {
+    : terms_(std::make_unique<Terms>(Terms{&plasma, std::move(x), std::move(y)})) {
   for (const Fluctuation& given : plasma.fluctuations) {
     terms_->fluctuations.emplace_back(given, terms_->fluctuations.size());
   }
@@ -189,7 +190,7 @@ DensitySampler::DensitySampler(DensitySampler&&) noexcept = default;
 DensitySampler& DensitySampler::operator=(DensitySampler&&) noexcept = default;
 DensitySampler::~DensitySampler() = default;
 
-const std::vector<double>& DensitySampler::background(double time) {
+const SharedValues& DensitySampler::background(double time) {
   Terms& terms = *terms_;
   const double shift = terms.plasma->displacement ? terms.plasma->displacement->value(time) : 0;
   if (!std::isfinite(shift)) {
@@ -198,18 +199,18 @@ const std::vector<double>& DensitySampler::background(double time) {
         fmt::format("is not finite at t = {:.6g} s; guard it with max(...) or cond ? a : b", time));
   }
   if (terms.shift != shift) {
-    Shared moved_x = terms.x;
+    SharedValues moved_x = terms.x;
     if (shift != 0) {
-      std::vector<double> moved = *terms.x;
+      std::vector<double> moved = terms.x;
       for (double& x : moved) x -= shift;
-      moved_x = shared(std::move(moved));
+      moved_x = std::move(moved);
     }
-    terms.moved = std::make_shared<const Places>(*terms.plasma, moved_x, terms.y);
-    terms.background = shared(sample(terms.plasma->density, *moved_x, *terms.y));
+    terms.moved = std::make_shared<const Places>(*terms.plasma, moved_x, terms.y, shift != 0);
+    terms.background = terms.moved->values_of(terms.plasma->density);
     for (Term& term : terms.fluctuations) term.move_to(*terms.moved);
     terms.shift = shift;
   }
-  return *terms.background;
+  return terms.background;
 }
 
 std::vector<double> DensitySampler::at(double time) { return sum_of_terms(time, std::nullopt); }
@@ -229,9 +230,11 @@ std::vector<double> DensitySampler::sum_of_terms(double time, std::optional<doub
       density[i] += relative ? values[i] * mean[i] : values[i];
     }
   }
-  for (std::size_t i = 0; i < density.size(); ++i) {
-    if (!std::isfinite(density[i])) terms_->fail(i, time);
-    density[i] = std::max(density[i], 0.0);
+  if (!are_finite_from(0, density)) {
+    for (std::size_t i = 0; i < density.size(); ++i) {
+      if (!std::isfinite(density[i])) terms_->fail(i, time);
+      density[i] = std::max(density[i], 0.0);
+    }
   }
   for (Term& term : terms_->fluctuations) term.release(sigmas.has_value());
   return density;

@@ -32,7 +32,7 @@ class DensitySampler {
   std::optional<std::vector<double>> if_finite(double time);
 
   /// n0 at x - displacement(t), unchecked. The reference holds until the next call.
-  const std::vector<double>& background(double time);
+  const SharedValues& background(double time);
 
  private:
   struct Terms;

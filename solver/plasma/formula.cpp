@@ -7,7 +7,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <deque>
 #include <memory>
 
@@ -83,12 +82,7 @@ const Function* find_function(std::string_view name) {
   return found == functions.end() ? nullptr : found;
 }
 
-/// A sweep samples one formula at the same places for case after case, so the last samples are
-/// kept:
-constexpr std::size_t kept_samplings = 16;
-/// those of a number of places between these. A few are quick, and very many take too much memory.
-constexpr std::size_t fewest_kept_places = 256;
-constexpr std::size_t most_kept_places = 40'000;
+
 
 /// muparser with only the names that one formula uses, which makes it quick to set up.
 class Parser final : public mu::ParserBase {
@@ -161,6 +155,12 @@ class Parser final : public mu::ParserBase {
   double psi_n_ = 0;
 };
 
+bool are_same(const Parameters& first, const Parameters& second) {
+  return std::ranges::equal(first, second, [](const auto& a, const auto& b) {
+    return a == b && std::signbit(a.second) == std::signbit(b.second);
+  });
+}
+
 /// A parser holds state, so each thread has its own. Making one takes as long as a thousand values,
 /// so those that were used last are kept.
 std::shared_ptr<Parser> parser_for(const std::string& text, const Parameters& parameters) {
@@ -172,36 +172,12 @@ std::shared_ptr<Parser> parser_for(const std::string& text, const Parameters& pa
   };
   thread_local std::deque<Kept> kept;
   for (const Kept& one : kept) {
-    if (one.text == text &&
-        std::ranges::equal(one.parameters, parameters, [](const auto& a, const auto& b) {
-          return a == b && std::signbit(a.second) == std::signbit(b.second);
-        }))
-      return one.parser;
+    if (one.text == text && are_same(one.parameters, parameters)) return one.parser;
   }
   auto parser = std::make_shared<Parser>(text, parameters);
   parser->at(0.0, 0);  // It reads the text only now, and one that it cannot read must not be kept.
   if (kept.size() == most_kept) kept.pop_front();
   return kept.emplace_back(Kept{text, parameters, std::move(parser)}).parser;
-}
-
-/// The values of a formula without t, from one of this thread's last samplings if it is the same.
-std::vector<double> remembered(const std::shared_ptr<Parser>& parser, std::span<const double> x) {
-  struct Sampling {
-    std::shared_ptr<Parser> parser;
-    std::vector<double> x;
-    std::vector<double> values;
-  };
-  thread_local std::vector<Sampling> kept;  // The one used last comes first.
-  auto found = std::ranges::find_if(kept, [&](const Sampling& one) {
-    return one.parser == parser && one.x.size() == x.size() &&
-           std::memcmp(one.x.data(), x.data(), x.size_bytes()) == 0;
-  });
-  if (found == kept.end()) {
-    if (kept.size() == kept_samplings) kept.pop_back();
-    found = kept.insert(kept.end(), {parser, {x.begin(), x.end()}, parser->at(x, 0)});
-  }
-  std::rotate(kept.begin(), found, found + 1);
-  return kept.front().values;
 }
 
 std::string unknown_function(std::string_view name) {
@@ -238,7 +214,7 @@ Formula::Formula(std::string key, std::string_view text, const Parameters& param
 
   std::vector<std::string_view> built_in{"pi"};
   if (allowed == Variables::place || allowed == Variables::place_and_t) {
-    built_in.insert(built_in.end(), {"x", "y"});
+    built_in = {"pi", "x", "y"};
     if (psi_n) built_in.emplace_back("psi_n");
   }
   if (allowed == Variables::t || allowed == Variables::place_and_t) built_in.emplace_back("t");
@@ -268,9 +244,11 @@ std::vector<double> Formula::sample(std::span<const double> x, double t,
                                     std::span<const double> y) const {
   const std::shared_ptr<Parser> parser = parser_for(text_, parameters_);
   if (psi_n_) return parser->at(x, t, y, psi_n_(x, y));
-  const bool keep =
-      !uses_time_ && y.empty() && x.size() >= fewest_kept_places && x.size() <= most_kept_places;
-  return keep ? remembered(parser, x) : parser->at(x, t, y);
+  return parser->at(x, t, y);
+}
+
+bool Formula::is_same_as(const Formula& other) const {
+  return text_ == other.text_ && are_same(parameters_, other.parameters_) && !psi_n_;
 }
 
 double Formula::value(double t) const { return parser_for(text_, parameters_)->at(0.0, t); }

@@ -33,6 +33,8 @@ class Formula {
                                            std::span<const double> y = {}) const;
   [[nodiscard]] double value(double t = 0) const;
 
+  /// Whether the two surely give the same values. That is not known if they use psi_n.
+  [[nodiscard]] bool is_same_as(const Formula& other) const;
   [[nodiscard]] bool uses_place() const { return uses_place_; }
   [[nodiscard]] bool uses_time() const { return uses_time_; }
   [[nodiscard]] const std::string& key() const { return key_; }

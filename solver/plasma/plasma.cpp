@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "solver/core/errors.hpp"
+#include "solver/core/reductions.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho {
@@ -17,6 +18,7 @@ enum class Sign { any, not_negative };
 
 void check(const char* key, const std::vector<double>& values, const std::vector<double>& x,
            const std::vector<double>& y, Sign sign) {
+  if (are_finite_from(sign == Sign::any ? -HUGE_VAL : 0, values)) return;
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (!std::isfinite(values[i])) {
       throw InputError(
@@ -34,7 +36,7 @@ void check(const char* key, const std::vector<double>& values, const std::vector
 
 /// `background`, if given, gets the density without any fluctuation.
 std::vector<double> checked_density(const Plasma& plasma, const std::vector<double>& x,
-                                    const std::vector<double>& y, std::vector<double>* background) {
+                                    const std::vector<double>& y, SharedValues* background) {
   try {
     DensitySampler sampler(plasma, x, y);
     check("plasma.density_m3", sampler.background(0), x, y, Sign::not_negative);
@@ -66,26 +68,25 @@ Plasma mean_of(Plasma plasma) {
   return plasma;
 }
 
-void PlasmaSamples::weigh(const Electrons& model, std::span<const double> mean_density) {
+void PlasmaSamples::weigh(const Electrons& model, const SharedValues& mean_density) {
   electrons = model;
-  mass.clear();
-  if (std::ranges::none_of(temperature, [](double value) { return value > 0; })) return;
+  mass = {};
+  if (temperature.is_zero() || highest_of(temperature) <= 0) return;
   // The seeds of a sweep all have the same masses, which cost more than the rest of a plan.
-  using Inputs = std::tuple<Electrons, std::vector<double>, std::vector<double>,
-                            std::array<std::vector<double>, 3>>;
+  using Inputs = std::tuple<Electrons, SharedValues, SharedValues, std::array<SharedValues, 3>>;
   constexpr std::size_t most_kept = 50'000;
-  thread_local std::array<std::pair<Inputs, std::vector<double>>, 2> last;
-  const std::vector<double> mean(mean_density.begin(), mean_density.end());
-  const auto inputs = std::tie(model, temperature, mean, magnetic_field);
+  thread_local std::array<std::pair<Inputs, SharedValues>, 2> last;
+  const auto inputs = std::tie(model, temperature, mean_density, magnetic_field);
   std::swap(last[0], last[1]);
   for (const auto& [known, masses] : last) {
     if (known == inputs) mass = masses;
   }
   if (!mass.empty()) return;
-  mass.resize(x.size());
+  std::vector<double> masses(x.size());
   const auto& [bx, by, bz] = magnetic_field;
-  for (std::size_t i = 0; i < mass.size(); ++i)
-    mass[i] = model.mass(temperature[i], local_plasma(mean[i], {bx[i], by[i], bz[i]}));
+  for (std::size_t i = 0; i < masses.size(); ++i)
+    masses[i] = model.mass(temperature[i], local_plasma(mean_density[i], {bx[i], by[i], bz[i]}));
+  mass = std::move(masses);
   if (mass.size() <= most_kept) last[0] = {inputs, mass};
 }
 
@@ -119,13 +120,12 @@ bool changes(const Plasma& plasma) {
 
 PlasmaSamples sample(const Plasma& plasma, std::vector<double> x, const std::vector<double>& y) {
   const auto checked = [&](const char* key, const Profile& profile, Sign sign) {
-    std::vector<double> values = sample(profile, x, y);
-    const auto* constant = std::get_if<double>(&profile);
-    if (constant == nullptr || *constant != 0) check(key, values, x, y, sign);
+    SharedValues values = shared_sample(profile, x, y);
+    if (!values.is_zero()) check(key, values, x, y, sign);
     return values;
   };
   PlasmaSamples samples;
-  std::vector<double> mean;
+  SharedValues mean;
   samples.density = checked_density(plasma, x, y, is_hot(plasma) ? &mean : nullptr);
   if (is_hot(plasma) && std::ranges::any_of(plasma.fluctuations, is_absolute_replay))
     mean = first_density(mean_of(plasma), x, y);

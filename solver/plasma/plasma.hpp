@@ -46,15 +46,19 @@ double fastest_flow(const Turbulence& turbulence, double depth = HUGE_VAL);
 struct PlasmaSamples {
   std::vector<double> x;
   std::vector<double> density;
-  std::vector<double> temperature;
-  std::vector<double> collision_rate;
-  std::array<std::vector<double>, 3> magnetic_field;
+  SharedValues temperature;
+  SharedValues collision_rate;
+  std::array<SharedValues, 3> magnetic_field;
   Electrons electrons = {};
-  std::vector<double> mass = {};  ///< Over the rest mass. It is empty for a cold plasma.
+  SharedValues mass = {};  ///< Over the rest mass. It is empty for a cold plasma.
 
   /// Sets the masses, which depend on the density without its fluctuations.
-  void weigh(const Electrons& model, std::span<const double> mean_density);
+  void weigh(const Electrons& model, const SharedValues& mean_density);
   [[nodiscard]] double mass_at(std::size_t i) const { return mass.empty() ? 1 : mass[i]; }
+
+  [[nodiscard]] bool has_field() const {
+    return !std::ranges::all_of(magnetic_field, &SharedValues::is_zero);
+  }
 
   /// For positions that are evenly spaced from 0.
   [[nodiscard]] double spacing() const { return x.back() / static_cast<double>(x.size() - 1); }

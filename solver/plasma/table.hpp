@@ -27,6 +27,8 @@ class Table {
   [[nodiscard]] const std::vector<double>& x() const { return x_; }
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
+  bool operator==(const Table&) const = default;
+
  private:
   struct Piece;
 

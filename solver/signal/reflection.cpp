@@ -88,7 +88,8 @@ std::vector<double> phase_guide(std::span<const double> signal, std::span<const 
 std::vector<std::size_t> rising_order(const Reflection& reflection) {
   std::vector<std::size_t> order(reflection.frequency.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t k) { return reflection.frequency[k]; });
+  if (!rises(reflection.frequency))
+    std::ranges::sort(order, {}, [&](std::size_t k) { return reflection.frequency[k]; });
   return order;
 }
 
@@ -106,7 +107,7 @@ void follow_faint_delays(Reflection& reflection) {
     const double foretold = reflection.phase[below] + width * (early + late) / 2;
     const double nearest = nearest_branch(reflection.phase[k], foretold);
     const double leeway = std::max(width * (late - early) / 2, optical_phase);
-    if (std::abs(reflection.co[k]) < faint_echo && leeway < pi &&
+    if (norm(reflection.co[k]) < faint_echo * faint_echo && leeway < pi &&
         std::abs(nearest - foretold) < leeway)
       added = nearest - reflection.phase[k];
     reflection.phase[k] += added;
@@ -117,7 +118,7 @@ void follow_faint_delays(Reflection& reflection) {
 
 Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
                          std::span<const double> frequencies, const Ending& ending,
-                         double first_phase) {
+                         std::optional<double> first_phase) {
   std::vector<double> omega_dts;
   for (const double frequency : frequencies) omega_dts.push_back(2 * pi * frequency / rate);
   const std::size_t count = echo.time.size();
@@ -140,33 +141,34 @@ Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
     echo.co[count - 1 - k] *= weight;
     echo.cross[count - 1 - k] *= weight;
   }
-  std::vector<double> moment(count);
-  for (std::size_t k = 0; k < count; ++k) moment[k] = echo.time[k] * echo.co[k];
-
   const Goertzel transform(omega_dts);
-  Reflection reflection{{frequencies.begin(), frequencies.end()},
-                        transform(echo.co),
-                        transform(echo.cross),
-                        phase_guide(echo.co, omega_dts)};
-  std::vector<Complex> moments = transform(moment);
+  Reflection reflection{
+      {frequencies.begin(), frequencies.end()}, transform(echo.co), transform(echo.cross), {}};
+  std::vector<Complex> moments;
+  if (first_phase) {
+    reflection.phase = phase_guide(echo.co, omega_dts);
+    for (std::size_t k = 0; k < count; ++k) echo.co[k] *= echo.time[k];
+    moments = transform(echo.co);
+  }
   for (std::size_t k = 0; k < frequencies.size(); ++k) {
-    reflection.co[k] += co_tails[k].sum;
-    reflection.cross[k] += cross_tails[k].sum;
+    const Complex sum = reflection.co[k] + co_tails[k].sum;
+    const double start_phase = 2 * pi * frequencies[k] * echo.time.front();
+    const Complex scale = std::polar(1 / (rate * pulse.spectrum(frequencies[k])), start_phase);
+    reflection.co[k] = sum * scale;
+    reflection.cross[k] = (reflection.cross[k] + cross_tails[k].sum) * scale;
+    if (!first_phase) continue;
     moments[k] += echo.time.front() * co_tails[k].sum + co_tails[k].moment / rate;
     // The pulse's spectrum is real, so the delay is the echo's own:
     // Re(∫ t E exp(iwt) dt / ∫ E exp(iwt) dt).
-    reflection.group_delay.push_back((moments[k] / reflection.co[k]).real());
-    const double start_phase = 2 * pi * frequencies[k] * echo.time.front();
-    const Complex scale = std::polar(1 / (rate * pulse.spectrum(frequencies[k])), start_phase);
-    reflection.co[k] *= scale;
-    reflection.cross[k] *= scale;
+    reflection.group_delay.push_back((moments[k] / sum).real());
     reflection.phase[k] =
         nearest_branch(std::arg(reflection.co[k]), reflection.phase[k] + start_phase);
   }
+  if (!first_phase) return reflection;
   follow_faint_delays(reflection);
   const double lowest =
       reflection.phase[std::ranges::min_element(frequencies) - frequencies.begin()];
-  for (double& phase : reflection.phase) phase += nearest_branch(lowest, first_phase) - lowest;
+  for (double& phase : reflection.phase) phase += nearest_branch(lowest, *first_phase) - lowest;
   return reflection;
 }
 

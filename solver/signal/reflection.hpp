@@ -18,10 +18,10 @@ struct Ending {
 };
 
 /// The spectrum of an echo at this sample rate over the pulse's. At the lowest frequency the phase
-/// takes the branch nearest `first_phase`.
+/// takes the branch nearest `first_phase`. Without that, the phase and the delay are left out.
 Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
                          std::span<const double> frequencies, const Ending& ending,
-                         double first_phase);
+                         std::optional<double> first_phase);
 
 /// Gives the phase the turn that is nearest to geometrical optics, wherever that holds. Between two
 /// such places it jumps at most once.

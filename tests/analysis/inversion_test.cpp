@@ -119,7 +119,7 @@ TEST(Inversion, PeelsTheRightHandCutoffOfAHotPlasma) {
 
 TEST(Inversion, TakesAnObliqueFieldIntoAccount) {
   PlasmaSamples plasma = plasma_of(ramp, 1.2);
-  std::ranges::fill(plasma.magnetic_field[0], 0.15);
+  plasma.magnetic_field[0] = std::vector(plasma.x.size(), 0.15);
   for (const Mode mode : {Mode::o, Mode::x}) {
     const auto band = mode == Mode::o ? o_band() : evenly_spaced(45e9, 62e9, 101);
     const Reflection echo = echo_of(plasma, mode == Mode::o ? 0 : pi / 2, band);
@@ -182,7 +182,7 @@ TEST(Inversion, FlagsWhatPassesOverAPeak) {
 
 TEST(Inversion, SeesThroughCollisions) {
   PlasmaSamples plasma = plasma_of(ramp);
-  std::ranges::fill(plasma.collision_rate, 1e9);
+  plasma.collision_rate = std::vector(plasma.x.size(), 1e9);
   const Reflection echo = echo_of(plasma, 0, o_band());
   ASSERT_LT(std::abs(echo.co.back()), 0.4);
   expect_o_ramp(invert(echo, plasma, Mode::o, FarEnd::absorber, {}), o_band(), tolerance);

@@ -84,7 +84,7 @@ CellAverages::CellAverages(const Plasma& plasma, const PlasmaSamples& nodes,
     : plasma_(plasma), nodes_(nodes), design_(design) {
   find_details(0);
   follows_ = !details_.empty() && plasma.displacement;
-  if (details_.empty()) background_ = std::vector<double>();
+  if (details_.empty()) background_ = {};
 }
 
 void CellAverages::find_details(double time) {
@@ -95,8 +95,7 @@ void CellAverages::find_details(double time) {
   const Profile& profile = plasma_.density;
   std::vector<double> x = nodes_.x;
   for (double& place : x) place -= shift;
-  const bool is_bare = plasma_.fluctuations.empty() && !plasma_.displacement;
-  background_ = is_bare ? nodes_.density : sample(profile, x);
+  background_ = shift == 0 ? shared_sample(profile, x) : SharedValues(sample(profile, x));
   const std::vector<double>& n = background_;
 
   const double low = design_.band.low;

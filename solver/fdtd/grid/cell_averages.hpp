@@ -37,7 +37,7 @@ class CellAverages {
   const PlasmaSamples& nodes_;
   GridDesign design_;
   std::optional<double> shift_;  ///< The displacement that the members below belong to.
-  std::vector<double> background_;
+  SharedValues background_;
   std::vector<Detail> details_;
   bool follows_ = false;  ///< Whether the details move.
 };

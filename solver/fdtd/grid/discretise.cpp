@@ -43,8 +43,7 @@ double design_wp_squared(const PlasmaSamples& plasma, const GridDesign& design, 
 }
 
 void add_static_field(Problem& problem, const PlasmaSamples& plasma, double angle, double dt) {
-  const auto& [bx, by, bz] = plasma.magnetic_field;
-  if (!any_nonzero(bx) && !any_nonzero(by) && !any_nonzero(bz)) return;
+  if (!plasma.has_field()) return;
   const AntennaFrame frame(angle);
   for (auto& component : problem.wc_dt) component.resize(problem.nodes());
   for (std::size_t i = 0; i < problem.cells; ++i) {
@@ -84,7 +83,7 @@ Discretisation discretise(const PlasmaSamples& plasma, const GridDesign& design)
   problem.wp_dt_squared = DensityScale(plasma, design, dt, problem.cells)(plasma.density);
   add_static_field(problem, plasma, design.angle, dt);
   const bool needs_friction = design.max_density && !problem.wc_dt[0].empty();  // In vacuum.
-  if (any_nonzero(plasma.collision_rate) || needs_friction) {
+  if (!plasma.collision_rate.is_zero() || needs_friction) {
     for (const double rate : plasma.collision_rate) problem.nu_dt.push_back(rate * dt);
   }
   if (design.far_end == FarEnd::absorber) add_absorber(problem, plasma, design);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "solver/core/limits.hpp"
+#include "solver/core/reductions.hpp"
 #include "solver/fdtd/grid/absorber.hpp"
 #include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/grid/filter_interval.hpp"
@@ -213,7 +214,7 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
     schedule.most_steps += std::llround(hop / grid.dt) + 2;
   }
 
-  const double max_density = design.max_density.value_or(std::ranges::max(seen.plasma.density));
+  const double max_density = design.max_density.value_or(highest_of(seen.plasma.density));
   return {experiment,
           numerics,
           std::move(seen),

@@ -8,6 +8,12 @@
 #include "solver/fdtd/backends/filter_times.hpp"
 
 namespace yeecho::fdtd {
+namespace {
+
+/// A value that the backend never writes must not pass for a field.
+constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
+
+}  // namespace
 
 CaseRun::CaseRun(const Plan& plan, Stepper& stepper, std::size_t index, SnapshotFeed::Sink sink)
     : plan_(plan),
@@ -72,16 +78,17 @@ PortSignals CaseRun::open_block(std::size_t count) {
 #pragma omp simd
   for (std::size_t n = 0; n < launched_mean.size(); ++n)
     launched_mean[n] = (launched[n] + launched[n + 1]) / 2;
-  // A value that the backend never writes must not pass for a field.
-  constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
-  block.ez.assign(count, unwritten);
-  block.ey.assign(plan_.problem.equations == Equations::full ? count : 0, unwritten);
+  block.ez.resize(count, unwritten);
+  block.ey.resize(plan_.problem.equations == Equations::full ? count : 0, unwritten);
   return {index_, std::span(is_silent ? zeros : launched_mean).first(count), block.ez, block.ey,
           is_silent};
 }
 
 void CaseRun::record_block() {
   if (!failure_) record(older_);
+  // They are in the cache now, and will not be when the next block opens.
+  std::ranges::fill(older_.ez, unwritten);
+  std::ranges::fill(older_.ey, unwritten);
   if (--open_ > 0) std::swap(older_, newer_);
 }
 
