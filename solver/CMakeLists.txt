@@ -1,5 +1,6 @@
 add_library(yeecho_core STATIC)
 yeecho_sources(yeecho_core core)
+target_compile_options(yeecho_core PRIVATE -fopenmp-simd)
 target_link_libraries(yeecho_core PUBLIC yeecho_options fmt::fmt Threads::Threads
                                   PRIVATE Eigen3::Eigen ${CMAKE_DL_LIBS})
 

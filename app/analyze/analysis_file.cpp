@@ -96,7 +96,7 @@ std::vector<std::size_t> write_stacked(Writer& writer, StoredCases& cases,
       check_spool();
       records[index] = decode(bytes);
     }
-    stack.write(writer, block, records);
+    Stack::write(writer, stack.gather(block, records));
     progress(1);
   }
   writer.write(index_scale("/case", "case", cases.count()));

@@ -29,20 +29,19 @@ std::vector<Range> blocks_of(const Preflight& preflight) {
   return blocks;
 }
 
-using BlockWork = std::function<void(Range, const std::map<std::size_t, CaseRecord>&)>;
-
-/// Does the work on each block in turn. False if `go_on` stops it. Reading takes longer than that
-/// work, so other threads read the next blocks, unless one case is too large to share a block.
-bool for_each_block(const PartStore& store, const std::vector<Range>& blocks,
-                    const std::function<bool()>& go_on, const BlockWork& work) {
+/// Does the work on what `read` gives for each block in turn. False if `go_on` stops it. Reading takes
+/// longer than that work, so other threads read the next blocks, unless one case is too large to
+/// share a block.
+template <class Read, class Work>
+bool for_each_block(const std::vector<Range>& blocks, const std::function<bool()>& go_on,
+                    const Read& read, const Work& work) {
   const std::size_t at_once = blocks.front().end > 1 ? 4 : 1;
-  std::queue<std::future<std::map<std::size_t, CaseRecord>>> reading;
+  std::queue<std::future<std::invoke_result_t<Read, Range>>> reading;
   auto next = blocks.begin();
-  for (const Range block : blocks) {
+  for (std::size_t done = 0; done < blocks.size(); ++done) {
     for (; next != blocks.end() && reading.size() < at_once; ++next)
-      reading.push(
-          in_background_if_possible([&store, range = *next] { return store.read(range); }));
-    work(block, reading.front().get());
+      reading.push(in_background_if_possible([&read, range = *next] { return read(range); }));
+    work(reading.front().get());
     reading.pop();
     if (!go_on()) return false;
   }
@@ -76,20 +75,22 @@ std::optional<Merged> merge(const Sweep& sweep, const Job& job, const Failures& 
   Stack stack;
   CaseTable table(cases, failures);
 
-  const auto measure = [&](Range, const auto& records) {
+  const auto read = [&](Range block) { return job.parts().read(block); };
+  const auto measure = [&](const auto& records) {
     for (const auto& [index, record] : records) {
       stack.measure(record.variables);
       table.add(index, record.attributes);
       merged.warnings.add(index, record.warnings);
     }
   };
-  if (!for_each_block(job.parts(), blocks, go_on, measure)) return std::nullopt;
+  if (!for_each_block(blocks, go_on, read, measure)) return std::nullopt;
 
   Writer writer(output);
   const std::string swept_keys = fmt::to_string(fmt::join(config.swept_keys(), " "));
   stack.declare(writer, cases, swept_keys);
-  const auto write = [&](Range block, const auto& records) { stack.write(writer, block, records); };
-  if (!for_each_block(job.parts(), blocks, go_on, write)) return std::nullopt;
+  const auto gather = [&](Range block) { return stack.gather(block, read(block)); };
+  const auto write = [&](auto pieces) { Stack::write(writer, std::move(pieces)); };
+  if (!for_each_block(blocks, go_on, gather, write)) return std::nullopt;
   writer.write(index_scale("/case", "case", cases));
   for (Variable& column : table.variables()) {
     // A swept key, such as `solver`, has its dataset already.

@@ -31,7 +31,8 @@ void EarlyPlans::make_during(const std::function<void()>& wait, const Planner& p
   std::size_t count = 0;
   for (double bytes = 0; count < preflight.cases.size(); ++count) {
     bytes += preflight.cases[count].memory_bytes;
-    if (bytes > memory_budget / 3) break;
+    // A plan that waits holds about half of what its case will need.
+    if (bytes / 2 > memory_budget / 3) break;
   }
   std::atomic<std::size_t> next = 0;
   const auto work = [&](const std::stop_token& stop) {

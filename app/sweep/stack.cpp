@@ -82,8 +82,9 @@ void Stack::declare(Writer& writer, std::size_t cases, const std::string& swept_
   }
 }
 
-void Stack::write(Writer& writer, Range block,
+std::vector<Stack::Piece> Stack::gather(Range block,
                   const std::map<std::size_t, CaseRecord>& records) const {
+  std::vector<Piece> pieces;
   for (const auto& [path, extent] : extents_) {
     if (extent.is_shared_scale()) continue;
     const Shape shape = padded_shape(extent);
@@ -96,8 +97,13 @@ void Stack::write(Writer& writer, Range block,
         copy_padded(variable, &values[(index - block.first) * element_count(shape)], shape);
       }
     }
-    writer.write_slab(extent.stacked_path(), slab, std::move(values));
+    pieces.push_back({extent.stacked_path(), slab, std::move(values)});
   }
+  return pieces;
+}
+
+void Stack::write(Writer& writer, std::vector<Piece> pieces) {
+  for (auto& [path, slab, values] : pieces) writer.write_slab(path, slab, std::move(values));
 }
 
 std::vector<std::string> Stack::groups() const {

@@ -11,17 +11,25 @@
 namespace yeecho {
 
 /// Puts the variables of many cases on a leading case axis. It must `measure` every case before it
-/// can `declare` the variables, and then `write` them a block of cases at a time.
+/// can `declare` the variables, and then `gather` them a block of cases at a time.
 class Stack {
  public:
+  /// What some cases hold of one variable.
+  struct Piece {
+    std::string path;
+    Slab slab;
+    std::vector<double> values;
+  };
+
   void measure(const std::vector<Variable>& variables);
 
   /// Writes the scales and makes the other variables, which list `swept_keys` as coordinates.
   /// An axis that differs between cases becomes an index, with its values in NAME_by_case.
   void declare(Writer& writer, std::size_t cases, const std::string& swept_keys) const;
 
-  /// One slab a variable. Short and missing cases are padded with NaN.
-  void write(Writer& writer, Range block, const std::map<std::size_t, CaseRecord>& records) const;
+  /// One piece a variable. Short and missing cases are padded with NaN.
+  [[nodiscard]] std::vector<Piece> gather(Range block, const std::map<std::size_t, CaseRecord>& records) const;
+  static void write(Writer& writer, std::vector<Piece> pieces);
 
   /// The paths of the groups that hold variables.
   [[nodiscard]] std::vector<std::string> groups() const;

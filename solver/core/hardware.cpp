@@ -107,6 +107,11 @@ std::vector<VectorPath> usable_vector_paths() {
   return paths;
 }
 
+VectorPath widest_vector_path() {
+  static const VectorPath widest = usable_vector_paths().back();
+  return widest;
+}
+
 std::string name_of(VectorPath path) {
   return path == VectorPath::avx512 ? "AVX-512" : path == VectorPath::avx2 ? "AVX2" : "portable";
 }

@@ -75,6 +75,7 @@ enum class VectorPath { portable, avx2, avx512 };
 
 /// The paths that this processor can run, the fastest last.
 std::vector<VectorPath> usable_vector_paths();
+VectorPath widest_vector_path();
 std::string name_of(VectorPath path);
 
 }  // namespace yeecho

@@ -59,7 +59,7 @@ class Backend {
 };
 
 std::unique_ptr<Backend> make_cpu_backend(int threads = 1,
-                                          VectorPath path = usable_vector_paths().back());
+                                          VectorPath path = widest_vector_path());
 
 /// Throws RunError, with the cause and the way out, if this build cannot use that GPU.
 std::unique_ptr<Backend> make_cuda_backend(int threads = 1, int device = 0);

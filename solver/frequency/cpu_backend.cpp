@@ -78,7 +78,7 @@ std::unique_ptr<Backend> make_cpu_backend(int threads, VectorPath path) {
 std::vector<std::vector<Outcome>> trace(const Batch& batch, const std::stop_token& stop) {
   std::vector<std::vector<Outcome>> traces(batch.fine.waves.size());
   for (auto& one : traces) one.resize(batch.slab->points.size() / points_per_interval);
-  run_list(kernel_for(usable_vector_paths().back()), batch, batch.fine, Stride::fine, true, stop,
+  run_list(kernel_for(widest_vector_path()), batch, batch.fine, Stride::fine, true, stop,
            [&](std::size_t k) { return traces[k].data(); });
   return traces;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -31,6 +32,18 @@ struct RayStretch {
   double open[intervals];   ///< The length on which N² is positive.
   double path[intervals];   ///< ∫ N dx
   double delay[intervals];  ///< There and back.
+
+  /// Whether the wave passes all points, without a cutoff or a resonance.
+  [[nodiscard, gnu::always_inline]] bool is_plain(std::size_t count) const {
+    const double side = resonance[0] > 0 ? 1 : -1;
+    double events = 0;
+#pragma omp simd reduction(+ : events)
+    for (std::size_t k = 0; k <= count; ++k) {
+      events += (index_squared[k] > 0 ? 0 : 1) + (index_squared[k] < resonant ? 0 : 1) +
+                (side * resonance[k] > 0 ? 0 : 1);
+    }
+    return events == 0;
+  }
 
   /// N² is taken as linear between the points, and integrated over where it is positive.
   [[gnu::always_inline]] void integrate(std::size_t count) {
@@ -146,6 +159,7 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
     }
     for (std::size_t k = 0; k < count; ++k) here.dx[k] = points[k + 1].x - points[k].x;
     here.integrate(count);
+    return here.is_plain(count);
   };
   const auto local = [&](const Point& p, double resonance) {
     return Local{p.wp_squared * scale,
@@ -166,10 +180,14 @@ Ray RayTracer::follow(Mode mode, double frequency, const Index& index_squared) c
 
   for (std::size_t i = 0; i + 1 < points_.size() && depth < opaque; ++i) {
     const std::size_t k = i % RayStretch::intervals;
-    if (k == 0)
-      on_vector_path(vector_path_, [&]<std::size_t>() {
-        load(&points_[i], std::min(RayStretch::intervals, points_.size() - 1 - i));
-      });
+    const std::size_t count = std::min(RayStretch::intervals, points_.size() - 1 - i);
+    if (k == 0 &&
+        on_vector_path(vector_path_, [&]<std::size_t>() { return load(&points_[i], count); })) {
+      path = std::accumulate(here.path, here.path + count, path);
+      ray.last_echo = std::accumulate(here.delay, here.delay + count, ray.last_echo);
+      i += count - 1;
+      continue;
+    }
     const double before = here.index_squared[k];
     const double after = here.index_squared[k + 1];
     if (i == 0 && before <= 0) end_at(RayEnd::cutoff, points_[i].x, -pi / 2);

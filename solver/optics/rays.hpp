@@ -71,7 +71,7 @@ class RayTracer {
   bool is_magnetised_ = false;
   bool has_field_along_ = false;
   Direction direction_;
-  VectorPath vector_path_ = usable_vector_paths().back();
+  VectorPath vector_path_ = widest_vector_path();
 };
 
 }  // namespace yeecho

@@ -42,7 +42,7 @@ Taps eddy_weights(double fraction, std::int64_t refinement) {
 /// No bit depends on the path.
 template <class Work>
 void on_widest_vectors(const Work& work) {
-  static const VectorPath widest = usable_vector_paths().back();
+  static const VectorPath widest = widest_vector_path();
   on_vector_path(widest, [&]<std::size_t>() { work(); });
 }
 

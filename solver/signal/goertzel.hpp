@@ -13,7 +13,7 @@ namespace yeecho {
 class Goertzel {
  public:
   explicit Goertzel(std::span<const double> omega_dts,
-                    VectorPath path = usable_vector_paths().back());
+                    VectorPath path = widest_vector_path());
 
   [[nodiscard]] std::vector<Complex> operator()(std::span<const double> signal) const;
 

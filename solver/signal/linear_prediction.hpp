@@ -22,6 +22,6 @@ struct Tail {
 /// many exponentials as there are terms, and none below the noise. Every vector path gives the same
 /// bits.
 std::vector<Tail> continue_series(std::span<const Complex> terms, std::size_t count, double noise,
-                                  VectorPath path = usable_vector_paths().back());
+                                  VectorPath path = widest_vector_path());
 
 }  // namespace yeecho

@@ -93,6 +93,26 @@ std::vector<std::size_t> rising_order(const Reflection& reflection) {
   return order;
 }
 
+/// Values with their slopes fix the spectrum of a record of this `duration`, if they lie at most
+/// 2 / duration apart. So no turn hides between them if their delays foretell each step of the phase.
+/// That spares most records the guide. False, with nothing changed, for any other.
+bool follow_clear_delays(Reflection& reflection, double duration) {
+  constexpr double leeway = 0.5;
+  const std::vector<double>& delay = reflection.group_delay;
+  std::vector<double> phase = reflection.phase;
+  for (std::size_t k = 1; k < phase.size(); ++k) {
+    const double gap = reflection.frequency[k] - reflection.frequency[k - 1];
+    const double foretold = phase[k - 1] + pi * gap * (delay[k - 1] + delay[k]);
+    phase[k] = nearest_branch(phase[k], foretold);
+    const bool is_clear = std::abs(gap) * duration <= 2 && std::abs(phase[k] - foretold) < leeway &&
+                          std::abs(pi * gap * (delay[k] - delay[k - 1])) < leeway &&
+                          std::min(norm(reflection.co[k - 1]), norm(reflection.co[k])) > faint_echo * faint_echo;
+    if (!is_clear) return false;
+  }
+  reflection.phase = std::move(phase);
+  return true;
+}
+
 /// The guide lacks the tail of the ringing, which swamps a faint echo next to it. There the delays
 /// give each step of the phase, if just one turn lies between their two forecasts.
 void follow_faint_delays(Reflection& reflection) {
@@ -144,16 +164,16 @@ Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
   const Goertzel transform(omega_dts);
   Reflection reflection{
       {frequencies.begin(), frequencies.end()}, transform(echo.co), transform(echo.cross), {}};
+  const auto start_phase = [&](std::size_t k) { return 2 * pi * frequencies[k] * echo.time.front(); };
   std::vector<Complex> moments;
   if (first_phase) {
-    reflection.phase = phase_guide(echo.co, omega_dts);
-    for (std::size_t k = 0; k < count; ++k) echo.co[k] *= echo.time[k];
-    moments = transform(echo.co);
+    std::vector<double> moment(count);
+    for (std::size_t k = 0; k < count; ++k) moment[k] = echo.time[k] * echo.co[k];
+    moments = transform(moment);
   }
   for (std::size_t k = 0; k < frequencies.size(); ++k) {
     const Complex sum = reflection.co[k] + co_tails[k].sum;
-    const double start_phase = 2 * pi * frequencies[k] * echo.time.front();
-    const Complex scale = std::polar(1 / (rate * pulse.spectrum(frequencies[k])), start_phase);
+    const Complex scale = std::polar(1 / (rate * pulse.spectrum(frequencies[k])), start_phase(k));
     reflection.co[k] = sum * scale;
     reflection.cross[k] = (reflection.cross[k] + cross_tails[k].sum) * scale;
     if (!first_phase) continue;
@@ -161,11 +181,16 @@ Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
     // The pulse's spectrum is real, so the delay is the echo's own:
     // Re(∫ t E exp(iwt) dt / ∫ E exp(iwt) dt).
     reflection.group_delay.push_back((moments[k] / sum).real());
-    reflection.phase[k] =
-        nearest_branch(std::arg(reflection.co[k]), reflection.phase[k] + start_phase);
+    reflection.phase.push_back(std::arg(reflection.co[k]));
   }
   if (!first_phase) return reflection;
-  follow_faint_delays(reflection);
+  const double duration = static_cast<double>(count - std::min(ending.taper, count) / 2) / rate;
+  if (fit || !follow_clear_delays(reflection, duration)) {
+    const std::vector<double> guide = phase_guide(echo.co, omega_dts);
+    for (std::size_t k = 0; k < guide.size(); ++k)
+      reflection.phase[k] = nearest_branch(reflection.phase[k], guide[k] + start_phase(k));
+    follow_faint_delays(reflection);
+  }
   const double lowest =
       reflection.phase[std::ranges::min_element(frequencies) - frequencies.begin()];
   for (double& phase : reflection.phase) phase += nearest_branch(lowest, *first_phase) - lowest;

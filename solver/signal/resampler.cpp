@@ -62,22 +62,24 @@ void Resampler::take(std::span<const double> values, std::vector<double>& sample
   // Only samples that straddle two step blocks need the two side by side.
   recent_.insert(recent_.end(), values.begin(),
                  values.begin() + std::min(needed, std::ssize(values)));
-  const auto is_complete = [&](std::int64_t k) {
-    return steps_for(k) <= steps_ + std::ssize(values);
-  };
   const auto neighbours = [&](std::int64_t k) {
-    const std::int64_t first = steps_for(k) - steps_ - needed;
+    const double place = position(k);
+    const auto whole = static_cast<std::int64_t>(place);
+    const std::int64_t first = whole + width_ / 2 + reach - steps_ - needed;
     return Neighbours{running_sums(first < 0 ? &recent_[first + needed] : &values[first], width_),
-                      position(k) - static_cast<double>(static_cast<std::int64_t>(position(k)))};
+                      place - static_cast<double>(whole)};
   };
-  while (is_complete(next_)) {
-    const std::int64_t last = is_complete(next_ + 1) ? next_ + 1 : next_;
-    const Pair both =
-        interpolate(neighbours(next_), neighbours(last)) / static_cast<double>(width_);
-    samples.push_back(both[0]);
-    if (last != next_) samples.push_back(both[1]);
-    next_ = last + 1;
+  std::int64_t end = next_;
+  while (steps_for(end) <= steps_ + std::ssize(values)) ++end;
+  const std::size_t before = samples.size();
+  samples.resize(before + (end - next_));
+  for (std::int64_t k = next_; k < end; k += 2) {
+    const std::int64_t last = std::min(k + 1, end - 1);
+    const Pair both = interpolate(neighbours(k), neighbours(last)) / static_cast<double>(width_);
+    samples[before + (k - next_)] = both[0];
+    samples[before + (last - next_)] = both[1];
   }
+  next_ = end;
   steps_ += std::ssize(values);
   if (std::ssize(values) >= needed) {
     recent_.assign(values.end() - needed, values.end());

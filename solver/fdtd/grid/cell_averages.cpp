@@ -93,10 +93,11 @@ void CellAverages::find_details(double time) {
   shift_ = shift;
   details_.clear();
   const Profile& profile = plasma_.density;
-  std::vector<double> x = nodes_.x;
-  for (double& place : x) place -= shift;
+  std::vector<double> moved(shift == 0 ? 0 : nodes_.x.size());
+  for (std::size_t i = 0; i < moved.size(); ++i) moved[i] = nodes_.x[i] - shift;
+  const std::span<const double> x = shift == 0 ? nodes_.x : moved;
   background_ = shift == 0 ? shared_sample(profile, x) : SharedValues(sample(profile, x));
-  const std::vector<double>& n = background_;
+  const std::span<const double> n = background_;
 
   const double low = design_.band.low;
   const double least =

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "solver/core/reductions.hpp"
 #include "solver/experiment/polarization.hpp"
 #include "solver/fdtd/grid/absorber.hpp"
 
@@ -33,10 +34,12 @@ double courant_squared(int order, double w, Precision precision) {
 /// The wp² that the time step allows for. Overdense plasma does not count: terms_of()
 /// keeps it stable without a shorter step.
 double design_wp_squared(const PlasmaSamples& plasma, const GridDesign& design, double dx) {
-  double highest = 0;
-  for (std::size_t i = 0; i < plasma.x.size(); ++i) {
-    highest = std::max(highest,
-                       plasma.local(i, design.max_density.value_or(plasma.density[i])).wp_squared);
+  double highest = local_plasma(design.max_density.value_or(highest_of(plasma.density))).wp_squared;
+  if (!plasma.mass.empty()) {
+    std::vector<double> each(plasma.x.size());
+    for (std::size_t i = 0; i < each.size(); ++i)
+      each[i] = plasma.local(i, design.max_density.value_or(plasma.density[i])).wp_squared;
+    highest = highest_of(each);
   }
   const double enough = std::min(overdense * 2 * pi * design.band.high, speed_of_light / dx);
   return std::min(highest, enough * enough);
@@ -94,8 +97,8 @@ Discretisation discretise(const PlasmaSamples& plasma, const GridDesign& design)
 DensityScale::DensityScale(const PlasmaSamples& plasma, const GridDesign& design, double dt,
                            std::size_t nodes)
     : nodes_(nodes), vacuum_behind_(design.far_end == FarEnd::vacuum) {
-  std::vector<double> per_density(plasma.x.size());
-  for (std::size_t i = 0; i < per_density.size(); ++i)
+  std::vector<double> per_density(plasma.x.size(), local_plasma(1).wp_squared * (dt * dt));
+  for (std::size_t i = 0; i < plasma.mass.size(); ++i)
     per_density[i] = plasma.local(i, 1).wp_squared * (dt * dt);
   // A node on the jump to vacuum is half a cell of plasma.
   if (vacuum_behind_ && !design.ends_between_nodes) per_density.back() /= 2;

@@ -1,6 +1,7 @@
 #include "solver/fdtd/grid/grid_response.hpp"
 
 #include <cmath>
+#include <type_traits>
 
 namespace yeecho::fdtd {
 namespace {
@@ -29,29 +30,21 @@ class Ladder {
         per_z_(1.0 / z_),
         in_cells_(z_, 1) {}
 
-  /// The impedance on the node before `metal`.
-  [[nodiscard]] Matrix2 before_metal(std::size_t metal) const {
-    return series(metal - 1) + Matrix2{};
-  }
-
-  /// Takes each impedance from node `from` back to node `to`.
-  template <class... Impedances>
-  void climb(std::size_t from, std::size_t to, Impedances&... impedances) const {
-    const double per_s2 = 1 / problem_.stencil.courant_squared;
-    for (std::size_t node = from; node > to; --node) {
-      const Matrix2 shunt = per_s2 * load(node);
-      const Complex link = series(node - 1);
-      ((impedances = link + impedances * inverse(1.0 + shunt * impedances)), ...);
-    }
-  }
-
-  /// From the impedance on the port, where load E = 2 S² h' - leak (E - 2 launched).
-  [[nodiscard]] Response reflection(const Matrix2& impedance) const {
+  /// A `Value` is a matrix, or a number where Ez is alone.
+  template <class Value>
+  [[nodiscard]] Value reflection() const {
     const double s2 = problem_.stencil.courant_squared;
+    const double per_s2 = 1 / s2;
+    Value impedance = series(problem_.nodes() - 2) + Value{};
+    for (std::size_t node = problem_.nodes() - 2; node > 0; --node) {
+      const Value shunt = per_s2 * load<Value>(node);
+      impedance = series(node - 1) + impedance * inverse(1.0 + shunt * impedance);
+    }
+    // On the port, load E = 2 S² h' - leak (E - 2 launched).
     const Complex leak =
         vacuum_admittance(problem_.stencil, problem_.wp_dt_squared[0]) * std::sqrt(s2) * (1.0 + z_);
-    const Matrix2 port = leak + (load(0) + 2 * s2 * inverse(impedance));
-    return response_of(-1.0 + 2.0 * leak * inverse(port));
+    const Value port = leak + (load<Value>(0) + 2 * s2 * inverse(impedance));
+    return -1.0 + 2.0 * leak * inverse(port);
   }
 
  private:
@@ -60,15 +53,26 @@ class Ladder {
   }
 
   /// What a node draws: S² times the curl of h is `load` E, with Ex eliminated.
-  [[nodiscard]] Matrix2 load(std::size_t node) const {
+  template <class Value>
+  [[nodiscard]] Value load(std::size_t node) const {
     const TimeFactors time = node < problem_.cells
                                  ? in_cells_
                                  : TimeFactors(z_, problem_.e_damping[node - problem_.cells]);
     const NodePlasma plasma = problem_.at(node, problem_.wp_dt_squared[node]);
     const Terms terms = terms_of(problem_.stencil, plasma);
-    const auto [x, y, r_z] = plasma.r;
-    // With both sides of the update over z: v' (a - b r ×) = E, and the load is p + q r × + s r r·.
+    // With both sides of the update over z: v' (a - b r ×) = E.
     const Complex a = time.difference_per_z + plasma.nu * time.mean_per_z;
+    if constexpr (std::is_same_v<Value, Complex>) {
+      return terms.eps * time.difference + terms.big_w / a;
+    } else {
+      return magnetised_load(plasma, terms, time, a);
+    }
+  }
+
+  /// It is p + q r × + s r r·.
+  static Matrix2 magnetised_load(const NodePlasma& plasma, const Terms& terms,
+                                 const TimeFactors& time, Complex a) {
+    const auto [x, y, r_z] = plasma.r;
     const Complex b = terms.r_factor * time.mean_per_z;
     const Complex b_squared = b * b;
     const Complex current_per_a =
@@ -97,9 +101,8 @@ class Ladder {
 
 Response grid_response(const Problem& problem, Complex omega_dt) {
   const Ladder ladder(problem, omega_dt);
-  Matrix2 impedance = ladder.before_metal(problem.nodes() - 1);
-  ladder.climb(problem.nodes() - 2, 0, impedance);
-  return ladder.reflection(impedance);
+  if (problem.equations == Equations::o_mode) return {ladder.reflection<Complex>(), 0};
+  return response_of(ladder.reflection<Matrix2>());
 }
 
 }  // namespace yeecho::fdtd

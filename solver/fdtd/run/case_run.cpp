@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "solver/core/errors.hpp"
+#include "solver/core/reductions.hpp"
 #include "solver/fdtd/backends/filter_times.hpp"
 
 namespace yeecho::fdtd {
@@ -96,16 +97,9 @@ void CaseRun::record(StepBlock& block) {
   const std::vector<double>& launched = block.launched;
   std::vector<double>& ez = block.ez;
   std::vector<double>& ey = block.ey;
-  double size = 0;
-#pragma omp simd reduction(+ : size)
-  for (std::size_t n = 0; n < ez.size(); ++n) size += std::abs(ez[n]);
-#pragma omp simd
+  const double size = summed_sizes(ez) + 0 * summed_sizes(ey);
   for (std::size_t n = 1; n < launched.size(); ++n) ez[n - 1] -= launched[n];
-#pragma omp simd reduction(+ : size)
-  for (std::size_t n = 0; n < ey.size(); ++n) {
-    size += 0 * ey[n];
-    ey[n] = -ey[n];  // `cross` lies along x × z.
-  }
+  for (double& value : ey) value = -value;  // `cross` lies along x × z.
   const auto is_loud = [](double value) { return std::abs(value) > audible_source; };
   const std::int64_t after = steps_ + std::ssize(ez);
   failure_ = check_port(size, size == 0 && std::ranges::any_of(launched, is_loud),

@@ -63,7 +63,7 @@ class Backend {
 /// The most that a cell takes on a device, in double precision.
 inline constexpr double device_bytes_per_cell = sizeof(double) * (2 * x_fields + x_media);
 
-std::unique_ptr<Backend> make_cpu_backend(VectorPath path = usable_vector_paths().back());
+std::unique_ptr<Backend> make_cpu_backend(VectorPath path = widest_vector_path());
 /// Throws RunError if that GPU cannot be used.
 std::unique_ptr<Backend> make_cuda_backend(int device);
 /// Plain loops in double precision. They share no update with the others, as a second opinion.

@@ -39,20 +39,21 @@ class CudaBackend : public Backend {
   void launch_together(Kernel kernel, const std::vector<Batch*>& batches) const {
     std::vector<std::span<const MeshPoint>> points;
     std::vector<std::span<const double>> densities;
+    std::vector<std::span<const PlaneWave>> waves;
     std::vector<ThreadWork> work;
-    std::size_t waves = 0;
+    std::size_t wave_count = 0;
     for (const Batch* batch : batches)
-      waves += batch->fine.waves.size() + batch->coarse.waves.size();
-    work.reserve(waves);
+      wave_count += batch->fine.waves.size() + batch->coarse.waves.size();
+    work.reserve(wave_count);
     std::size_t point_count = 0;
     std::size_t density_count = 0;
     for (Batch* batch : batches) {
       const Slab& slab = *batch->slab;
       for (const Stride stride : {Stride::fine, Stride::coarse}) {
         const WaveList& list = batch->list(stride);
-        for (std::size_t k = 0; k < list.waves.size(); ++k) {
-          work.push_back({list.waves[k], point_count,
-                          density_count + list.frames[k] * slab.points.size(),
+        waves.emplace_back(list.waves);
+        for (const std::size_t frame : list.frames) {
+          work.push_back({point_count, density_count + frame * slab.points.size(),
                           static_cast<int>(slab.points.size()) - 1, stride, slab.fineness});
         }
       }
@@ -63,13 +64,15 @@ class CudaBackend : public Backend {
     const gpu::Stream stream(device_);
     gpu::DeviceArray<MeshPoint> device_points(stream, point_count);
     gpu::DeviceArray<double> device_densities(stream, density_count);
+    gpu::DeviceArray<PlaneWave> device_waves(stream, wave_count);
     const gpu::DeviceArray<ThreadWork> device_work(stream, work);
     gpu::DeviceArray<Outcome> device_outcomes(stream, work.size());
     device_points.upload_rows(points);
     device_densities.upload_rows(densities);
+    device_waves.upload_rows(waves);
     device_outcomes.fill_with_nan();
     gpu::launch(kernel, gpu::LaunchShape::covering(work.size(), 1, block_threads), stream,
-                KernelArguments{device_points.view(), device_densities.view(), device_work.view(),
+                KernelArguments{device_points.view(), device_densities.view(), device_waves.view(), device_work.view(),
                                 device_outcomes.span()});
     gpu::Event solved(gpu::Waiting::sleep);
     solved.record(stream);

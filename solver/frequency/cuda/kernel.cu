@@ -27,7 +27,7 @@ __global__ void integrate_waves(const KernelArguments a) {
   const ThreadPlasma plasma{a.points.range(work.first_point, count),
                             a.densities.range(work.first_density, count), work.last_point};
   a.outcomes[index] =
-      Integrator<Equation, ThreadPlasma>(plasma, work.wave, work.stride, work.fineness).run();
+      Integrator<Equation, ThreadPlasma>(plasma, a.waves[index], work.stride, work.fineness).run();
 }
 
 }  // namespace

@@ -7,9 +7,8 @@
 
 namespace yeecho::frequency {
 
-/// One thread's wave, and where its plasma lies among that of all batches.
+/// Where the plasma of one thread's wave lies among that of all batches.
 struct ThreadWork {
-  PlaneWave wave;
   std::size_t first_point;
   std::size_t first_density;
   int last_point;
@@ -20,6 +19,7 @@ struct ThreadWork {
 struct KernelArguments {
   gpu::DeviceSpan<const MeshPoint> points;
   gpu::DeviceSpan<const double> densities;
+  gpu::DeviceSpan<const PlaneWave> waves;
   gpu::DeviceSpan<const ThreadWork> work;
   gpu::DeviceSpan<Outcome> outcomes;
 };

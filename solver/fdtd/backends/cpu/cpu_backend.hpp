@@ -11,7 +11,7 @@ namespace yeecho::fdtd {
 struct CpuOptions {
   Precision precision = Precision::double_precision;
   int threads = 1;
-  VectorPath path = usable_vector_paths().back();
+  VectorPath path = widest_vector_path();
   std::optional<int> round_steps = {};  ///< Between halo exchanges; automatic if unset.
 };
 
