@@ -29,9 +29,9 @@ std::vector<Range> blocks_of(const Preflight& preflight) {
   return blocks;
 }
 
-/// Does the work on what `read` gives for each block in turn. False if `go_on` stops it. Reading takes
-/// longer than that work, so other threads read the next blocks, unless one case is too large to
-/// share a block.
+/// Does the work on what `read` gives for each block in turn. False if `go_on` stops it. Reading
+/// takes longer than that work, so other threads read the next blocks, unless one case is too large
+/// to share a block.
 template <class Read, class Work>
 bool for_each_block(const std::vector<Range>& blocks, const std::function<bool()>& go_on,
                     const Read& read, const Work& work) {
@@ -75,12 +75,13 @@ std::optional<Merged> merge(const Sweep& sweep, const Job& job, const Failures& 
   Stack stack;
   CaseTable table(cases, failures);
 
-  const auto read = [&](Range block) { return job.parts().read(block); };
-  const auto measure = [&](const auto& records) {
-    for (const auto& [index, record] : records) {
+  const auto read = [&](Range block) { return sweep.held->take(block, job.parts()); };
+  const auto measure = [&](HeldRecords::Records records) {
+    for (auto& [index, record] : records) {
       stack.measure(record.variables);
       table.add(index, record.attributes);
       merged.warnings.add(index, record.warnings);
+      sweep.held->hold(index, std::move(record));
     }
   };
   if (!for_each_block(blocks, go_on, read, measure)) return std::nullopt;

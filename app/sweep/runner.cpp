@@ -16,7 +16,7 @@ namespace yeecho {
 namespace {
 
 /// A worker sleeps while the GPU has its batch, so a few more workers than cores keep those busy.
-constexpr std::size_t spare_workers = 5;
+constexpr std::size_t spare_workers = 6;
 
 /// How many cases run together with this one. More than fill the device take half of `memory` at
 /// most.
@@ -149,7 +149,10 @@ class Worker {
       CaseRecord record =
           case_record(solver, *plans_[k], engine.hardware(), results[k], appending_to(variables));
       record.variables = std::move(variables);
-      if (job_ != nullptr) job_->keep(cases_[k], record);
+      if (job_ != nullptr) {
+        job_->keep(cases_[k], record);
+        if (!job_->shard()) sweep_.held->hold(cases_[k], std::move(record));
+      }
       ++queue_.cases_ended;
     }
   }

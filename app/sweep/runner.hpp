@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "app/sweep/held_records.hpp"
 #include "app/sweep/planner.hpp"
 #include "io/parts/job.hpp"
 
@@ -22,6 +23,7 @@ struct Sweep {
   std::map<const Solver*, std::unique_ptr<Engine>> engines = {};
   std::map<const Solver*, std::size_t> batch_sizes = {};  ///< Of its largest case, with one thread.
   std::unique_ptr<EarlyPlans> early = std::make_unique<EarlyPlans>();
+  std::unique_ptr<HeldRecords> held = std::make_unique<HeldRecords>();
 
   [[nodiscard]] Planner planner() const { return {config, preflight, precision}; }
 };

@@ -83,7 +83,7 @@ void Stack::declare(Writer& writer, std::size_t cases, const std::string& swept_
 }
 
 std::vector<Stack::Piece> Stack::gather(Range block,
-                  const std::map<std::size_t, CaseRecord>& records) const {
+                                        const std::map<std::size_t, CaseRecord>& records) const {
   std::vector<Piece> pieces;
   for (const auto& [path, extent] : extents_) {
     if (extent.is_shared_scale()) continue;

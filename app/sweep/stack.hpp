@@ -28,7 +28,8 @@ class Stack {
   void declare(Writer& writer, std::size_t cases, const std::string& swept_keys) const;
 
   /// One piece a variable. Short and missing cases are padded with NaN.
-  [[nodiscard]] std::vector<Piece> gather(Range block, const std::map<std::size_t, CaseRecord>& records) const;
+  [[nodiscard]] std::vector<Piece> gather(Range block,
+                                          const std::map<std::size_t, CaseRecord>& records) const;
   static void write(Writer& writer, std::vector<Piece> pieces);
 
   /// The paths of the groups that hold variables.

@@ -31,7 +31,8 @@ double highest_of(std::span<const double> values) {
 }
 
 bool are_finite_from(double least, std::span<const double> values) {
-  return sum_over(values, [least](double value) { return 0 * value + (value < least ? 1 : 0); }) == 0;
+  return sum_over(values, [least](double value) { return 0 * value + (value < least ? 1 : 0); }) ==
+         0;
 }
 
 double summed_sizes(std::span<const double> values) {

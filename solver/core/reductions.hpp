@@ -1,6 +1,6 @@
 #pragma once
-// A sweep runs these over the nodes or the steps of every case. They take several numbers at a time,
-// as the standard algorithms do not.
+// A sweep runs these over the nodes or the steps of every case. They take several numbers at a
+// time, as the standard algorithms do not.
 
 #include <span>
 

@@ -58,8 +58,7 @@ class Backend {
   int threads_;
 };
 
-std::unique_ptr<Backend> make_cpu_backend(int threads = 1,
-                                          VectorPath path = widest_vector_path());
+std::unique_ptr<Backend> make_cpu_backend(int threads = 1, VectorPath path = widest_vector_path());
 
 /// Throws RunError, with the cause and the way out, if this build cannot use that GPU.
 std::unique_ptr<Backend> make_cuda_backend(int threads = 1, int device = 0);

@@ -131,15 +131,15 @@ PlaneWave plane_wave(const Slab& slab, double last_density, FarEnd far_end, Comp
 
 Scattered scattered(const PlaneWave& wave, const Outcome& outcome) {
   const Matrix2 reflection = to_matrix(outcome.reflection);
-  const auto behind = [&](const Transverse& entering) {
-    const Transverse last = to_matrix(outcome.through) * entering;
-    const Transverse e = (1.0 + to_matrix(wave.far_reflection)) * last;
-    const Transverse g = (1.0 - to_matrix(wave.far_reflection)) * last;
-    return std::pair(e, (std::conj(e.z) * g.z + std::conj(e.y) * g.y).real());
+  const auto behind = [&](const Transverse& last) {
+    const Transverse back = to_matrix(wave.far_reflection) * last;
+    return std::pair(Transverse{last.z + back.z, last.y + back.y},
+                     norm(last.z) + norm(last.y) - (norm(back.z) + norm(back.y)));
   };
+  const Matrix2 through = to_matrix(outcome.through);
   // Along x, the fields in vacuum are the Jones vectors themselves.
   if (wave.nz == 0 && wave.ny == 0) {
-    const auto [e, power] = behind({1, 0});
+    const auto [e, power] = behind({through.zz, through.yz});
     return {{1, 0}, {reflection.zz, reflection.yz}, e, power};
   }
   const VacuumFields vacuum(wave.nz, wave.ny);
@@ -147,7 +147,7 @@ Scattered scattered(const PlaneWave& wave, const Outcome& outcome) {
   const Matrix2 sum = (0.5 / vacuum.nx) * (vacuum.to_g * (1.0 + reflection));
   const Matrix2 difference = (0.5 / vacuum.nx) * (vacuum.to_e * (1.0 - reflection));
   const Transverse entering = inverse(sum + difference) * Transverse{1, 0};
-  const auto [e, power] = behind(entering);
+  const auto [e, power] = behind(through * entering);
   return {entering, (sum - difference) * entering, ((1 / vacuum.nx) * vacuum.to_g) * e,
           power / vacuum.nx};
 }

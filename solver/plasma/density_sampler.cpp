@@ -30,7 +30,8 @@ bool follows_surfaces(const Fluctuation& term) {
 /// The points at which the terms are taken.
 class Places {
  public:
-  Places(const Plasma& plasma, const SharedValues& moved_x, const SharedValues& all_y, bool has_moved)
+  Places(const Plasma& plasma, const SharedValues& moved_x, const SharedValues& all_y,
+         bool has_moved)
       : x(moved_x), y(all_y), has_moved_(has_moved) {
     if (!plasma.psi_n || y.empty() || std::ranges::none_of(plasma.fluctuations, follows_surfaces))
       return;
@@ -97,8 +98,7 @@ class Term {
 
   void move_to(const Places& places) {
     values_.clear();
-    if (const auto* given = std::get_if<Turbulence>(given_))
-      rms_ = places.values_of(given->rms);
+    if (const auto* given = std::get_if<Turbulence>(given_)) rms_ = places.values_of(given->rms);
     if (replay_ && replay_->is_plane()) replay_->move_to(places.x, places.y);
   }
 

@@ -82,8 +82,6 @@ const Function* find_function(std::string_view name) {
   return found == functions.end() ? nullptr : found;
 }
 
-
-
 /// muparser with only the names that one formula uses, which makes it quick to set up.
 class Parser final : public mu::ParserBase {
  public:

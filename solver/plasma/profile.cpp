@@ -68,7 +68,10 @@ SharedValues shared_sample(const Profile& profile, std::span<const double> x,
   Samplings& here = recall(
       kept, kept_places,
       [&](const Samplings& one) {
-        return one.x.size() == x.size() && std::memcmp(one.x.data(), x.data(), x.size_bytes()) == 0;
+        if (one.x.size() != x.size()) return false;
+        // For a constant, only the number of places matters.
+        return std::holds_alternative<double>(profile) ||
+               std::memcmp(one.x.data(), x.data(), x.size_bytes()) == 0;
       },
       [&] { return Samplings{{x.begin(), x.end()}}; });
   return recall(

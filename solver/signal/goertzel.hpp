@@ -12,8 +12,7 @@ namespace yeecho {
 /// gives the same bits.
 class Goertzel {
  public:
-  explicit Goertzel(std::span<const double> omega_dts,
-                    VectorPath path = widest_vector_path());
+  explicit Goertzel(std::span<const double> omega_dts, VectorPath path = widest_vector_path());
 
   [[nodiscard]] std::vector<Complex> operator()(std::span<const double> signal) const;
 

@@ -94,8 +94,8 @@ std::vector<std::size_t> rising_order(const Reflection& reflection) {
 }
 
 /// Values with their slopes fix the spectrum of a record of this `duration`, if they lie at most
-/// 2 / duration apart. So no turn hides between them if their delays foretell each step of the phase.
-/// That spares most records the guide. False, with nothing changed, for any other.
+/// 2 / duration apart. So no turn hides between them if their delays foretell each step of the
+/// phase. That spares most records the guide. False, with nothing changed, for any other.
 bool follow_clear_delays(Reflection& reflection, double duration) {
   constexpr double leeway = 0.5;
   const std::vector<double>& delay = reflection.group_delay;
@@ -104,9 +104,10 @@ bool follow_clear_delays(Reflection& reflection, double duration) {
     const double gap = reflection.frequency[k] - reflection.frequency[k - 1];
     const double foretold = phase[k - 1] + pi * gap * (delay[k - 1] + delay[k]);
     phase[k] = nearest_branch(phase[k], foretold);
-    const bool is_clear = std::abs(gap) * duration <= 2 && std::abs(phase[k] - foretold) < leeway &&
-                          std::abs(pi * gap * (delay[k] - delay[k - 1])) < leeway &&
-                          std::min(norm(reflection.co[k - 1]), norm(reflection.co[k])) > faint_echo * faint_echo;
+    const bool is_clear =
+        std::abs(gap) * duration <= 2 && std::abs(phase[k] - foretold) < leeway &&
+        std::abs(pi * gap * (delay[k] - delay[k - 1])) < leeway &&
+        std::min(norm(reflection.co[k - 1]), norm(reflection.co[k])) > faint_echo * faint_echo;
     if (!is_clear) return false;
   }
   reflection.phase = std::move(phase);
@@ -164,7 +165,9 @@ Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
   const Goertzel transform(omega_dts);
   Reflection reflection{
       {frequencies.begin(), frequencies.end()}, transform(echo.co), transform(echo.cross), {}};
-  const auto start_phase = [&](std::size_t k) { return 2 * pi * frequencies[k] * echo.time.front(); };
+  const auto start_phase = [&](std::size_t k) {
+    return 2 * pi * frequencies[k] * echo.time.front();
+  };
   std::vector<Complex> moments;
   if (first_phase) {
     std::vector<double> moment(count);

@@ -84,6 +84,23 @@ TEST(Table, NamesTheRowAtFault) {
   EXPECT_TRUE(says(error_of([] { Table("n", {0, 1}, {1}); }), {"2 positions but 1 values"}));
 }
 
+TEST(SharedSample, IsSharedOnlyBetweenEqualProfilesAndPlaces) {
+  const auto line = [](double slope) {
+    return Formula("", "a * x", {{"a", slope}}, Variables::place);
+  };
+  const auto table = [](double top) { return Table("", {0, 1}, {0, top}); };
+  const std::vector<Profile> profiles{line(1), line(2), table(3), table(4), 0.0, 5.0};
+  // Twice round, and on more lists of places than are kept.
+  for (int round = 0; round < 20; ++round) {
+    const std::vector<double> x = evenly_spaced(0, 1 + round % 10, 300);
+    for (const Profile& profile : profiles) {
+      const SharedValues values = shared_sample(profile, x);
+      EXPECT_EQ(values, SharedValues(sample(profile, x)));
+      EXPECT_EQ(&*shared_sample(profile, x).begin(), &*values.begin());
+    }
+  }
+}
+
 TEST(PlasmaSamples, NameTheKeyAndPlaceOfANegativeValue) {
   Plasma plasma;
   plasma.density = Formula("", "0.75 - x", {}, Variables::place);

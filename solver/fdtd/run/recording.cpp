@@ -124,7 +124,8 @@ class PulseRecording : public Recording {
         });
     if (ringing.empty()) return true;
     const Echo echo = recorder_.echo(steps);
-    const Reflection found = reflection_of(echo, rate_, pulse_, ringing, fitted_ending(echo), std::nullopt);
+    const Reflection found =
+        reflection_of(echo, rate_, pulse_, ringing, fitted_ending(echo), std::nullopt);
     bool agrees = true;
     std::map<double, Response> trial;
     for (std::size_t k = 0; k < ringing.size(); ++k) {

@@ -72,8 +72,8 @@ class CudaBackend : public Backend {
     device_waves.upload_rows(waves);
     device_outcomes.fill_with_nan();
     gpu::launch(kernel, gpu::LaunchShape::covering(work.size(), 1, block_threads), stream,
-                KernelArguments{device_points.view(), device_densities.view(), device_waves.view(), device_work.view(),
-                                device_outcomes.span()});
+                KernelArguments{device_points.view(), device_densities.view(), device_waves.view(),
+                                device_work.view(), device_outcomes.span()});
     gpu::Event solved(gpu::Waiting::sleep);
     solved.record(stream);
     solved.wait();
