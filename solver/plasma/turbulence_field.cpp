@@ -15,6 +15,10 @@
 namespace yeecho {
 namespace {
 
+/// Where chunk 0 begins. A line from x = 0 reads one point before that, which would otherwise take a
+/// chunk of its own. The noise is drawn four points at a time.
+constexpr std::int64_t chunk_offset = -4;
+
 /// Fine enough that the B-splines' images carry under 2e-3 of the amplitude at any wavenumber.
 double lattice_spacing(const Turbulence& turbulence) {
   const double gaussian = turbulence.correlation_length / 8;
@@ -140,8 +144,8 @@ std::vector<TimeSlice> time_slices(std::optional<double> correlation_time, doubl
 std::vector<double> TurbulenceField::make_chunk(std::int64_t slice, std::int64_t chunk) const {
   const std::size_t size = filter_->gain.size();
   const std::size_t half = filter_->valid();
-  const std::int64_t first =
-      chunk * static_cast<std::int64_t>(2 * half) - static_cast<std::int64_t>(filter_->reach);
+  const std::int64_t first = chunk * static_cast<std::int64_t>(2 * half) + chunk_offset -
+                             static_cast<std::int64_t>(filter_->reach);
   const std::vector<double> noise =
       white_noise(NoiseOf::turbulence, seed_, slice, first, half + size);
   std::vector<Complex> work(size);
@@ -169,11 +173,11 @@ std::vector<double> TurbulenceField::coefficients(std::int64_t first, std::int64
   std::vector<double> sum(end - first);
   decltype(chunks_) used;
   for (const TimeSlice& slice : time_slices(correlation_time_, time)) {
-    for (std::int64_t chunk = floor_divide(first, length); chunk * length < end; ++chunk) {
+    for (std::int64_t chunk = floor_divide(first - chunk_offset, length); chunk * length + chunk_offset < end; ++chunk) {
       std::vector<double>& values = used[{slice.index, chunk}];
       auto kept = chunks_.extract({slice.index, chunk});
       values = kept ? std::move(kept.mapped()) : cached_chunk(slice.index, chunk);
-      const std::int64_t start = chunk * length;
+      const std::int64_t start = chunk * length + chunk_offset;
       const std::int64_t stop = std::min(end, start + length);
       for (std::int64_t i = std::max(first, start); i < stop; ++i) {
         sum[i - first] += slice.weight * values[i - start];

@@ -2,43 +2,55 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <cstring>
+#include <utility>
+
+#include "solver/core/vector_path.hpp"
 
 namespace yeecho {
 namespace {
 
 constexpr int points = 2 * Resampler::reach;
 
-using Pair [[gnu::vector_size(16)]] = double;
+/// Some samples, side by side. Each is the polynomial through the sums of `width` values from each of
+/// its first places on, at 0 to 7, and is taken at 3 + `fraction`.
+template <std::size_t lanes>
+struct Samples {
+  using Register [[gnu::vector_size(lanes * sizeof(double))]] = double;
 
-/// A sample is the polynomial through `values` at 0 to 7, at 3 + `fraction`.
-struct Neighbours {
-  std::array<double, points> values;
-  double fraction;
-};
+  const double* first[lanes];
+  double fraction[lanes];
 
-/// The sums of `width` values, from each of the first places on.
-std::array<double, points> running_sums(const double* values, int width) {
-  std::array<double, points> sums{std::reduce(values, values + width)};
-  for (int j = 1; j < points; ++j) sums[j] = sums[j - 1] + (values[j - 1 + width] - values[j - 1]);
-  return sums;
-}
-
-/// Each term waits for the one before, so two samples take no longer than one.
-Pair interpolate(const Neighbours& first, const Neighbours& second) {
-  constexpr std::array<double, points> scale{-1.0 / 5040, 1.0 / 720, -1.0 / 240, 1.0 / 144,
-                                             -1.0 / 144,  1.0 / 240, -1.0 / 720, 1.0 / 5040};
-  // After j terms, `sum` lacks only the factors (x - m) of the points m that are still to come.
-  Pair sum{0, 0};
-  Pair product{1, 1};
+  [[gnu::always_inline]] void interpolate(int width, double* means) const {
+    constexpr std::array<double, points> scale{-1.0 / 5040, 1.0 / 720, -1.0 / 240, 1.0 / 144,
+                                               -1.0 / 144,  1.0 / 240, -1.0 / 720, 1.0 / 5040};
+    Register values{};
+    for (int n = 0; n < width; ++n) add(values, 1, n, std::make_index_sequence<lanes>());
+    Register place;
+    std::memcpy(&place, fraction, sizeof place);
+    // After j terms, `sum` lacks only the factors (x - m) of the points m that are still to come.
+    Register sum{};
+    Register product = 1 + sum;
 #pragma GCC unroll 8
-  for (int j = 0; j < points; ++j) {
-    const Pair factor = Pair{first.fraction, second.fraction} + static_cast<double>(3 - j);
-    sum = sum * factor + scale[j] * Pair{first.values[j], second.values[j]} * product;
-    product *= factor;
+    for (int j = 0; j < points; ++j) {
+      if (j > 0) {
+        add(values, 1, j - 1 + width, std::make_index_sequence<lanes>());
+        add(values, -1, j - 1, std::make_index_sequence<lanes>());
+      }
+      const Register factor = place + static_cast<double>(3 - j);
+      sum = sum * factor + scale[j] * values * product;
+      product *= factor;
+    }
+    sum /= static_cast<double>(width);
+    std::memcpy(means, &sum, sizeof sum);
   }
-  return sum;
-}
+
+  template <std::size_t... lane>
+  [[gnu::always_inline]] void add(Register& sums, double sign, int step,
+                                  std::index_sequence<lane...>) const {
+    sums += sign * Register{first[lane][step]...};
+  }
+};
 
 }  // namespace
 
@@ -62,23 +74,24 @@ void Resampler::take(std::span<const double> values, std::vector<double>& sample
   // Only samples that straddle two step blocks need the two side by side.
   recent_.insert(recent_.end(), values.begin(),
                  values.begin() + std::min(needed, std::ssize(values)));
-  const auto neighbours = [&](std::int64_t k) {
-    const double place = position(k);
-    const auto whole = static_cast<std::int64_t>(place);
-    const std::int64_t first = whole + width_ / 2 + reach - steps_ - needed;
-    return Neighbours{running_sums(first < 0 ? &recent_[first + needed] : &values[first], width_),
-                      place - static_cast<double>(whole)};
-  };
   std::int64_t end = next_;
   while (steps_for(end) <= steps_ + std::ssize(values)) ++end;
   const std::size_t before = samples.size();
+  on_vector_path(widest_vector_path(), [&]<std::size_t lanes>() {
+    samples.resize(before + (end - next_) + lanes);
+    for (std::int64_t k = next_; k < end; k += lanes) {
+      Samples<lanes> some;
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const double place = position(std::min(k + static_cast<std::int64_t>(lane), end - 1));
+        const auto whole = static_cast<std::int64_t>(place);
+        const std::int64_t first = whole + width_ / 2 + reach - steps_ - needed;
+        some.first[lane] = first < 0 ? &recent_[first + needed] : &values[first];
+        some.fraction[lane] = place - static_cast<double>(whole);
+      }
+      some.interpolate(width_, &samples[before + (k - next_)]);
+    }
+  });
   samples.resize(before + (end - next_));
-  for (std::int64_t k = next_; k < end; k += 2) {
-    const std::int64_t last = std::min(k + 1, end - 1);
-    const Pair both = interpolate(neighbours(k), neighbours(last)) / static_cast<double>(width_);
-    samples[before + (k - next_)] = both[0];
-    samples[before + (last - next_)] = both[1];
-  }
   next_ = end;
   steps_ += std::ssize(values);
   if (std::ssize(values) >= needed) {

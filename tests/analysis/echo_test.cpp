@@ -45,6 +45,33 @@ TEST(Echo, KeepsEveryTurnOfThePhaseBetweenFewFrequencies) {
   }
 }
 
+TEST(Echo, KeepsEveryTurnOfTwoEchoesAtAnySpacingOfFrequencies) {
+  // The phase is that of the stronger echo, and the weaker one only swings it. Close frequencies
+  // take it from their delays, and those that are too far apart for that from the guide.
+  const Pulse pulse(echo_bands[1]);
+  constexpr double strong = 1e-9;
+  for (const double weak : {2e-9, 7.67e-9, 11e-9}) {
+    for (const double ratio : {0.01, 0.1, 0.5, 0.7}) {
+      Echo echo = delayed_pulse(pulse, strong, 1, 2400);
+      std::ranges::transform(echo.co, delayed_pulse(pulse, weak, ratio, 2400).co, echo.co.begin(),
+                             std::plus());
+      for (const std::size_t count : {31, 101, 201, 1001}) {
+        const std::vector<double> frequencies = evenly_spaced(30e9, 60e9, count);
+        const Reflection found = reflection_of(echo, echo_rate(pulse, false), pulse, frequencies,
+                                               {}, 2 * pi * 30e9 * strong);
+        for (std::size_t k = 0; k < count; ++k) {
+          const double omega = 2 * pi * frequencies[k];
+          // As above, but the echoes may cancel down to 0.3.
+          ASSERT_NEAR(found.phase[k],
+                      omega * strong + std::arg(1.0 + std::polar(ratio, omega * (weak - strong))),
+                      1e-6)
+              << weak << " s, " << ratio << ", " << count << " frequencies";
+        }
+      }
+    }
+  }
+}
+
 /// The pulse with a delay of 2 ns, and a copy of it that is moved up by `shift`, in blocks of
 /// steps.
 Reflection recorded(const Pulse& pulse, double shift, double amplitude, std::size_t block) {

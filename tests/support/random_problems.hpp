@@ -48,6 +48,7 @@ inline Trial random_trial(Dice& dice, Equations equations, std::size_t cells, st
   problem.equations = equations;
   problem.stencil = {dice.between(0, 3) == 0 ? 2 : 4, 0.9375};
   problem.cells = cells;
+  std::fill(trial.launched.end() - std::ssize(trial.launched) / 3, trial.launched.end(), 0);
   problem.wp_dt_squared = dice.values(nodes, 0, 0.2);
   problem.wp_dt_squared[nodes / 2] = 30;  // Too dense for this time step.
   for (int axis = 0; axis < 3; ++axis) {
@@ -100,8 +101,12 @@ inline std::vector<std::vector<double>> outcomes(const Backend& backend,
       const std::size_t steps = trials[k].launched.size();
       if (done >= steps) continue;
       const std::span<double> out(all[k]);
+      // With a seed, the zeros at the end of the source are left out.
+      auto launched = std::span(trials[k].launched).subspan(done, count);
+      while (seed != 0 && !launched.empty() && launched.back() == 0)
+        launched = launched.first(launched.size() - 1);
       ports.push_back(
-          {k, std::span(trials[k].launched).subspan(done, count), out.subspan(done, count),
+          {k, launched, out.subspan(done, count),
            out.size() > steps ? out.subspan(steps + done, count) : std::span<double>()});
     }
     if (ports.empty()) break;

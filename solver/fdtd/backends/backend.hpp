@@ -21,10 +21,11 @@ inline constexpr std::int64_t shared_step_block = 4096;
 /// The signals at one problem's port during a step block: one value a step.
 struct PortSignals {
   std::size_t problem = 0;
-  std::span<const double> launched;  ///< In: the launched Ez, averaged over each step.
-  std::span<double> ez;              ///< Out: the total field at x = 0 after each step.
-  std::span<double> ey;              ///< Out, for the full equations; otherwise empty.
-  bool is_silent = false;            ///< If so, `launched` is all zero, and need not be copied.
+  /// In: the launched Ez, averaged over each step. It is zero after these values, since for most of
+  /// its run a pulse launches nothing.
+  std::span<const double> launched;
+  std::span<double> ez;  ///< Out: the total field at x = 0 after each step.
+  std::span<double> ey;  ///< Out, for the full equations; otherwise empty.
 };
 
 /// A source has fired once its field has passed this fraction of its amplitude.

@@ -67,22 +67,22 @@ PortSignals CaseRun::open_block(std::size_t count) {
   const std::int64_t first = steps_ + (open_ == 0 ? 0 : std::ssize(older_.ez));
   StepBlock& block = open_++ == 0 ? older_ : newer_;
   const Waveform& waveform = plan_.experiment.waveform();
-  // For most of its run a pulse launches nothing, and all cases then share one row of zeros.
-  static const std::vector<double> zeros(longest_step_block);
-  const bool is_silent =
-      waveform.pulse() != nullptr && plan_.schedule.time(first) >= waveform.pulse()->half_length();
+  std::size_t sounding = count;
+  if (const PulseShape* pulse = waveform.pulse()) {
+    // This rounds up, with a step to spare.
+    const double left = (pulse->half_length() - plan_.schedule.time(first)) / plan_.schedule.dt + 2;
+    sounding = static_cast<std::size_t>(std::clamp(left, 0.0, static_cast<double>(count)));
+  }
   std::vector<double>& launched = block.launched;
   std::vector<double>& launched_mean = block.launched_mean;
-  launched.resize(is_silent ? 0 : count + 1);
+  launched.resize(sounding + 1);
   waveform.launch(plan_.schedule, first, launched);
-  launched_mean.resize(is_silent ? 0 : count);
-#pragma omp simd
+  launched_mean.resize(sounding);
   for (std::size_t n = 0; n < launched_mean.size(); ++n)
     launched_mean[n] = (launched[n] + launched[n + 1]) / 2;
   block.ez.resize(count, unwritten);
   block.ey.resize(plan_.problem.equations == Equations::full ? count : 0, unwritten);
-  return {index_, std::span(is_silent ? zeros : launched_mean).first(count), block.ez, block.ey,
-          is_silent};
+  return {index_, launched_mean, block.ez, block.ey};
 }
 
 void CaseRun::record_block() {

@@ -42,7 +42,7 @@ class CaseRun {
 
  private:
   struct StepBlock {
-    std::vector<double> launched;  ///< Before the block and after each step; empty if all zero.
+    std::vector<double> launched;  ///< Before the block and after each step of the source.
     std::vector<double> launched_mean;
     std::vector<double> ez;
     std::vector<double> ey;

@@ -113,7 +113,7 @@ std::vector<PortSignals> Simulation::start_block(std::int64_t started, std::int6
 
 void Simulation::finish_block(const std::vector<PortSignals>& ports) {
   stepper_->finish();
-  steps_ += std::ssize(ports.front().launched);
+  steps_ += std::ssize(ports.front().ez);
   for (const PortSignals& port : ports) runs_[port.problem].record_block();
 }
 

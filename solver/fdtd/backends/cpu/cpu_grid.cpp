@@ -38,7 +38,9 @@ class GridOf : public CpuGrid {
   }
 
   void advance(std::int64_t steps_done, const PortSignals& port, int thread) override {
-    const std::size_t total = port.launched.size();
+    const std::size_t total = port.ez.size();
+    std::vector<double> launched(total);
+    std::ranges::copy(port.launched, launched.begin());
     for (std::size_t n = 0; n < total;) {
       const auto wanted = static_cast<std::int64_t>(std::min<std::size_t>(round_steps_, total - n));
       const auto steps = static_cast<int>(steps_to_filter(filter_interval_, steps_done, wanted));
@@ -47,7 +49,7 @@ class GridOf : public CpuGrid {
       for_strips_of(thread, [&](std::size_t strip) {
         const StripLayout& layout = store_.strips()[strip];
         kernel_.step_strip({layout.role, store_.rows(strip), layout.rows, steps, problem_.stencil,
-                            wp_dt_squared_[0], &port.launched[n], &port.ez[n],
+                            wp_dt_squared_[0], &launched[n], &port.ez[n],
                             port.ey.empty() ? nullptr : &port.ey[n]});
       });
       barrier(thread);

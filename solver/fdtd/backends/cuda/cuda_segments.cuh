@@ -110,7 +110,7 @@ class CudaSegments : public SegmentStepper {
       grids.push_back(&grid_of(block).grid());
     }
     runner.arrange(grids);
-    host_views_ = runner.views();
+    host_views_ = runner.views([&](std::size_t) { return static_cast<std::size_t>(format.steps); });
     resized(views_, blocks.size()).upload(host_views_);
     resized(segments_, blocks.size()).upload(host_segments_);
     const std::size_t steps = blocks.size() * format.steps;

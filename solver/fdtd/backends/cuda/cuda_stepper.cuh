@@ -92,7 +92,7 @@ class CudaStepper : public Stepper {
   /// Batches have taken different numbers of steps. They still pause for the filter together if the
   /// kernels count from the start of the last shared block.
   void step_in_queue(std::int64_t steps_done, std::span<const PortSignals> ports) {
-    const std::size_t steps = ports.front().launched.size();
+    const std::size_t steps = ports.front().ez.size();
     const std::int64_t end = steps_done + static_cast<std::int64_t>(steps);
     const bool is_within = (end - 1) / shared_step_block == steps_done / shared_step_block;
     std::vector<Block> blocks;

@@ -47,13 +47,13 @@ class DeviceGrid {
   void set_filter_interval(std::int64_t interval) { filter_interval_ = interval; }
 
   /// In the view, `states[0]` is the current buffer.
-  [[nodiscard]] GridView<Real> view(int source_row) {
+  [[nodiscard]] GridView<Real> view(Part source) {
     const auto row = [&](int index) { return plasma_.view(plasma_parts_[index]); };
     return {problem_->stencil,
             static_cast<int>(problem_->cells),
             static_cast<int>(problem_->nodes()),
             filter_interval_,
-            source_row,
+            source,
             coefficients_are_stale_,
             state_is_unset_,
             row(0),

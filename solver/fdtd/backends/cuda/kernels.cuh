@@ -23,14 +23,14 @@ template <class Real>
 struct StepArguments {
   DeviceSpan<const GridView<Real>> grids;
   DeviceSpan<const Tile> tiles;
-  DeviceSpan<const double> launched;  ///< [source row][step]
+  DeviceSpan<const double> launched;  ///< Each grid's `source`, a value for each step.
   DeviceSpan<double> recorded;        ///< [problem][polarization][step]
   /// [tile of the launch][round's parity][side][value]
   DeviceSpan<TaggedValue<Real>> exchange_buffers;
   DeviceSpan<unsigned> timed_out;  ///< Set when a tile gives up waiting.
   int first_tile;
   int halo;
-  int step_block;  ///< The steps in each row of `launched` and `recorded`.
+  int step_block;  ///< The steps in each row of `recorded`.
   int first_step;
   int steps;    ///< The steps of this launch.
   int current;  ///< Which of a grid's `states` to read.

@@ -25,22 +25,17 @@ class StepBlockBuffers {
   StepBlockBuffers& operator=(const StepBlockBuffers&) = delete;
 
   /// Copies the inputs to the device. Returns kernel arguments with these buffers filled in.
-  StepArguments<Real> upload(std::vector<GridView<Real>> views,
+  StepArguments<Real> upload(const std::vector<GridView<Real>>& views,
                              const std::vector<PortSignals>& ports, int polarizations) {
     if (!rows_.empty()) throw std::logic_error("more than two step blocks are under way");
     std::vector<std::span<const double>> sources;
-    std::optional<int> silent_row;
-    for (std::size_t k = 0; k < ports.size(); ++k) {
-      const PortSignals& port = ports[k];
-      const auto next = static_cast<int>(sources.size());
-      if (port.is_silent && !silent_row) silent_row = next;
-      views[k].source_row = port.is_silent ? silent_row.value_or(next) : next;
-      if (views[k].source_row == next) sources.push_back(port.launched);
+    for (const PortSignals& port : ports) {
+      sources.push_back(port.launched);
       rows_.insert(rows_.end(), {port.ez, port.ey});
     }
-    const std::size_t steps = ports.front().launched.size();
+    const std::size_t steps = ports.front().ez.size();
     resize(views_, views.size());
-    resize(launched_, sources.size() * steps);
+    resize(launched_, views.back().source.first + views.back().source.count);
     resize(recorded_, ports.size() * steps * polarizations);
     const unsigned none[] = {0};
     if (resize(timed_out_, 1)) timed_out_.upload(none);
@@ -105,7 +100,8 @@ class PortRunner {
              const std::vector<PortSignals>& ports) {
     tiles_.arrange(grids);
     auto& buffers = step_blocks_[started_++ % 2];
-    auto arguments = buffers.upload(tiles_.views(), ports, kernels().polarizations);
+    const auto views = tiles_.views([&](std::size_t k) { return ports[k].launched.size(); });
+    auto arguments = buffers.upload(views, ports, kernels().polarizations);
     tiles_.begin_block(arguments);
     tiles_.enqueue(steps_done, arguments.step_block, arguments);
     tiles_.end_block(arguments);

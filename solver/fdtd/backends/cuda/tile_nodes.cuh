@@ -115,9 +115,9 @@ class PortNode {
       : port_(grid.stencil, grid.template load<typename Update::Coefficients>(grid.coefficients, 0),
               grid.wp_dt_squared[0]),
         state_(grid.template load<scheme::NodeState<Update>>(grid.states[a.current], 0)),
-        launched_(
-            a.launched.range(std::size_t(grid.source_row) * a.step_block + a.first_step, a.steps)),
-        unfetched_(a.steps),
+        launched_(a.launched.range(grid.source.first, grid.source.count)),
+        next_step_(a.first_step),
+        end_step_(static_cast<int>(grid.source.count)),
         source_(source) {
     for (int k = 0; k < Update::polarizations; ++k) {
       const std::size_t row = std::size_t(problem) * Update::polarizations + k;
@@ -166,16 +166,16 @@ class PortNode {
 #pragma unroll
     for (int k = 0; k < steps_per_thread; ++k) {
       const int step = k * warp_size + static_cast<int>(threadIdx.x);
-      if (step < min(steps, unfetched_)) ahead_[k] = launched_[step];
+      ahead_[k] = step < steps && next_step_ + step < end_step_ ? launched_[next_step_ + step] : 0;
     }
-    launched_ += steps;
-    unfetched_ -= steps;
+    next_step_ += steps;
   }
 
   scheme::Port<Update> port_;
   scheme::NodeState<Update> state_;
   const double* launched_;
-  int unfetched_;
+  int next_step_;  ///< To fetch.
+  int end_step_;  ///< From here on, nothing is launched.
   double ahead_[steps_per_thread] = {};
   Real* source_;
   const Real* next_source_ = nullptr;

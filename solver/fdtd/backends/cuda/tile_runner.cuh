@@ -88,11 +88,16 @@ class TileRunner {
     extents_ = std::move(extents);
   }
 
-  /// Each grid has its own row of the launched field.
-  [[nodiscard]] std::vector<GridView<Real>> views() const {
+  /// The grids' launched fields lie end to end, and grid k has `launched_steps(k)` values.
+  template <class Steps>
+  [[nodiscard]] std::vector<GridView<Real>> views(const Steps& launched_steps) const {
     std::vector<GridView<Real>> views;
     views.reserve(grids_.size());
-    for (auto* grid : grids_) views.push_back(grid->view(static_cast<int>(views.size())));
+    Part source;
+    for (auto* grid : grids_) {
+      source = {source.first + source.count, launched_steps(views.size())};
+      views.push_back(grid->view(source));
+    }
     return views;
   }
 

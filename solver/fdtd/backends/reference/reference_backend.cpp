@@ -72,10 +72,10 @@ class ReferenceGrid {
   }
 
   void advance(std::int64_t steps_done, const PortSignals& port) {
-    for (std::size_t n = 0; n < port.launched.size(); ++n) {
+    for (std::size_t n = 0; n < port.ez.size(); ++n) {
       advance_b();
       advance_v();
-      advance_e(port.launched[n]);
+      advance_e(n < port.launched.size() ? port.launched[n] : 0);
       port.ez[n] = state_.e[2][0];
       if (!port.ey.empty()) port.ey[n] = state_.e[1][0];
       if (filter_interval_ != 0 && ++steps_done % filter_interval_ == 0) filter();
