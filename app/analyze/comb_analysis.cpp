@@ -92,10 +92,10 @@ void add_correlation(const Reception& reception, bool has_phase, const Numbers& 
   const Numbers cutoffs = cutoff_positions(cases, index, launched);
   warn_of_short_record(experiment, cutoffs, reception.time.back() - reception.time.front(), report);
   if (!moves) {
-    report.warnings.push_back(
-        {"static_plasma", "/correlation",
-         "is NaN, as the plasma does not change in time; give the turbulence a "
-         "correlation_time_s, or sweep its seed"});
+    report.warnings.push_back({"static_plasma", "/correlation",
+                               "is NaN, as the plasma does not change in time; give "
+                               "plasma.fluctuations a turbulence with a "
+                               "correlation_time_s, or sweep its seed"});
   }
   const Correlations found(statistics, cutoffs);
   if (moves) {

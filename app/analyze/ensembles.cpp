@@ -124,6 +124,72 @@ class ChirpTurns {
   double offset_ = NAN;
 };
 
+/// The statistics of an ensemble. `mend` may change the turns of each reflection's phase.
+Statistics gathered(StoredCases& cases, const Ensemble& ensemble, const Member& first,
+                    const std::vector<std::size_t>& references,
+                    const std::function<void(Numbers&)>& mend,
+                    const std::function<void()>& on_case) {
+  Statistics statistics(first.width(), references, ensemble.size() * first.draws());
+  ChirpTurns turns(statistics);
+  // A beam in two dimensions does not follow the phase along one line.
+  const bool is_slab =
+      cases.config().at(ensemble.front(), WithText::no).experiment.source.dimensions == 1;
+  for (const std::size_t index : ensemble) {
+    Member member = read_member(cases, index);
+    if (member.frequencies != first.frequencies || member.width() != first.width()) {
+      throw InputError(
+          cases.file().name(),
+          fmt::format("{} has other frequencies than {}, so they cannot be "
+                      "averaged; let a seed change nothing but the plasma",
+                      cases.config().describe(index), cases.config().describe(ensemble.front())));
+    }
+    if (!member.channels.empty())
+      statistics.add_record(co_signals(member.channels),
+                            optical_phases(cases, index, first.frequencies));
+    for (std::size_t k = 0; k < member.reflections.size(); ++k) {
+      Reflection& reflection = member.reflections[k];
+      if (!member.times.empty())
+        turns.mend(reflection, [&](double lowest) {
+          return is_slab ? optical_phases(cases, index, {lowest}, member.times[k]).front() : NAN;
+        });
+      mend(reflection.phase);
+      statistics.add(reflection.co, reflection.phase);
+    }
+    on_case();
+  }
+  return statistics;
+}
+
+/// Each resonance of a trapped wave adds a turn to the phase at all higher frequencies, but only in
+/// the draws whose frequencies show it. So where the echo is coherent, no turn counts: the phase is
+/// taken within pi of the coherent echo's. That needs a second reading, unless it is so already.
+Statistics statistics_of(StoredCases& cases, const Ensemble& ensemble, const Member& first,
+                         const std::vector<std::size_t>& references,
+                         const std::function<void()>& on_case) {
+  Numbers lowest(first.width(), NAN);
+  Numbers highest = lowest;
+  const auto measure = [&](const Numbers& phase) {
+    for (std::size_t k = 0; k < phase.size(); ++k) {
+      lowest[k] = std::fmin(lowest[k], phase[k]);
+      highest[k] = std::fmax(highest[k], phase[k]);
+    }
+  };
+  Statistics statistics = gathered(cases, ensemble, first, references, measure, on_case);
+  Numbers centres = statistics.coherent_phases();
+  bool has_turns = false;
+  for (std::size_t k = 0; k < centres.size(); ++k) {
+    centres[k] = nearest_branch(centres[k], (lowest[k] + highest[k]) / 2);
+    has_turns |= highest[k] - centres[k] > pi || centres[k] - lowest[k] > pi;
+  }
+  if (!has_turns) return statistics;
+  const auto centre = [&](Numbers& phase) {
+    for (std::size_t k = 0; k < phase.size(); ++k) {
+      if (!std::isnan(centres[k])) phase[k] = nearest_branch(phase[k], centres[k]);
+    }
+  };
+  return gathered(cases, ensemble, first, references, centre, [] {});
+}
+
 /// `count` indices spread evenly over `frequencies`, each in the middle of its fraction.
 std::vector<std::size_t> spread_references(std::size_t frequencies, std::size_t count) {
   count = std::min(count, frequencies);
@@ -210,33 +276,7 @@ void write_ensembles(Writer& writer, StoredCases& cases, const std::vector<Ensem
     const Member first = read_member(cases, ensembles[g].front());
     const Numbers& frequencies = first.frequencies;
     const std::vector<std::size_t> references = spread_references(frequencies.size(), depth);
-    Statistics statistics(first.width(), references, ensembles[g].size() * first.draws());
-    ChirpTurns turns(statistics);
-    // A beam in two dimensions does not follow the phase along one line.
-    const bool is_slab =
-        cases.config().at(ensembles[g].front(), WithText::no).experiment.source.dimensions == 1;
-    for (const std::size_t index : ensembles[g]) {
-      Member member = read_member(cases, index);
-      if (member.frequencies != frequencies || member.width() != first.width()) {
-        throw InputError(cases.file().name(),
-                         fmt::format("{} has other frequencies than {}, so they cannot be "
-                                     "averaged; let a seed change nothing but the plasma",
-                                     cases.config().describe(index),
-                                     cases.config().describe(ensembles[g].front())));
-      }
-      if (!member.channels.empty())
-        statistics.add_record(co_signals(member.channels),
-                              optical_phases(cases, index, frequencies));
-      for (std::size_t k = 0; k < member.reflections.size(); ++k) {
-        Reflection& reflection = member.reflections[k];
-        if (!member.times.empty())
-          turns.mend(reflection, [&](double lowest) {
-            return is_slab ? optical_phases(cases, index, {lowest}, member.times[k]).front() : NAN;
-          });
-        statistics.add(reflection.co, reflection.phase);
-      }
-      on_case();
-    }
+    const Statistics statistics = statistics_of(cases, ensembles[g], first, references, on_case);
 
     const auto put = [&](const std::string& name, const std::vector<std::string>& axes,
                          const char* units, const char* long_name, const Numbers& values) {

@@ -86,9 +86,14 @@ Exit run_whole(OutputFile& output, Run& run) {
   if (result.status != Status::complete) {
     output.commit_partial();
     const std::string partial = partial_name(output.name()).string();
-    console.warn({{"stopped", "",
-                   fmt::format("stopped{}; what was done is in {}{}", how_far(*run.plan, result),
-                               partial, can_resume ? ", and the same command resumes" : "")}});
+    const std::string reached = how_far(*run.plan, result);
+    const char* resumes = can_resume ? ", and the same command resumes" : "";
+    console.warn(
+        {{"stopped", "",
+          reached.empty() && can_resume
+              ? fmt::format("stopped; {} has no signal yet, but the work is kept{}", partial,
+                            resumes)
+              : fmt::format("stopped{}; what was done is in {}{}", reached, partial, resumes)}});
     console.name_output(partial);
     return result.status == Status::failed ? Exit::failed : Exit::interrupted;
   }

@@ -93,7 +93,8 @@ Warnings check_field(const PlasmaSamples& plasma) {
 
 /// A beam of two dimensions that is far wider than its grid is long would take minutes to set up.
 Warnings check_beam(const std::string& key, const Beam& beam, const Experiment& experiment) {
-  const double widest = std::max(0.5, 10 * experiment.length);
+  constexpr double widest_antenna = 0.5;
+  const double widest = std::max(widest_antenna, 10 * experiment.length);
   const double spread =
       std::abs(beam.focus) * speed_of_light / (pi * experiment.band().low * beam.waist);
   if (const bool is_waist = beam.waist > widest; is_waist || spread > widest) {
@@ -101,6 +102,11 @@ Warnings check_beam(const std::string& key, const Beam& beam, const Experiment& 
                      fmt::format("gives a beam that is {:.3g} m wide, for a grid of {:g} m; {}",
                                  2 * std::hypot(beam.waist, spread), experiment.length,
                                  if_not_metres(is_waist ? beam.waist : beam.focus)));
+  }
+  if (beam.waist > widest_antenna) {
+    return {
+        doubtful_unit(key + ".waist_m", fmt::format("{:g} m is wider than any antenna's beam; {}",
+                                                    beam.waist, if_not_metres(beam.waist)))};
   }
   if (std::abs(beam.y) < std::max(1.0, 3 * experiment.length)) return {};
   return {doubtful_unit(key + ".y_m", fmt::format("{:g} m is far from the line of sight; {}",

@@ -102,6 +102,23 @@ double Statistics::mean_phase(std::size_t frequency) const {
   return mean(phase_, frequency).real();
 }
 
+std::vector<double> Statistics::coherent_phases() const {
+  // A Gaussian phase with an rms below this is more than pi from its mean in 2 draws of 10,000.
+  constexpr double widest = 0.83;
+  // A phase that is spread over many turns gathers as closely by chance, at most this often.
+  constexpr double chance = 1e-3;
+  const std::vector<double> total = total_power();
+  std::vector<double> phases(frequencies_, NAN);
+  for (std::size_t k = 0; k < frequencies_; ++k) {
+    const Complex coherent = mean(signal_, k);
+    const double spread = std::sqrt(std::max(std::log(total[k] / norm(coherent)), 0.0));
+    const double part_of_turn = spread * std::sqrt(std::numbers::e / (2 * pi));
+    if (spread < widest && std::pow(part_of_turn, draws_ - 1) < chance)
+      phases[k] = std::arg(coherent);
+  }
+  return phases;
+}
+
 std::vector<double> Statistics::coherent_power() const {
   std::vector<double> power(frequencies_);
   for (std::size_t k = 0; k < frequencies_; ++k) power[k] = std::norm(mean(signal_, k));

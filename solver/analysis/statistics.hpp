@@ -29,6 +29,10 @@ class Statistics {
   [[nodiscard]] const std::vector<std::size_t>& references() const { return references_; }
   [[nodiscard]] double mean_phase(std::size_t frequency) const;
 
+  /// The argument of <r> at each frequency where the draws clearly gather around that, and NaN at
+  /// the others.
+  [[nodiscard]] std::vector<double> coherent_phases() const;
+
   [[nodiscard]] std::vector<double> coherent_power() const;  ///< |<r>|²
   [[nodiscard]] std::vector<double> total_power() const;     ///< <|r|²>
   [[nodiscard]] std::vector<double> phase_rms() const;       ///< About the mean.

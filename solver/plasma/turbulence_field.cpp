@@ -15,8 +15,8 @@
 namespace yeecho {
 namespace {
 
-/// Where chunk 0 begins. A line from x = 0 reads one point before that, which would otherwise take a
-/// chunk of its own. The noise is drawn four points at a time.
+/// Where chunk 0 begins. A line from x = 0 reads one point before that, which would otherwise take
+/// a chunk of its own. The noise is drawn four points at a time.
 constexpr std::int64_t chunk_offset = -4;
 
 /// Fine enough that the B-splines' images carry under 2e-3 of the amplitude at any wavenumber.
@@ -173,7 +173,8 @@ std::vector<double> TurbulenceField::coefficients(std::int64_t first, std::int64
   std::vector<double> sum(end - first);
   decltype(chunks_) used;
   for (const TimeSlice& slice : time_slices(correlation_time_, time)) {
-    for (std::int64_t chunk = floor_divide(first - chunk_offset, length); chunk * length + chunk_offset < end; ++chunk) {
+    for (std::int64_t chunk = floor_divide(first - chunk_offset, length);
+         chunk * length + chunk_offset < end; ++chunk) {
       std::vector<double>& values = used[{slice.index, chunk}];
       auto kept = chunks_.extract({slice.index, chunk});
       values = kept ? std::move(kept.mapped()) : cached_chunk(slice.index, chunk);

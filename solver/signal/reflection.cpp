@@ -216,8 +216,9 @@ void follow_optics(Reflection& reflection, const Preview& preview) {
     auto from =
         held == order.end() ? order.begin() : std::ranges::max_element(held, at, {}, doubt) + 1;
     // A resonance behind the cutoff adds a true turn, which optics does not know of.
-    if (lost < 0 && held != order.end() && std::abs(reflection.co[from[-1]]) > faint_echo) continue;
-    for (; lost != 0 && from != order.end(); ++from) reflection.phase[*from] += lost;
+    const bool is_true =
+        lost < 0 && held != order.end() && std::abs(reflection.co[from[-1]]) > faint_echo;
+    for (; lost != 0 && !is_true && from != order.end(); ++from) reflection.phase[*from] += lost;
     held = at;
   }
 }

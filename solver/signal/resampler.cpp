@@ -12,8 +12,8 @@ namespace {
 
 constexpr int points = 2 * Resampler::reach;
 
-/// Some samples, side by side. Each is the polynomial through the sums of `width` values from each of
-/// its first places on, at 0 to 7, and is taken at 3 + `fraction`.
+/// Some samples, side by side. Each is the polynomial through the sums of `width` values from each
+/// of its first places on, at 0 to 7, and is taken at 3 + `fraction`.
 template <std::size_t lanes>
 struct Samples {
   using Register [[gnu::vector_size(lanes * sizeof(double))]] = double;

@@ -198,6 +198,12 @@ std::size_t count_samples(const Experiment& experiment, double rate, double leng
   const double samples = std::floor(length * rate + 1e-6) + 1;  // Both ends, despite rounding.
   const auto channels = std::max<std::size_t>(experiment.waveform().channels(), 1);
   if (samples * static_cast<double>(channels) > limits::receiver_samples) {
+    if (experiment.duration && !experiment.output.sample_rate) {
+      throw InputError("duration_s",
+                       fmt::format("{:g} s gives {:.3g} samples a channel, and the limit is {:g} "
+                                   "in all; shorten it, or set a lower {} than {:g}",
+                                   length, samples, limits::receiver_samples, rate_key, rate));
+    }
     throw InputError(rate_key, fmt::format("{:g} Hz gives {:.3g} samples a channel, and the limit "
                                            "is {:g} in all; lower it, or shorten the {}",
                                            rate, samples, limits::receiver_samples,

@@ -163,6 +163,31 @@ def test_the_phases_of_seeds_may_lie_turns_apart(yeecho):
     assert found == pytest.approx(6.41 * np.sqrt(59 / 60), abs=0.01)
 
 
+@pytest.mark.parametrize("count", [11, 201])
+def test_resonances_behind_a_hump_add_nothing_to_the_rms_of_the_phase(yeecho, count):
+    """The hump reflects up to 40.2 GHz. Each seed shows other resonances of the wave behind it."""
+    config = {
+        "solver": "frequency",
+        "grid": {"length_m": 0.3},
+        "plasma": {
+            "density_m3": "2e20 * max(x - 0.1, 0) + 2e19 * exp(-((x - 0.08) / 0.012)^2)",
+            "fluctuations": [{"type": "turbulence", "rms": 0.01, "correlation_length_m": 0.01}],
+        },
+        "source": {"type": "pulse", "band_hz": [32e9, 50e9]},
+        "output": {"frequencies_hz": {"from": 32e9, "to": 50e9, "count": count}},
+        "sweep": {"plasma.fluctuations.0.seed": {"from": 1, "to": 12, "count": 12}},
+    }
+    yeecho("sweep", config, "-o", "seeds.h5")
+    yeecho("analyze", "seeds.h5", "-o", "result.h5")
+    seeds = yeecho.read("seeds.h5")
+    below = seeds["reflection/frequency"] < 38.1e9
+    echo = signal_of(seeds, "reflection")[:, below]
+    expected = np.angle(echo / echo.mean(axis=0)).std(axis=0)
+    assert yeecho.read()["ensemble/phase_rms"][0, below] == pytest.approx(expected, abs=1e-9)
+    # The many hidden turns come where the wave passes the hump, and not at a resonance before that.
+    assert np.diff(seeds["reflection/phase"][:, below]).max() < 4 * np.pi
+
+
 def test_the_phases_of_chirps_may_lie_turns_apart_too(yeecho):
     config = case(
         "phase_rms", source={"type": "fmcw", "band_hz": [38e9, 42e9], "sweep_time_s": 1e-5}

@@ -106,12 +106,13 @@ Warnings check_backscattering(const Experiment& experiment, const Experiment& me
                                          mean.source.waist.value());
   }
   if (finest < lowest)
-    warnings.push_back({"no_backscattering", "plasma.fluctuations",
-                        fmt::format("have no wavenumbers above {:.3g} per m along the flux "
-                                    "surfaces, and at {:.5g} GHz the beam is scattered back by "
-                                    "{:.0f} per m; give a shorter poloidal_correlation_length_m, a "
-                                    "higher k_max_per_m, or a file with a finer mesh in metres",
-                                    finest, ray.frequency / 1e9, std::abs(ray.k_perp))});
+    warnings.push_back(
+        {"no_backscattering", "plasma.fluctuations",
+         fmt::format("have no wavenumbers above {:.3g} per m along the flux "
+                     "surfaces, and at {:.5g} GHz the beam is scattered back by "
+                     "{:.0f} per m; give a poloidal_correlation_length_m that is short enough, a "
+                     "higher k_max_per_m, or a file with a finer mesh in metres",
+                     finest, ray.frequency / 1e9, std::abs(ray.k_perp))});
   return warnings;
 }
 

@@ -33,7 +33,7 @@ void check_model(const Experiment& experiment, const Numerics& numerics) {
   if (!source.waist)
     throw InputError(
         "source.waist_m",
-        R"(is missing; in two dimensions the wave is a beam, so give its 1/e field radius, such as 0.02, or use "solver": "fdtd" for a plane wave)");
+        R"(is missing; in two dimensions the wave is a beam, so give its 1/e field radius, such as 0.02, or use "solver": "frequency" for a plane wave)");
   require_one_mode(experiment);
   if (experiment.far_end == FarEnd::vacuum)
     throw InputError(

@@ -18,7 +18,7 @@ struct GridView {
   int cells;
   int nodes;
   std::int64_t filter_interval;
-  Part source;  ///< Its part of the launched field, which is zero after that.
+  Part source;                  ///< Its part of the launched field, which is zero after that.
   bool coefficients_are_stale;  ///< These two tell `prepare_grids` what to do.
   bool state_is_unset;
   DeviceSpan<const double> wp_dt_squared;

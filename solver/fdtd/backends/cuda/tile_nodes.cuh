@@ -175,7 +175,7 @@ class PortNode {
   scheme::NodeState<Update> state_;
   const double* launched_;
   int next_step_;  ///< To fetch.
-  int end_step_;  ///< From here on, nothing is launched.
+  int end_step_;   ///< From here on, nothing is launched.
   double ahead_[steps_per_thread] = {};
   Real* source_;
   const Real* next_source_ = nullptr;
