@@ -16,7 +16,7 @@ namespace yeecho {
 namespace {
 
 /// A worker sleeps while the GPU has its batch, so a few more workers than cores keep those busy.
-constexpr std::size_t spare_workers = 4;
+constexpr std::size_t spare_workers = 5;
 
 /// How many cases run together with this one. More than fill the device take half of `memory` at
 /// most.

@@ -45,6 +45,7 @@ void step_pulses(std::span<const Task> tasks, Sinks sinks, const Backend& backen
       result.stepped_updates =
           result.steps * static_cast<std::int64_t>(problems[first + index]->cells);
     }
+    simulation.finish();
   }
 }
 

@@ -58,11 +58,15 @@ std::int64_t Simulation::next_block(std::int64_t started, std::int64_t end) cons
   }
   if (last_end == 0) return 0;
   constexpr std::int64_t most = longest_step_block;
+  constexpr std::int64_t shortest = 2048;  // A shorter block is not worth a launch.
+  // The run may end with the block that is under way. If it does not, the device should not wait
+  // for the host to see that. A caller may read the fields at the end, so its run must stop there.
+  const Plan& plan = *plans_.front();
+  if (started > steps_ && started >= last_end && plan.control == Control::case_alone)
+    return std::min({shortest, end - started, plan.schedule.most_steps - started});
   end = std::min(end, last_end);
   // With two half blocks, the device steps the second while the host checks whether the echo goes
-  // on. A short first block starts the device sooner. A block under `shortest` is not worth a
-  // launch.
-  constexpr std::int64_t shortest = 2048;
+  // on. A short first block starts the device sooner.
   const std::int64_t half =
       pipelined_ ? std::max(std::min((end - steps_ + 1) / 2, 2 * started), shortest) : most;
   const std::int64_t steps = std::min({most, half, end - started});
@@ -132,8 +136,16 @@ void Simulation::step_to(std::int64_t end) {
     if (under_way.empty()) return;
     finish_block(under_way.front());
     under_way.pop();
+    if (!running()) {
+      has_spare_block_ = !under_way.empty();
+      return;
+    }
     if (std::chrono::steady_clock::now() > deadline) end = started;
   }
+}
+
+void Simulation::finish() {
+  if (std::exchange(has_spare_block_, false)) stepper_->finish();
 }
 
 Result Simulation::result(std::size_t index) const {

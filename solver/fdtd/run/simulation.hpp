@@ -30,6 +30,10 @@ class Simulation {
   /// What a case has recorded so far; see CaseRun::result.
   [[nodiscard]] Result result(std::size_t index) const;
 
+  /// Waits for a block that the device began before the run was seen to end. Call it last, since
+  /// results can be taken meanwhile.
+  void finish();
+
   // For a caller that drives the case itself; see Control::caller.
   [[nodiscard]] Snapshot fields(std::size_t index);
   void set_fields(std::size_t index, const Snapshot& fields);
@@ -61,6 +65,7 @@ class Simulation {
   /// Whether the host works while the device steps. In a sweep, other batches fill that time.
   bool pipelined_;
   bool shares_device_;  ///< With the other batches of a sweep.
+  bool has_spare_block_ = false;
   double updates_between_pauses_;
   SharedClock& clock_;
   double seconds_ = 0;

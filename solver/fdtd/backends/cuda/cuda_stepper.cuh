@@ -41,7 +41,10 @@ class CudaStepper : public Stepper {
       grids_.emplace_back(*problem, runner_for(kind).kernels(), stream_);
       filter_intervals_.push_back(problem->filter_interval);
     }
-    if (is_lone_) return;
+    if (is_lone_) {
+      runners_.begin()->second.arrange({&grids_.front()});
+      return;
+    }
     loads_ = loads_on<Real>(device, sizes, shape);
     stream_.wait();  // Another thread may launch these grids, in its own stream.
   }

@@ -95,6 +95,9 @@ class PortRunner {
 
   [[nodiscard]] const Kernels<Real>& kernels() const { return tiles_.kernels(); }
 
+  /// Cuts the grids into tiles ahead of their first block.
+  void arrange(const std::vector<DeviceGrid<Real>*>& grids) { tiles_.arrange(grids); }
+
   /// `ports[k]` belongs to `grids[k]`.
   void start(std::int64_t steps_done, const std::vector<DeviceGrid<Real>*>& grids,
              const std::vector<PortSignals>& ports) {
