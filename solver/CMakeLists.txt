@@ -18,7 +18,7 @@ yeecho_sources(yeecho_solver plasma experiment optics signal signal/frozen inter
                fdtd/grid fdtd/plan fdtd/segments fdtd/run fdtd/solver fdtd2d/plan fdtd2d/run analysis)
 target_include_directories(yeecho_solver SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_options(yeecho_solver PRIVATE -fopenmp-simd) # Vector loops only: no runtime.
-# At -O2, GCC leaves every other loop over the nodes scalar.
-target_compile_options(yeecho_solver PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+# At -O2 alone, GCC leaves the other loops over the nodes scalar.
+target_compile_options(yeecho_solver PRIVATE -ftree-vectorize)
 target_link_libraries(yeecho_solver PUBLIC yeecho_backends yeecho_fdtd2d_backends
                                     PRIVATE yeecho_frequency_kernel Eigen3::Eigen ${MUPARSER_LIBRARY})

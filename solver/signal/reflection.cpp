@@ -187,7 +187,9 @@ Reflection reflection_of(Echo echo, double rate, const PulseShape& pulse,
     reflection.phase.push_back(std::arg(reflection.co[k]));
   }
   if (!first_phase) return reflection;
-  const double duration = static_cast<double>(count - std::min(ending.taper, count) / 2) / rate;
+  // The second half of the taper leaves almost nothing.
+  const std::size_t faded = std::min(ending.taper, count) / 2;
+  const double duration = static_cast<double>(count - faded) / rate;
   if (fit || !follow_clear_delays(reflection, duration)) {
     const std::vector<double> guide = phase_guide(echo.co, omega_dts);
     for (std::size_t k = 0; k < guide.size(); ++k)
