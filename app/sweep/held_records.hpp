@@ -8,7 +8,7 @@
 namespace yeecho {
 
 /// Finished cases that stay in memory, as far as there is room. Their parts are saved all the same,
-/// but the merge need not read those again, which is half of its time. Threads may share it.
+/// but the merge need not read those again, which saves a third of its time. Threads may share it.
 class HeldRecords {
  public:
   using Records = std::map<std::size_t, CaseRecord>;
