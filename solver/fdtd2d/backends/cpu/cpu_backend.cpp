@@ -18,9 +18,6 @@ namespace {
 /// One step takes this many rows at a time, whose neighbours are then in the first-level cache.
 constexpr int rows_at_once = 16;
 
-/// The X mode reads some thirty rows for each, so it takes them in pieces of under this many bytes.
-constexpr int piece_bytes = 900;
-
 struct Pass {
   int steps;  ///< Its rows should fit into a second-level cache of a megabyte.
   int lag;    ///< The rows by which each step follows the one before.
@@ -86,7 +83,7 @@ class Front {
 template <class Real>
 class CpuFields : public Fields {
  public:
-  CpuFields(const Frame& of, const Coefficients<Real>& given, const RowKernels<Real>& kernels)
+  CpuFields(const Frame& of, const Coefficients<Real>& given, const Kernels<Real>& kernels)
       : Fields(of),
         layout_(given.layout),
         is_o_(of.grid->mode == Mode::o),
@@ -96,7 +93,8 @@ class CpuFields : public Fields {
         kernels_(kernels) {
     std::ranges::copy(given.values, coefficients_.data());
     const int blocks = layout_.columns / column_block;
-    const int count = is_o_ ? 1 : layout_.columns * int{sizeof(Real)} / piece_bytes + 1;
+    const int count =
+        is_o_ ? 1 : (layout_.columns * int{sizeof(Real)} - 1) / widest_piece_bytes + 1;
     for (int k = 0; k < count; ++k)
       pieces_.push_back(
           {k * blocks / count * column_block, (k + 1) * blocks / count * column_block});
@@ -145,7 +143,7 @@ class CpuFields : public Fields {
         const int first = front - k * pass.lag;
         const int step = index * pass.steps + k;
         for (const Columns columns : pieces_) {
-          for (int i = std::max(first, 0); i < std::min(first + rows_at_once, end); ++i)
+          for (int i = first; i < first + rows_at_once; i += tile_rows)
             is_o_ ? step_o_mode(i, columns, step) : step_x_mode(i, columns, step);
         }
       }
@@ -154,31 +152,51 @@ class CpuFields : public Fields {
     fronts[index].move_to(std::numeric_limits<int>::max());
   }
 
-  void step_o_mode(int i, Columns all, int step) {
+  /// Calls `update(kernels, row)` and then `finish(row)` for the rows of a tile that are in the
+  /// grid.
+  void for_tile(int first, const auto& update, const auto& finish) const {
+    const bool is_whole = first >= 0 && first + tile_rows <= layout_.rows;
+    if (is_whole) update(kernels_.tile, first);
+    for (int i = std::max(first, 0); i < std::min(first + tile_rows, layout_.rows); ++i) {
+      if (!is_whole) update(kernels_.one_row, i);
+      finish(i);
+    }
+  }
+
+  void step_o_mode(int first, Columns all, int step) {
     const int next = 1 - step % 2;
-    kernels_.ez(work_, i, step % 2);
-    launch(i, all, next, 0, beats_[step].drive_re, beats_[step].drive_im);
-    listen(i, all, next, step);
-    mirror(i, all, next, 2 * layout_.rows, -1);
+    for_tile(
+        first, [&](const RowKernels<Real>& kernels, int i) { kernels.ez(work_, i, step % 2); },
+        [&](int i) {
+          launch(i, all, next, 0, beats_[step].drive_re, beats_[step].drive_im);
+          listen(i, all, next, step);
+          mirror(i, all, next, 2 * layout_.rows, -1);
+        });
   }
 
   /// Ex and Ey follow when the cells on both sides of them have their Bz.
-  void step_x_mode(int i, Columns columns, int step) {
-    if (i < layout_.rows) {
-      kernels_.bz_and_current(work_, i, columns);
-      launch(i, columns, field_bz, 0, beats_[step].drive_re, beats_[step].drive_im);
-      listen(i, columns, field_bz, step);
-      kernels_.ex(work_, i,
-                  {std::max(columns.first - column_block, 0),
-                   columns.end - (columns.end == layout_.columns ? 0 : column_block)});
-      mirror(i, columns, field_bz, 2 * layout_.rows - 1, 1);
-      mirror(i, columns, field_jy, 2 * layout_.rows - 1, -1);
-    }
-    if (const int behind = i - (reach - 1); behind >= 0) {
-      kernels_.ey(work_, behind, columns);
-      launch(behind, columns, field_ey, 2, beats_[step].late_re, beats_[step].late_im);
-      mirror(behind, columns, field_ey, 2 * layout_.rows, -1);
-    }
+  void step_x_mode(int first, Columns columns, int step) {
+    for_tile(
+        first,
+        [&](const RowKernels<Real>& kernels, int i) { kernels.bz_and_current(work_, i, columns); },
+        [&](int i) {
+          launch(i, columns, field_bz, 0, beats_[step].drive_re, beats_[step].drive_im);
+          listen(i, columns, field_bz, step);
+          mirror(i, columns, field_bz, 2 * layout_.rows - 1, 1);
+          mirror(i, columns, field_jy, 2 * layout_.rows - 1, -1);
+        });
+    const Columns before{std::max(columns.first - column_block, 0),
+                         columns.end - (columns.end == layout_.columns ? 0 : column_block)};
+    for_tile(
+        first, [&](const RowKernels<Real>& kernels, int i) { kernels.ex(work_, i, before); },
+        [](int) {});
+    for_tile(
+        first - (reach - 1),
+        [&](const RowKernels<Real>& kernels, int i) { kernels.ey(work_, i, columns); },
+        [&](int i) {
+          launch(i, columns, field_ey, 2, beats_[step].late_re, beats_[step].late_im);
+          mirror(i, columns, field_ey, 2 * layout_.rows, -1);
+        });
   }
 
   void launch(int i, Columns columns, int plane, int part, Real drive_re, Real drive_im) {
@@ -215,7 +233,7 @@ class CpuFields : public Fields {
   AlignedArray<Real> coefficients_;
   AlignedArray<Real> fields_;
   RowWork<Real> work_;
-  RowKernels<Real> kernels_;
+  Kernels<Real> kernels_;
   std::vector<Columns> pieces_;
   std::vector<Beat<Real>> beats_;
   std::vector<Complex> heard_;
@@ -224,7 +242,7 @@ class CpuFields : public Fields {
 template <class Real>
 class CpuStepper : public Stepper {
  public:
-  CpuStepper(const RowKernels<Real>& kernels, int threads) : kernels_(kernels), threads_(threads) {}
+  CpuStepper(const Kernels<Real>& kernels, int threads) : kernels_(kernels), threads_(threads) {}
 
   std::unique_ptr<Fields> load(const Frame& frame, const Medium& medium) override {
     return std::make_unique<CpuFields<Real>>(frame, Coefficients<Real>(frame, medium), kernels_);
@@ -238,7 +256,7 @@ class CpuStepper : public Stepper {
     return heard;
   }
 
-  RowKernels<Real> kernels_;
+  Kernels<Real> kernels_;
   int threads_;
 };
 

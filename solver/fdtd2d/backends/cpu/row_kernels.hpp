@@ -1,9 +1,14 @@
 #pragma once
-// The updates of one row, as the CPU's backend calls them.
+// The updates of some rows, as the CPU's backend calls them.
 
 #include "solver/fdtd2d/scheme/layout.hpp"
 
 namespace yeecho::fdtd2d {
+
+/// The rows that are updated together, where there are so many.
+inline constexpr int tile_rows = 4;
+/// The X mode reads some fifty rows for a tile, so it takes them in pieces of at most this size.
+inline constexpr int widest_piece_bytes = 4096;
 
 /// Both arrays start on a cache line.
 template <class Real>
@@ -30,9 +35,15 @@ struct RowKernels {
   void (*ey)(const RowWork<Real>& work, int row, Columns columns);
 };
 
+template <class Real>
+struct Kernels {
+  RowKernels<Real> one_row;
+  RowKernels<Real> tile;
+};
+
 struct VectorKernels {
-  RowKernels<float> single_precision;
-  RowKernels<double> double_precision;
+  Kernels<float> single_precision;
+  Kernels<double> double_precision;
 };
 
 // Each is compiled for its own instructions, so call it only on a processor that has them.
