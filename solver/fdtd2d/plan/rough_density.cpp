@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "solver/core/lagrange.hpp"
 #include "solver/core/workers.hpp"
 #include "solver/optics/plane_rays.hpp"
 
@@ -19,6 +20,8 @@ constexpr int hat_points = 256;
 
 /// A node is rough if the density's sixth difference is above this fraction of the cutoff's.
 constexpr double least_roughness = 1e-4;
+/// Elsewhere, so many nodes on each side give it within a cell to a hundredth of that.
+constexpr int smooth_reach = 3;
 /// The filter takes this many points in a cell, which leaves 1/256 of a kink's grating.
 constexpr int filter_points = 16;
 constexpr int filter_cells = 14;  ///< On each side.
@@ -91,24 +94,54 @@ class RoughDensity {
   struct Samples {
     std::vector<double> density;
     std::vector<double> mass;
+
+    [[nodiscard]] std::vector<double> over_mass() const {
+      std::vector<double> ratios(density.size());
+      std::ranges::transform(density, mass, ratios.begin(), std::divides());
+      return ratios;
+    }
   };
 
   [[nodiscard]] std::optional<Added> filtered(std::size_t column) const {
     Added added;
-    const auto [first, last] = rough_rows(column);
-    if (first > last) return added;
+    const auto [first_rough, last_rough] = rough_rows(column);
+    if (first_rough > last_rough) return added;
+    const int first = std::max(first_rough - filter_cells, 0);
+    const int last = std::min(last_rough + filter_cells, rows_ - 1);
+    // Only the rough rows need the profile between their nodes.
+    constexpr int margin = filter_cells + smooth_reach;
+    const Samples nodes = between(first - margin, last + margin, column, 1);
+    std::vector<double> fine = interpolated(nodes.over_mass());
+    std::ranges::copy(between(first_rough, last_rough, column, filter_points).over_mass(),
+                      &fine[(first_rough - first + filter_cells) * std::size_t{filter_points}]);
+
     const double lowest = cutoff_ * (grid_.mode == Mode::o ? lowest_o_density : lowest_x_density);
-    auto [fine, mass] = between(first - filter_cells, last + filter_cells, column, filter_points);
-    std::ranges::transform(fine, mass, fine.begin(), std::divides());
     for (int row = first; row <= last; ++row) {
       const std::size_t start = static_cast<std::size_t>(row - first) * filter_points;
       const double smooth =
-          mass[start + kernel_.size() / 2] *
+          nodes.mass[row - first + margin] *
           std::transform_reduce(kernel_.begin(), kernel_.end(), &fine[start], 0.0);
       if (!(smooth >= lowest)) return std::nullopt;
       added.emplace_back(row * columns_ + column, smooth - density_[row * columns_ + column]);
     }
     return added;
+  }
+
+  /// The filter's points in all cells but the outer `smooth_reach`, by Lagrange's polynomials.
+  static std::vector<double> interpolated(const std::vector<double>& nodes) {
+    static const auto weights = [] {
+      std::array<std::array<double, 2 * smooth_reach>, filter_points> all{};
+      for (int point = 0; point < filter_points; ++point)
+        all[point] =
+            lagrange_weights<2 * smooth_reach>(smooth_reach - 1 + double(point) / filter_points);
+      return all;
+    }();
+    std::vector<double> fine;
+    for (std::size_t first = 1; first + 2 * std::size_t{smooth_reach} <= nodes.size(); ++first) {
+      for (const auto& of_point : weights)
+        fine.push_back(std::inner_product(of_point.begin(), of_point.end(), &nodes[first], 0.0));
+    }
+    return fine;
   }
 
   /// From one row to another, with so many points in a cell.
@@ -143,7 +176,7 @@ class RoughDensity {
     return most > 0.6 * all;
   }
 
-  /// The first and the last row that a rough node of this column changes.
+  /// The first and the last row of this column that have a part in a large sixth difference.
   [[nodiscard]] std::pair<int, int> rough_rows(std::size_t column) const {
     constexpr std::array sixth{1, -6, 15, -20, 15, -6, 1};
     std::pair rows(rows_, -1);
@@ -152,8 +185,7 @@ class RoughDensity {
       for (std::size_t k = 0; k < sixth.size(); ++k)
         difference += sixth[k] * density_[(row + k) * columns_ + column];
       if (std::abs(difference) > least_roughness * cutoff_)
-        rows = {std::min(rows.first, std::max(row - filter_cells, 0)),
-                std::min(row + filter_cells, rows_ - 1)};
+        rows = {std::min(rows.first, row), row + 2 * smooth_reach};
     }
     return rows;
   }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "solver/core/lagrange.hpp"
 #include "solver/fdtd2d/run/frame_solver.hpp"
 #include "solver/fdtd2d/scheme/upper_hybrid.hpp"
 
@@ -22,18 +23,13 @@ using Planes = std::vector<std::vector<Complex>>;
 /// The nodes and the weights that give the value at a place, in cells.
 struct Interpolant {
   int first;
-  std::array<double, lagrange_nodes> weights{};
+  std::array<double, lagrange_nodes> weights;
 
   /// It takes only the nodes from `begin` up to `end`.
   Interpolant(double place, int begin, int end)
       : first(std::clamp(static_cast<int>(std::floor(place)) - lagrange_nodes / 2 + 1, begin,
-                         end - lagrange_nodes)) {
-    for (int k = 0; k < lagrange_nodes; ++k) {
-      weights[k] = 1;
-      for (int other = 0; other < lagrange_nodes; ++other)
-        weights[k] *= other == k ? 1 : (place - first - other) / (k - other);
-    }
-  }
+                         end - lagrange_nodes)),
+        weights(lagrange_weights<lagrange_nodes>(place - first)) {}
 };
 
 /// A field whose nodes lie so many cells below the grid's, on the map's nodes.
