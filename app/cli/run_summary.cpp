@@ -28,7 +28,7 @@ void describe_reflection(const std::string& topic, const Reflection& reflection,
 
 /// In the order of VerifiedOn.
 constexpr std::array ways_of_checking{" of the frequency-domain solution",
-                                      ", by comparison with a finer run",
+                                      ", by comparing a coarser and a finer run",
                                       ", by the solver's own estimate"};
 
 }  // namespace

@@ -1,5 +1,6 @@
 """Layers that are thinner than a cell of two dimensions, against sums of plane waves."""
 
+import numpy as np
 import pytest
 from plane import assert_right, received, slab_truth, small
 
@@ -53,6 +54,25 @@ def test_a_thin_filament_that_passes_between_the_checked_frames(yeecho, filament
     rate = f"--set=output.sample_rate_hz={found['@sample_rate_hz']}"
     yeecho("run", config, "--force", rate, "--set=grid.cells_per_wavelength=10")
     assert_right(found, received(yeecho.read())[0], 0.01)
+
+
+@pytest.mark.parametrize(
+    ("step", "width", "tones"), [(0.3, 0.0008, 1), (0.5, 0.0015, 1), (0.5, 0.0015, 7)]
+)
+def test_a_wave_that_bounces_between_a_steep_edge_and_a_far_cutoff(yeecho, step, width, tones):
+    """Its echoes come a hundred periods apart, and the second is 7% of the first. Of seven tones,
+    one has no check of its own."""
+    shape = f"{step} / 2 * (1 + tanh((x - 0.02) / {width})) + max(x - 0.3, 0)^2 / 0.03"
+    frequencies = [25e9 + 1e8 * k for k in range(tones)]
+    config = small(
+        grid={"length_m": 0.5},
+        plasma={"density_m3": f"7.75e18 * ({shape})"},
+        source={"waist_m": 0.1, "frequency_hz": frequencies},
+    )
+    yeecho("run", config)
+    found = yeecho.read()
+    truth = np.array([slab_truth(yeecho, config, frequency) for frequency in frequencies])
+    assert_right(found, truth.repeat(len(found["receiver/time"]), axis=1), 0.01)
 
 
 def test_a_wave_that_goes_on_slowly_over_the_top_of_a_pedestal(yeecho):

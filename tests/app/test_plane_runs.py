@@ -84,11 +84,11 @@ def test_a_comb_a_pulse_and_a_chirp_agree_with_plane_waves(yeecho):
 def test_a_record_that_is_weaker_than_its_checked_frames_is_refined(yeecho):
     burst = {"type": "formula", "relative": "(0.001 + 0.1 * exp(-(t / 5e-6)^2)) * cos(440 * y)"}
     config = small(plasma={"fluctuations": [burst]}, source={"elevation_deg": 25}, duration_s=2e-4)
-    yeecho("run", config, "--set=grid.phase_tolerance_rad=3e-3")
+    yeecho("run", config, "--set=grid.phase_tolerance_rad=1.5e-3")
     found = yeecho.read()
     assert found["@refinements"] == 1
-    yeecho("run", config, "--force", "--set=grid.phase_tolerance_rad=2e-4")
-    assert_right(found, received(yeecho.read())[0], 3e-3)
+    yeecho("run", config, "--force", "--set=grid.phase_tolerance_rad=1e-4")
+    assert_right(found, received(yeecho.read())[0], 1.5e-3)
 
 
 def test_threads_shards_and_sweeps_change_no_bit(yeecho, backend):

@@ -176,15 +176,15 @@ PlasmaMap map_of(const Plan& plan, const Experiment& mean) {
 }
 
 void check_memory(const Plan& plan) {
-  double bytes = plan.finer_frame.bytes;
+  double bytes = plan.largest_frame().bytes;
   if (const Experiment& experiment = plan.experiment; experiment.output.wave) {
-    const Box& box = plan.finer_frame.box;
+    const Box& box = plan.largest_frame().box;
     const double height = box.highest_y - box.lowest_y;
     bytes *= 2 * experiment.length / (box.back - box.front) *
              std::max(experiment.height.value_or(0) / height, 1.0);
   }
   if (bytes < host_memory()) return;
-  const Grid& grid = plan.finer_frame.grid;
+  const Grid& grid = plan.largest_frame().grid;
   throw InputError(
       "grid",
       fmt::format(
@@ -220,7 +220,8 @@ Plan::Plan(const Experiment& of, const Numerics& given, Precision asked)
 
   settings = first_settings(*this);
   frame = frame_cost(*this, settings);
-  finer_frame = frame_cost(*this, finer(*this, settings, 1));
+  other_frame =
+      frame_cost(*this, keeps_finer() ? coarser(*this, settings) : finer(*this, settings, 1));
   check_memory(*this);
   if (experiment.output.plasma) plasma = experiment.sample_plasma(nodes);
   map = map_of(*this, mean);

@@ -21,10 +21,18 @@ struct Plan {
   }
   /// The two frames of a slope lie this far from their frequency, in rad/s.
   [[nodiscard]] double slope_step() const;
-  /// How many of the first questions a finer solve checks.
+  /// How many of the first questions are solved at two levels.
   [[nodiscard]] std::size_t checks() const;
+  /// If all frames are solved at two levels, the finer one gives the result, unless the user set
+  /// the cells. `settings` are then those of the finer level.
+  [[nodiscard]] bool keeps_finer() const {
+    return checks() == questions.size() && !numerics.cells_per_wavelength;
+  }
   /// The frames of the first questions.
   [[nodiscard]] double frames() const;
+  [[nodiscard]] const FrameCost& largest_frame() const {
+    return keeps_finer() ? frame : other_frame;
+  }
   /// The first questions of a time segment run from this one to that of the next.
   [[nodiscard]] std::size_t start_of(std::size_t segment) const {
     return segment * questions.size() / segments;
@@ -46,7 +54,7 @@ struct Plan {
   std::size_t segments = 1;
   Settings settings;
   FrameCost frame;
-  FrameCost finer_frame;
+  FrameCost other_frame;  ///< Of the level that it is compared with.
   std::size_t nodes = 0;  ///< Of /plasma.
   PlasmaSamples plasma;
   PlasmaMap map;

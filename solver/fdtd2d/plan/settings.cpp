@@ -18,8 +18,13 @@ constexpr double part_ratio = 1.25;
 constexpr double fewest_automatic_cells = 5;
 /// The stencils' error in the phase of an echo, for each radian of its way, at that many cells. It
 /// falls with their eighth power.
-constexpr double o_phase_error = 6e-6;
-constexpr double x_phase_error = 3.5e-5;
+constexpr double o_phase_error = 1.5e-6;
+constexpr double x_phase_error = 5e-6;
+
+/// The part of the tolerance that this error may take in the coarser of the two levels: if that
+/// gives the result, and if the finer one does.
+constexpr double phase_fraction = 0.25;
+constexpr double compared_phase_fraction = 1.6;
 
 /// Single precision adds about this to a signal, and this fraction to the phase of its way.
 constexpr double single_noise = 3e-7;
@@ -28,6 +33,7 @@ constexpr double single_noise = 3e-7;
 /// so that one is thinner.
 constexpr double absorber_wavelengths = 4;
 constexpr double grade_wavelengths = 1.6;
+constexpr double lowest_grade = -0.5;
 constexpr double front_fraction = 0.75;
 
 /// The absorbers for a slow wave are thicker by up to this factor.
@@ -59,8 +65,16 @@ Precision precision_for(const Plan& plan, double cells_per_wavelength, double fa
 double automatic_cells(const Plan& plan) {
   const double error =
       (plan.mode() == Mode::o ? o_phase_error : x_phase_error) * phase_of_way(plan);
-  double cells = plan.box.highest_index * fewest_automatic_cells *
-                 std::max(1.0, std::pow(4 * error / plan.numerics.tolerance, 1.0 / 8));
+  const double highest = plan.box.highest_index;
+  const double index = plan.mode() == Mode::o
+                           ? highest
+                           : index_of_mean(Axis::x, highest) / index_of_mean(Axis::x, 1);
+  const auto cells_for = [&](double fraction) {
+    return std::pow(error / (fraction * plan.numerics.tolerance), 1.0 / 8);
+  };
+  const double needed = plan.keeps_finer() ? level_ratio * cells_for(compared_phase_fraction)
+                                           : cells_for(phase_fraction);
+  double cells = index * fewest_automatic_cells * std::max(1.0, needed);
   // The grid's own wavenumber, less that of an eddy, must not be one that scatters back.
   const double k = 2 * pi * plan.experiment.band().low / speed_of_light;
   for (const Fluctuation& term : plan.experiment.plasma.fluctuations) {
@@ -91,6 +105,11 @@ Settings finer(const Plan& plan, const Settings& settings, double faintest) {
   return {cells, settings.level + 1, precision_for(plan, cells, faintest), settings.aspect};
 }
 
+Settings coarser(const Plan& plan, const Settings& settings) {
+  const double cells = settings.cells_per_wavelength / level_ratio;
+  return {cells, settings.level - 1, precision_for(plan, cells, 1), settings.aspect};
+}
+
 Settings refined(const Plan& plan, const Settings& settings, double faintest) {
   const auto& cells = plan.numerics.cells_per_wavelength;
   return cells ? Settings{*cells, settings.level + 1, precision_for(plan, *cells, faintest)}
@@ -116,8 +135,9 @@ Grid grid_for(const Plan& plan, const Settings& settings, const Band& band, cons
   // No stencil serves a wave of fewer than four cells.
   grid.highest_index =
       std::clamp(box.highest_index, 1.0, std::max(settings.cells_per_wavelength / 4, 1.0));
-  grid.grade =
-      settings.level + std::max(std::log10(default_tolerance / plan.numerics.tolerance), 0.0);
+  grid.grade = std::max(
+      settings.level + std::max(std::log10(default_tolerance / plan.numerics.tolerance), 0.0),
+      lowest_grade);
   const double absorber = (absorber_wavelengths + grade_wavelengths * grid.grade) * speed_of_light /
                           band.low / grid.cell;
   const double depth =

@@ -28,7 +28,10 @@ Settings first_settings(const Plan& plan);
 /// Those that check `settings`. `faintest` is the lowest of the antennas' scales.
 Settings finer(const Plan& plan, const Settings& settings, double faintest);
 
-/// Those that replace them. They keep the cells that the user set.
+/// Those that `settings` check.
+Settings coarser(const Plan& plan, const Settings& settings);
+
+/// Those that replace `settings`. They keep the cells that the user set.
 Settings refined(const Plan& plan, const Settings& settings, double faintest);
 
 /// A band is cut into parts, each with its own grid. This is the part of a frequency.

@@ -277,7 +277,7 @@ Box Survey::find_box(const Band& band, double tolerance, int level) const {
     box.lowest_y = std::min(box.lowest_y, -*height / 2);
     box.highest_y = std::max(box.highest_y, *height / 2);
   }
-  const double margin = level * (wavelength + (box.highest_y - box.lowest_y) / 20);
+  const double margin = std::max(level, 0) * (wavelength + (box.highest_y - box.lowest_y) / 20);
   box.lowest_y -= margin;
   box.highest_y += margin;
 

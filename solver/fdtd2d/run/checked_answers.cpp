@@ -11,8 +11,10 @@
 namespace yeecho::fdtd2d {
 namespace {
 
-/// The finer solve keeps a part of the error, so that is this many times their distance.
-constexpr double distance_factor = 1.5;
+/// The finer level keeps up to a third of the coarser one's error, which is this many times their
+/// distance. At a thin layer the error is of second order, and it keeps half.
+constexpr double kept_by_finer = 0.5;
+constexpr double kept_at_thin_layer = 1;
 /// The checked frames stand for the others, so they must keep this fraction of the tolerance.
 constexpr double checked_fraction = 0.5;
 /// A frame is unlike the checked ones if it is this many times harder, or as much further from
@@ -60,11 +62,11 @@ std::pair<Answer, Effort> from_numbers(std::span<const double> numbers) {
 }  // namespace
 
 std::vector<Answer> CheckedAnswers::solve(std::span<const Question> questions,
-                                          const Settings& settings, std::span<const double> scales,
+                                          const Settings& settings, const Stopping& stopping,
                                           const Progress& progress) {
   std::vector<Answer> found(questions.size());
   solver_.solve(
-      questions, settings, scales,
+      questions, settings, stopping,
       [&](std::size_t k, Answer answer, const Effort& effort) {
         found[k] = std::move(answer);
         effort_.add(effort);
@@ -108,27 +110,36 @@ bool CheckedAnswers::tunnels(const Answer& answer) const {
   return answer.hardness.tunnelling > harmless_tunnelling * plan_.numerics.tolerance;
 }
 
-void CheckedAnswers::check(Comparison& comparison, const Progress& progress) {
-  comparison.finer = finer(plan_, comparison.settings, std::ranges::min(scales_));
-  comparison.finer_answers = solve(comparison.questions, comparison.finer, scales_, progress);
-  has_jumps_ = solver_.has_jumps(comparison.finer);
-  for (std::size_t index = 0; index < comparison.answers.size(); ++index) {
-    Answer& own = comparison.answers[index];
+std::vector<Answer> CheckedAnswers::with_errors(const Comparison& comparison,
+                                                bool takes_finer) const {
+  std::vector<Answer> taken = takes_finer ? comparison.finer_answers : comparison.answers;
+  for (std::size_t index = 0; index < taken.size(); ++index) {
+    const Answer& own = comparison.answers[index];
     const Answer& other = comparison.finer_answers[index];
+    const double factor = !takes_finer                   ? 1 + kept_by_finer
+                          : has_jumps_ || tunnels(other) ? kept_at_thin_layer
+                                                         : kept_by_finer;
     for (std::size_t k = 0; k < own.values.size(); ++k) {
       const double distance =
           std::max(std::abs(own.values[k] - other.values[k]),
                    plan_.slope_step() * std::abs(own.slopes[k] - other.slopes[k]));
-      own.errors[k] = distance_factor * distance + other.errors[k];
+      taken[index].errors[k] = factor * distance + other.errors[k];
     }
   }
+  return taken;
+}
+
+void CheckedAnswers::check(Comparison& comparison, bool outlasts_gaps, const Progress& progress) {
+  comparison.finer = finer(plan_, comparison.settings, std::ranges::min(scales_));
+  comparison.finer_answers =
+      solve(comparison.questions, comparison.finer, {scales_, outlasts_gaps}, progress);
+  has_jumps_ = solver_.has_jumps(comparison.finer);
 }
 
 /// `others` are the frames that follow without a check.
 std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comparison,
-                                                                 double others,
+                                                                 double error, double others,
                                                                  const Progress& progress) {
-  const double error = largest_error(comparison.answers);
   const Miss miss{.excess = error / (checked_fraction * plan_.numerics.tolerance),
                   .has_thin_layer = has_jumps_ || std::ranges::any_of(comparison.answers,
                                                                       [&](const Answer& one) {
@@ -142,7 +153,7 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
       settings_after(plan_, comparison.settings, miss, backend_.memory());
   if (!next) return std::nullopt;
   if (next != comparison.finer)
-    comparison.finer_answers = solve(comparison.questions, *next, scales_, progress);
+    comparison.finer_answers = solve(comparison.questions, *next, {scales_, true}, progress);
   return Comparison{.settings = *next,
                     .questions = std::move(comparison.questions),
                     .answers = std::move(comparison.finer_answers),
@@ -152,9 +163,12 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
 void CheckedAnswers::choose_level(const Progress& progress) {
   const double tolerance = plan_.numerics.tolerance;
   const auto others = static_cast<double>(plan_.questions.size() - plan_.checks());
-  const double fraction = plan_.frame.updates / (plan_.frame.updates + plan_.finer_frame.updates);
-  Comparison best{settings_, questions_to_check(plan_), {}};
-  best.answers = solve(best.questions, settings_, {}, progress.part(0, fraction));
+  const double fraction =
+      1 - plan_.largest_frame().updates / (plan_.frame.updates + plan_.other_frame.updates);
+  Comparison best{
+      plan_.keeps_finer() ? coarser(plan_, settings_) : settings_, questions_to_check(plan_), {}};
+  best.answers =
+      solve(best.questions, best.settings, {.outlasts_gaps = true}, progress.part(0, fraction));
   // If only a part of a band tunnels, that part is refined alone.
   if (2 * std::ranges::count_if(best.answers, [&](const Answer& one) { return tunnels(one); }) <=
       std::ssize(best.answers)) {
@@ -168,22 +182,23 @@ void CheckedAnswers::choose_level(const Progress& progress) {
   int stalls = 0;
   for (;;) {
     take_scales(best.answers);
-    check(best, progress.part(fraction, 1));
-    const double before = std::exchange(error, largest_error(best.answers));
+    has_gaps_ = has_gaps_ || std::ranges::any_of(best.answers, &Answer::has_gap);
+    check(best, has_gaps_ || !refinements_.empty(), progress.part(fraction, 1));
+    settings_ = plan_.keeps_finer() ? best.finer : best.settings;
+    samples_ = with_errors(best, plan_.keeps_finer());
+    const double before = std::exchange(error, largest_error(samples_));
     if (error <= (others > 0 ? checked_fraction : 1) * tolerance) break;
     // With the user's cells, a level only removes the errors of the box.
     stalls = error > stalled_fraction * before ? stalls + 1 : 0;
     if (stalls >= (plan_.numerics.cells_per_wavelength ? 1 : 2)) break;
-    std::optional<Comparison> next = refine(best, others, progress.part(0, fraction));
+    std::optional<Comparison> next = refine(best, error, others, progress.part(0, fraction));
     if (!next) break;
-    refinements_.push_back(change_in_words(best.settings, next->settings));
+    refinements_.push_back(change_in_words(
+        settings_, plan_.keeps_finer() ? finer(plan_, next->settings, 1) : next->settings));
     best = std::move(*next);
   }
 
-  settings_ = best.settings;
-  for (std::size_t k = 0; k < best.answers.size(); ++k)
-    checked_[best.questions[k]] = best.answers[k];
-  samples_ = std::move(best.answers);
+  for (std::size_t k = 0; k < samples_.size(); ++k) checked_[best.questions[k]] = samples_[k];
   typical_errors_.assign(plan_.antennas(), 0);
   for (const Answer& answer : samples_) {
     hardest_.take(answer.hardness);
@@ -259,7 +274,7 @@ void CheckedAnswers::solve_segments(std::size_t first, std::size_t end, SegmentS
     unchecked_[questions[k]] = std::move(answer);
     effort_.add(effort);
   };
-  solver_.solve(questions, settings_, scales_, take, progress);
+  solver_.solve(questions, settings_, stopping(), take, progress);
 }
 
 double CheckedAnswers::distance_to_samples(const Answer& answer) const {
@@ -289,17 +304,19 @@ void CheckedAnswers::check_alone(std::vector<Question> questions, const Progress
   for (const Question& question : open->questions)
     open->answers.push_back(std::move(unchecked_.extract(question).mapped()));
   while (open && !open->questions.empty()) {
-    check(*open, progress);
+    check(*open, true, progress);
+    const bool takes_finer = !plan_.numerics.cells_per_wavelength;
+    const std::vector<Answer> found = with_errors(*open, takes_finer);
     Comparison missed{open->settings, {}, {}, open->finer, {}, open->error_before};
     for (std::size_t k = 0; k < open->questions.size(); ++k) {
-      checked_[open->questions[k]] = open->answers[k];
-      if (relative_error(open->answers[k]) <= checked_fraction * plan_.numerics.tolerance) continue;
+      checked_[open->questions[k]] = found[k];
+      if (relative_error(found[k]) <= checked_fraction * plan_.numerics.tolerance) continue;
       missed.questions.push_back(open->questions[k]);
       missed.answers.push_back(open->answers[k]);
       missed.finer_answers.push_back(open->finer_answers[k]);
     }
-    if (missed.questions.empty() || plan_.numerics.cells_per_wavelength) return;
-    open = refine(std::move(missed), 0, progress);
+    if (missed.questions.empty() || !takes_finer) return;
+    open = refine(std::move(missed), largest_error(found), 0, progress);
   }
 }
 
@@ -312,7 +329,7 @@ std::vector<Answer> CheckedAnswers::answers(std::span<const Question> questions,
   std::vector<Question> missing;
   std::ranges::copy_if(unique, std::back_inserter(missing),
                        [&](const Question& one) { return !unchecked_.contains(one); });
-  std::vector<Answer> found = solve(missing, settings_, scales_, progress);
+  std::vector<Answer> found = solve(missing, settings_, stopping(), progress);
   for (std::size_t k = 0; k < missing.size(); ++k) unchecked_[missing[k]] = std::move(found[k]);
 
   std::vector<Question> harder;

@@ -49,11 +49,16 @@ class CheckedAnswers {
   };
 
   std::vector<Answer> solve(std::span<const Question> questions, const Settings& settings,
-                            std::span<const double> scales, const Progress& progress);
-  /// Gives the answers their errors.
-  void check(Comparison& comparison, const Progress& progress);
+                            const Stopping& stopping, const Progress& progress);
+  [[nodiscard]] Stopping stopping() const { return {scales_, has_gaps_}; }
+  /// Solves the finer answers.
+  void check(Comparison& comparison, bool outlasts_gaps, const Progress& progress);
+  /// The answers of one of the two levels.
+  [[nodiscard]] std::vector<Answer> with_errors(const Comparison& comparison,
+                                                bool takes_finer) const;
   /// The same questions at the next level, not yet checked. Nothing if that takes too much.
-  std::optional<Comparison> refine(Comparison comparison, double others, const Progress& progress);
+  std::optional<Comparison> refine(Comparison comparison, double error, double others,
+                                   const Progress& progress);
   void check_alone(std::vector<Question> questions, const Progress& progress);
   void take_scales(std::span<const Answer> answers);
   [[nodiscard]] double distance_to_samples(const Answer& answer) const;
@@ -67,6 +72,7 @@ class CheckedAnswers {
   FrameSolver solver_;
   Settings settings_;
   std::vector<double> scales_;
+  bool has_gaps_ = false;  ///< Whether the first frames have shown any.
   /// The answers that chose the level, their largest errors and hardness, and how far one of them
   /// lies at most from the next.
   std::vector<Answer> samples_;

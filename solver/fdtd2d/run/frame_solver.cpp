@@ -42,10 +42,19 @@ struct Running {
   double wait;  ///< In periods.
   Hardness hardness;
   std::vector<Settling> antennas;
+  /// The values when it first seemed steady, unless they have moved since; and those periods.
+  std::vector<Complex> steady_values = {};
+  double steady_at = 0;
+  bool has_gap = false;
   double reported = 0;  ///< The fraction of it that the progress counts.
 
   [[nodiscard]] double periods() const {
     return static_cast<double>(fields->rounds) * fields->frame.periods_in_round();
+  }
+  [[nodiscard]] std::vector<Complex> values() const {
+    std::vector<Complex> all(antennas.size());
+    std::ranges::transform(antennas, all.begin(), &Settling::value);
+    return all;
   }
 };
 
@@ -80,6 +89,7 @@ Answer between(Answer below, const Answer& above, double step) {
     below.errors[k] = std::max(below.errors[k], above.errors[k]);
   }
   below.hardness.take(above.hardness);
+  below.has_gap = below.has_gap || above.has_gap;
   return below;
 }
 
@@ -89,12 +99,12 @@ Answer between(Answer below, const Answer& above, double step) {
 class FrameSolver::Queue {
  public:
   Queue(const FrameSolver& solver, std::span<const Question> questions, const Settings& settings,
-        std::span<const double> scales, const Sink& sink)
+        const Stopping& stopping, const Sink& sink)
       : solver_(solver),
         plan_(solver.plan_),
         questions_(questions),
         settings_(settings),
-        scales_(scales),
+        stopping_(stopping),
         sink_(sink) {
     for (std::size_t k = 0; k < questions.size(); ++k) {
       if (questions[k].has_slope) frames_.emplace_back(k, -1);
@@ -165,7 +175,7 @@ class FrameSolver::Queue {
       const std::vector<Complex> signals = frame.antennas->receive(heard.first(columns));
       for (std::size_t k = 0; k < signals.size(); ++k) one.antennas[k].add(signals[k]);
     }
-    const int level = settings_.level;
+    const int level = std::max(settings_.level, 0);
     const bool has_echo = one.periods() >= fade_periods + (fewest_waits + 0.25 * level) * one.wait;
     const double fraction = settled_fraction * plan_.numerics.tolerance / std::pow(4, level) /
                             (one.side != 0 ? slope_gain : 1);
@@ -174,14 +184,24 @@ class FrameSolver::Queue {
     bool is_steady = has_echo;
     for (std::size_t k = 0; k < one.antennas.size(); ++k) {
       Settling& antenna = one.antennas[k];
-      const double scale =
-          scales_.empty() ? std::max(std::abs(antenna.value()), faintest_scale) : scales_[k];
+      const double scale = stopping_.scales.empty()
+                               ? std::max(std::abs(antenna.value()), faintest_scale)
+                               : stopping_.scales[k];
       const double allowed = std::max(fraction * scale, floor);
       antenna.estimate(has_echo ? std::max(allowed / 300, floor / 10) : HUGE_VAL);
       is_steady = is_steady && antenna.error() <= allowed;
+      if (one.steady_values.empty() || std::abs(antenna.value() - one.steady_values[k]) <= allowed)
+        continue;
+      one.steady_values.clear();
+      one.has_gap = true;
     }
+    if (is_steady && one.steady_values.empty()) {
+      one.steady_values = one.values();
+      one.steady_at = one.periods();
+    }
+    const double quiet = one.periods() - (1 - Settling::watched_fraction) * one.steady_at;
     const bool is_over =
-        is_steady ||
+        (is_steady && (!stopping_.outlasts_gaps || quiet >= one.wait)) ||
         one.periods() > std::max(most_periods, most_waits * one.wait) * std::pow(1.5, level);
     const double reached = is_over ? 1 : 1 - std::exp(-one.periods() / (fade_periods + one.wait));
     done_ += reached - std::exchange(one.reported, reached);
@@ -189,12 +209,10 @@ class FrameSolver::Queue {
   }
 
   void finish(const Running& one) {
-    Answer answer{{}, std::vector<Complex>(one.antennas.size()), {}, one.hardness};
-    answer.hardness.periods = one.periods();
-    for (const Settling& antenna : one.antennas) {
-      answer.values.push_back(antenna.value());
-      answer.errors.push_back(antenna.error());
-    }
+    Answer answer{
+        one.values(), std::vector<Complex>(one.antennas.size()), {}, one.hardness, one.has_gap};
+    answer.hardness.periods = one.steady_values.empty() ? one.periods() : one.steady_at;
+    for (const Settling& antenna : one.antennas) answer.errors.push_back(antenna.error());
     const Frame& frame = one.fields->frame;
     Effort effort{
         1, one.fields->rounds * frame.round_steps * static_cast<std::int64_t>(frame.grid->size())};
@@ -214,7 +232,7 @@ class FrameSolver::Queue {
   const Plan& plan_;
   std::span<const Question> questions_;
   Settings settings_;
-  std::span<const double> scales_;
+  Stopping stopping_;
   const Sink& sink_;
   std::vector<std::pair<std::size_t, int>> frames_;  ///< The question and the side of each.
   std::atomic<std::size_t> next_ = 0;
@@ -225,8 +243,8 @@ class FrameSolver::Queue {
 };
 
 int rounds_at_once(const Plan& plan) {
-  // About eight looks in the wait for an echo, with four periods in a round.
-  return std::clamp(static_cast<int>(plan.box.wait * plan.experiment.band().high / 32), 3, 16);
+  // About sixteen looks in the wait for an echo, with four periods in a round.
+  return std::clamp(static_cast<int>(plan.box.wait * plan.experiment.band().high / 64), 2, 16);
 }
 
 void FrameSolver::prepare_scenes(std::span<const Question> questions, const Settings& settings) {
@@ -263,11 +281,10 @@ Sharing FrameSolver::sharing(std::size_t frames, const Settings& settings) const
 }
 
 void FrameSolver::solve(std::span<const Question> questions, const Settings& settings,
-                        std::span<const double> scales, const Sink& sink,
-                        const Progress& progress) {
+                        const Stopping& stopping, const Sink& sink, const Progress& progress) {
   if (questions.empty()) return;
   prepare_scenes(questions, settings);
-  Queue queue(*this, questions, settings, scales, sink);
+  Queue queue(*this, questions, settings, stopping, sink);
   const Sharing shared = sharing(queue.size(), settings);
   bool goes_on = progress.goes_on(0);
   if (goes_on)

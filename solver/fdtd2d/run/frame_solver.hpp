@@ -16,6 +16,16 @@ struct Effort {
   }
 };
 
+/// When a frame ends.
+struct Stopping {
+  /// Each antenna settles to a part of the tolerance times its scale, or times its own signal if
+  /// there are no scales.
+  std::span<const double> scales = {};
+  /// Whether it must stay steady for a whole wait. A wave that bounces between the plasma's edge
+  /// and the cutoff returns after such gaps.
+  bool outlasts_gaps = false;
+};
+
 /// Steps frames until they have settled, many at a time.
 class FrameSolver {
  public:
@@ -26,10 +36,9 @@ class FrameSolver {
   FrameSolver(const Plan& plan, const Backend& backend, int threads)
       : plan_(plan), backend_(backend), threads_(threads) {}
 
-  /// Each antenna settles to a part of the tolerance times its scale, or times its own signal if
-  /// there are no scales. Throws Stopped, or an Error if the plasma or the fields are not valid.
+  /// Throws Stopped, or an Error if the plasma or the fields are not valid.
   void solve(std::span<const Question> questions, const Settings& settings,
-             std::span<const double> scales, const Sink& sink, const Progress& progress);
+             const Stopping& stopping, const Sink& sink, const Progress& progress);
 
   /// Whether the density jumps on a grid that was last solved with these settings.
   [[nodiscard]] bool has_jumps(const Settings& settings) const;

@@ -38,7 +38,7 @@ class PlanePlan : public CasePlan {
         .work = frames * plan.frame.updates,
         .work_unit = "cell updates",
         .core_seconds = frames * plan.frame.core_seconds,
-        .memory_bytes = plan.finer_frame.bytes,
+        .memory_bytes = plan.largest_frame().bytes,
         .segments = plan.segments,
         .model_error = frozen::expected_freezing(plan.preview, plan.shift),
         .nodes = plan.nodes,
@@ -65,8 +65,7 @@ class PlanePlan : public CasePlan {
              {{"box.x_m", std::vector{box.front, box.back}},
               {"box.y_m", std::vector{box.lowest_y, box.highest_y}}}},
             {"frames",
-             fmt::format("at least {:.0f}, of which a finer solve checks {}", plan.frames(),
-                         plan.checks()),
+             fmt::format("at least {:.0f}; a second level checks {}", plan.frames(), plan.checks()),
              {{"frames", plan.frames()}}}};
   }
 
@@ -170,7 +169,8 @@ class PlaneEngine : public Engine {
 };
 
 void check_device_memory(const Plan& plan, const Backend& backend) {
-  const double bytes = device_bytes_per_cell * static_cast<double>(plan.finer_frame.grid.size());
+  const double bytes =
+      device_bytes_per_cell * static_cast<double>(plan.largest_frame().grid.size());
   if (bytes < backend.memory()) return;
   throw InputError(
       "grid",
@@ -225,7 +225,9 @@ class PlaneSolver : public Solver {
   [[nodiscard]] std::optional<Verification> compare(const Case& one, const Signals& signals,
                                                     const Progress& progress) const override {
     const PlanePlan stored(one.experiment, one.numerics, Precision::automatic);
-    const double seconds = stored.plan.frames() * stored.plan.finer_frame.core_seconds;
+    const double seconds =
+        stored.plan.frames() *
+        frame_cost(stored.plan, finer(stored.plan, stored.plan.settings, 1)).core_seconds;
     const auto stride = static_cast<std::size_t>(std::ceil(seconds / verifying_core_seconds));
     const Plan closer(part_to_verify(stored.plan, signals, stride), stored.finer_numerics(),
                       Precision::automatic);

@@ -56,7 +56,7 @@ std::optional<Settings> settings_after(const Plan& plan, const Settings& setting
   const double wanted =
       seconds(frame_cost(plan, next), checking) * (settings.aspect > 1 ? std::max(left, 1.0) : 1);
   if (wanted >
-          std::max(most_core_seconds, most_times_first * seconds(plan.frame, plan.finer_frame)) ||
+          std::max(most_core_seconds, most_times_first * seconds(plan.frame, plan.other_frame)) ||
       checking.bytes > host_memory() / 2 ||
       device_bytes_per_cell * static_cast<double>(checking.grid.size()) > device_memory)
     return std::nullopt;

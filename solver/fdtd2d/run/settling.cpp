@@ -11,6 +11,8 @@ namespace {
 /// The fit takes the last two thirds of the history, in this many terms at most.
 constexpr std::size_t most_terms = 96;
 constexpr std::size_t fewest_terms = 24;
+/// A slow drift goes on for longer than it was watched.
+constexpr double drift_factor = 2;
 
 }  // namespace
 
@@ -43,7 +45,8 @@ Complex Settling::fitted_limit(double noise) const {
 void Settling::estimate(double noise) {
   const Estimate now =
       estimates_.emplace_back(Estimate{history_.size(), recent_mean(), fitted_limit(noise)});
-  while (estimates_.size() > 3 && 4 * estimates_[1].rounds <= 3 * now.rounds)
+  while (estimates_.size() > 3 && static_cast<double>(now.rounds - estimates_[1].rounds) >=
+                                      watched_fraction * static_cast<double>(now.rounds))
     estimates_.erase(estimates_.begin());
   value_ = now.mean;
   error_ = HUGE_VAL;
@@ -51,7 +54,7 @@ void Settling::estimate(double noise) {
   for (const auto kind : {&Estimate::mean, &Estimate::fitted}) {
     double moved = 0;
     for (const Estimate& earlier : estimates_) {
-      const double distance = std::abs(earlier.*kind - now.*kind);
+      const double distance = drift_factor * std::abs(earlier.*kind - now.*kind);
       moved = distance >= 0 ? std::max(moved, distance) : HUGE_VAL;
     }
     if (moved >= error_) continue;

@@ -12,6 +12,9 @@ namespace yeecho::fdtd2d {
 /// early.
 class Settling {
  public:
+  /// The error comes from how far the estimates have moved in this last fraction of the time.
+  static constexpr double watched_fraction = 0.125;
+
   /// The signal of the next round.
   void add(Complex value) { history_.push_back(value); }
 
@@ -19,7 +22,6 @@ class Settling {
   void estimate(double noise);
 
   [[nodiscard]] Complex value() const { return value_; }
-  /// How far the estimates have moved in the last quarter of the time.
   [[nodiscard]] double error() const { return error_; }
 
  private:

@@ -80,7 +80,7 @@ std::vector<std::vector<Complex>> antenna_signals(const Signals& signals) {
 
 double checking_frames(const Plan& plan) {
   return plan.frames() * static_cast<double>(plan.checks()) /
-         static_cast<double>(plan.questions.size()) * plan.finer_frame.updates / plan.frame.updates;
+         static_cast<double>(plan.questions.size()) * plan.other_frame.updates / plan.frame.updates;
 }
 
 double wave_frames(const Plan& plan) {

@@ -92,8 +92,8 @@ std::vector<Complex> across_line(const std::vector<std::vector<Complex>>& launch
 
 Antennas::Antennas(const Grid& grid, double frequency, std::span<const Beam> beams)
     : wavenumber(2 * pi * frequency / speed_of_light * grid.cell),
-      along_x(fitted_stencil(wavenumber * grid.highest_index, 1)),
-      along_y(fitted_stencil(wavenumber * grid.highest_index, grid.aspect)) {
+      along_x(fitted_stencil(Axis::x, wavenumber, grid.highest_index, 1)),
+      along_y(fitted_stencil(Axis::y, wavenumber, grid.highest_index, grid.aspect)) {
   const PlaneWaves launch(grid, frequency, beams.front());
   amplitude = launch.amplitude;
   power = launch.power;
