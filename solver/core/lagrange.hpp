@@ -16,4 +16,14 @@ std::array<double, nodes> lagrange_weights(double place) {
   return weights;
 }
 
+/// Those for the middle cell of an even number of nodes, in equal steps from one of its ends to the
+/// other.
+template <int nodes, int steps>
+std::array<std::array<double, nodes>, steps + 1> lagrange_table() {
+  std::array<std::array<double, nodes>, steps + 1> table{};
+  for (int step = 0; step <= steps; ++step)
+    table[step] = lagrange_weights<nodes>(nodes / 2.0 - 1 + static_cast<double>(step) / steps);
+  return table;
+}
+
 }  // namespace yeecho

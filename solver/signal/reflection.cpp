@@ -1,13 +1,12 @@
 #include "solver/signal/reflection.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
-#include "solver/core/fft.hpp"
 #include "solver/signal/decay_criterion.hpp"
 #include "solver/signal/goertzel.hpp"
+#include "solver/signal/phase_guide.hpp"
 #include "solver/signal/ringing.hpp"
 
 namespace yeecho {
@@ -32,56 +31,6 @@ std::pair<double, double> between_rays(std::span<const Ray> rays, double frequen
   const double u = (frequency - a.frequency) / (b.frequency - a.frequency);
   const double delay = std::lerp(a.delay, b.delay, u);
   return {a.phase + u * width * (a.delay + delay) / 2 + surprise * u * u * (3 - 2 * u), delay};
-}
-
-/// The shortest length, from `least` on, whose only factors are 2 and at most one 3 or 5.
-std::size_t quick_length(std::size_t least) {
-  const auto with = [least](std::size_t factor) {
-    return factor * std::bit_ceil((least + factor - 1) / factor);
-  };
-  return std::min({with(1), with(3), with(5)});
-}
-
-/// The argument to within 0.08 rad, in a tenth of the time.
-double rough_arg(Complex z) {
-  const double extent = std::abs(z.real()) + std::abs(z.imag());
-  return extent > 0 ? std::copysign(pi / 2 * (1 - z.real() / extent), z.imag()) : 0;
-}
-
-/// The continuous phase of the Fourier sums, up to a multiple of 2 pi. The frequencies asked for
-/// can be many radians apart, so it is followed along a spectrum whose neighbours differ by at most
-/// pi/2.
-std::vector<double> phase_guide(std::span<const double> signal, std::span<const double> omega_dts) {
-  // The signal is real, so one FFT of half the length takes its even and its odd samples.
-  const std::size_t half = quick_length(signal.size());
-  std::vector<Complex> pairs(half);
-  for (std::size_t n = 0, k = 0; n < signal.size(); n += 2, ++k)
-    pairs[k] = {signal[n], n + 1 < signal.size() ? signal[n + 1] : 0};
-  const std::vector<Complex> both = fft(pairs, Exponent::plus);
-  const double spacing = pi / static_cast<double>(half);
-  const double mean_rise =
-      spacing * static_cast<double>(signal.size()) / 2;  // Of a delay mid-record.
-
-  const auto [lowest, highest] = std::ranges::minmax(omega_dts);
-  const auto first = static_cast<std::size_t>(lowest / spacing);
-  const Complex twiddle_step = std::polar(1.0, spacing);
-  Complex twiddle = std::polar(1.0, spacing * static_cast<double>(first) - pi / 2);
-  std::vector<double> dense;
-  for (std::size_t bin = first; bin <= static_cast<std::size_t>(highest / spacing) + 1; ++bin) {
-    const std::size_t place = bin < half ? bin : bin % half;
-    const Complex here = both[place];
-    const Complex mirrored = std::conj(both[place == 0 ? 0 : half - place]);
-    const double phase = rough_arg((here + mirrored) + (here - mirrored) * twiddle);
-    dense.push_back(dense.empty() ? phase : nearest_branch(phase, dense.back() + mean_rise));
-    twiddle *= twiddle_step;
-  }
-  std::vector<double> guide;
-  for (const double omega_dt : omega_dts) {
-    const auto bin = static_cast<std::size_t>(omega_dt / spacing);
-    guide.push_back(std::lerp(dense[bin - first], dense[bin - first + 1],
-                              omega_dt / spacing - static_cast<double>(bin)));
-  }
-  return guide;
 }
 
 /// The indices of the frequencies, from the lowest up.

@@ -51,7 +51,7 @@ TEST(Echo, KeepsEveryTurnOfTwoEchoesAtAnySpacingOfFrequencies) {
   const Pulse pulse(echo_bands[1]);
   constexpr double strong = 1e-9;
   for (const double weak : {2e-9, 7.67e-9, 11e-9}) {
-    for (const double ratio : {0.01, 0.1, 0.5, 0.7}) {
+    for (const double ratio : {0.01, 0.1, 0.5, 0.7, 0.85, 0.95, 0.98}) {
       Echo echo = delayed_pulse(pulse, strong, 1, 2400);
       std::ranges::transform(echo.co, delayed_pulse(pulse, weak, ratio, 2400).co, echo.co.begin(),
                              std::plus());
@@ -61,10 +61,10 @@ TEST(Echo, KeepsEveryTurnOfTwoEchoesAtAnySpacingOfFrequencies) {
                                                {}, 2 * pi * 30e9 * strong);
         for (std::size_t k = 0; k < count; ++k) {
           const double omega = 2 * pi * frequencies[k];
-          // As above, but the echoes may cancel down to 0.3.
+          // As above, but the echoes may cancel down to 0.02.
           ASSERT_NEAR(found.phase[k],
                       omega * strong + std::arg(1.0 + std::polar(ratio, omega * (weak - strong))),
-                      1e-6)
+                      3e-7 / (1 - ratio))
               << weak << " s, " << ratio << ", " << count << " frequencies";
         }
       }

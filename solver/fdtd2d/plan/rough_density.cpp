@@ -129,16 +129,10 @@ class RoughDensity {
 
   /// The filter's points in all cells but the outer `smooth_reach`, by Lagrange's polynomials.
   static std::vector<double> interpolated(const std::vector<double>& nodes) {
-    static const auto weights = [] {
-      std::array<std::array<double, 2 * smooth_reach>, filter_points> all{};
-      for (int point = 0; point < filter_points; ++point)
-        all[point] =
-            lagrange_weights<2 * smooth_reach>(smooth_reach - 1 + double(point) / filter_points);
-      return all;
-    }();
+    static const auto weights = lagrange_table<2 * smooth_reach, filter_points>();
     std::vector<double> fine;
     for (std::size_t first = 1; first + 2 * std::size_t{smooth_reach} <= nodes.size(); ++first) {
-      for (const auto& of_point : weights)
+      for (const auto& of_point : std::span(weights).first(filter_points))
         fine.push_back(std::inner_product(of_point.begin(), of_point.end(), &nodes[first], 0.0));
     }
     return fine;
