@@ -99,8 +99,8 @@ FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview&
   const std::vector<double>& x = preview.plasma.x;
   DensitySampler sampler(plasma, x);
   // About a time step, which no plasma that can be run outpaces; irrational, so as to fit no
-  // period.
-  const double moment = std::numbers::sqrt2 * x[1] / speed_of_light;
+  // period. In a long record it is longer, or the rounding of the time would pass for a change.
+  const double moment = std::numbers::sqrt2 * std::max(x[1] / speed_of_light, 1e-10 * duration);
   std::vector<double> peaks{std::ranges::max(preview.plasma.density)};
   std::vector<double> phase_rates{0};
   double slope = 0;

@@ -42,8 +42,7 @@ Taps eddy_weights(double fraction, std::int64_t refinement) {
 /// No bit depends on the path.
 template <class Work>
 void on_widest_vectors(const Work& work) {
-  static const VectorPath widest = widest_vector_path();
-  on_vector_path(widest, [&]<std::size_t>() { work(); });
+  on_vector_path(widest_vector_path(), [&]<std::size_t>() { work(); });
 }
 
 /// Each sum takes its eddies `stride` apart, and starts one further than the sum before.

@@ -81,6 +81,12 @@ def test_a_comb_a_pulse_and_a_chirp_agree_with_plane_waves(yeecho):
     assert_close(signal_of(chirps, "bistatic")[0, 1, [0, -1]], truth[1], rtol=0.01)
 
 
+def test_the_automatic_sample_rate_does_not_grow_with_the_record(yeecho):
+    plans = [yeecho("check", doppler(duration_s=s), "--json").stdout for s in (1e-3, 0.5)]
+    short, long = (json.loads(plan)["receiver"]["sample_rate_hz"] for plan in plans)
+    assert long == short
+
+
 def test_a_record_that_is_weaker_than_its_checked_frames_is_refined(yeecho):
     burst = {"type": "formula", "relative": "(0.001 + 0.1 * exp(-(t / 5e-6)^2)) * cos(440 * y)"}
     config = small(plasma={"fluctuations": [burst]}, source={"elevation_deg": 25}, duration_s=2e-4)

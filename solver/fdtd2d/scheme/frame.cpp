@@ -1,5 +1,7 @@
 #include "solver/fdtd2d/scheme/frame.hpp"
 
+#include "solver/core/reductions.hpp"
+
 namespace yeecho::fdtd2d {
 namespace {
 
@@ -109,10 +111,7 @@ Frame::Frame(const Grid& on, std::shared_ptr<const Antennas> through, const Medi
              int steps_of_round)
     : grid(&on), antennas(std::move(through)), round_steps(steps_of_round) {
   const double k = antennas->wavenumber;
-  double densest = 0;
-#pragma omp simd reduction(max : densest)
-  for (std::size_t i = 0; i < on.size(); ++i)
-    densest = densest > medium.x[i] ? densest : medium.x[i];
+  const double densest = highest_of(medium.x);
   dt = 2 * stable_fraction /
        std::sqrt(fastest_squared(on.mode, antennas->along_x) +
                  fastest_squared(on.mode, antennas->along_y) + k * k * densest);
