@@ -8,7 +8,7 @@
 #include "app/cli/signals.hpp"
 #include "app/run/case_record.hpp"
 #include "io/hdf5/writer.hpp"
-#include "solver/check/check.hpp"
+#include "solver/check/refine.hpp"
 
 namespace yeecho {
 namespace {

@@ -26,6 +26,14 @@ void describe_reflection(const std::string& topic, const Reflection& reflection,
                    {topic + ".group_delay_s", delay}});
 }
 
+/// Those of the frequencies that have a phase.
+std::size_t unknown_delays(const Reflection& reflection) {
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < reflection.phase.size(); ++k)
+    count += std::isnan(reflection.group_delay[k]) && !std::isnan(reflection.phase[k]) ? 1 : 0;
+  return count;
+}
+
 /// In the order of VerifiedOn.
 constexpr std::array ways_of_checking{" of the frequency-domain solution",
                                       ", by comparing a coarser and a finer run",
@@ -66,6 +74,11 @@ void summarise(const CasePlan& plan, const Result& result, const Engine& engine,
     console.summary("replaced",
                     fmt::format("{} of {} values by those of the check; see /reflection/replaced",
                                 replaced, result.reflection->frequency.size()));
+  if (const auto unknown = result.reflection ? unknown_delays(*result.reflection) : 0)
+    console.summary(
+        "delays",
+        fmt::format("{} of {} are NaN, since the plasma changes while those frequencies ring",
+                    unknown, result.reflection->frequency.size()));
   console.summary("accuracy",
                   fmt::format("within {:.2g}{}{}", result.verified_error.value(),
                               plan.plasma_map() != nullptr ? " of the rms signal" : "",

@@ -7,7 +7,7 @@
 
 #include "app/run/case_record.hpp"
 
-#include "solver/check/check.hpp"
+#include "solver/check/refine.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/core/stopwatch.hpp"
 #include "solver/core/workers.hpp"

@@ -1,13 +1,8 @@
 #include "solver/check/check.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
 #include "solver/core/constants.hpp"
-#include "solver/signal/sampling.hpp"
 
 namespace yeecho {
 namespace {
@@ -15,21 +10,6 @@ namespace {
 /// A delay may be off by this many times the tolerance, relative to itself or to light's round
 /// trip.
 constexpr double delay_leeway = 10;
-/// The check's own values may replace this fraction of a pulse's.
-constexpr double most_replaced = 0.1;
-
-// The bounds on refinement. A refined run and its check may take a fixed time of a core, or a
-// multiple of the first run's work. It gets less of both if replacing a few values would do.
-constexpr std::size_t most_refinements = 5;
-constexpr int most_stalls = 3;
-struct Effort {
-  double core_seconds;
-  double times_first;
-};
-constexpr Effort most_effort{200, 64};
-constexpr Effort effort_before_replacing{2, 16};
-/// A check by a finer run makes the work about this many times larger.
-constexpr double with_finer_run = 8;
 
 double miss_of(const Reflection& reflection, std::size_t k, const Experiment& experiment) {
   const double scale = delay_leeway * std::fmax(2 * experiment.length / speed_of_light,
@@ -38,7 +18,8 @@ double miss_of(const Reflection& reflection, std::size_t k, const Experiment& ex
                    std::abs(reflection.co[k]) * reflection.delay_error[k] / scale);
 }
 
-/// Throws Stopped, or an Error if the finer plan fails.
+}  // namespace
+
 Deviation deviation_from(const CasePlan& finer, const Engine& engine, const Signals& signals,
                          const Progress& progress) {
   const Observer observer{.progress = [&](double fraction) { return progress.goes_on(fraction); }};
@@ -49,141 +30,6 @@ Deviation deviation_from(const CasePlan& finer, const Engine& engine, const Sign
   // The finer plan keeps up to a quarter of the error.
   for (ValueDeviation& value : deviation) value.own_error = value.distance / 3;
   return deviation;
-}
-
-/// The frequencies of a pulse that the check's own values may replace; empty unless that would keep
-/// the tolerance.
-std::vector<std::size_t> replaceable(const CasePlan& plan, const Result& result) {
-  if (!result.reference || plan.numerics().cells || plan.experiment().duration) return {};
-  const double tolerance = plan.numerics().tolerance;
-  const std::vector<double>& errors = result.reference->error;
-  std::vector<std::size_t> missed =
-      values_that_miss(*result.reflection, plan.experiment(), tolerance);
-  if (static_cast<double>(missed.size()) > most_replaced * static_cast<double>(errors.size()) ||
-      std::ranges::any_of(missed, [&](std::size_t k) { return errors[k] > tolerance; }))
-    missed.clear();
-  return missed;
-}
-
-void replace(Result& result, std::span<const std::size_t> missed) {
-  Reflection& reflection = *result.reflection;
-  const Reflection& reference = *result.reference;
-  for (const std::size_t k : missed) {
-    reflection.co[k] = reference.co[k];
-    reflection.cross[k] = reference.cross[k];
-    reflection.phase[k] = nearest_branch(std::arg(reference.co[k]), reflection.phase[k]);
-    reflection.group_delay[k] = reference.group_delay[k];
-    reflection.error[k] = reference.error[k];
-    reflection.delay_error[k] = NAN;
-    reflection.replaced[k] = 1;
-  }
-  result.verified_error = std::ranges::max(reflection.error);
-  result.budget.miss = {};
-}
-
-std::string in_words(const LargestError& error, const Experiment& experiment) {
-  const bool has_time = experiment.waveform().pulse() == nullptr && changes(experiment.plasma);
-  return fmt::format("{:.2g} at {:.5g} GHz{}", error.error, error.frequency / 1e9,
-                     has_time ? fmt::format(" and t = {:.4g} s", error.time) : "");
-}
-
-/// For a complete result that will not be refined any further.
-void conclude(const CasePlan& plan, Result& result) {
-  const Experiment& experiment = plan.experiment();
-  if (const auto missed = replaceable(plan, result); !missed.empty()) replace(result, missed);
-
-  const ErrorBudget& budget = result.budget;
-  if (budget.filtered_out.error > 0) {
-    const bool can_be_faster = plan.cost().sample_rate < fastest_sample_rate(experiment.waveform());
-    result.warnings.push_back(
-        {"verified_error", "output.sample_rate_hz",
-         fmt::format("the plasma moves the echo out of the receiver's band, whose filter changes "
-                     "it by {}; {}",
-                     in_words(budget.filtered_out, experiment),
-                     can_be_faster
-                         ? fmt::format("raise it from {:g} Hz", plan.cost().sample_rate)
-                         : "no receiver of these tones can be faster, so launch fewer at a time")});
-  }
-  if (budget.miss.error <= plan.numerics().tolerance) return;
-  const std::string text =
-      fmt::format("the result is off by {}, above the tolerance of {:g}{}; {}",
-                  in_words(budget.miss, experiment), plan.numerics().tolerance,
-                  budget.cells == 0 ? "" : fmt::format(". The grid's part is {:.2g}", budget.grid),
-                  budget.advice);
-  if (is_limited_by_user(experiment, plan.numerics())) {
-    result.warnings.push_back({"verified_error", "verified_error", text});
-  } else {
-    result.fail(RunError("grid.phase_tolerance_rad", "refinement could not keep it: " + text));
-  }
-}
-
-/// The solvers and their checks know only the fluid, so this comes last.
-void finish_signals(const CasePlan& plan, Result& result) {
-  if (plan.hot) plan.hot->apply(plan.experiment(), result);
-  for (std::size_t k = 0; result.reflection && k < result.reflection->error.size(); ++k) {
-    Reflection& reflection = *result.reflection;
-    // An echo that is all error lies a little above that error as often as below it.
-    constexpr double margin = 1.1;
-    if (std::abs(reflection.co[k]) <= margin * result.error_scale * reflection.error[k])
-      reflection.phase[k] = reflection.group_delay[k] = NAN;
-  }
-}
-
-/// Gives each run of a lone case its own keys, so that a refined run can be resumed too.
-class KeysOfOneRun : public SegmentStore {
- public:
-  explicit KeysOfOneRun(SegmentStore* store) : store_(store) {}
-  [[nodiscard]] bool has(std::size_t key) const override { return store_->has(first_ + key); }
-  [[nodiscard]] SegmentData recall(std::size_t key) const override {
-    return store_->recall(first_ + key);
-  }
-  void keep(std::size_t key, SegmentData data) override {
-    store_->keep(first_ + key, std::move(data));
-  }
-  void move_on(const CasePlan& done) { first_ += 2 * done.cost().segments; }
-
- private:
-  SegmentStore* store_;
-  std::size_t first_ = 0;
-};
-
-/// The work of a plan, if it is checked as this result was.
-double checked_seconds(const CasePlan& plan, const Result& result) {
-  return plan.cost().core_seconds *
-         (result.verified_on == VerifiedOn::finer_grid ? with_finer_run : 1);
-}
-
-/// The plan to try next, if the result misses and more effort is worth it. `before` is the result
-/// of the run before it, if there was one.
-Refinement next_refinement(const CasePlan& plan, Result& result, const Result& before,
-                           double first_seconds) {
-  const double miss = result.budget.miss.error;
-  if (miss <= plan.numerics().tolerance && result.budget.filtered_out.error == 0) return {};
-  const bool may_replace = !replaceable(plan, result).empty();
-  const bool has_stalled = !result.refinements.empty() && miss > plan.numerics().tolerance &&
-                           miss > before.budget.miss.error / 2;
-  result.budget.stalls = before.budget.stalls + (has_stalled ? 1 : 0);
-  if (result.refinements.size() >= most_refinements || result.budget.stalls >= most_stalls ||
-      (has_stalled && may_replace))
-    return {};
-  Refinement next = plan.refined(result);
-  if (!next.plan) return {};
-  const double seconds = checked_seconds(*next.plan, result);
-  const Effort effort = may_replace ? effort_before_replacing : most_effort;
-  if (seconds > effort.core_seconds && seconds > effort.times_first * first_seconds) return {};
-  next.plan->warnings = plan.warnings;
-  next.plan->hot = plan.hot;
-  return next;
-}
-
-}  // namespace
-
-bool is_limited_by_user(const Experiment& experiment, const Numerics& numerics) {
-  const bool has_cells = experiment.source.dimensions == 1
-                             ? numerics.cells.has_value()
-                             : numerics.cells_per_wavelength.has_value();
-  const bool is_pulse = experiment.waveform().pulse() != nullptr;
-  return has_cells || (is_pulse ? experiment.duration : experiment.output.sample_rate);
 }
 
 std::vector<std::size_t> values_that_miss(const Reflection& reflection,
@@ -221,73 +67,6 @@ void state_errors(Result& result, const Deviation& deviation, const Experiment& 
     result.budget.miss.take(located(result, k, miss));
     result.budget.filtered_out.take(located(result, k, value.filtered_out));
   }
-}
-
-std::vector<Result> run_and_check(const Engine& engine,
-                                  std::span<std::shared_ptr<const CasePlan>> plans,
-                                  const Observer& observer) {
-  std::vector<Result> results(plans.size());
-  std::vector<double> first_seconds(plans.size());
-  std::vector<std::size_t> open(plans.size());
-  std::iota(open.begin(), open.end(), 0);
-  KeysOfOneRun keys(observer.store);
-  Observer of_open{.progress = observer.progress};
-  if (observer.snapshot)
-    of_open.snapshot = [&](std::size_t k, const Snapshot& row) { observer.snapshot(open[k], row); };
-  if (observer.wave)
-    of_open.wave = [&](std::size_t k, WaveField row) {
-      const CasePlan& plan = *plans[open[k]];
-      if (plan.hot) plan.hot->apply(plan.experiment(), row);
-      observer.wave(open[k], row);
-    };
-
-  while (!open.empty()) {
-    std::vector<const CasePlan*> batch(open.size());
-    std::ranges::transform(open, batch.begin(), [&](std::size_t k) { return plans[k].get(); });
-    of_open.store =
-        observer.store != nullptr && batch.front()->cost().segments > 1 ? &keys : nullptr;
-    std::vector<Result> found = engine.run(batch, of_open);
-    keys.move_on(*batch.front());
-    std::vector<std::size_t> again;
-    for (std::size_t place = 0; place < open.size(); ++place) {
-      const std::size_t k = open[place];
-      const Result before = std::exchange(results[k], std::move(found[place]));
-      Result& result = results[k];
-      result.refinements.insert(result.refinements.begin(), before.refinements.begin(),
-                                before.refinements.end());
-      result.solver_seconds += before.solver_seconds;
-      if (result.status != Status::complete) continue;
-      Refinement next;
-      try {
-        if (!result.verified_error) {
-          state_errors(result,
-                       deviation_from(*plans[k]->finer(), engine, result,
-                                      Progress(observer.progress).part(1, 1)),
-                       plans[k]->experiment());
-          result.verified_on = VerifiedOn::finer_grid;
-          result.budget.advice = "raise grid.cells";
-        }
-        if (first_seconds[k] == 0) first_seconds[k] = checked_seconds(*plans[k], result);
-        next = next_refinement(*plans[k], result, before, first_seconds[k]);
-      } catch (const Stopped&) {
-        result.status = Status::interrupted;
-      } catch (const Error& error) {
-        // A refined plan that is refused only ends the refinement.
-        if (!result.verified_error) result.fail(error);
-      }
-      if (!next.plan) {
-        if (result.status == Status::complete) conclude(*plans[k], result);
-        continue;
-      }
-      result.refinements.push_back(std::move(next.change));
-      plans[k] = std::move(next.plan);
-      if (observer.restart) observer.restart(k);
-      again.push_back(k);
-    }
-    open = std::move(again);
-  }
-  for (std::size_t k = 0; k < plans.size(); ++k) finish_signals(*plans[k], results[k]);
-  return results;
 }
 
 Verification verify(const Solver& solver, const Case& one, Signals signals,

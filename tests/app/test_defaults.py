@@ -234,6 +234,30 @@ def test_an_echo_that_is_all_error_has_no_phase(yeecho):
     assert np.isnan(result["reflection/phase"][result["reflection/amplitude"] > 2e-4]).all()
 
 
+def test_a_delay_that_a_faint_late_echo_spoils_is_not_stated(yeecho):
+    """The top of the ramp rings at its plasma frequency, which drifts up from 36.1 GHz."""
+    wave = {"type": "formula", "relative": "0.0334 * sin(77.475 * x - 6532800 * t + 4.9483)"}
+    config = {
+        "grid": {"length_m": 0.15773, "cells": "auto"},
+        "plasma": {
+            "density_m3": "1.6742e19 * (max(x - 0.066067, 0) / 0.091663)^2",
+            "fluctuations": [wave],
+        },
+        "source": {"type": "pulse", "band_hz": [24.709e9, 37.169e9]},
+        "output": {"frequencies_hz": {"from": 24.709e9, "to": 37.169e9, "count": 201}},
+    }
+    assert "are NaN" in yeecho("run", config).stdout
+    result = yeecho.read()
+    unknown = np.isnan(result["reflection/group_delay"])
+    assert 0 < unknown.sum() <= 20 and result["reflection/frequency"][unknown].min() > 36e9
+    assert np.isfinite(result["reflection/phase"]).all() and result["@replaced_values"] == 0
+    # Well below that, the echo is back within 3 ns, so the frozen plasma gives it to 1e-3.
+    yeecho("run", config, "--force", "--set=solver=frequency")
+    early = result["reflection/frequency"] < 35.5e9
+    distance = abs(signal_of(result, "reflection") - signal_of(yeecho.read(), "reflection"))
+    assert distance[early].max() < TOLERANCE
+
+
 def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):
     yeecho("run", case("moving_jump"))
     result = yeecho.read()

@@ -10,6 +10,7 @@
 #include "io/config/planning.hpp"
 #include "solver/check/check.hpp"
 #include "solver/check/compare.hpp"
+#include "solver/check/refine.hpp"
 #include "solver/core/errors.hpp"
 #include "solver/fdtd/backends/choose.hpp"
 #include "solver/fdtd/run/simulate.hpp"

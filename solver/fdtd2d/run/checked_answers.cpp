@@ -5,7 +5,7 @@
 #include <numbers>
 #include <set>
 
-#include "solver/check/check.hpp"
+#include "solver/check/refine.hpp"
 #include "solver/fdtd2d/run/refinement.hpp"
 
 namespace yeecho::fdtd2d {
