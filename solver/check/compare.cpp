@@ -14,7 +14,9 @@ Deviation compare_pulse(const FrozenSolver& solver, const Signals& signals,
                         const Coverage& coverage, const Progress& progress) {
   const Reflection& reflection = *signals.reflection;
   const double freezing =
-      coverage.counts_freezing ? frozen::pulse_freezing(solver, progress.part(0, 0)).error : 0;
+      coverage.counts_freezing
+          ? std::ranges::max(frozen::pulse_freezing(solver, progress.part(0, 0)))
+          : 0;
   if (freezing > small_reference_error) return Deviation(reflection.frequency.size());
   const auto solutions =
       solver.solve(frozen::pulse_cases(solver, reflection.frequency), Slopes::rough, progress);

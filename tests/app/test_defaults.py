@@ -251,11 +251,12 @@ def test_a_delay_that_a_faint_late_echo_spoils_is_not_stated(yeecho):
     unknown = np.isnan(result["reflection/group_delay"])
     assert 0 < unknown.sum() <= 20 and result["reflection/frequency"][unknown].min() > 36e9
     assert np.isfinite(result["reflection/phase"]).all() and result["@replaced_values"] == 0
-    # Well below that, the echo is back within 3 ns, so the frozen plasma gives it to 1e-3.
-    yeecho("run", config, "--force", "--set=solver=frequency")
-    early = result["reflection/frequency"] < 35.5e9
-    distance = abs(signal_of(result, "reflection") - signal_of(yeecho.read(), "reflection"))
-    assert distance[early].max() < TOLERANCE
+    # The frozen plasma lacks that drift, and must say so: to a factor of two, as in the survey.
+    assert "[frozen_plasma]" in yeecho("run", config, "--force", "--set=solver=frequency").stderr
+    frozen = yeecho.read()
+    distance = abs(signal_of(result, "reflection") - signal_of(frozen, "reflection"))
+    assert distance.max() < 2 * frozen["@verified_error"]
+    assert distance[result["reflection/frequency"] < 35.5e9].max() < TOLERANCE
 
 
 def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):

@@ -95,6 +95,35 @@ Reflection reflection_along(Path path, std::vector<Point>& points,
   return reflection;
 }
 
+/// The largest error of freezing an echo that has the delay of its ray.
+double main_echo_freezing(const FrozenSolver& solver, const Progress& progress) {
+  const Experiment& experiment = solver.experiment();
+  const auto [lowest, highest] = std::ranges::minmax(experiment.output.frequencies);
+  std::vector<FrozenCase> cases;
+  for (const FrozenCase& middle :
+       pulse_cases(solver, evenly_spaced(lowest, highest, freezing_probes)))
+    cases.insert(cases.end(), {{middle.frequency, 0}, middle, {middle.frequency, 2 * middle.time}});
+  const std::vector<FrozenSolution> solutions = solver.solve(cases, Slopes::no, progress);
+
+  const PulseShape& pulse = *experiment.waveform().pulse();
+  double largest = 0;
+  for (std::size_t k = 1; k < solutions.size(); k += 3) {
+    const double frequency = cases[k].frequency.real();
+    const FrozenSolution& before = solutions[k - 1];
+    const FrozenSolution& after = solutions[k + 1];
+    // A drift of the phase also shifts the echo along the slope of the pulse's spectrum.
+    const double shift = distance(before.echo.value, after.echo.value) /
+                         (4 * pi * std::max(cases[k].time, 1 / frequency));
+    double error = bend(before.echo.value, solutions[k].echo.value, after.echo.value) +
+                   std::abs(pulse.spectrum(frequency + shift) / pulse.spectrum(frequency) - 1);
+    // A wave that goes through passes each place once, so a drift does not cancel.
+    if (experiment.far_end == FarEnd::vacuum)
+      error = std::max(error, distance(before.through.value, after.through.value) / 2);
+    largest = std::max(largest, error);
+  }
+  return largest;
+}
+
 }  // namespace
 
 std::vector<double> frequencies_solved(const Experiment& experiment) {
@@ -119,33 +148,28 @@ std::vector<FrozenCase> pulse_cases(const FrozenSolver& solver,
   return cases;
 }
 
-LargestError pulse_freezing(const FrozenSolver& solver, const Progress& progress) {
+std::vector<double> pulse_freezing(const FrozenSolver& solver, const Progress& progress) {
   const Experiment& experiment = solver.experiment();
-  if (!changes(experiment.plasma)) return {};
-  const auto [lowest, highest] = std::ranges::minmax(experiment.output.frequencies);
-  std::vector<FrozenCase> cases;
-  for (const FrozenCase& middle :
-       pulse_cases(solver, evenly_spaced(lowest, highest, freezing_probes)))
-    cases.insert(cases.end(), {{middle.frequency, 0}, middle, {middle.frequency, 2 * middle.time}});
-  const std::vector<FrozenSolution> solutions = solver.solve(cases, Slopes::no, progress);
+  std::vector<double> errors(experiment.output.frequencies.size());
+  if (!changes(experiment.plasma)) return errors;
+  const double of_main_echo = main_echo_freezing(solver, progress);
 
-  const PulseShape& pulse = *experiment.waveform().pulse();
-  LargestError largest;
-  for (std::size_t k = 1; k < solutions.size(); k += 3) {
-    const double frequency = cases[k].frequency.real();
-    const FrozenSolution& before = solutions[k - 1];
-    const FrozenSolution& after = solutions[k + 1];
-    // A drift of the phase also shifts the echo along the slope of the pulse's spectrum.
-    const double shift = distance(before.echo.value, after.echo.value) /
-                         (4 * pi * std::max(cases[k].time, 1 / frequency));
-    double error = bend(before.echo.value, solutions[k].echo.value, after.echo.value) +
-                   std::abs(pulse.spectrum(frequency + shift) / pulse.spectrum(frequency) - 1);
-    // A wave that goes through passes each place once, so a drift does not cancel.
-    if (experiment.far_end == FarEnd::vacuum)
-      error = std::max(error, distance(before.through.value, after.through.value) / 2);
-    largest.take({error, frequency, cases[k].time});
+  // A wave that lingers sees a later plasma than the rest. To first order the true echo is
+  // r - (i/2) d²r/dw dt at t = 0, while the plasma that is frozen at t gives r + t dr/dt.
+  std::vector<FrozenCase> cases = pulse_cases(solver, experiment.output.frequencies);
+  for (const double frequency : experiment.output.frequencies) cases.push_back({frequency, 0});
+  const std::vector<FrozenSolution> solutions =
+      solver.solve(cases, Slopes::yes, progress.part(1, 1));
+  for (std::size_t k = 0; k < errors.size(); ++k) {
+    const Complex factor(0, -0.5 / std::max(cases[k].time, 1 / cases[k].frequency.real()));
+    const auto missed = [&](const Outgoing& echo) -> Response {
+      return {factor * echo.slope.co - echo.value.co, factor * echo.slope.cross - echo.value.cross};
+    };
+    const double of_lingering =
+        distance(missed(solutions[k].echo), missed(solutions[k + errors.size()].echo));
+    errors[k] = std::max(of_main_echo, std::min(of_lingering, 2.0));
   }
-  return largest;
+  return errors;
 }
 
 Reflection reflection_of(std::span<const double> frequencies,
@@ -188,8 +212,7 @@ Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress) {
   std::vector<Point> points;
   add_points(solver, rising, points, progress);
   Spectrum spectrum;
-
-  spectrum.errors.freezing = pulse_freezing(solver, progress.part(1, 1));
+  const std::vector<double> freezing = pulse_freezing(solver, progress.part(1, 1));
 
   const bool transmits = experiment.far_end == FarEnd::vacuum;
   constexpr Path paths[] = {&FrozenSolution::echo, &FrozenSolution::through};
@@ -203,10 +226,13 @@ Spectrum solve_spectrum(const FrozenSolver& solver, const Progress& progress) {
   if (transmits)
     spectrum.transmission = reflection_along(&FrozenSolution::through, points, frequencies,
                                              ray.end == RayEnd::none ? ray.phase / 2 : 0);
-  for (const double frequency : frequencies) {
+  for (std::size_t k = 0; k < frequencies.size(); ++k) {
+    const double frequency = frequencies[k];
     const FrozenSolution& solution = point_at(points, frequency).solution;
+    spectrum.errors.freezing.take(
+        {freezing[k], frequency, half_journey(experiment, preview, frequency)});
     spectrum.errors.solution.take({solution.error, frequency});
-    spectrum.reflection.error.push_back(solution.error + spectrum.errors.freezing.error);
+    spectrum.reflection.error.push_back(solution.error + freezing[k]);
     spectrum.reflection.transmitted_power.push_back(solution.transmitted_power);
     spectrum.reflection.absorbed_power.push_back(solution.absorbed_power);
   }

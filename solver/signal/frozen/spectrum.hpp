@@ -19,8 +19,8 @@ std::vector<double> frequencies_solved(const Experiment& experiment);
 std::vector<FrozenCase> pulse_cases(const FrozenSolver& solver,
                                     std::span<const double> frequencies);
 
-/// The error of freezing a changing plasma for a pulse, estimated at a few frequencies.
-LargestError pulse_freezing(const FrozenSolver& solver, const Progress& progress);
+/// About the error of freezing the plasma, at each frequency of the output.
+std::vector<double> pulse_freezing(const FrozenSolver& solver, const Progress& progress);
 
 /// The echoes of these solutions, with their errors and without their phase.
 Reflection reflection_of(std::span<const double> frequencies,
