@@ -74,8 +74,9 @@ std::string describe_ray(const BeamRay& ray, const Experiment& experiment) {
                      : ray.cutoff == Cutoff::right ? "right-hand "
                                                    : "left-hand ";
   if (is_plane)
-    return fmt::format("{} turns before its {}cutoff at {}, k_perp = {:.0f} per m, delay {}",
-                       frequency, hand, place, std::abs(ray.k_perp), delay);
+    return fmt::format("{} turns {} its {}cutoff at {}, k_perp = {:.0f} per m, delay {}", frequency,
+                       std::abs(ray.k_perp) < 0.5 ? "at" : "before", hand, place,
+                       std::abs(ray.k_perp), delay);
   return fmt::format("{} is reflected at its {}cutoff at {}, delay {}, density {:.3g} m^-3",
                      frequency, hand, place, delay, ray.density);
 }

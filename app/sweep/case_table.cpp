@@ -157,6 +157,8 @@ Attributes CaseTable::totals() const {
     if (updates != nullptr || complete == 0)
       totals[name] = updates != nullptr ? std::reduce(updates->begin(), updates->end()) : 0;
   }
+  if (const auto* solves = find<std::int64_t>(columns_, "solves"))
+    totals["solves"] = std::reduce(solves->begin(), solves->end());
   double total_seconds = 0;
   if (const auto* seconds = find<double>(columns_, "solver_seconds")) {
     for (const double one : *seconds) total_seconds += std::isnan(one) ? 0 : one;

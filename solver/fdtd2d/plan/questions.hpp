@@ -40,7 +40,7 @@ struct Answer {
   std::vector<double>
       errors;  ///< Not relative. Until it is checked, this is how far it has settled.
   Hardness hardness = {};
-  bool has_gap = false;  ///< Whether a signal moved again after it had seemed steady.
+  double last_echo = 0;  ///< When a signal last moved, in waits for the main echo.
 };
 
 using Answering = std::function<std::vector<Answer>(std::span<const Question>, const Progress&)>;

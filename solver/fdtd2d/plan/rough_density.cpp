@@ -22,6 +22,8 @@ constexpr int hat_points = 256;
 constexpr double least_roughness = 1e-4;
 /// Elsewhere, so many nodes on each side give it within a cell to a hundredth of that.
 constexpr int smooth_reach = 3;
+/// Above this fraction, a layer is so thin that its error falls slowly and unevenly with the cells.
+constexpr double thin_roughness = 0.3;
 /// The filter takes this many points in a cell, which leaves 1/256 of a kink's grating.
 constexpr int filter_points = 16;
 constexpr int filter_cells = 14;  ///< On each side.
@@ -52,7 +54,11 @@ class RoughDensity {
           rise(at) > jump_ratio * (rise(at - columns_) + rise(at + columns_)) && rises_at_once(at))
         nodes.insert({at, at + columns_});
     }
-    DensityCorrection correction{.has_jumps = !nodes.empty()};
+    DensityCorrection correction{.has_thin_layer = !nodes.empty()};
+    for (std::size_t column = 0; column < columns_ && !correction.has_thin_layer; ++column) {
+      const auto [first, last] = rough_rows(column, thin_roughness);
+      correction.has_thin_layer = first <= last;
+    }
     for (const std::size_t at : nodes) {
       const auto row = static_cast<int>(at / columns_);
       double mean = 0;
@@ -104,7 +110,7 @@ class RoughDensity {
 
   [[nodiscard]] std::optional<Added> filtered(std::size_t column) const {
     Added added;
-    const auto [first_rough, last_rough] = rough_rows(column);
+    const auto [first_rough, last_rough] = rough_rows(column, least_roughness);
     if (first_rough > last_rough) return added;
     const int first = std::max(first_rough - filter_cells, 0);
     const int last = std::min(last_rough + filter_cells, rows_ - 1);
@@ -171,14 +177,14 @@ class RoughDensity {
   }
 
   /// The first and the last row of this column that have a part in a large sixth difference.
-  [[nodiscard]] std::pair<int, int> rough_rows(std::size_t column) const {
+  [[nodiscard]] std::pair<int, int> rough_rows(std::size_t column, double roughness) const {
     constexpr std::array sixth{1, -6, 15, -20, 15, -6, 1};
     std::pair rows(rows_, -1);
     for (int row = 0; row + std::ssize(sixth) <= rows_; ++row) {
       double difference = 0;
       for (std::size_t k = 0; k < sixth.size(); ++k)
         difference += sixth[k] * density_[(row + k) * columns_ + column];
-      if (std::abs(difference) > least_roughness * cutoff_)
+      if (std::abs(difference) > roughness * cutoff_)
         rows = {std::min(rows.first, row), row + 2 * smooth_reach};
     }
     return rows;

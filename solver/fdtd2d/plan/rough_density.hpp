@@ -9,7 +9,7 @@ namespace yeecho::fdtd2d {
 /// What the nodes of a grid add to the density that they sample.
 struct DensityCorrection {
   std::vector<std::pair<std::size_t, double>> added = {};  ///< By node, from the first plasma row.
-  bool has_jumps = false;
+  bool has_thin_layer = false;   ///< A jump, or a layer of about one cell.
   bool may_be_negative = false;  ///< Whether the sum may fall a little below 0.
 };
 

@@ -21,7 +21,7 @@ class Scene {
   [[nodiscard]] Medium medium(DensitySampler& sampler, double frequency, double time) const;
   [[nodiscard]] std::shared_ptr<const Antennas> antennas(double frequency) const;
 
-  [[nodiscard]] bool has_jumps() const { return correction_.has_jumps; }
+  [[nodiscard]] bool has_thin_layer() const { return correction_.has_thin_layer; }
 
   const Box box;
   const Grid grid;

@@ -11,10 +11,10 @@
 namespace yeecho::fdtd2d {
 namespace {
 
-/// The finer level keeps up to a third of the coarser one's error, which is this many times their
-/// distance. At a thin layer the error is of second order, and it keeps half.
-constexpr double kept_by_finer = 0.5;
-constexpr double kept_at_thin_layer = 1;
+/// The error of a level is this many times its distance from the other one, since the finer keeps
+/// up to a third of the coarser one's. At a thin layer, the finer one may be no better.
+constexpr double distance_factor = 1.5;
+constexpr double finer_distance_factor = 0.5;
 /// The checked frames stand for the others, so they must keep this fraction of the tolerance.
 constexpr double checked_fraction = 0.5;
 /// A frame is unlike the checked ones if it is this many times harder, or as much further from
@@ -116,9 +116,8 @@ std::vector<Answer> CheckedAnswers::with_errors(const Comparison& comparison,
   for (std::size_t index = 0; index < taken.size(); ++index) {
     const Answer& own = comparison.answers[index];
     const Answer& other = comparison.finer_answers[index];
-    const double factor = !takes_finer                   ? 1 + kept_by_finer
-                          : has_jumps_ || tunnels(other) ? kept_at_thin_layer
-                                                         : kept_by_finer;
+    const double factor = takes_finer && !has_thin_layer_ && !tunnels(other) ? finer_distance_factor
+                                                                             : distance_factor;
     for (std::size_t k = 0; k < own.values.size(); ++k) {
       const double distance =
           std::max(std::abs(own.values[k] - other.values[k]),
@@ -129,31 +128,32 @@ std::vector<Answer> CheckedAnswers::with_errors(const Comparison& comparison,
   return taken;
 }
 
-void CheckedAnswers::check(Comparison& comparison, bool outlasts_gaps, const Progress& progress) {
+void CheckedAnswers::check(Comparison& comparison, const Stopping& stopping,
+                           const Progress& progress) {
   comparison.finer = finer(plan_, comparison.settings, std::ranges::min(scales_));
-  comparison.finer_answers =
-      solve(comparison.questions, comparison.finer, {scales_, outlasts_gaps}, progress);
-  has_jumps_ = solver_.has_jumps(comparison.finer);
+  comparison.finer_answers = solve(comparison.questions, comparison.finer, stopping, progress);
+  has_thin_layer_ = solver_.has_thin_layer(comparison.finer);
 }
 
 /// `others` are the frames that follow without a check.
 std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comparison,
                                                                  double error, double others,
                                                                  const Progress& progress) {
-  const Miss miss{.excess = error / (checked_fraction * plan_.numerics.tolerance),
-                  .has_thin_layer = has_jumps_ || std::ranges::any_of(comparison.answers,
-                                                                      [&](const Answer& one) {
-                                                                        return tunnels(one);
-                                                                      }),
-                  .may_keep_level = error < stalled_fraction * comparison.error_before,
-                  .faintest = std::ranges::min(scales_),
-                  .checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1,
-                  .others = others};
+  const Miss miss{
+      .excess = error / (checked_fraction * plan_.numerics.tolerance),
+      .has_thin_layer =
+          has_thin_layer_ ||
+          std::ranges::any_of(comparison.answers, [&](const Answer& one) { return tunnels(one); }),
+      .may_keep_level =
+          comparison.settings.level >= 0 && error < stalled_fraction * comparison.error_before,
+      .faintest = std::ranges::min(scales_),
+      .checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1,
+      .others = others};
   const std::optional<Settings> next =
       settings_after(plan_, comparison.settings, miss, backend_.memory());
   if (!next) return std::nullopt;
   if (next != comparison.finer)
-    comparison.finer_answers = solve(comparison.questions, *next, {scales_, true}, progress);
+    comparison.finer_answers = solve(comparison.questions, *next, {scales_}, progress);
   return Comparison{.settings = *next,
                     .questions = std::move(comparison.questions),
                     .answers = std::move(comparison.finer_answers),
@@ -167,8 +167,7 @@ void CheckedAnswers::choose_level(const Progress& progress) {
       1 - plan_.largest_frame().updates / (plan_.frame.updates + plan_.other_frame.updates);
   Comparison best{
       plan_.keeps_finer() ? coarser(plan_, settings_) : settings_, questions_to_check(plan_), {}};
-  best.answers =
-      solve(best.questions, best.settings, {.outlasts_gaps = true}, progress.part(0, fraction));
+  best.answers = solve(best.questions, best.settings, {}, progress.part(0, fraction));
   // If only a part of a band tunnels, that part is refined alone.
   if (2 * std::ranges::count_if(best.answers, [&](const Answer& one) { return tunnels(one); }) <=
       std::ssize(best.answers)) {
@@ -182,8 +181,9 @@ void CheckedAnswers::choose_level(const Progress& progress) {
   int stalls = 0;
   for (;;) {
     take_scales(best.answers);
-    has_gaps_ = has_gaps_ || std::ranges::any_of(best.answers, &Answer::has_gap);
-    check(best, has_gaps_ || !refinements_.empty(), progress.part(fraction, 1));
+    last_echo_ = std::ranges::max(best.answers, {}, &Answer::last_echo).last_echo;
+    // A level that has missed may have lacked an echo.
+    check(best, refinements_.empty() ? stopping() : Stopping{scales_}, progress.part(fraction, 1));
     settings_ = plan_.keeps_finer() ? best.finer : best.settings;
     samples_ = with_errors(best, plan_.keeps_finer());
     const double before = std::exchange(error, largest_error(samples_));
@@ -226,9 +226,9 @@ std::string CheckedAnswers::advice() const {
       }))
     return "the wave tunnels to the upper-hybrid layer, so raise the frequency, add some "
            "plasma.collision_rate_per_s, or loosen grid.phase_tolerance_rad";
-  if (has_jumps_)
-    return "the density jumps, so smooth that over a quarter of a wavelength, or loosen "
-           "grid.phase_tolerance_rad";
+  if (has_thin_layer_)
+    return "the density has a jump or a thin layer, so smooth that over a quarter of a wavelength, "
+           "or loosen grid.phase_tolerance_rad";
   return "smooth any layer that is thinner than a quarter of a wavelength, add some "
          "plasma.collision_rate_per_s if the plasma rings, or loosen grid.phase_tolerance_rad";
 }
@@ -304,7 +304,7 @@ void CheckedAnswers::check_alone(std::vector<Question> questions, const Progress
   for (const Question& question : open->questions)
     open->answers.push_back(std::move(unchecked_.extract(question).mapped()));
   while (open && !open->questions.empty()) {
-    check(*open, true, progress);
+    check(*open, {scales_}, progress);
     const bool takes_finer = !plan_.numerics.cells_per_wavelength;
     const std::vector<Answer> found = with_errors(*open, takes_finer);
     Comparison missed{open->settings, {}, {}, open->finer, {}, open->error_before};

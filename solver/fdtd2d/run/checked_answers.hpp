@@ -50,9 +50,9 @@ class CheckedAnswers {
 
   std::vector<Answer> solve(std::span<const Question> questions, const Settings& settings,
                             const Stopping& stopping, const Progress& progress);
-  [[nodiscard]] Stopping stopping() const { return {scales_, has_gaps_}; }
+  [[nodiscard]] Stopping stopping() const { return {scales_, last_echo_}; }
   /// Solves the finer answers.
-  void check(Comparison& comparison, bool outlasts_gaps, const Progress& progress);
+  void check(Comparison& comparison, const Stopping& stopping, const Progress& progress);
   /// The answers of one of the two levels.
   [[nodiscard]] std::vector<Answer> with_errors(const Comparison& comparison,
                                                 bool takes_finer) const;
@@ -72,7 +72,7 @@ class CheckedAnswers {
   FrameSolver solver_;
   Settings settings_;
   std::vector<double> scales_;
-  bool has_gaps_ = false;  ///< Whether the first frames have shown any.
+  double last_echo_ = 0;  ///< Of the frames that chose the level.
   /// The answers that chose the level, their largest errors and hardness, and how far one of them
   /// lies at most from the next.
   std::vector<Answer> samples_;
@@ -81,7 +81,7 @@ class CheckedAnswers {
   double widest_gap_ = 0;
   std::map<Question, Answer> unchecked_;
   std::map<Question, Answer> checked_;
-  bool has_jumps_ = false;
+  bool has_thin_layer_ = false;
   Effort effort_;
   std::vector<std::string> refinements_;
 };

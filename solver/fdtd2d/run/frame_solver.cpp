@@ -42,19 +42,16 @@ struct Running {
   double wait;  ///< In periods.
   Hardness hardness;
   std::vector<Settling> antennas;
-  /// The values when it first seemed steady, unless they have moved since; and those periods.
-  std::vector<Complex> steady_values = {};
-  double steady_at = 0;
-  bool has_gap = false;
-  double reported = 0;  ///< The fraction of it that the progress counts.
+  double steady_at = HUGE_VAL;  ///< The periods since which it has been found steady.
+  double reported = 0;          ///< The fraction of it that the progress counts.
 
   [[nodiscard]] double periods() const {
     return static_cast<double>(fields->rounds) * fields->frame.periods_in_round();
   }
-  [[nodiscard]] std::vector<Complex> values() const {
-    std::vector<Complex> all(antennas.size());
-    std::ranges::transform(antennas, all.begin(), &Settling::value);
-    return all;
+  [[nodiscard]] double waits(double at_periods) const { return (at_periods - fade_periods) / wait; }
+  /// A signal is found steady some time after it has last moved.
+  [[nodiscard]] double last_move() const {
+    return (1 - Settling::watched_fraction) * std::min(steady_at, periods());
   }
 };
 
@@ -89,7 +86,7 @@ Answer between(Answer below, const Answer& above, double step) {
     below.errors[k] = std::max(below.errors[k], above.errors[k]);
   }
   below.hardness.take(above.hardness);
-  below.has_gap = below.has_gap || above.has_gap;
+  below.last_echo = std::max(below.last_echo, above.last_echo);
   return below;
 }
 
@@ -176,7 +173,7 @@ class FrameSolver::Queue {
       for (std::size_t k = 0; k < signals.size(); ++k) one.antennas[k].add(signals[k]);
     }
     const int level = std::max(settings_.level, 0);
-    const bool has_echo = one.periods() >= fade_periods + (fewest_waits + 0.25 * level) * one.wait;
+    const bool has_echo = one.waits(one.periods()) >= fewest_waits + 0.25 * level;
     const double fraction = settled_fraction * plan_.numerics.tolerance / std::pow(4, level) /
                             (one.side != 0 ? slope_gain : 1);
     const double floor =
@@ -190,18 +187,12 @@ class FrameSolver::Queue {
       const double allowed = std::max(fraction * scale, floor);
       antenna.estimate(has_echo ? std::max(allowed / 300, floor / 10) : HUGE_VAL);
       is_steady = is_steady && antenna.error() <= allowed;
-      if (one.steady_values.empty() || std::abs(antenna.value() - one.steady_values[k]) <= allowed)
-        continue;
-      one.steady_values.clear();
-      one.has_gap = true;
     }
-    if (is_steady && one.steady_values.empty()) {
-      one.steady_values = one.values();
-      one.steady_at = one.periods();
-    }
-    const double quiet = one.periods() - (1 - Settling::watched_fraction) * one.steady_at;
+    one.steady_at = is_steady ? std::min(one.steady_at, one.periods()) : HUGE_VAL;
+    const bool has_all_echoes = one.waits(one.periods()) >= stopping_.last_echo ||
+                                one.periods() >= one.last_move() + one.wait;
     const bool is_over =
-        (is_steady && (!stopping_.outlasts_gaps || quiet >= one.wait)) ||
+        (is_steady && has_all_echoes) ||
         one.periods() > std::max(most_periods, most_waits * one.wait) * std::pow(1.5, level);
     const double reached = is_over ? 1 : 1 - std::exp(-one.periods() / (fade_periods + one.wait));
     done_ += reached - std::exchange(one.reported, reached);
@@ -209,10 +200,16 @@ class FrameSolver::Queue {
   }
 
   void finish(const Running& one) {
-    Answer answer{
-        one.values(), std::vector<Complex>(one.antennas.size()), {}, one.hardness, one.has_gap};
-    answer.hardness.periods = one.steady_values.empty() ? one.periods() : one.steady_at;
-    for (const Settling& antenna : one.antennas) answer.errors.push_back(antenna.error());
+    Answer answer{{},
+                  std::vector<Complex>(one.antennas.size()),
+                  {},
+                  one.hardness,
+                  one.waits(one.last_move())};
+    answer.hardness.periods = std::min(one.steady_at, one.periods());
+    for (const Settling& antenna : one.antennas) {
+      answer.values.push_back(antenna.value());
+      answer.errors.push_back(antenna.error());
+    }
     const Frame& frame = one.fields->frame;
     Effort effort{
         1, one.fields->rounds * frame.round_steps * static_cast<std::int64_t>(frame.grid->size())};
@@ -264,9 +261,9 @@ void FrameSolver::prepare_scenes(std::span<const Question> questions, const Sett
   }
 }
 
-bool FrameSolver::has_jumps(const Settings& settings) const {
+bool FrameSolver::has_thin_layer(const Settings& settings) const {
   return std::ranges::any_of(scenes_.at(settings),
-                             [](const auto& part) { return part.second->has_jumps(); });
+                             [](const auto& part) { return part.second->has_thin_layer(); });
 }
 
 Sharing FrameSolver::sharing(std::size_t frames, const Settings& settings) const {

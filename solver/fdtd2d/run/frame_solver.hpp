@@ -21,9 +21,9 @@ struct Stopping {
   /// Each antenna settles to a part of the tolerance times its scale, or times its own signal if
   /// there are no scales.
   std::span<const double> scales = {};
-  /// Whether it must stay steady for a whole wait. A wave that bounces between the plasma's edge
-  /// and the cutoff returns after such gaps.
-  bool outlasts_gaps = false;
+  /// A wave that bounces between the plasma's edge and the cutoff returns after gaps. So until this
+  /// many waits for the main echo have passed, a frame must stay steady for a whole one.
+  double last_echo = HUGE_VAL;
 };
 
 /// Steps frames until they have settled, many at a time.
@@ -40,8 +40,8 @@ class FrameSolver {
   void solve(std::span<const Question> questions, const Settings& settings,
              const Stopping& stopping, const Sink& sink, const Progress& progress);
 
-  /// Whether the density jumps on a grid that was last solved with these settings.
-  [[nodiscard]] bool has_jumps(const Settings& settings) const;
+  /// Whether the density has a thin layer on a grid that was last solved with these settings.
+  [[nodiscard]] bool has_thin_layer(const Settings& settings) const;
 
   /// About the seconds for one frame of many at the plan's settings, from a short trial.
   [[nodiscard]] double time_frame();

@@ -71,10 +71,13 @@ class PlanePlan : public CasePlan {
 
   [[nodiscard]] Summary describe(const Result& result) const override {
     const auto updates = static_cast<double>(result.stepped_updates);
+    const double aspect = result.chosen.value().aspect;
     return {{"stepping",
-             fmt::format("{} solves at {:.3g} cells a wavelength; {:.3g} cell updates in {}",
-                         result.solves, cells_of(result), updates,
-                         format_duration(result.solver_seconds))}};
+             fmt::format(
+                 "{} solves at {:.3g} cells a wavelength{}; {:.3g} cell updates in {}",
+                 result.solves, cells_of(result),
+                 aspect > 1 ? fmt::format(", and {:.3g} along x", aspect * cells_of(result)) : "",
+                 updates, format_duration(result.solver_seconds))}};
   }
 
   [[nodiscard]] Attributes attributes(const Result& result) const override {

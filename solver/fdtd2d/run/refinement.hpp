@@ -10,11 +10,13 @@ inline constexpr double stalled_fraction = 0.8;
 
 struct Miss {
   double excess = 1;            ///< The error over its limit.
-  bool has_thin_layer = false;  ///< A jump, or an upper-hybrid layer that the wave reaches.
-  bool may_keep_level = true;   ///< False if finer cells alone were tried last, and did not help.
-  double faintest = 1;          ///< The lowest of the antennas' scales.
-  double checks = 1;            ///< The frames that are checked,
-  double others = 0;            ///< and those that follow at the same settings without a check.
+  bool has_thin_layer = false;  ///< Of the density, or an upper-hybrid layer that the wave reaches.
+  /// False if finer cells alone were tried last and did not help, and for the small box of level
+  /// -1.
+  bool may_keep_level = true;
+  double faintest = 1;  ///< The lowest of the antennas' scales.
+  double checks = 1;    ///< The frames that are checked,
+  double others = 0;    ///< and those that follow at the same settings without a check.
 };
 
 /// The cheapest settings that should help. Nothing if they take too much work, or more than
