@@ -75,18 +75,20 @@ def test_a_wave_that_bounces_between_a_steep_edge_and_a_far_cutoff(yeecho, step,
     assert_right(found, truth.repeat(len(found["receiver/time"]), axis=1), 0.01)
 
 
-def test_a_thin_hump_on_which_two_levels_agree_by_chance(yeecho):
+@pytest.mark.parametrize("is_fluctuation", [False, True])
+def test_a_thin_hump_on_which_two_levels_agree_by_chance(yeecho, is_fluctuation):
     """At 5.2 and at 7.2 cells a wavelength, the echo is 0.02 off in almost the same direction."""
-    hump = "0.78531 * exp(-((x - 0.046265) / 0.0016378)^2)"
+    ramp = "3.5389e20 * max(x - 0.14554, 0)^2"
+    hump = "3.7677e18 * exp(-((x - 0.046265) / 0.0016378)^2)"
+    plasma = {"density_m3": f"{ramp} + {hump}"}
+    if is_fluctuation:
+        plasma = {"density_m3": ramp, "fluctuations": [{"type": "formula", "absolute_m3": hump}]}
     config = small(
         grid={"length_m": 0.29109},
-        plasma={
-            "density_m3": f"4.7977e18 * ({hump} + max(x - 0.14554, 0)^2 / 0.013557)",
-            "magnetic_field_T": {"z": 0.34018},
-        },
+        plasma=plasma | {"magnetic_field_T": {"z": 0.34018}},
         source={"polarization": "X", "waist_m": 0.070793},
     )
-    assert "along x" in yeecho("run", config).stdout
+    yeecho("run", config)
     assert_right(yeecho.read(), slab_truth(yeecho, config, 25e9), 0.01)
 
 

@@ -24,12 +24,14 @@ struct Question {
 struct Hardness {
   double periods = 0;     ///< That it took to settle.
   double tunnelling = 0;  ///< The amplitude that reaches an upper-hybrid layer.
-  double roughness = 0;   ///< Of the density, on the scale of the cells.
+  double roughness = 0;   ///< Of the density on the scale of the cells: summed over them,
+  double sharpness = 0;   ///< and the largest. Both are relative to the cutoff's density.
 
   void take(const Hardness& other) {
     periods = std::max(periods, other.periods);
     tunnelling = std::max(tunnelling, other.tunnelling);
     roughness = std::max(roughness, other.roughness);
+    sharpness = std::max(sharpness, other.sharpness);
   }
 };
 

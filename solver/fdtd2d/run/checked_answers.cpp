@@ -15,6 +15,8 @@ namespace {
 /// up to a third of the coarser one's. At a thin layer, the finer one may be no better.
 constexpr double distance_factor = 1.5;
 constexpr double finer_distance_factor = 0.5;
+/// Above this, the density has a layer or a filament of about one cell.
+constexpr double most_resolved_sharpness = 0.1;
 /// The checked frames stand for the others, so they must keep this fraction of the tolerance.
 constexpr double checked_fraction = 0.5;
 /// A frame is unlike the checked ones if it is this many times harder, or as much further from
@@ -116,8 +118,9 @@ std::vector<Answer> CheckedAnswers::with_errors(const Comparison& comparison,
   for (std::size_t index = 0; index < taken.size(); ++index) {
     const Answer& own = comparison.answers[index];
     const Answer& other = comparison.finer_answers[index];
-    const double factor = takes_finer && !has_thin_layer_ && !tunnels(other) ? finer_distance_factor
-                                                                             : distance_factor;
+    const bool is_resolved =
+        other.hardness.sharpness < most_resolved_sharpness && !has_thin_layer_ && !tunnels(other);
+    const double factor = takes_finer && is_resolved ? finer_distance_factor : distance_factor;
     for (std::size_t k = 0; k < own.values.size(); ++k) {
       const double distance =
           std::max(std::abs(own.values[k] - other.values[k]),

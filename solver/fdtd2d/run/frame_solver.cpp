@@ -55,21 +55,24 @@ struct Running {
   }
 };
 
-/// The root of the summed squares of the fourth differences along both axes.
-double roughness_of(const std::vector<double>& values, std::size_t columns) {
+/// From the fourth differences along both axes.
+Hardness roughness_of(const std::vector<double>& values, std::size_t columns) {
   double sum = 0;
+  double most = 0;
   for (std::size_t first = 2 * columns; first + 2 * columns < values.size(); first += columns) {
     const double* u = &values[first];
     const auto along = static_cast<std::ptrdiff_t>(columns);
-#pragma omp simd reduction(+ : sum)
+#pragma omp simd reduction(+ : sum) reduction(max : most)
     for (std::ptrdiff_t j = 2; j < along - 2; ++j) {
       const double in_x =
           u[j - 2 * along] + u[j + 2 * along] - 4 * (u[j - along] + u[j + along]) + 6 * u[j];
       const double in_y = u[j - 2] + u[j + 2] - 4 * (u[j - 1] + u[j + 1]) + 6 * u[j];
-      sum += in_x * in_x + in_y * in_y;
+      const double squared = in_x * in_x + in_y * in_y;
+      sum += squared;
+      most = most > squared ? most : squared;
     }
   }
-  return std::sqrt(sum);
+  return {.roughness = std::sqrt(sum), .sharpness = std::sqrt(most)};
 }
 
 /// The value and the slope between two frames. It takes out their common delay first, so that only
@@ -153,7 +156,7 @@ class FrameSolver::Queue {
     const double frequency = question.frequency + side * plan_.slope_step() / (2 * pi);
     const auto antennas = scene.antennas(frequency);
     Medium medium = scene.medium(samplers.at(&scene), frequency, question.time);
-    Hardness hardness{.roughness = roughness_of(medium.x, scene.grid.columns)};
+    Hardness hardness = roughness_of(medium.x, scene.grid.columns);
     hardness.tunnelling = plan_.mode() == Mode::x
                               ? absorb_at_upper_hybrid(scene.grid, antennas->wavenumber, medium)
                               : 0;
