@@ -152,15 +152,18 @@ std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comp
       .faintest = std::ranges::min(scales_),
       .checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1,
       .others = others};
-  const std::optional<Settings> next =
-      settings_after(plan_, comparison.settings, miss, backend_.memory());
+  Settings from = comparison.settings;
+  if (error >= stalled_fraction * comparison.error_before)
+    from.cells_per_wavelength = comparison.cells_before;
+  const std::optional<Settings> next = settings_after(plan_, from, miss, backend_.memory());
   if (!next) return std::nullopt;
   if (next != comparison.finer)
     comparison.finer_answers = solve(comparison.questions, *next, {scales_}, progress);
   return Comparison{.settings = *next,
                     .questions = std::move(comparison.questions),
                     .answers = std::move(comparison.finer_answers),
-                    .error_before = next->level == comparison.settings.level ? error : HUGE_VAL};
+                    .error_before = next->level == comparison.settings.level ? error : HUGE_VAL,
+                    .cells_before = from.cells_per_wavelength};
 }
 
 void CheckedAnswers::choose_level(const Progress& progress) {
@@ -310,7 +313,8 @@ void CheckedAnswers::check_alone(std::vector<Question> questions, const Progress
     check(*open, {scales_}, progress);
     const bool takes_finer = !plan_.numerics.cells_per_wavelength;
     const std::vector<Answer> found = with_errors(*open, takes_finer);
-    Comparison missed{open->settings, {}, {}, open->finer, {}, open->error_before};
+    Comparison missed{open->settings,    {}, {}, open->finer, {}, open->error_before,
+                      open->cells_before};
     for (std::size_t k = 0; k < open->questions.size(); ++k) {
       checked_[open->questions[k]] = found[k];
       if (relative_error(found[k]) <= checked_fraction * plan_.numerics.tolerance) continue;

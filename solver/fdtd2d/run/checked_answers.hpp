@@ -45,7 +45,8 @@ class CheckedAnswers {
     std::vector<Answer> answers;
     Settings finer = {};
     std::vector<Answer> finer_answers = {};
-    double error_before = HUGE_VAL;  ///< Before the last refinement, if that kept the level.
+    double error_before = HUGE_VAL;  ///< Before the last refinement, if that kept the level,
+    double cells_before = 0;         ///< and the cells in a wavelength then.
   };
 
   std::vector<Answer> solve(std::span<const Question> questions, const Settings& settings,

@@ -20,22 +20,24 @@ constexpr double most_aspect_step = 3;
 
 /// In a smooth plasma the error falls with about this power of the cells. A step aims this far
 /// below the limit, and is taken only if it is much cheaper than a level, for a record with this
-/// many frames for each that is checked.
+/// many frames for each that is checked. If it does not help, the rest of a level is tried alone.
 constexpr double cell_order = 6;
 constexpr double cell_step_margin = 1.6;
 constexpr double most_cell_step = 1.3;
 constexpr double fewest_others = 8;
 
 Settings next_settings(const Plan& plan, Settings settings, const Miss& miss) {
-  const bool may_keep_level = miss.may_keep_level && !plan.numerics.cells_per_wavelength;
+  if (plan.numerics.cells_per_wavelength) return refined(plan, settings, miss.faintest);
   const double cell_step = std::pow(cell_step_margin * miss.excess, 1 / cell_order);
-  if (may_keep_level && miss.has_thin_layer) {
+  if (miss.may_keep_level && miss.has_thin_layer) {
     settings.aspect *= std::clamp(std::sqrt(miss.excess), least_aspect_step, most_aspect_step);
-  } else if (may_keep_level && cell_step < most_cell_step &&
-             miss.others > fewest_others * miss.checks) {
+  } else if (miss.has_thin_layer || cell_step >= most_cell_step ||
+             miss.others <= fewest_others * miss.checks) {
+    return refined(plan, settings, miss.faintest);
+  } else if (miss.may_keep_level) {
     settings.cells_per_wavelength *= cell_step;
   } else {
-    return refined(plan, settings, miss.faintest);
+    ++settings.level;
   }
   return settings;
 }
