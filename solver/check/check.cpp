@@ -23,10 +23,7 @@ double miss_of(const Reflection& reflection, std::size_t k, const Experiment& ex
 Deviation deviation_from(const CasePlan& finer, const Engine& engine, const Signals& signals,
                          const Progress& progress) {
   const Observer observer{.progress = [&](double fraction) { return progress.goes_on(fraction); }};
-  const Result result = std::move(engine.run(std::array{&finer}, observer).front());
-  if (result.failure) throw RunError(*result.failure);
-  if (result.status != Status::complete) throw Stopped();
-  Deviation deviation = compare(signals, result);
+  Deviation deviation = compare(signals, completed(engine.run(std::array{&finer}, observer)));
   // The finer plan keeps up to a quarter of the error.
   for (ValueDeviation& value : deviation) value.own_error = value.distance / 3;
   return deviation;

@@ -8,6 +8,7 @@
 
 #include "solver/core/errors.hpp"
 #include "solver/core/hardware.hpp"
+#include "solver/core/progress.hpp"
 #include "solver/core/warning.hpp"
 #include "solver/experiment/experiment.hpp"
 #include "solver/experiment/numerics.hpp"
@@ -84,7 +85,7 @@ struct ErrorBudget {
   /// too.
   LargestError miss;
   LargestError filtered_out;  ///< What the receiver's filter took from a shifted echo.
-  /// The rest is found only for a miss above the tolerance.
+  /// These are found only for a miss above the tolerance.
   double grid = 0;        ///< The part of it that more cells remove,
   std::size_t cells = 0;  ///< and how many would do that.
   std::string advice;     ///< What the user can do about it.
@@ -120,5 +121,13 @@ struct Result : Signals {
     verified_error.reset();
   }
 };
+
+/// The only one of these results. Throws RunError if it failed, and Stopped if it was interrupted.
+inline Result completed(std::vector<Result> results) {
+  Result& result = results.front();
+  if (result.failure) throw RunError(*result.failure);
+  if (result.status != Status::complete) throw Stopped();
+  return std::move(result);
+}
 
 }  // namespace yeecho

@@ -1,4 +1,4 @@
-#include "solver/fdtd/plan/grid_error.hpp"
+#include "solver/fdtd/plan/auto_cells.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -10,8 +10,8 @@
 #include "solver/fdtd/grid/absorber.hpp"
 #include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/grid/filter_interval.hpp"
+#include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/exact_pulse.hpp"
-#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/plasma/density_sampler.hpp"
 #include "solver/plasma/turbulence_field.hpp"
@@ -260,6 +260,19 @@ Plan make_plan(const Experiment& experiment, Numerics numerics, Precision precis
       control == Control::case_alone)
     plan.exact = std::make_shared<ExactPulse>();
   return plan;
+}
+
+double step_cost(const Plan& plan) {
+  constexpr double density_cost = 100;  // Of one value of a changing density.
+  const std::int64_t interval = plan.schedule.density_update_interval;
+  return static_cast<double>(plan.problem.nodes()) *
+         (node_cost(plan.problem.equations) +
+          (interval == 0 ? 0 : density_cost / static_cast<double>(interval)));
+}
+
+double run_cost(const Plan& plan) {
+  return step_cost(plan) * static_cast<double>(plan.schedule.expected_steps *
+                                               std::ssize(plan.experiment.distinct_starts()));
 }
 
 }  // namespace yeecho::fdtd

@@ -40,4 +40,9 @@ struct Plan {
 Plan make_plan(const Experiment& experiment, Numerics numerics, Precision precision,
                Control control = Control::case_alone);
 
+/// The cost of one step with its fraction of the density updates, and that of an unbroken run. The
+/// unit is one update of a node with the O-mode equations.
+double step_cost(const Plan& plan);
+double run_cost(const Plan& plan);
+
 }  // namespace yeecho::fdtd

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "solver/fdtd/plan/grid_error.hpp"
+#include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/run/simulate.hpp"
 #include "solver/fdtd/segments/receiver.hpp"
 #include "solver/fdtd/segments/segment_signal.hpp"
@@ -11,118 +11,74 @@
 namespace yeecho::fdtd {
 namespace {
 
-/// The cost of one value of a changing density, in updates of a node with the O-mode equations.
-constexpr double density_cost = 100;
 /// A run that costs less than this, which is some seconds of a core, is always stepped whole.
 constexpr double cheap = 5e10;
-/// A longer record is compared in this many stretches, each this many times its lead-in long.
+/// A longer record is compared in this many stretches and the suspect's, each this many times its
+/// lead-in long.
 constexpr std::size_t stretches = 4;
 constexpr double leads_per_stretch = 3;
 /// A receiver that is this many times faster shows what the run's own one lost.
 constexpr double most_widening = 8;
 
-double cost_of(const Plan& plan, double steps) {
-  return steps * static_cast<double>(plan.problem.nodes()) * step_cost(plan);
-}
-
-/// The steps of all chirps, and those of the stretches that stand for them if that is costly.
-std::pair<double, double> steps_of(const Plan& plan) {
-  const double all = static_cast<double>(plan.schedule.expected_steps *
-                                         std::ssize(plan.experiment.distinct_starts()));
-  if (plan.experiment.waveform().pulse() != nullptr || cost_of(plan, all) < cheap)
-    return {all, all};
-  return {all, std::min(all, (stretches + 1) * leads_per_stretch *
-                                 static_cast<double>(plan.schedule.lead_steps))};
+/// The fraction of a plan's steps that is compared, if its run costs `scale` times more.
+double compared_fraction(const Plan& plan, double scale = 1) {
+  if (plan.experiment.waveform().pulse() != nullptr || scale * run_cost(plan) < cheap) return 1;
+  const double lead = static_cast<double>(plan.schedule.lead_steps) * step_cost(plan);
+  return std::min(1.0, (stretches + 1) * leads_per_stretch * lead / run_cost(plan));
 }
 
 /// Has an empty signal for every segment but the wanted ones, so that only those are stepped.
-class AllBut : public SegmentStore {
+class Stretches : public SegmentStore {
  public:
-  std::set<std::size_t> wanted;
-
-  [[nodiscard]] bool has(std::size_t key) const override { return !wanted.contains(key); }
-  [[nodiscard]] SegmentData recall(std::size_t /*key*/) const override { return data_of({}); }
-  void keep(std::size_t /*key*/, SegmentData /*data*/) override {}
-};
-
-/// Steps other plans of one case, whole or on stretches, and compares a result with them.
-struct Comparer {
-  double suspect;
-  const Backend& backend;
-  int threads;
-  const Progress& progress;
-
-  /// `other` has `stride` samples for each one of the signals'.
-  [[nodiscard]] Deviation operator()(const Signals& signals, Plan other, std::size_t stride) const {
-    const auto [all, sampled] = steps_of(other);
-    const auto lead = static_cast<double>(other.schedule.lead_steps);
-    // A whole run is stepped unbroken, so that it also checks the seams.
-    other.numerics.time_segments =
-        sampled == all ? 1
-                       : std::clamp(static_cast<double>(other.schedule.expected_steps) /
-                                        (leads_per_stretch * lead),
-                                    1.0, 1e5);
-    const Task task(other);
-    AllBut store;
-    if (sampled < all) store.wanted = wanted_of(*task.segments);
-    const Observer observer{.progress = [&](double fraction) { return progress.goes_on(fraction); },
-                            .store = sampled < all ? &store : nullptr};
-    const Result result = std::move(step({&task, 1}, backend, observer, threads).front());
-    if (result.failure) throw RunError(*result.failure);
-    if (result.status != Status::complete) throw Stopped();
-    Deviation deviation = compare(signals, result, stride);
-    if (sampled < all)
-      keep_settled(*task.segments, store.wanted, signals.reception.value(), deviation);
-    return deviation;
-  }
-
-  [[nodiscard]] std::set<std::size_t> wanted_of(const Segments& segments) const {
-    std::set<std::size_t> wanted;
-    for (std::size_t k = 0; k < stretches; ++k)
-      wanted.insert(k * (segments.count() - 1) / (stretches - 1));
+  Stretches(const Segments& segments, double suspect) : segments_(segments) {
     std::size_t holding = 0;
     for (std::size_t k = 1; k < segments.count(); ++k) {
-      if (settled_span(segments, k).first + segments.start_times[k / segments.per_start] <= suspect)
-        holding = k;
+      if (settled_from(k) + segments.start_times[k / segments.per_start] <= suspect) holding = k;
     }
-    wanted.insert(holding);
-    return wanted;
+    wanted_.insert(holding);
+    for (std::size_t k = 0; k < stretches; ++k)
+      wanted_.insert(k * (segments.count() - 1) / (stretches - 1));
   }
 
-  /// The times of the samples that a segment gives in full, without its neighbours.
-  static std::pair<double, double> settled_span(const Segments& segments, std::size_t index) {
-    const Plan& plan = *segments.plan;
-    const bool is_last = (index + 1) % segments.per_start == 0;
-    return {static_cast<double>(segments.first_step(index)) * plan.schedule.dt,
-            is_last ? HUGE_VAL
-                    : plan.schedule.time(segments.next_cut(index)) -
-                          IqReceiver::reach / plan.timeline.sample_rate};
+  [[nodiscard]] bool has(std::size_t key) const override { return !wanted_.contains(key); }
+  [[nodiscard]] SegmentData recall(std::size_t /*key*/) const override { return data_of({}); }
+  void keep(std::size_t /*key*/, SegmentData /*data*/) override {}
+
+  /// Whether a wanted segment gives this sample in full, without its neighbours.
+  [[nodiscard]] bool hold(std::size_t channel, double time) const {
+    const Plan& plan = *segments_.plan;
+    const std::size_t chirp = channel / segments_.format.tones % segments_.start_times.size();
+    return std::ranges::any_of(wanted_, [&](std::size_t k) {
+      return k / segments_.per_start == chirp && time >= settled_from(k) &&
+             ((k + 1) % segments_.per_start == 0 ||
+              time + IqReceiver::reach / plan.timeline.sample_rate <=
+                  plan.schedule.time(segments_.next_cut(k)));
+    });
   }
 
-  static void keep_settled(const Segments& segments, const std::set<std::size_t>& wanted,
-                           const Reception& reception, Deviation& deviation) {
-    const std::size_t samples = reception.time.size();
-    for (std::size_t k = 0; k < deviation.size(); ++k) {
-      const std::size_t chirp = k / samples / segments.format.tones % segments.start_times.size();
-      const auto holds = [&](std::size_t index) {
-        const auto [from, to] = settled_span(segments, index);
-        return index / segments.per_start == chirp && reception.time[k % samples] >= from &&
-               reception.time[k % samples] <= to;
-      };
-      if (std::ranges::none_of(wanted, holds)) deviation[k] = {};
-    }
+ private:
+  /// One lead-in after the segment's first step.
+  [[nodiscard]] double settled_from(std::size_t index) const {
+    return static_cast<double>(segments_.first_step(index)) * segments_.plan->schedule.dt;
   }
+
+  const Segments& segments_;
+  std::set<std::size_t> wanted_;
 };
+
+/// Steps another plan of the case, and compares signals with it. That plan has `stride` samples for
+/// each one of theirs.
+using Comparer = std::function<Deviation(Plan, const Signals&, std::size_t stride)>;
 
 /// A chirp's late echoes leave the receiver's band in a static plasma too, and that is no error.
 bool may_leave_the_band(const Plan& plan) {
-  return changes(plan.experiment.plasma) &&
+  return changes(plan.experiment.plasma) && plan.experiment.waveform().pulse() == nullptr &&
          (plan.experiment.waveform().is_steady() ||
           !frozen::is_small_shift(plan.shift, plan.timeline.sample_rate));
 }
 
 /// Runs each tone alone with a faster receiver, which could not separate the tones of a comb.
-void add_filtered_out(const Plan& plan, const Reception& reception, const Comparer& compare_with,
+void add_filtered_out(const Plan& plan, const Result& result, const Comparer& compare_with,
                       Deviation& deviation) {
   const double widening =
       std::min(most_widening, std::floor(plan.experiment.band().low / plan.timeline.sample_rate));
@@ -137,14 +93,13 @@ void add_filtered_out(const Plan& plan, const Reception& reception, const Compar
   interval = std::min<std::int64_t>(
       interval, power_of_two_below(1 / (wide.timeline.sample_rate * wide.schedule.dt)));
 
-  const std::size_t tones = plan.experiment.waveform().tones().size();
-  for (std::size_t tone = 0; tone < tones; ++tone) {
-    Signals own{.echo = {}, .reflection = {}, .reception = reception};
+  for (std::size_t tone = 0; tone < plan.experiment.waveform().tones().size(); ++tone) {
+    Signals own{.echo = {}, .reflection = {}, .reception = result.reception};
     if (auto alone = plan.experiment.waveform().one_tone(tone)) {
       wide.experiment.source.waveform = std::move(alone);
-      own.reception->channels = {reception.channels[tone]};
+      own.reception->channels = {result.reception->channels[tone]};
     }
-    const Deviation lost = compare_with(own, wide, stride);
+    const Deviation lost = compare_with(wide, own, stride);
     for (std::size_t k = 0; k < lost.size(); ++k) {
       if (lost[k].distance > frozen::noticeable_loss)
         deviation[tone * lost.size() + k].filtered_out = lost[k].distance;
@@ -158,7 +113,9 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration) {
   Experiment experiment = plan.experiment;
   experiment.output.snapshots = std::size_t{0};
   experiment.output.echo = false;
-  Numerics numerics{.tolerance = plan.numerics.tolerance, .chosen = plan.numerics.chosen};
+  Numerics numerics{.cells = twice_the_cells(plan),
+                    .tolerance = plan.numerics.tolerance,
+                    .chosen = plan.numerics.chosen};
   numerics.chosen.density_updates *= 2;
   if (experiment.waveform().pulse() != nullptr) {
     experiment.duration = duration;
@@ -166,49 +123,57 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration) {
     experiment.output.sample_rate = plan.timeline.sample_rate;
     numerics.chosen.wait *= 2;
   }
-  numerics.cells = twice_the_cells(plan);
   return make_plan(experiment, numerics, plan.design.precision);
-}
-
-double step_cost(const Plan& plan) {
-  const std::int64_t interval = plan.schedule.density_update_interval;
-  return node_cost(plan.problem.equations) +
-         (interval == 0 ? 0 : density_cost / static_cast<double>(interval));
-}
-
-double run_cost(const Plan& plan) { return cost_of(plan, steps_of(plan).first); }
-
-double finer_run_cost(const Plan& plan) {
-  const auto lead = static_cast<double>(plan.schedule.lead_steps);
-  const auto [all, sampled] = steps_of(plan);
-  const auto tones = static_cast<double>(plan.experiment.waveform().tones().size());
-  if (tones == 0) return 8 * cost_of(plan, all);
-  const double finer = 4 * cost_of(plan, all + lead);
-  const double in_stretches = 4 * cost_of(plan, 2 * (stretches + 1) * leads_per_stretch * lead);
-  return (finer < cheap ? finer : std::min(finer, in_stretches)) +
-         (may_leave_the_band(plan) ? tones * cost_of(plan, sampled) : 0);
 }
 
 Deviation deviation_from_finer_run(const Plan& plan, const Result& result, double suspect,
                                    const Backend& backend, int threads, const Progress& progress) {
-  const Comparer compare_with{suspect, backend, threads, progress};
+  const Comparer compare_with = [&](Plan other, const Signals& signals, std::size_t stride) {
+    const bool is_whole = compared_fraction(other) == 1;
+    const double stretch = leads_per_stretch * static_cast<double>(other.schedule.lead_steps);
+    // A whole run is stepped unbroken, so that it also checks the seams.
+    other.numerics.time_segments =
+        is_whole
+            ? 1
+            : std::clamp(static_cast<double>(other.schedule.expected_steps) / stretch, 1.0, 1e5);
+    const Task task(other);
+    std::optional<Stretches> stepped;
+    if (!is_whole) stepped.emplace(*task.segments, suspect);
+    const Observer observer{.progress = [&](double fraction) { return progress.goes_on(fraction); },
+                            .store = stepped ? &*stepped : nullptr};
+    Deviation deviation =
+        compare(signals, completed(step({&task, 1}, backend, observer, threads)), stride);
+    for (std::size_t k = 0; stepped && k < deviation.size(); ++k) {
+      const std::vector<double>& times = signals.reception->time;
+      if (!stepped->hold(k / times.size(), times[k % times.size()])) deviation[k] = {};
+    }
+    return deviation;
+  };
   const double end = plan.schedule.time(result.steps);
   Deviation deviation;
   try {
-    deviation = compare_with(result, finer_plan(plan, 2 * end), 1);
+    deviation = compare_with(finer_plan(plan, 2 * end), result, 1);
   } catch (const DeviceError&) {
     throw;
   } catch (const Error&) {
     if (!result.reflection) throw;
     // The plasma need not be valid after the end of the first run.
-    deviation = compare_with(result, finer_plan(plan, plan.experiment.duration.value_or(end)), 1);
+    deviation = compare_with(finer_plan(plan, plan.experiment.duration.value_or(end)), result, 1);
   }
   // The finer run keeps a part of the error (Richardson).
   const float kept = has_jumps(plan) ? 1.0F / 3 : 1.0F / 15;
   for (ValueDeviation& value : deviation) value.own_error = kept * value.distance;
-  if (result.reception && may_leave_the_band(plan))
-    add_filtered_out(plan, *result.reception, compare_with, deviation);
+  if (may_leave_the_band(plan)) add_filtered_out(plan, result, compare_with, deviation);
   return deviation;
+}
+
+double finer_run_cost(const Plan& plan) {
+  const auto tones = static_cast<double>(plan.experiment.waveform().tones().size());
+  const double cost = run_cost(plan);
+  const double lead = static_cast<double>(plan.schedule.lead_steps) * step_cost(plan);
+  const double whole = tones == 0 ? 8 * cost : 4 * (cost + lead);
+  return std::min(whole, 8 * cost * compared_fraction(plan, whole / cost)) +
+         (may_leave_the_band(plan) ? tones * cost * compared_fraction(plan) : 0);
 }
 
 }  // namespace yeecho::fdtd

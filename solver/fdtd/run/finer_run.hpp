@@ -8,20 +8,16 @@
 
 namespace yeecho::fdtd {
 
-/// The same case with twice the cells and density updates. Its tones run twice as long before t =
-/// 0, and a pulse runs for `duration` if one is given. Throws InputError if it cannot run so.
+/// The same case with twice the cells and density updates. Its tones run twice as long before
+/// t = 0, and a pulse runs for `duration` if one is given. Throws InputError if it cannot run so.
 Plan finer_plan(const Plan& plan, std::optional<double> duration);
-
-/// About what deviation_from_finer_run() costs, in updates of a node with the O-mode equations.
-double finer_run_cost(const Plan& plan);
-/// That of the run itself, in the same unit.
-double run_cost(const Plan& plan);
-/// That of one node in one step, with its fraction of the density updates.
-double step_cost(const Plan& plan);
 
 /// A long record is compared on a few stretches, one of which holds the plasma's time `suspect`.
 /// Throws Stopped, or an Error if the finer run is refused or fails.
 Deviation deviation_from_finer_run(const Plan& plan, const Result& result, double suspect,
                                    const Backend& backend, int threads, const Progress& progress);
+
+/// About what that costs, in the unit of run_cost().
+double finer_run_cost(const Plan& plan);
 
 }  // namespace yeecho::fdtd

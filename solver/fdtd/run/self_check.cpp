@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "solver/check/check.hpp"
 #include "solver/core/limits.hpp"
 #include "solver/core/stopwatch.hpp"
+#include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/exact_pulse.hpp"
-#include "solver/fdtd/plan/grid_error.hpp"
 #include "solver/fdtd/run/finer_run.hpp"
 #include "solver/signal/frozen/spectrum.hpp"
 
@@ -31,10 +31,13 @@ constexpr std::size_t most_suspects = 8;
 /// It is found with this little damping, in 1/s, since late echoes often cause a miss.
 constexpr double damping_after_miss = 5e8;
 
-/// The index of the value with the largest upper bound, or of any if none was compared.
-std::size_t largest_of(const Deviation& deviation) {
-  const auto bound = [](const ValueDeviation& value) { return std::fmax(value.upper_bound(), 0); };
-  return std::ranges::max_element(deviation, {}, bound) - deviation.begin();
+/// The indices of the values with the largest errors, or of any if none was compared.
+std::vector<std::size_t> largest_of(const Deviation& deviation, std::size_t count) {
+  std::vector<std::size_t> indices(std::min(count, deviation.size()));
+  const auto bound = [&](std::size_t k) { return std::fmax(deviation[k].upper_bound(), 0); };
+  std::ranges::partial_sort_copy(std::views::iota(std::size_t{0}, deviation.size()), indices,
+                                 std::greater(), bound, bound);
+  return indices;
 }
 
 std::string advice_for(const Plan& plan, const ErrorBudget& budget) {
@@ -131,22 +134,31 @@ Deviation SelfCheck::from_frozen_plasma(const Result& result, const Progress& pr
   return stretches_ ? compare(*stretches_, result) : compare(solver(), result, {}, progress);
 }
 
-bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const Progress& progress) {
-  const bool moves = changes(plan_.experiment.plasma);
-  if (!moves && !has_stretches()) return true;
-  double compared = 0;
+/// Whether the solved record has nearly everywhere a small error of its own.
+bool SelfCheck::has_exact_record() const {
+  double samples = 0;
   double poor = 0;
+  for (const SolvedStretch& stretch : *stretches_) {
+    for (const ValueDeviation& value : stretch.of_samples) {
+      if (value.own_error > plan_.numerics.tolerance) return false;
+      ++samples;
+      if (value.own_error > small_reference_error) ++poor;
+    }
+  }
+  return poor < few_fraction * samples;
+}
+
+bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const Progress& progress) {
+  if (stretches_ && !has_exact_record()) return false;
+  if (!changes(plan_.experiment.plasma)) return true;
   LargestError largest;
   for (std::size_t k = 0; k < frozen.size(); ++k) {
-    if (std::isnan(frozen[k].distance) && result.sudden_change) return false;
-    if (std::isnan(frozen[k].distance)) continue;
-    if (frozen[k].own_error > plan_.numerics.tolerance) return false;
-    ++compared;
-    if (!frozen[k].has_reference()) ++poor;
+    if (result.reflection ? !frozen[k].has_reference()
+                          : result.sudden_change && std::isnan(frozen[k].distance))
+      return false;
     largest.take(located(result, k, frozen[k].lower_bound()));
   }
-  if (poor >= few_fraction * compared) return false;
-  if (!moves || largest.error <= small_reference_error) return true;
+  if (largest.error <= small_reference_error) return true;
   // A frozen plasma does not show rightly a wave that is trapped, or that a moving resonance gives
   // back. The grid's error is then far below the distance, or with its false echo far above it.
   const double of_grid =
@@ -158,48 +170,21 @@ bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const P
 
 Deviation SelfCheck::from_finer_run(const Deviation& frozen, const Result& result,
                                     const Progress& progress) const {
-  const double suspect = result.sudden_change.value_or(located(result, largest_of(frozen), 0).time);
+  const double suspect =
+      result.sudden_change.value_or(located(result, largest_of(frozen, 1).front(), 0).time);
   Deviation deviation =
       deviation_from_finer_run(plan_, result, suspect, backend_, solving_->threads(), progress);
   // Both runs can miss the absorber's echo, or a ringing from before their start. The frozen
   // solution shows those, as long as the plasma has shifted no phase by much since the start.
   constexpr double still = 0.2;
-  for (std::size_t k = 0; k < deviation.size() && has_stretches(); ++k) {
+  for (std::size_t k = 0; k < deviation.size() && stretches_; ++k) {
     const double since_start = located(result, k, 0).time - plan_.timeline.start;
-    if (std::isnan(frozen[k].distance) || 2 * pi * plan_.shift * since_start > still) continue;
-    const double least = frozen[k].lower_bound();
-    const double error =
-        std::fmin(std::fmax(deviation[k].upper_bound(), least), frozen[k].upper_bound());
-    deviation[k].distance = static_cast<float>(error);
-    deviation[k].own_error = 0;
+    if (2 * pi * plan_.shift * since_start > still) continue;
+    const double error = std::fmin(std::fmax(deviation[k].upper_bound(), frozen[k].lower_bound()),
+                                   frozen[k].upper_bound());
+    deviation[k] = {static_cast<float>(error), 0, deviation[k].filtered_out};
   }
   return deviation;
-}
-
-/// The grid's discrete equations give its error in the frozen plasma, without any stepping.
-void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Progress& progress) {
-  ErrorBudget& budget = result.budget;
-  std::vector<FrozenCase> suspects{{budget.miss.frequency, budget.miss.time}};
-  if (result.reflection) {
-    std::vector<std::size_t> order(deviation.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, std::greater(),
-                      [&](std::size_t k) { return std::fmax(deviation[k].upper_bound(), 0); });
-    for (std::size_t k = 1; k < std::min(order.size(), most_suspects) &&
-                            deviation[order[k]].upper_bound() > plan_.numerics.tolerance;
-         ++k)
-      suspects.push_back({result.reflection->frequency[order[k]]});
-  }
-  const GridError grid(plan_, solver(), std::move(suspects), damping_after_miss, progress);
-  const std::size_t cells = plan_.cells();
-  const std::size_t most = std::min(4 * cells, limits::cells);
-  const GridChoice finer = scale_cells(plan_, grid, std::min(cells + cells / 5, most),
-                                       std::min(cells + cells / 5, most), most);
-  const double now = grid.error_with(cells).error;
-  budget.grid =
-      std::min(finer.error < now / 2 ? now : std::max(now - finer.error, 0.0), budget.miss.error);
-  budget.cells = std::max(finer.cells, cells);
-  budget.advice = advice_for(plan_, budget);
 }
 
 /// The first reference has rough delays, which can be far off next to a resonance. The values that
@@ -223,27 +208,47 @@ void SelfCheck::compare_delays_closely(Result& result, Deviation& deviation,
   state_errors(result, deviation, plan_.experiment);
 }
 
+/// The grid's discrete equations give its error in the frozen plasma, without any stepping.
+void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Progress& progress) {
+  ErrorBudget& budget = result.budget;
+  std::vector<FrozenCase> suspects{{budget.miss.frequency, budget.miss.time}};
+  for (const std::size_t k : largest_of(deviation, result.reflection ? most_suspects : 0)) {
+    if (deviation[k].upper_bound() > plan_.numerics.tolerance)
+      suspects.push_back({result.reflection->frequency[k]});
+  }
+  const GridError grid(plan_, solver(), std::move(suspects), damping_after_miss, progress);
+  const std::size_t most = std::min(4 * plan_.cells(), limits::cells);
+  const std::size_t fewest = std::min(plan_.cells() + plan_.cells() / 5, most);
+  const GridChoice finer = scale_cells(plan_, grid, fewest, fewest, most);
+  const double now = grid.error_with(plan_.cells()).error;
+  budget.grid =
+      std::min(finer.error < now / 2 ? now : std::max(now - finer.error, 0.0), budget.miss.error);
+  budget.cells = std::max(finer.cells, plan_.cells());
+  budget.advice = advice_for(plan_, budget);
+}
+
 void SelfCheck::apply(Result& result, const Progress& progress) {
   if (result.status != Status::complete) return;
   try {
     Deviation deviation = from_frozen_plasma(result, progress);
-    if (is_enough(deviation, result, progress)) {
-      for (ValueDeviation& value : deviation) {
-        if (has_stretches() && value.own_error > small_reference_error)
-          value = {static_cast<float>(value.lower_bound()), 0, value.filtered_out};
-      }
-    } else {
+    if (!is_enough(deviation, result, progress)) {
       deviation = from_finer_run(deviation, result, progress);
       result.verified_on = VerifiedOn::finer_grid;
+    } else if (stretches_) {
+      for (ValueDeviation& value : deviation) {
+        if (value.own_error > small_reference_error)
+          value = {static_cast<float>(value.lower_bound()), 0, value.filtered_out};
+      }
     }
     state_errors(result, deviation, plan_.experiment);
-    // A record that ends in ringing does not show the turn that each of its resonances adds.
-    if (const ExactReflection* exact = result.still_rings ? exact_reflection(plan_) : nullptr)
-      frozen::take_turns(solver(), exact->values, *result.reflection, progress);
-    if (result.budget.miss.error > plan_.numerics.tolerance && exact_reflection(plan_))
-      compare_delays_closely(result, deviation, progress);
-    if (result.budget.miss.error > plan_.numerics.tolerance)
-      divide_miss(result, deviation, progress);
+    const auto misses = [&] { return result.budget.miss.error > plan_.numerics.tolerance; };
+    if (const ExactReflection* exact = exact_reflection(plan_)) {
+      // A record that ends in ringing does not show the turn that each of its resonances adds.
+      if (result.still_rings)
+        frozen::take_turns(solver(), exact->values, *result.reflection, progress);
+      if (misses()) compare_delays_closely(result, deviation, progress);
+    }
+    if (misses()) divide_miss(result, deviation, progress);
   } catch (const Stopped&) {
     result.status = Status::interrupted;
     result.verified_error.reset();
@@ -257,9 +262,6 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
 
 double SelfCheck::predict_seconds(double update_seconds) {
   const Stopwatch stopwatch;
-  const double finer_run = finer_run_cost(plan_) * update_seconds;
-  const bool is_fast =
-      frozen::expected_freezing(plan_.preview, plan_.shift) > small_reference_error;
   constexpr double timing_seconds = 0.3;
   double done = 0;
   const Progress progress([&](double fraction) {
@@ -269,19 +271,15 @@ double SelfCheck::predict_seconds(double update_seconds) {
   try {
     exact_reflection(plan_, solving_->threads(), progress);
     solve_record(progress);
-  } catch (const Stopped&) {
-    return stopwatch.seconds() / done + (is_fast ? finer_run : 0);
+    done = 1;
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the rest takes as long in proportion.
   } catch (const Error&) {
     return 0;  // The run reports it.
   }
-  if (!stretches_) return stopwatch.seconds() + (is_fast ? finer_run : 0);
-  double samples = 0;
-  double poor = 0;
-  for (const SolvedStretch& stretch : *stretches_) {
-    for (const ValueDeviation& value : stretch.of_samples)
-      poor += ++samples > 0 && value.own_error > small_reference_error ? 1 : 0;
-  }
-  return stopwatch.seconds() + (poor >= few_fraction * samples ? finer_run : 0);
+  const bool can_freeze =
+      stretches_ ? has_exact_record()
+                 : frozen::expected_freezing(plan_.preview, plan_.shift) <= small_reference_error;
+  return stopwatch.seconds() / done + (can_freeze ? 0 : finer_run_cost(plan_) * update_seconds);
 }
 
 }  // namespace yeecho::fdtd

@@ -34,6 +34,7 @@ class SelfCheck {
   [[nodiscard]] bool has_stretches() const;
   [[nodiscard]] double affordable_moments();
   void solve_record(const Progress& progress);
+  [[nodiscard]] bool has_exact_record() const;
   [[nodiscard]] Deviation from_frozen_plasma(const Result& result, const Progress& progress);
   [[nodiscard]] bool is_enough(const Deviation& frozen, const Result& result,
                                const Progress& progress);

@@ -7,7 +7,6 @@
 
 #include "solver/core/stopwatch.hpp"
 #include "solver/core/threads.hpp"
-#include "solver/fdtd/run/finer_run.hpp"
 #include "solver/fdtd/run/self_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
 #include "solver/fdtd/segments/segmented_runs.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "solver/fdtd/plan/grid_error.hpp"
+#include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/fdtd/run/finer_run.hpp"
 
@@ -27,7 +27,7 @@ Cost FdtdPlan::cost() const {
       count > 1 ? segments->expected_updates() : steps * static_cast<double>(plan.cells());
   return {.work = updates,
           .work_unit = "cell updates",
-          .core_seconds = step_cost(plan) * updates * nodes / static_cast<double>(plan.cells()) /
+          .core_seconds = step_cost(plan) * updates / static_cast<double>(plan.cells()) /
                           updates_per_core_second,
           .memory_bytes = bytes_per_node * nodes * static_cast<double>(at_once),
           .segments = count,
@@ -95,8 +95,10 @@ Attributes FdtdPlan::attributes(const Result& result) const {
 
 std::unique_ptr<CasePlan> FdtdPlan::finer() const {
   const std::optional<double> duration = plan.experiment.duration;
-  return std::make_unique<FdtdPlan>(
+  auto finer = std::make_unique<FdtdPlan>(
       finer_plan(plan, duration ? std::optional(2 * *duration) : std::nullopt));
+  finer->is_reference = true;
+  return finer;
 }
 
 Refinement FdtdPlan::refined(const Result& result) const {

@@ -5,7 +5,6 @@
 #include <map>
 #include <mutex>
 
-#include "solver/check/compare.hpp"
 #include "solver/core/threads.hpp"
 #include "solver/fdtd/backends/choose.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
@@ -70,8 +69,9 @@ class FdtdEngine : public Engine {
     for (std::size_t first = 0, end = 0; first < tasks.size(); first = end) {
       const Backend& backend = backend_for(*plans[first]);
       while (end < tasks.size() && &backend_for(*plans[end]) == &backend) ++end;
-      for (Result& result : simulate(std::span(tasks).subspan(first, end - first), backend,
-                                     part_of(observer, first, end, tasks.size()), threads())) {
+      const auto solve = batch[first]->is_reference ? step : simulate;
+      for (Result& result : solve(std::span(tasks).subspan(first, end - first), backend,
+                                  part_of(observer, first, end, tasks.size()), threads())) {
         result.precision = backend.precision();
         results.push_back(std::move(result));
       }
