@@ -40,7 +40,8 @@ class RoughDensity {
         density_(density),
         columns_(grid.columns),
         rows_(static_cast<int>(density.size() / columns_)),
-        cutoff_(cutoff_density(experiment.band().low)) {}
+        cutoff_(cutoff_density(experiment.band().low)),
+        rough_(find_roughness()) {}
 
   /// The two nodes next to a jump take the mean under a hat of two cells. Its error is of second
   /// order, and nearly the same wherever the jump is.
@@ -54,11 +55,11 @@ class RoughDensity {
           rise(at) > jump_ratio * (rise(at - columns_) + rise(at + columns_)) && rises_at_once(at))
         nodes.insert({at, at + columns_});
     }
-    DensityCorrection correction{.has_thin_layer = !nodes.empty()};
-    for (std::size_t column = 0; column < columns_ && !correction.has_thin_layer; ++column) {
-      const auto [first, last] = rough_rows(column, thin_roughness);
-      correction.has_thin_layer = first <= last;
-    }
+    DensityCorrection correction{.has_thin_layer =
+                                     !nodes.empty() ||
+                                     std::ranges::any_of(rough_, [&](const Roughness& column) {
+                                       return column.largest > thin_roughness * cutoff_;
+                                     })};
     for (const std::size_t at : nodes) {
       const auto row = static_cast<int>(at / columns_);
       double mean = 0;
@@ -97,6 +98,13 @@ class RoughDensity {
  private:
   using Added = decltype(DensityCorrection::added);
 
+  /// The first and the last row of a column that have a part in a large sixth difference.
+  struct Roughness {
+    int first;
+    int last = -1;
+    double largest = 0;  ///< Of those differences.
+  };
+
   struct Samples {
     std::vector<double> density;
     std::vector<double> mass;
@@ -110,7 +118,7 @@ class RoughDensity {
 
   [[nodiscard]] std::optional<Added> filtered(std::size_t column) const {
     Added added;
-    const auto [first_rough, last_rough] = rough_rows(column, least_roughness);
+    const auto [first_rough, last_rough, largest] = rough_[column];
     if (first_rough > last_rough) return added;
     const int first = std::max(first_rough - filter_cells, 0);
     const int last = std::min(last_rough + filter_cells, rows_ - 1);
@@ -176,18 +184,21 @@ class RoughDensity {
     return most > 0.6 * all;
   }
 
-  /// The first and the last row of this column that have a part in a large sixth difference.
-  [[nodiscard]] std::pair<int, int> rough_rows(std::size_t column, double roughness) const {
+  [[nodiscard]] std::vector<Roughness> find_roughness() const {
     constexpr std::array sixth{1, -6, 15, -20, 15, -6, 1};
-    std::pair rows(rows_, -1);
+    std::vector<Roughness> found(columns_, {rows_});
     for (int row = 0; row + std::ssize(sixth) <= rows_; ++row) {
-      double difference = 0;
-      for (std::size_t k = 0; k < sixth.size(); ++k)
-        difference += sixth[k] * density_[(row + k) * columns_ + column];
-      if (std::abs(difference) > roughness * cutoff_)
-        rows = {std::min(rows.first, row), row + 2 * smooth_reach};
+      for (std::size_t column = 0; column < columns_; ++column) {
+        double difference = 0;
+        for (std::size_t k = 0; k < sixth.size(); ++k)
+          difference += sixth[k] * density_[(row + k) * columns_ + column];
+        Roughness& rough = found[column];
+        if (std::abs(difference) > least_roughness * cutoff_)
+          rough = {std::min(rough.first, row), row + 2 * smooth_reach,
+                   std::max(rough.largest, std::abs(difference))};
+      }
     }
-    return rows;
+    return found;
   }
 
   /// It passes what the cells resolve, and falls off around two cells a wavelength.
@@ -209,6 +220,7 @@ class RoughDensity {
   std::size_t columns_;
   int rows_;
   double cutoff_;
+  std::vector<Roughness> rough_;
   std::vector<double> kernel_ = filter_kernel();
 };
 

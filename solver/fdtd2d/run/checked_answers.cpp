@@ -142,28 +142,26 @@ void CheckedAnswers::check(Comparison& comparison, const Stopping& stopping,
 std::optional<CheckedAnswers::Comparison> CheckedAnswers::refine(Comparison comparison,
                                                                  double error, double others,
                                                                  const Progress& progress) {
-  const Miss miss{
-      .excess = error / (checked_fraction * plan_.numerics.tolerance),
-      .has_thin_layer =
-          has_thin_layer_ ||
-          std::ranges::any_of(comparison.answers, [&](const Answer& one) { return tunnels(one); }),
-      .may_keep_level =
-          comparison.settings.level >= 0 && error < stalled_fraction * comparison.error_before,
-      .faintest = std::ranges::min(scales_),
-      .checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1,
-      .others = others};
+  const std::optional<Attempt>& before = comparison.before;
+  const bool has_stalled = before && error >= stalled_fraction * before->error;
+  const Miss miss{.excess = error / (checked_fraction * plan_.numerics.tolerance),
+                  .has_thin_layer = has_thin_layer_ || std::ranges::any_of(comparison.answers,
+                                                                           [&](const Answer& one) {
+                                                                             return tunnels(one);
+                                                                           }),
+                  .may_keep_level = comparison.settings.level >= 0 && !has_stalled,
+                  .faintest = std::ranges::min(scales_),
+                  .checks = others > 0 ? static_cast<double>(comparison.questions.size()) : 1,
+                  .others = others};
   Settings from = comparison.settings;
-  if (error >= stalled_fraction * comparison.error_before)
-    from.cells_per_wavelength = comparison.cells_before;
+  if (has_stalled) from.cells_per_wavelength = before->cells_per_wavelength;
   const std::optional<Settings> next = settings_after(plan_, from, miss, backend_.memory());
   if (!next) return std::nullopt;
   if (next != comparison.finer)
     comparison.finer_answers = solve(comparison.questions, *next, {scales_}, progress);
-  return Comparison{.settings = *next,
-                    .questions = std::move(comparison.questions),
-                    .answers = std::move(comparison.finer_answers),
-                    .error_before = next->level == comparison.settings.level ? error : HUGE_VAL,
-                    .cells_before = from.cells_per_wavelength};
+  Comparison after{*next, std::move(comparison.questions), std::move(comparison.finer_answers)};
+  if (next->level == from.level) after.before = Attempt{error, from.cells_per_wavelength};
+  return after;
 }
 
 void CheckedAnswers::choose_level(const Progress& progress) {
@@ -313,8 +311,7 @@ void CheckedAnswers::check_alone(std::vector<Question> questions, const Progress
     check(*open, {scales_}, progress);
     const bool takes_finer = !plan_.numerics.cells_per_wavelength;
     const std::vector<Answer> found = with_errors(*open, takes_finer);
-    Comparison missed{open->settings,    {}, {}, open->finer, {}, open->error_before,
-                      open->cells_before};
+    Comparison missed{open->settings, {}, {}, open->finer, {}, open->before};
     for (std::size_t k = 0; k < open->questions.size(); ++k) {
       checked_[open->questions[k]] = found[k];
       if (relative_error(found[k]) <= checked_fraction * plan_.numerics.tolerance) continue;

@@ -38,6 +38,11 @@ class CheckedAnswers {
   [[nodiscard]] std::string advice() const;
 
  private:
+  /// What a refinement started from.
+  struct Attempt {
+    double error;
+    double cells_per_wavelength;
+  };
   /// Answers at one level, with what the finer solve has shown of them.
   struct Comparison {
     Settings settings;
@@ -45,8 +50,7 @@ class CheckedAnswers {
     std::vector<Answer> answers;
     Settings finer = {};
     std::vector<Answer> finer_answers = {};
-    double error_before = HUGE_VAL;  ///< Before the last refinement, if that kept the level,
-    double cells_before = 0;         ///< and the cells in a wavelength then.
+    std::optional<Attempt> before = {};  ///< The last refinement, if that kept the level.
   };
 
   std::vector<Answer> solve(std::span<const Question> questions, const Settings& settings,
