@@ -112,8 +112,11 @@ ProgressBar::ProgressBar(const Console& console)
       visible_(as_lines_ ||
                (progress_setting() != "off" && !console.quiet() && ::isatty(STDERR_FILENO) == 1)) {}
 
-ProgressBar::~ProgressBar() {
+ProgressBar::~ProgressBar() { start_again(); }
+
+void ProgressBar::start_again() {
   if (!as_lines_ && drawn_ != start_) std::fputs(wipe_line, stderr);
+  start_ = drawn_ = Clock::now();
 }
 
 void ProgressBar::show(double fraction, std::string_view detail) {

@@ -68,6 +68,8 @@ class ProgressBar {
   ~ProgressBar();
 
   void show(double fraction, std::string_view detail = {});
+  /// Wipes the bar. The time left is then found from the work that follows.
+  void start_again();
 
  private:
   using Clock = std::chrono::steady_clock;

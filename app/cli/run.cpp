@@ -44,10 +44,12 @@ Result run_into(std::optional<Writer>& writer, const OutputFile& output, Run& ru
     for (const Variable& row : rows) writer->append(row);
   };
   Observer observer = observer_of_rows({&run.plan, 1}, write);
-  observer.restart = [&](std::size_t) {
+  ProgressBar bar(run.console);
+  observer.restart = [&](std::size_t, const std::string& change) {
+    bar.start_again();
+    run.console.note("to keep the tolerance, the case runs again with " + change);
     if (std::exchange(has_rows, false)) writer.emplace(output);
   };
-  ProgressBar bar(run.console);
   return std::move(run_and_check(run.engine, {&run.plan, 1}, run.watched(observer, bar)).front());
 }
 

@@ -128,7 +128,7 @@ class Worker {
     Observer observer = observer_of_rows(plans_, [&](std::size_t k, std::vector<Variable> row) {
       append_rows(rows[k], std::move(row));
     });
-    observer.restart = [&](std::size_t k) { rows[k].clear(); };
+    observer.restart = [&](std::size_t k, const std::string&) { rows[k].clear(); };
     const double work = work_of(sweep_.preflight, cases_);
     double reported = 0;
     observer.progress = [&](double fraction) {

@@ -232,7 +232,7 @@ std::vector<Result> run_and_check(const Engine& engine,
       }
       result.refinements.push_back(std::move(next.change));
       plans[k] = std::move(next.plan);
-      if (observer.restart) observer.restart(k);
+      if (observer.restart) observer.restart(k, result.refinements.back());
       again.push_back(k);
     }
     open = std::move(again);

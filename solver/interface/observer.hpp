@@ -26,8 +26,8 @@ struct Observer {
   /// the caller's thread.
   std::function<void(std::size_t, const Snapshot&)> snapshot = {};
   std::function<void(std::size_t, const WaveField&)> wave = {};
-  /// The case with this index runs again with a refined plan, so its earlier rows no longer count.
-  std::function<void(std::size_t)> restart = {};
+  /// The case with this index runs again with this change, so its earlier rows no longer count.
+  std::function<void(std::size_t, const std::string&)> restart = {};
   /// Called several times a second with the fraction done. Returning false interrupts the batch.
   std::function<bool(double)> progress = {};
   SegmentStore* store = nullptr;  ///< Only for a lone case with several time segments.

@@ -59,6 +59,14 @@ def test_a_jump_in_a_magnetic_field_is_refined(yeecho):
     assert run(yeecho, case("x_jump"))["@replaced_values"] == 0
 
 
+def test_a_run_says_each_refinement_as_it_begins(yeecho):
+    done = yeecho("run", case("x_jump"), "--json")
+    begun = re.findall("to keep the tolerance, the case runs again with (.*)", done.stderr)
+    assert begun
+    assert begun == json.loads(done.stdout)["refined"]
+    assert "runs again" not in yeecho("run", case("x_jump"), "--force", "--quiet").stderr
+
+
 def test_only_the_seeds_that_miss_run_again(yeecho):
     seeds = {"plasma.fluctuations.0.seed": {"from": 1, "to": 100, "count": 100}}
     done = yeecho("sweep", case("auto_seeds", sweep=seeds), "-o", "result.h5")

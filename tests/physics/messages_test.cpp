@@ -161,6 +161,16 @@ TEST(SelfCheck, EitherPartCanBeStoppedAndTheFirstNeedsNoResult) {
   }
 }
 
+TEST(SelfCheck, ARunThatChecksAnotherIsNotCheckedItself) {
+  const Config config = ConfigFile(plain_ramp, "test", ".", {}).single();
+  const auto own = plan_case(config);
+  const auto finer = own->finer();
+  const auto engine = config.solver->start({.kind = BackendKind::cpu})({*finer}).backend;
+  EXPECT_TRUE(completed(engine->run(std::array<const CasePlan*, 1>{own.get()}, {})).verified_error);
+  EXPECT_FALSE(
+      completed(engine->run(std::array<const CasePlan*, 1>{finer.get()}, {})).verified_error);
+}
+
 TEST(Messages, BlamesAWrongUnitBeforeTheResolution) {
   for (const std::string cells : {"1501", "auto"}) {
     const std::string millimetres =
