@@ -49,8 +49,8 @@ def ensemble(seeds, **sections):
 class Program:
     """Runs yeecho in one folder. A dict among the arguments becomes the file case.json."""
 
-    def __init__(self, folder, binary=BINARY):
-        self.folder, self.binary = folder, binary
+    def __init__(self, folder, binary=BINARY, timeout=600):
+        self.folder, self.binary, self.timeout = folder, binary, timeout
 
     def command(self, *arguments):
         words = [str(self.binary)]
@@ -72,7 +72,7 @@ class Program:
             cwd=self.folder,
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=self.timeout,
             check=False,
             **options,
         )
