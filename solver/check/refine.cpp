@@ -16,16 +16,8 @@ namespace {
 /// This fraction of a pulse's frequencies may take the last resort.
 constexpr double most_given_up = 0.1;
 
-// The bounds on refinement. A refined run and its check may take a fixed time of a core, or a
-// multiple of the first run's work. It gets less of both if the last resort would do.
 constexpr std::size_t most_refinements = 5;
 constexpr int most_stalls = 3;
-struct Effort {
-  double core_seconds;
-  double times_first;
-};
-constexpr Effort most_effort{200, 64};
-constexpr Effort effort_before_last_resort{2, 16};
 /// A check by a finer run makes the work about this many times larger.
 constexpr double with_finer_run = 8;
 
@@ -141,10 +133,24 @@ double checked_seconds(const CasePlan& plan, const Result& result) {
          (result.verified_on == VerifiedOn::finer_grid ? with_finer_run : 1);
 }
 
+/// The seconds of a core that a refined run and its check may take.
+struct Effort {
+  double most;
+  double before_last_resort;
+};
+
+/// Each is a fixed time, or a multiple of the first run's work. A pulse that rings takes more than
+/// was planned, but that is no reason to put off the last resort.
+Effort effort_after(const CasePlan& plan, const Result& first) {
+  const double planned = checked_seconds(plan, first);
+  const double overrun = static_cast<double>(first.stepped_updates) / plan.cost().work;
+  return {std::max(200.0, 64 * planned * std::max(1.0, overrun)), std::max(2.0, 16 * planned)};
+}
+
 /// The plan to try next, if the result misses and more effort is worth it. `before` is the result
 /// of the run before it, if there was one.
 Refinement next_refinement(const CasePlan& plan, Result& result, const Result& before,
-                           double first_seconds) {
+                           const Effort& effort) {
   const double miss = result.budget.miss.error;
   if (miss <= plan.numerics().tolerance && result.budget.filtered_out.error == 0) return {};
   const bool has_last_resort = !left_to_last_resort(plan, result).empty();
@@ -155,10 +161,9 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
       (has_stalled && has_last_resort))
     return {};
   Refinement next = plan.refined(result);
-  if (!next.plan) return {};
-  const double seconds = checked_seconds(*next.plan, result);
-  const Effort effort = has_last_resort ? effort_before_last_resort : most_effort;
-  if (seconds > effort.core_seconds && seconds > effort.times_first * first_seconds) return {};
+  if (!next.plan || checked_seconds(*next.plan, result) >
+                        (has_last_resort ? effort.before_last_resort : effort.most))
+    return {};
   next.plan->warnings = plan.warnings;
   next.plan->hot = plan.hot;
   return next;
@@ -178,7 +183,7 @@ std::vector<Result> run_and_check(const Engine& engine,
                                   std::span<std::shared_ptr<const CasePlan>> plans,
                                   const Observer& observer) {
   std::vector<Result> results(plans.size());
-  std::vector<double> first_seconds(plans.size());
+  std::vector<Effort> efforts(plans.size());
   std::vector<std::size_t> open(plans.size());
   std::iota(open.begin(), open.end(), 0);
   KeysOfOneRun keys(observer.store);
@@ -218,8 +223,8 @@ std::vector<Result> run_and_check(const Engine& engine,
           result.verified_on = VerifiedOn::finer_grid;
           result.budget.advice = "raise grid.cells";
         }
-        if (first_seconds[k] == 0) first_seconds[k] = checked_seconds(*plans[k], result);
-        next = next_refinement(*plans[k], result, before, first_seconds[k]);
+        if (before.refinements.empty()) efforts[k] = effort_after(*plans[k], result);
+        next = next_refinement(*plans[k], result, before, efforts[k]);
       } catch (const Stopped&) {
         result.status = Status::interrupted;
       } catch (const Error& error) {

@@ -112,8 +112,10 @@ Refinement FdtdPlan::refined(const Result& result) const {
 
   // One of the two parts of a miss is above this, and each that is gets refined.
   const double large = budget.miss.error > next.tolerance ? 0.4 * next.tolerance : HUGE_VAL;
-  const double rest = budget.miss.error - budget.grid;
   const bool can_wait = !is_pulse || !experiment.duration;
+  // No refinement brings back the echo that the user's duration cuts off.
+  const bool is_cut_off = !can_wait && result.still_rings && budget.stalls > 0;
+  const double rest = is_cut_off ? 0 : budget.miss.error - budget.grid;
   // The grid's part is found at single frequencies of a frozen plasma, so it lacks that of a wave
   // that rings or is trapped. What refining the rest has left therefore counts as the grid's too,
   // and the cells no longer rest on that estimate.
