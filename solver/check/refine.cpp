@@ -16,8 +16,17 @@ namespace {
 /// This fraction of a pulse's frequencies may take the last resort.
 constexpr double most_given_up = 0.1;
 
+/// The seconds of a core that a refined run and its check may take, or a factor on those.
+struct Effort {
+  double most;
+  double before_last_resort;
+};
+
+// The bounds on refinement. Its effort is a fixed time, or a multiple of the first run's work.
 constexpr std::size_t most_refinements = 5;
 constexpr int most_stalls = 3;
+constexpr Effort fixed_seconds{200, 2};
+constexpr Effort times_first{64, 16};
 /// A check by a finer run makes the work about this many times larger.
 constexpr double with_finer_run = 8;
 
@@ -133,18 +142,13 @@ double checked_seconds(const CasePlan& plan, const Result& result) {
          (result.verified_on == VerifiedOn::finer_grid ? with_finer_run : 1);
 }
 
-/// The seconds of a core that a refined run and its check may take.
-struct Effort {
-  double most;
-  double before_last_resort;
-};
-
-/// Each is a fixed time, or a multiple of the first run's work. A pulse that rings takes more than
-/// was planned, but that is no reason to put off the last resort.
+/// A pulse that rings takes more than was planned, but that is no reason to put off the last
+/// resort.
 Effort effort_after(const CasePlan& plan, const Result& first) {
   const double planned = checked_seconds(plan, first);
   const double overrun = static_cast<double>(first.stepped_updates) / plan.cost().work;
-  return {std::max(200.0, 64 * planned * std::max(1.0, overrun)), std::max(2.0, 16 * planned)};
+  return {std::max(fixed_seconds.most, times_first.most * planned * std::max(1.0, overrun)),
+          std::max(fixed_seconds.before_last_resort, times_first.before_last_resort * planned)};
 }
 
 /// The plan to try next, if the result misses and more effort is worth it. `before` is the result

@@ -93,7 +93,8 @@ void add_filtered_out(const Plan& plan, const Result& result, const Comparer& co
   interval = std::min<std::int64_t>(
       interval, power_of_two_below(1 / (wide.timeline.sample_rate * wide.schedule.dt)));
 
-  for (std::size_t tone = 0; tone < plan.experiment.waveform().tones().size(); ++tone) {
+  const std::size_t tones = plan.experiment.waveform().tones().size();
+  for (std::size_t tone = 0; tone < tones; ++tone) {
     Signals own{.echo = {}, .reflection = {}, .reception = result.reception};
     if (auto alone = plan.experiment.waveform().one_tone(tone)) {
       wide.experiment.source.waveform = std::move(alone);

@@ -213,8 +213,9 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
   ErrorBudget& budget = result.budget;
   std::vector<FrozenCase> suspects{{budget.miss.frequency, budget.miss.time}};
   for (const std::size_t k : largest_of(deviation, result.reflection ? most_suspects : 0)) {
-    if (deviation[k].upper_bound() > plan_.numerics.tolerance)
-      suspects.push_back({result.reflection->frequency[k]});
+    const double frequency = result.reflection->frequency[k];
+    if (deviation[k].upper_bound() > plan_.numerics.tolerance && frequency != budget.miss.frequency)
+      suspects.push_back({frequency});
   }
   const GridError grid(plan_, solver(), std::move(suspects), damping_after_miss, progress);
   const std::size_t most = std::min(4 * plan_.cells(), limits::cells);
