@@ -49,8 +49,8 @@ def ensemble(seeds, **sections):
 class Program:
     """Runs yeecho in one folder. A dict among the arguments becomes the file case.json."""
 
-    def __init__(self, folder, binary=BINARY, timeout=600):
-        self.folder, self.binary, self.timeout = folder, binary, timeout
+    def __init__(self, folder, binary=BINARY):
+        self.folder, self.binary, self.timeout = folder, binary, 600
 
     def command(self, *arguments):
         words = [str(self.binary)]

@@ -7,6 +7,7 @@ With YEECHO_RANDOM_CASES=500 the survey takes the seeds from 0 to 499, on all co
 import json
 import multiprocessing
 import os
+import subprocess
 import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -30,7 +31,9 @@ VIOLATIONS = ("refused", "understated", "overstated", "failed", "missed")
 def examine(case):
     """The verdict on one case, the figures behind it, and its replaced and all its values."""
     with tempfile.TemporaryDirectory() as folder:
-        yeecho = Program(Path(folder), timeout=None)  # A few take an hour of a core.
+        yeecho = Program(Path(folder))
+        if os.environ.get("YEECHO_RANDOM_CASES"):
+            yeecho.timeout = None  # A few of the other seeds take an hour of a core.
         try:
             done = yeecho("run", case.config, status=None)
             if done.returncode != 0:
@@ -38,7 +41,7 @@ def examine(case):
                 return "refused", reason, 0, 0
             contents = yeecho.read()
             least, most = true_error(yeecho, case, contents)
-        except AssertionError as failure:
+        except (AssertionError, subprocess.TimeoutExpired) as failure:
             return "failed", " ".join(str(failure).split()), 0, 0
     stated = float(contents["@verified_error"])
     figures = f"stated {stated:.2g} on {contents['@verified_on']}, true {least:.2g} to {most:.2g}"
