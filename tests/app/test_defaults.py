@@ -267,6 +267,29 @@ def test_a_delay_that_a_faint_late_echo_spoils_is_not_stated(yeecho):
     assert distance[result["reflection/frequency"] < 35.5e9].max() < TOLERANCE
 
 
+def test_the_short_wave_behind_a_jump_gets_its_cells(yeecho):
+    """The middle frequency lies 4 MHz below the resonance at the plasma's edge. Its wave is so
+    short there that the first grid misses it by 0.046."""
+    burst = "0.0176 * exp(-((x - 0.059) / 0.044)^2 - ((t - 2e-9) / 1.6e-9)^2)"
+    still = {
+        "grid": {"length_m": 0.06, "cells": "auto"},
+        "plasma": {
+            "density_m3": "2.7068e18 * (x > 0.01)",
+            "magnetic_field_T": {"x": 0.77533, "z": -0.28795},
+            "temperature_eV": "868 + 14024 * x",
+            "electrons": "mazzucato",
+        },
+        "source": {"type": "pulse", "band_hz": [21e9, 27e9], "polarization": "X"},
+        "output": {"frequencies_hz": {"from": 21.87815e9, "to": 25.87815e9, "count": 21}},
+    }
+    fluctuations = [{"type": "formula", "relative": burst}]
+    moving = run(yeecho, still | {"plasma": still["plasma"] | {"fluctuations": fluctuations}})
+    assert moving["@refinements"] == 1
+    exact = run(yeecho, still | {"solver": "frequency"})
+    # The burst turns only the ringing, and that by 0.07 rad, so the still plasma serves as truth.
+    assert abs(signal_of(moving, "reflection") - signal_of(exact, "reflection")).max() < TOLERANCE
+
+
 def test_a_jump_that_moves_in_an_oblique_field_gains_no_power(yeecho):
     yeecho("run", case("moving_jump"))
     result = yeecho.read()

@@ -7,8 +7,9 @@
 namespace yeecho::fdtd {
 namespace {
 
-/// The passes in the time after which a layer's false echo would come. Ripples lose 0.72 e-folds in
-/// an average pass, so these leave 1e-5 of the false echo.
+/// What ripples lose in an average pass.
+constexpr double e_folds_per_pass = 0.72;
+/// The passes in the time after which a layer's false echo would come. They leave 1e-5 of it.
 constexpr double static_passes = 16;
 /// A plasma that changes quickly also winds the ripples that are already there.
 constexpr double changing_passes = 32;
@@ -25,8 +26,9 @@ constexpr double changing_margin = 1.2;
 /// The false echo of a spectrum's tails is harmless where the receiver cannot hear it. This margin
 /// is for the width of a layer.
 constexpr double heard_margin = 1.01;
-/// A larger relative step from one node to the next is a jump, which holds no layer.
-constexpr double jump = 0.05;
+/// A jump holds no layer, however small it is. With its cell averages it takes up to this many
+/// steps from node to node, so a step counts as at most twice the larger one that is so far away.
+constexpr std::size_t jump_width = 3;
 
 /// The upper-hybrid frequency of a node: the higher root of w⁴ - (wp² + wc²) w² + wp² wcx² = 0. All
 /// frequencies are in radians a step.
@@ -60,6 +62,11 @@ double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squa
   const auto at = [&](std::size_t node) {
     return UpperHybrid(problem.at(node, wp_dt_squared[node]));
   };
+  const auto step_to = [&](std::size_t node) {
+    return node > 0 && node < problem.cells
+               ? std::abs(at(node).frequency() - at(node - 1).frequency())
+               : 0;
+  };
   double steepest = 0;
   std::size_t last_layer = problem.cells;
   double last_frequency = 0;
@@ -74,7 +81,10 @@ double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squa
     const double step = std::abs(last_frequency - before);
     const bool is_heard = std::max(before, last_frequency) >= heard.low &&
                           std::min(before, last_frequency) <= heard.high;
-    if (is_heard && step < jump * last_frequency) steepest = std::max(steepest, step);
+    if (!is_heard || step <= steepest) continue;
+    const double beside =
+        std::max(step_to(node - std::min(node, jump_width)), step_to(node + jump_width));
+    steepest = std::max(steepest, std::min(step, 2 * beside));
   }
   return steepest;
 }
@@ -113,6 +123,11 @@ std::int64_t filter_interval(const Discretisation& grid, const GridDesign& desig
                              bool plasma_changes, std::int64_t steps) {
   return filter_interval(grid.problem, grid.problem.wp_dt_squared,
                          filter_need(design, grid.dt, plasma_changes, steps));
+}
+
+double filter_damping(const Problem& problem, double dt) {
+  if (problem.filter_interval == 0) return 0;
+  return e_folds_per_pass / (static_cast<double>(problem.filter_interval) * dt);
 }
 
 }  // namespace yeecho::fdtd

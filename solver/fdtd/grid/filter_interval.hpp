@@ -31,4 +31,7 @@ std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_
 std::int64_t filter_interval(const Discretisation& grid, const GridDesign& design,
                              bool plasma_changes, std::int64_t steps);
 
+/// The mean rate, in 1/s, at which the problem's filter removes the false echo of a resonance.
+double filter_damping(const Problem& problem, double dt);
+
 }  // namespace yeecho::fdtd

@@ -20,11 +20,14 @@ constexpr double leads_per_stretch = 3;
 /// A receiver that is this many times faster shows what the run's own one lost.
 constexpr double most_widening = 8;
 
+double lead_cost(const Plan& plan) {
+  return static_cast<double>(plan.schedule.lead_steps) * step_cost(plan);
+}
+
 /// The fraction of a plan's steps that is compared, if its run costs `scale` times more.
 double compared_fraction(const Plan& plan, double scale = 1) {
   if (plan.experiment.waveform().pulse() != nullptr || scale * run_cost(plan) < cheap) return 1;
-  const double lead = static_cast<double>(plan.schedule.lead_steps) * step_cost(plan);
-  return std::min(1.0, (stretches + 1) * leads_per_stretch * lead / run_cost(plan));
+  return std::min(1.0, (stretches + 1) * leads_per_stretch * lead_cost(plan) / run_cost(plan));
 }
 
 /// Has an empty signal for every segment but the wanted ones, so that only those are stepped.
@@ -171,8 +174,7 @@ Deviation deviation_from_finer_run(const Plan& plan, const Result& result, doubl
 double finer_run_cost(const Plan& plan) {
   const auto tones = static_cast<double>(plan.experiment.waveform().tones().size());
   const double cost = run_cost(plan);
-  const double lead = static_cast<double>(plan.schedule.lead_steps) * step_cost(plan);
-  const double whole = tones == 0 ? 8 * cost : 4 * (cost + lead);
+  const double whole = tones == 0 ? 8 * cost : 4 * (cost + lead_cost(plan));
   return std::min(whole, 8 * cost * compared_fraction(plan, whole / cost)) +
          (may_leave_the_band(plan) ? tones * cost * compared_fraction(plan) : 0);
 }

@@ -9,6 +9,7 @@
 #include "solver/check/check.hpp"
 #include "solver/core/limits.hpp"
 #include "solver/core/stopwatch.hpp"
+#include "solver/fdtd/grid/filter_interval.hpp"
 #include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/exact_pulse.hpp"
 #include "solver/fdtd/run/finer_run.hpp"
@@ -28,8 +29,9 @@ constexpr double small_cost = 2.5e9;
 constexpr double few_fraction = 0.05;
 /// The grid's part of a miss is found at this many of the values with the largest errors.
 constexpr std::size_t most_suspects = 8;
-/// It is found with this little damping, in 1/s, since late echoes often cause a miss.
-constexpr double damping_after_miss = 5e8;
+/// Late echoes often cause a miss. So it is found with the damping that the run's filter gives to
+/// ripples, and with at most this much, in 1/s.
+constexpr double most_damping = 5e8;
 
 /// The indices of the values with the largest errors, or of any if none was compared.
 std::vector<std::size_t> largest_of(const Deviation& deviation, std::size_t count) {
@@ -217,7 +219,8 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
     if (deviation[k].upper_bound() > plan_.numerics.tolerance && frequency != budget.miss.frequency)
       suspects.push_back({frequency});
   }
-  const GridError grid(plan_, solver(), std::move(suspects), damping_after_miss, progress);
+  const double damping = std::min(filter_damping(plan_.problem, plan_.schedule.dt), most_damping);
+  const GridError grid(plan_, solver(), std::move(suspects), damping, progress);
   const std::size_t most = std::min(4 * plan_.cells(), limits::cells);
   const std::size_t fewest = std::min(plan_.cells() + plan_.cells() / 5, most);
   const GridChoice finer = scale_cells(plan_, grid, fewest, fewest, most);
