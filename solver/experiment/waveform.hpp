@@ -16,6 +16,8 @@ namespace yeecho {
 struct Band {
   double low = 0;
   double high = 0;
+
+  bool operator==(const Band&) const = default;
 };
 
 /// "55 GHz", or "55 to 75 GHz".

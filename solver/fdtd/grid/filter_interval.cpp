@@ -30,37 +30,44 @@ constexpr double heard_margin = 1.01;
 /// steps from node to node, so a step counts as at most twice the larger one that is so far away.
 constexpr std::size_t jump_width = 3;
 
-/// The upper-hybrid frequency of a node: the higher root of w⁴ - (wp² + wc²) w² + wp² wcx² = 0. All
-/// frequencies are in radians a step.
-class UpperHybrid {
+/// A resonance of a node is a root of w⁴ - (wp² + wc²) w² + wp² wcx² = 0. The upper one is the
+/// upper-hybrid frequency. The lower one is the whistler's, and needs a field along x.
+enum class Root { lower, upper };
+
+/// All frequencies are in radians a step.
+class Resonance {
  public:
-  explicit UpperHybrid(const NodePlasma& at)
-      : wc_squared_(at.r[0] * at.r[0] + at.r[1] * at.r[1] + at.r[2] * at.r[2]),
+  Resonance(const NodePlasma& at, Root root)
+      : is_upper_(root == Root::upper),
+        wc_squared_(at.r[0] * at.r[0] + at.r[1] * at.r[1] + at.r[2] * at.r[2]),
         half_sum_((at.w + wc_squared_) / 2),
         product_(at.w * at.r[0] * at.r[0]) {}
 
   [[nodiscard]] bool is_magnetised() const { return wc_squared_ > 0; }
   [[nodiscard]] double frequency() const {
-    return std::sqrt(half_sum_ + std::sqrt(std::max(half_sum_ * half_sum_ - product_, 0.0)));
+    const double upper = half_sum_ + std::sqrt(std::max(half_sum_ * half_sum_ - product_, 0.0));
+    return std::sqrt(is_upper_ || upper == 0 ? upper : product_ / upper);
   }
   /// This takes no root, because it runs on every node at every density update.
   [[nodiscard]] bool is_above(double omega) const {
     const double squared = omega * omega;
-    return squared < half_sum_ || squared * (squared - 2 * half_sum_) + product_ < 0;
+    const bool lies_between = squared * (squared - 2 * half_sum_) + product_ < 0;
+    return lies_between ? is_upper_ : squared < half_sum_;
   }
 
  private:
+  bool is_upper_;
   double wc_squared_;
   double half_sum_;
   double product_;
 };
 
-/// The largest step of the upper-hybrid frequency from one node to the next, among the layers from
+/// The largest step of a resonance's frequency from one node to the next, among the layers from
 /// `low` to `high`. Only the steps that cross a part of `heard` count.
-double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squared, double low,
-                      double high, Band heard) {
+double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squared, Root root,
+                      double low, double high, Band heard) {
   const auto at = [&](std::size_t node) {
-    return UpperHybrid(problem.at(node, wp_dt_squared[node]));
+    return Resonance(problem.at(node, wp_dt_squared[node]), root);
   };
   const auto step_to = [&](std::size_t node) {
     return node > 0 && node < problem.cells
@@ -71,7 +78,7 @@ double steepest_layer(const Problem& problem, std::span<const double> wp_dt_squa
   std::size_t last_layer = problem.cells;
   double last_frequency = 0;
   for (std::size_t node = 1; node < problem.cells; ++node) {
-    const UpperHybrid here = at(node);
+    const Resonance here = at(node);
     if (wp_dt_squared[node] == 0 || !here.is_magnetised() || !here.is_above(low) ||
         here.is_above(high))
       continue;
@@ -103,10 +110,14 @@ std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_
   const double margin = is_quick ? changing_margin : static_margin;
   const double per_hertz = 2 * pi * need.dt;
   const Band heard = need.heard && !is_quick ? *need.heard : Band{0, HUGE_VAL};
+  const auto steepest_of = [&](Root root) {
+    return steepest_layer(
+        problem, wp_dt_squared, root, need.band.low / margin * per_hertz,
+        need.band.high * margin * per_hertz,
+        {heard.low / heard_margin * per_hertz, heard.high * heard_margin * per_hertz});
+  };
   const double steepest =
-      steepest_layer(problem, wp_dt_squared, need.band.low / margin * per_hertz,
-                     need.band.high * margin * per_hertz,
-                     {heard.low / heard_margin * per_hertz, heard.high * heard_margin * per_hertz});
+      std::max(steepest_of(Root::upper), problem.wc_dt[0].empty() ? 0 : steepest_of(Root::lower));
   if (steepest == 0) return 0;
 
   // The false echo comes when neighbouring nodes have drifted one whole cycle apart.

@@ -66,31 +66,26 @@ std::optional<std::array<double, 2>> last_density(const Experiment& experiment,
   return range;
 }
 
-/// What a fast chirp launches from before its band to its end, as far as its receiver hears that.
-/// Empty if it stays near its band.
-std::vector<Band> overrun_bands(const Experiment& experiment, const Timeline& timeline) {
+/// A fast chirp also launches frequencies before and after its band. The absorber and the filter
+/// must serve those that its receiver hears.
+Band served_band(const Experiment& experiment, const Timeline& timeline) {
   constexpr double near_fraction = 0.02;
-  constexpr std::size_t edges = 65;
   const Band own = experiment.band();
+  if (!experiment.waveform().duration()) return own;
   const double reach = IqReceiver::stopband * timeline.sample_rate;
   const Band all{std::max(timeline.launched.low, own.low - reach),
                  std::min(timeline.launched.high, own.high + reach)};
-  if (all.low > (1 - near_fraction) * own.low && all.high < (1 + near_fraction) * own.high)
-    return {};
-  const std::vector<double> frequencies = evenly_spaced(all.low, all.high, edges);
-  std::vector<Band> bands(edges - 1);
-  for (std::size_t k = 0; k < bands.size(); ++k) bands[k] = {frequencies[k], frequencies[k + 1]};
-  return bands;
+  const bool stays_near =
+      all.low > (1 - near_fraction) * own.low && all.high < (1 + near_fraction) * own.high;
+  return stays_near ? own : all;
 }
 
-/// Where the waves are, if that is not the source's band. Steady tones hold their own frequencies,
-/// with the shifts that their receiver passes.
+/// Steady tones hold only their own frequencies, with the shifts that their receiver passes. A
+/// caller may shift a tone anywhere in the band.
 std::vector<Band> occupied_bands(const Experiment& experiment, const Timeline& timeline,
                                  Control control) {
   std::vector<Band> bands;
-  if (experiment.waveform().pulse() != nullptr) return bands;
-  if (!experiment.waveform().is_steady()) return overrun_bands(experiment, timeline);
-  if (control == Control::caller) return bands;  // It may shift a tone anywhere in the band.
+  if (!experiment.waveform().is_steady() || control == Control::caller) return bands;
   const Band all = experiment.band();
   const double shift = changes(experiment.plasma) ? timeline.sample_rate : 0;
   for (const Tone& tone : experiment.waveform().tones())
@@ -183,7 +178,7 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
   const GridDesign design{
       .order = numerics.order,
       .far_end = experiment.far_end,
-      .band = experiment.band(),
+      .band = served_band(experiment, timeline),
       .angle = seen.polarization.angle,
       .equations = control == Control::caller ? Equations::full : seen.equations,
       .precision = precision_for(numerics, cells, precision, control),
@@ -205,7 +200,8 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
   Schedule schedule = make_schedule(experiment, timeline, rates, grid.dt,
                                     numerics.chosen.density_updates, jump_moves);
   const bool may_change = rates || control == Control::caller;
-  if (seen.reaches_resonance || may_change)
+  // The rays know only the source's own band.
+  if (seen.reaches_resonance || may_change || design.band != experiment.band())
     grid.problem.filter_interval =
         filter_interval(grid, design, rates.has_value(), schedule.most_steps);
   if (schedule.most_steps > schedule.expected_steps) {

@@ -119,16 +119,14 @@ double latest_heard(const Tone& tone, double rate) {
 /// first sees them. A fast chirp would start below zero frequency if it waited for a faint, late
 /// echo, so it waits only as long as it can.
 double usual_lead(const Experiment& experiment, const Preview& preview, double rate) {
-  // The fraction of its first frequency that a chirp rises by while it settles, if it cannot wait.
-  constexpr double shortened_rise = 0.4;
   const Tone tone = experiment.waveform().tones().front();
   const double rise = experiment.waveform().fade_time() + IqReceiver::reach / rate;
   const double wanted =
       std::min(bounces * longest_wait(experiment, preview.longest_delay), latest_heard(tone, rate));
-  if (tone.frequency(-rise - wanted) >= lowest_overrun * tone.start) return rise + wanted;
-  return rise +
-         std::min(wanted, std::max(shortened_rise * tone.start / tone.rate,
-                                   bounces * longest_wait(experiment, preview.delays().front())));
+  if (tone.rate <= 0) return rise + wanted;
+  const double room = 0.99 * (1 - lowest_overrun) * tone.start / tone.rate - rise;
+  const double needed = bounces * longest_wait(experiment, std::ranges::min(preview.delays()));
+  return rise + std::min(wanted, std::max(room, needed));
 }
 
 /// The lead of a finer or a refined run. A chirp may have passed a frequency that still rings, far
