@@ -119,7 +119,19 @@ def test_a_cavity_behind_a_resonance_gets_more_cells(yeecho):
     assert run(yeecho, config)["@refinements"] > 0
 
 
-def test_the_cells_are_refined_after_waiting_has_not_helped(yeecho):
+def test_the_cells_are_refined_for_what_rings_before_a_chirp(yeecho):
+    """The grid's error at the band's own frequencies does not show that of the plateau's."""
+    config = {
+        "grid": {"length_m": 0.23781, "cells": "auto"},
+        "plasma": {"density_m3": "1.80185e18 * (1 + tanh((x - 0.054668) / 0.0068461))"},
+        "source": {"type": "fmcw", "band_hz": [18.017e9, 24.921e9], "sweep_time_s": 5.8534e-8},
+        "output": {"snapshots": 0},
+    }
+    (change,) = json.loads(yeecho("run", config, "--json").stdout)["refined"]
+    assert re.fullmatch(r"\d+ cells and a longer lead-in", change)
+
+
+def test_a_steep_layer_on_a_coarse_grid_is_not_taken_for_a_jump(yeecho):
     config = {
         "grid": {"length_m": 0.077164, "far_end": "absorber", "cells": "auto"},
         "plasma": {
@@ -133,7 +145,9 @@ def test_the_cells_are_refined_after_waiting_has_not_helped(yeecho):
         "output": {"snapshots": 0},
         "duration_s": 1.0156e-08,
     }
-    assert re.search(r"with a longer lead-in; then \d+ cells", yeecho("run", config).stdout)
+    result = run(yeecho, config)
+    assert result["@refinements"] == 0
+    assert true_error(yeecho, Case(config), result)[1] < TOLERANCE
     assert true_error(yeecho, Case(config), yeecho.read())[1] < TOLERANCE
 
 
@@ -314,6 +328,29 @@ def test_a_moving_chirp_hears_what_rings_from_before_its_band(yeecho, solver, mo
     # By the end the plasma has moved 0.2 µm, which turns the phase by under 5e-4 rad.
     allowed = moving["@verified_error"] + still["@verified_error"] + 5e-4
     assert abs(signal_of(moving, "receiver") - signal_of(still, "receiver")).max() < allowed
+
+
+@pytest.mark.parametrize(("name", "refinements"), [("whistler_layer", 0), ("layer_before_band", 1)])
+def test_no_resonance_that_a_chirp_passes_sends_a_false_echo(yeecho, name, refinements):
+    """Unfiltered, each echoes with 0.1 or more, and a longer lead-in makes that worse."""
+    result = run(yeecho, case(name))
+    assert result["@refinements"] <= refinements
+    assert true_error(yeecho, Case(case(name)), result)[0] < TOLERANCE
+
+
+def test_a_chirp_is_checked_although_a_finer_grid_delays_its_first_ray(yeecho):
+    """That ray grazes a resonance, and on some grids takes longer than the chirp can wait."""
+    assert run(yeecho, case("late_first_ray"))["@verified_on"] == "finer grid"
+
+
+@pytest.mark.parametrize("name", ["resonance_before_band", "faint_late_echo"])
+def test_the_frozen_plasma_states_the_error_of_a_late_echo(yeecho, name):
+    stepped = run(yeecho, case(name))
+    yeecho("run", case(name, solver="frequency"), "--force")
+    frozen = yeecho.read()
+    distance = abs(signal_of(stepped, "receiver") - signal_of(frozen, "receiver")).max()
+    # The survey allows an estimate a factor of two.
+    assert distance < stepped["@verified_error"] + 2 * frozen["@verified_error"]
 
 
 def test_many_time_segments_join_as_the_manual_says(yeecho):

@@ -85,20 +85,20 @@ TEST_P(UpperHybridLayerSlow, ThatAppearsOrSteepensDuringTheRunSendsNone) {
 
 TEST(UpperHybridInterval, FollowsTheLayerAndNotASmallJump) {
   // A ramp holds the layer. In front of it the density jumps, and with it the upper-hybrid
-  // frequency, by 3% or 1.5%.
+  // frequency, by 4% or 2%.
   const auto interval_behind = [](const std::string& front) {
-    return plan_of(R"({"grid": {"length_m": 0.1, "cells": 1000}, "duration_s": 2e-7,
+    return plan_of(R"({"grid": {"length_m": 0.1, "cells": 1000}, "duration_s": 2e-5,
                        "plasma": {"magnetic_field_T": {"z": 1}},
                        "source": {"type": "cw", "frequency_hz": 29e9, "polarization": "X"}})",
-                   {"plasma.density_m3=2e18*x+6e17*(1-" + front + "*(x<0.02004))"})
+                   {"plasma.density_m3=(8e17-2e18*x)*(1-" + front + "*(x<0.02004))"})
         .problem.filter_interval;
   };
-  const std::int64_t smooth = interval_behind("0");
-  ASSERT_GT(smooth, 1000);
+  const std::int64_t unbroken = interval_behind("0");
+  ASSERT_GT(unbroken, 1000);
   for (const std::string front : {"1", "0.5"}) {
     // The jump counts as at most twice the ramp's steps.
-    EXPECT_GE(interval_behind(front), smooth / 2) << front;
-    EXPECT_LE(interval_behind(front), smooth) << front;
+    EXPECT_GE(interval_behind(front), unbroken / 2) << front;
+    EXPECT_LE(interval_behind(front), unbroken) << front;
   }
 }
 

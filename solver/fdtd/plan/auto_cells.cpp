@@ -71,8 +71,8 @@ std::vector<FrozenCase> targets_of(const Plan& trial) {
 
 bool has_jumps(const Plan& plan) { return !jumps_of(plan).empty(); }
 
-std::size_t twice_the_cells(const Plan& plan, std::size_t fewest) {
-  return aligned(std::max(2 * plan.cells(), fewest), jumps_of(plan), plan);
+std::size_t twice_the_cells(const Plan& plan) {
+  return aligned(2 * plan.cells(), jumps_of(plan), plan);
 }
 
 GridChoice scale_cells(const Plan& plan, const GridError& grid, std::size_t first,

@@ -10,7 +10,7 @@ namespace yeecho::fdtd {
 bool has_jumps(const Plan& plan);
 
 /// Or a few more, so that the finer grid does not place a jump worse than the plan does.
-std::size_t twice_the_cells(const Plan& plan, std::size_t fewest = 0);
+std::size_t twice_the_cells(const Plan& plan);
 
 struct GridChoice {
   std::size_t cells = 0;

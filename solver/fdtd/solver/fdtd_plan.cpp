@@ -117,18 +117,16 @@ Refinement FdtdPlan::refined(const Result& result) const {
   const bool is_cut_off = !can_wait && result.still_rings && budget.stalls > 0;
   const double rest = is_cut_off ? 0 : budget.miss.error - budget.grid;
   // The grid's part is found at single frequencies of a frozen plasma, so it lacks that of a wave
-  // that rings or is trapped. What refining the rest has left therefore counts as the grid's too,
-  // and the cells no longer rest on that estimate.
-  const bool is_rest_the_grids =
-      rest > large && (budget.stalls > 0 || (moves && (!can_wait || !result.refinements.empty())));
-  if (!next.cells && (budget.grid > large || is_rest_the_grids)) {
-    const std::size_t fewest = budget.stalls > 0 && !moves ? generous_cells(experiment) : 0;
-    chosen.cells = std::max(budget.cells, is_rest_the_grids ? twice_the_cells(plan, fewest) : 0);
+  // that rings or is trapped. The rest therefore doubles the cells too. That is dear on a generous
+  // grid and in a changing plasma, so their first refinement tries without it.
+  const bool is_spared = can_wait && result.refinements.empty() &&
+                         (moves || plan.cells() >= generous_cells(experiment));
+  const std::size_t doubled = rest > large && !is_spared ? twice_the_cells(plan) : 0;
+  if (!next.cells && (budget.grid > large || doubled > 0)) {
+    chosen.cells = std::max(budget.cells, doubled);
     changed.push_back(fmt::format("{} cells", *chosen.cells));
   }
-  // In a static plasma, waiting is then left out until the cells have stalled too.
-  const bool is_cells_turn = !moves && !next.cells && budget.stalls == 1;
-  if (!is_cells_turn && rest > std::max(large, next.cells ? budget.grid : 0)) {
+  if (rest > std::max(large, next.cells ? budget.grid : 0)) {
     if (can_wait) {
       // A pulse that rang has already run for longer than its plan.
       const double ran = is_pulse ? static_cast<double>(result.steps) /

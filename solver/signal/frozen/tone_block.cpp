@@ -116,6 +116,14 @@ class Block {
     return left;
   }
 
+  /// Of a signal on the moments, at the stretch's samples.
+  [[nodiscard]] double most_power(const std::vector<Complex>& signal) const {
+    double most = 0;
+    for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample)
+      most = std::max(most, norm(signal[moments_.moment_of(sample)]));
+    return most;
+  }
+
   /// A part of the frozen response R that has the delay tau is received half of that later. For a
   /// part that is shifted by f, this is the factor exp(-i pi f tau). It is applied in full for the
   /// expected delay, and to first order for the rest, which dR/dw = i tau R tells.
@@ -146,12 +154,8 @@ class Block {
         return left;
       };
       const auto most_of = [&](const std::vector<Complex>& left) {
-        const std::vector<Complex> heard =
-            in_time([&](std::size_t k, const Bin& bin) { return bin.kept * bin.gain * left[k]; });
-        double most = 0;
-        for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample)
-          most = std::max(most, norm(heard[moments_.moment_of(sample)]));
-        return most;
+        return most_power(
+            in_time([&](std::size_t k, const Bin& bin) { return bin.kept * bin.gain * left[k]; }));
       };
       const std::vector<Complex> slopes = rest;
       rest = left_by(delay, rest);
@@ -168,29 +172,44 @@ class Block {
       }
     }
 
-    const std::vector<Complex> received = in_time([&](std::size_t k, const Bin& bin) {
-      if (bin.gain == 0) return Complex();
+    std::vector<Complex> delayed(size_);
+    for (std::size_t k = 0; k < size_; ++k) {
+      const Bin& bin = bins_[k];
+      if (bin.gain == 0) continue;
       const double late = delay.at(bin.offset);
-      return (values[k] + rest[k]) *
-             std::polar(std::exp(moments_.damping * late), -pi * bin.offset * late) *
-             (bin.kept * bin.gain);
-    });
+      delayed[k] = std::polar(std::exp(moments_.damping * late), -pi * bin.offset * late) *
+                   (bin.kept * bin.gain);
+    }
+    const std::vector<Complex> received =
+        in_time([&](std::size_t k, const Bin&) { return (values[k] + rest[k]) * delayed[k]; });
     const std::vector<Complex> first_order =
-        in_time([&](std::size_t k, const Bin& bin) { return bin.kept * bin.gain * rest[k]; });
-    const std::vector<Complex> outer =
-        in_time([&](std::size_t k, const Bin& bin) { return (1 - bin.kept) * values[k]; });
+        in_time([&](std::size_t k, const Bin&) { return rest[k] * delayed[k]; });
+    const std::vector<Complex> outer = in_time(
+        [&](std::size_t k, const Bin& bin) { return (1 - bin.kept) * (values[k] + rest[k]); });
     const std::vector<Complex> lost = in_time(
         [&](std::size_t k, const Bin& bin) { return (1 - bin.kept * bin.gain) * values[k]; });
+
+    // A faint, late part of the echo turns by far more than its effect on the whole shows. The
+    // second derivatives in time single out the part that changes, and give its delay.
+    const std::vector<Complex> bent = in_time([&](std::size_t k, const Bin& bin) {
+      return std::pow(pi * bin.offset, 2) * values[k] * delayed[k];
+    });
+    const std::vector<Complex> bent_late = in_time(
+        [&](std::size_t k, const Bin& bin) { return pi * bin.offset * rest[k] * delayed[k]; });
+    const double lateness = std::sqrt(most_power(bent_late) / std::max(most_power(bent), 1e-300));
 
     estimator_.add_aliasing(received, outer, samples, errors);
     for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample) {
       const std::size_t moment = moments_.moment_of(sample);
       samples[sample] = received[moment];
-      // The second order, which is left out, is about half the square of the first.
+      // What is left out of exp(ix) is under x²/2, and under x + 2.
+      const double first = std::sqrt(norm(first_order[moment]));
       const double size =
-          std::sqrt(std::max({norm(received[moment]), norm(first_order[moment]), faint_power}));
+          std::sqrt(std::max(norm(received[moment] - first_order[moment]), faint_power));
+      const double second =
+          std::max(first * first / size, lateness * std::sqrt(norm(bent_late[moment]))) / 2;
       errors[sample].delaying.take(
-          moments_.at(moment, channel, norm(first_order[moment]) / (2 * size)));
+          moments_.at(moment, channel, std::min(second, first + 2 * size)));
       errors[sample].filtered_out.take(moments_.at(moment, channel, std::sqrt(norm(lost[moment]))));
     }
   }
