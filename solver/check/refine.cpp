@@ -25,6 +25,8 @@ struct Effort {
 // The bounds on refinement. Its effort is a fixed time, or a multiple of the first run's work.
 constexpr std::size_t most_refinements = 5;
 constexpr int most_stalls = 3;
+/// A stall leaves more of the miss than this. An error of first order in the cells leaves half.
+constexpr double stalled_fraction = 0.7;
 constexpr Effort fixed_seconds{200, 2};
 constexpr Effort times_first{64, 16};
 /// A check by a finer run makes the work about this many times larger.
@@ -159,7 +161,7 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
   if (miss <= plan.numerics().tolerance && result.budget.filtered_out.error == 0) return {};
   const bool has_last_resort = !left_to_last_resort(plan, result).empty();
   const bool has_stalled = !result.refinements.empty() && miss > plan.numerics().tolerance &&
-                           miss > before.budget.miss.error / 2;
+                           miss > stalled_fraction * before.budget.miss.error;
   result.budget.stalls = before.budget.stalls + (has_stalled ? 1 : 0);
   if (result.refinements.size() >= most_refinements || result.budget.stalls >= most_stalls ||
       (has_stalled && has_last_resort))

@@ -22,8 +22,8 @@ FilterNeed filter_need(const GridDesign& design, double dt, bool plasma_changes,
                        std::int64_t steps);
 
 /// The steps between two passes of the filter, while a problem's (wp dt)² is `wp_dt_squared`. It is
-/// 0 if no resonance lies near the band, or if a static plasma's run ends before a false
-/// echo could come.
+/// 0 if no resonance lies near the band, or if a static plasma's run ends before a false echo could
+/// come.
 std::int64_t filter_interval(const Problem& problem, std::span<const double> wp_dt_squared,
                              const FilterNeed& need);
 

@@ -117,14 +117,15 @@ double latest_heard(const Tone& tone, double rate) {
 
 /// How long tones run before t = 0, so that the echoes are steady when a receiver of this `rate`
 /// first sees them. A fast chirp would start below zero frequency if it waited for a faint, late
-/// echo, so it waits only as long as it can.
+/// echo, so it waits only as long as it can, unless even the earliest echo needs more.
 double usual_lead(const Experiment& experiment, const Preview& preview, double rate) {
   const Tone tone = experiment.waveform().tones().front();
   const double rise = experiment.waveform().fade_time() + IqReceiver::reach / rate;
   const double wanted =
       std::min(bounces * longest_wait(experiment, preview.longest_delay), latest_heard(tone, rate));
   if (tone.rate <= 0) return rise + wanted;
-  const double room = 0.99 * (1 - lowest_overrun) * tone.start / tone.rate - rise;
+  constexpr double nearly = 0.99;  // So that rounding does not take it past the limit.
+  const double room = nearly * (1 - lowest_overrun) * tone.start / tone.rate - rise;
   const double needed = bounces * longest_wait(experiment, std::ranges::min(preview.delays()));
   return rise + std::min(wanted, std::max(room, needed));
 }
