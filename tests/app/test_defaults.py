@@ -335,7 +335,7 @@ def test_no_resonance_that_a_chirp_passes_sends_a_false_echo(yeecho, name, refin
     """Unfiltered, each echoes with 0.1 or more, and a longer lead-in makes that worse."""
     result = run(yeecho, case(name))
     assert result["@refinements"] <= refinements
-    assert true_error(yeecho, Case(case(name)), result)[0] < TOLERANCE
+    assert true_error(yeecho, Case(case(name)), result)[1] < TOLERANCE
 
 
 def test_a_chirp_is_checked_although_a_finer_grid_delays_its_first_ray(yeecho):
