@@ -23,7 +23,8 @@ double miss_of(const Reflection& reflection, std::size_t k, const Experiment& ex
 Deviation deviation_from(const CasePlan& finer, const Engine& engine, const Signals& signals,
                          const Progress& progress) {
   const Observer observer{.progress = [&](double fraction) { return progress.goes_on(fraction); }};
-  Deviation deviation = compare(signals, completed(engine.run(std::array{&finer}, observer)));
+  Deviation deviation =
+      compare(signals, completed(engine.run_unchecked(std::array{&finer}, observer)));
   // The finer plan keeps up to a quarter of the error.
   for (ValueDeviation& value : deviation) value.own_error = value.distance / 3;
   return deviation;

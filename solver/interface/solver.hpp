@@ -128,6 +128,11 @@ class Engine {
   /// of the device may throw RunError. A result may lack its `verified_error`; see run_and_check().
   [[nodiscard]] virtual std::vector<Result> run(std::span<const CasePlan* const> plans,
                                                 const Observer& observer) const = 0;
+  /// The same for runs that check another, and so need no check themselves.
+  [[nodiscard]] virtual std::vector<Result> run_unchecked(std::span<const CasePlan* const> plans,
+                                                          const Observer& observer) const {
+    return run(plans, observer);
+  }
   /// Only solves those time segments from `first` up to `end` that the observer's store lacks, and
   /// keeps them there. Returns false if it was stopped. Throws RunError if one fails.
   [[nodiscard]] virtual bool run_segments(const CasePlan& plan, std::size_t first, std::size_t end,

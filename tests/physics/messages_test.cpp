@@ -167,8 +167,8 @@ TEST(SelfCheck, ARunThatChecksAnotherIsNotCheckedItself) {
   const auto finer = own->finer();
   const auto engine = config.solver->start({.kind = BackendKind::cpu})({*finer}).backend;
   EXPECT_TRUE(completed(engine->run(std::array<const CasePlan*, 1>{own.get()}, {})).verified_error);
-  EXPECT_FALSE(
-      completed(engine->run(std::array<const CasePlan*, 1>{finer.get()}, {})).verified_error);
+  EXPECT_FALSE(completed(engine->run_unchecked(std::array<const CasePlan*, 1>{finer.get()}, {}))
+                   .verified_error);
 }
 
 TEST(Messages, BlamesAWrongUnitBeforeTheResolution) {

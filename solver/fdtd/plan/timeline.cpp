@@ -115,6 +115,11 @@ double latest_heard(const Tone& tone, double rate) {
   return (IqReceiver::stopband * rate + fade_spread * tone.start) / std::abs(tone.rate);
 }
 
+/// How long before t = 0 a chirp is at this multiple of its first frequency.
+double lead_from(const Tone& tone, double multiple) {
+  return (1 - multiple) * tone.start / tone.rate;
+}
+
 /// How long tones run before t = 0, so that the echoes are steady when a receiver of this `rate`
 /// first sees them. A fast chirp would start below zero frequency if it waited for a faint, late
 /// echo, so it waits only as long as it can, unless even the earliest echo needs more.
@@ -125,7 +130,7 @@ double usual_lead(const Experiment& experiment, const Preview& preview, double r
       std::min(bounces * longest_wait(experiment, preview.longest_delay), latest_heard(tone, rate));
   if (tone.rate <= 0) return rise + wanted;
   constexpr double nearly = 0.99;  // So that rounding does not take it past the limit.
-  const double room = nearly * (1 - lowest_overrun) * tone.start / tone.rate - rise;
+  const double room = nearly * lead_from(tone, lowest_overrun) - rise;
   const double needed = bounces * longest_wait(experiment, std::ranges::min(preview.delays()));
   return rise + std::min(wanted, std::max(room, needed));
 }
@@ -140,7 +145,7 @@ double longer_lead(const Experiment& experiment, double rate, double usual, doub
   if (tone.rate == 0 || wait == 1) return wait * usual;
   const double heard =
       usual + std::min(latest_heard(tone, rate), wait * longest_wait(experiment, HUGE_VAL));
-  const double room = (1 - (tone.rate > 0 ? lowest : highest)) * tone.start / tone.rate;
+  const double room = lead_from(tone, tone.rate > 0 ? lowest : highest);
   return std::max(usual, std::min(heard, room));
 }
 

@@ -150,24 +150,27 @@ bool SelfCheck::has_exact_record() const {
   return poor < few_fraction * samples;
 }
 
-bool SelfCheck::is_enough(const Deviation& frozen, const Result& result, const Progress& progress) {
-  if (stretches_ && !has_exact_record()) return false;
-  if (!changes(plan_.experiment.plasma)) return true;
+SelfCheck::Frozen SelfCheck::fitness_of(const Deviation& frozen, const Result& result,
+                                        const Progress& progress) {
+  if (stretches_ && !has_exact_record()) return Frozen::unfit;
+  if (!changes(plan_.experiment.plasma)) return Frozen::fit;
   LargestError largest;
   for (std::size_t k = 0; k < frozen.size(); ++k) {
     if (result.reflection ? !frozen[k].has_reference()
                           : result.sudden_change && std::isnan(frozen[k].distance))
-      return false;
+      return Frozen::unfit;
     largest.take(located(result, k, frozen[k].lower_bound()));
   }
-  if (largest.error <= small_reference_error) return true;
+  if (largest.error <= small_reference_error) return Frozen::fit;
   // A frozen plasma does not show rightly a wave that is trapped, or that a moving resonance gives
   // back. The grid's error is then far below the distance, or with its false echo far above it.
   const double of_grid =
       GridError(plan_, solver(), {{largest.frequency, largest.time}}, 0, progress)
           .error_with(plan_.cells())
           .error;
-  return of_grid > largest.error / 2 && of_grid < 2 * (largest.error + small_reference_error);
+  return of_grid > largest.error / 2 && of_grid < 2 * (largest.error + small_reference_error)
+             ? Frozen::explained_by_grid
+             : Frozen::unfit;
 }
 
 Deviation SelfCheck::from_finer_run(const Deviation& frozen, const Result& result,
@@ -211,7 +214,8 @@ void SelfCheck::compare_delays_closely(Result& result, Deviation& deviation,
 }
 
 /// The grid's discrete equations give its error in the frozen plasma, without any stepping.
-void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Progress& progress) {
+void SelfCheck::divide_miss(Result& result, const Deviation& deviation, Frozen frozen,
+                            const Progress& progress) {
   ErrorBudget& budget = result.budget;
   std::vector<FrozenCase> suspects{{budget.miss.frequency, budget.miss.time}};
   for (const std::size_t k : largest_of(deviation, result.reflection ? most_suspects : 0)) {
@@ -228,6 +232,9 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, const Pr
   budget.grid =
       std::min(finer.error < now / 2 ? now : std::max(now - finer.error, 0.0), budget.miss.error);
   budget.cells = std::max(finer.cells, plan_.cells());
+  if (frozen == Frozen::explained_by_grid && budget.grid < budget.miss.error / 2)
+    budget.cells = std::max(budget.cells, twice_the_cells(plan_));  // The damping hid its error.
+  if (frozen == Frozen::explained_by_grid) budget.grid = budget.miss.error;
   budget.advice = advice_for(plan_, budget);
 }
 
@@ -235,7 +242,8 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
   if (result.status != Status::complete) return;
   try {
     Deviation deviation = from_frozen_plasma(result, progress);
-    if (!is_enough(deviation, result, progress)) {
+    const Frozen frozen = fitness_of(deviation, result, progress);
+    if (frozen == Frozen::unfit) {
       deviation = from_finer_run(deviation, result, progress);
       result.verified_on = VerifiedOn::finer_grid;
     } else if (stretches_) {
@@ -252,7 +260,7 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
         frozen::take_turns(solver(), exact->values, *result.reflection, progress);
       if (misses()) compare_delays_closely(result, deviation, progress);
     }
-    if (misses()) divide_miss(result, deviation, progress);
+    if (misses()) divide_miss(result, deviation, frozen, progress);
   } catch (const Stopped&) {
     result.status = Status::interrupted;
     result.verified_error.reset();

@@ -30,18 +30,23 @@ class SelfCheck {
   [[nodiscard]] double predict_seconds(double update_seconds);
 
  private:
+  /// Whether the frozen plasma's solution serves as the reference. If a changing plasma's result
+  /// lies far from it, it does so only if the grid's error explains that.
+  enum class Frozen { unfit, fit, explained_by_grid };
+
   const frequency::SlabSolver& solver();
   [[nodiscard]] bool has_stretches() const;
   [[nodiscard]] double affordable_moments();
   void solve_record(const Progress& progress);
   [[nodiscard]] bool has_exact_record() const;
   [[nodiscard]] Deviation from_frozen_plasma(const Result& result, const Progress& progress);
-  [[nodiscard]] bool is_enough(const Deviation& frozen, const Result& result,
-                               const Progress& progress);
+  [[nodiscard]] Frozen fitness_of(const Deviation& frozen, const Result& result,
+                                  const Progress& progress);
   [[nodiscard]] Deviation from_finer_run(const Deviation& frozen, const Result& result,
                                          const Progress& progress) const;
   void compare_delays_closely(Result& result, Deviation& deviation, const Progress& progress);
-  void divide_miss(Result& result, const Deviation& deviation, const Progress& progress);
+  void divide_miss(Result& result, const Deviation& deviation, Frozen frozen,
+                   const Progress& progress);
 
   const Plan& plan_;
   const Backend& backend_;

@@ -95,10 +95,8 @@ Attributes FdtdPlan::attributes(const Result& result) const {
 
 std::unique_ptr<CasePlan> FdtdPlan::finer() const {
   const std::optional<double> duration = plan.experiment.duration;
-  auto finer = std::make_unique<FdtdPlan>(
+  return std::make_unique<FdtdPlan>(
       finer_plan(plan, duration ? std::optional(2 * *duration) : std::nullopt));
-  finer->is_reference = true;
-  return finer;
 }
 
 Refinement FdtdPlan::refined(const Result& result) const {
@@ -116,21 +114,17 @@ Refinement FdtdPlan::refined(const Result& result) const {
   // No refinement brings back the echo that the user's duration cuts off.
   const bool is_cut_off = !can_wait && result.still_rings && budget.stalls > 0;
   const double rest = is_cut_off ? 0 : budget.miss.error - budget.grid;
-  // The check trusts a frozen plasma for a changing one only if the grid explains the miss, or if
-  // that is as small as the reference's own errors.
-  const bool is_all_grid = moves && !is_pulse && result.verified_on == VerifiedOn::signal &&
-                           budget.miss.error > 3 * small_reference_error;
   // The grid's part is found at single frequencies of a frozen plasma, so it lacks that of a wave
   // that rings or is trapped. The rest therefore doubles the cells too. That is costly on a
   // generous grid and in a changing plasma, so their first refinement tries without it.
-  const bool is_spared = !is_all_grid && can_wait && result.refinements.empty() &&
+  const bool is_spared = can_wait && result.refinements.empty() &&
                          (moves || plan.cells() >= generous_cells(experiment));
   const std::size_t doubled = rest > large && !is_spared ? twice_the_cells(plan) : 0;
   if (!next.cells && (budget.grid > large || doubled > 0)) {
     chosen.cells = std::max(budget.cells, doubled);
     changed.push_back(fmt::format("{} cells", *chosen.cells));
   }
-  if (!is_all_grid && rest > std::max(large, next.cells ? budget.grid : 0)) {
+  if (rest > std::max(large, next.cells ? budget.grid : 0)) {
     if (can_wait) {
       // A pulse that rang has already run for longer than its plan.
       const double ran = is_pulse ? static_cast<double>(result.steps) /

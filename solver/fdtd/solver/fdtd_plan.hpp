@@ -31,7 +31,6 @@ class FdtdPlan : public CasePlan {
   const Plan plan;
   const Task task;
   const std::optional<std::size_t> ensemble;  ///< See Case.
-  bool is_reference = false;  ///< Whether it checks another run, and so needs no check itself.
 
  private:
   [[nodiscard]] std::string segments_in_words() const;

@@ -61,22 +61,14 @@ class FdtdEngine : public Engine {
   [[nodiscard]] std::vector<Result> run(std::span<const CasePlan* const> plans,
                                         const Observer& observer) const override {
     std::vector<const FdtdPlan*> batch;
-    std::vector<Task> tasks;
-    for (const CasePlan* plan : plans) tasks.push_back(batch.emplace_back(&own(*plan))->task);
+    for (const CasePlan* plan : plans) batch.push_back(&own(*plan));
     exact_pulses_.solve(batch, Progress(observer.progress).part(0, 0));
-    std::vector<Result> results;
-    // Neighbours of one precision run together.
-    for (std::size_t first = 0, end = 0; first < tasks.size(); first = end) {
-      const Backend& backend = backend_for(*plans[first]);
-      while (end < tasks.size() && &backend_for(*plans[end]) == &backend) ++end;
-      const auto solve = batch[first]->is_reference ? step : simulate;
-      for (Result& result : solve(std::span(tasks).subspan(first, end - first), backend,
-                                  part_of(observer, first, end, tasks.size()), threads())) {
-        result.precision = backend.precision();
-        results.push_back(std::move(result));
-      }
-    }
-    return results;
+    return run_by(simulate, plans, observer);
+  }
+
+  [[nodiscard]] std::vector<Result> run_unchecked(std::span<const CasePlan* const> plans,
+                                                  const Observer& observer) const override {
+    return run_by(step, plans, observer);
   }
 
   [[nodiscard]] bool run_segments(const CasePlan& plan, std::size_t first, std::size_t end,
@@ -87,6 +79,25 @@ class FdtdEngine : public Engine {
 
  private:
   [[nodiscard]] int threads() const { return request_.threads.value(); }
+
+  /// Neighbours of one precision run together.
+  [[nodiscard]] std::vector<Result> run_by(decltype(step)& solve,
+                                           std::span<const CasePlan* const> plans,
+                                           const Observer& observer) const {
+    std::vector<Task> tasks;
+    for (const CasePlan* plan : plans) tasks.push_back(own(*plan).task);
+    std::vector<Result> results;
+    for (std::size_t first = 0, end = 0; first < tasks.size(); first = end) {
+      const Backend& backend = backend_for(*plans[first]);
+      while (end < tasks.size() && &backend_for(*plans[end]) == &backend) ++end;
+      for (Result& result : solve(std::span(tasks).subspan(first, end - first), backend,
+                                  part_of(observer, first, end, tasks.size()), threads())) {
+        result.precision = backend.precision();
+        results.push_back(std::move(result));
+      }
+    }
+    return results;
+  }
 
   [[nodiscard]] const Backend& backend_for(const CasePlan& plan) const {
     BackendRequest request = request_;
