@@ -93,7 +93,7 @@ double turbulence_level(const Plasma& plasma, Scale scale, const std::vector<dou
 }  // namespace
 
 FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview& preview,
-                                    double duration) {
+                                    double duration, double latest) {
   const Plasma& plasma = experiment.plasma;
   check_replays(plasma, duration);
   const std::vector<double>& x = preview.plasma.x;
@@ -128,7 +128,10 @@ FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview&
   };
   if (!plasma.max_density &&
       (plasma.displacement || !std::ranges::all_of(plasma.fluctuations, is_turbulence))) {
-    for (const double time : probe_times(duration, peak_probes)) {
+    std::vector<double> times = probe_times(duration, peak_probes);
+    if (latest > duration)
+      std::ranges::copy(evenly_spaced(duration, latest, rate_probes), std::back_inserter(times));
+    for (const double time : times) {
       if (const auto density = sampler.if_finite(time)) peaks.push_back(std::ranges::max(*density));
     }
   }

@@ -17,13 +17,15 @@ struct FluctuationRates {
   /// cell, and a profile that soon drifts past.
   double mirror_rate = 0;
 
+  [[nodiscard]] double echo_rate() const { return std::max(phase_rate, mirror_rate); }
   /// How far the echo's spectrum is shifted or spread, in Hz.
-  [[nodiscard]] double shift() const { return std::max(density_rate, phase_rate) / (2 * pi); }
+  [[nodiscard]] double shift() const { return std::max(density_rate, echo_rate()) / (2 * pi); }
 };
 
-/// For a run from t = 0 to `duration`. Throws InputError if a replayed file does not cover it.
+/// For a run from t = 0 to `duration`. Throws InputError if a replayed file does not cover it. A
+/// run that may go on until `latest` has its highest density sought up to then.
 FluctuationRates probe_fluctuations(const Experiment& experiment, const Preview& preview,
-                                    double duration);
+                                    double duration, double latest = 0);
 
 /// The moments from t = 0 to `duration` at which a brief movement or blob changes fastest, and at
 /// which it is highest. A formula that changes at a like pace throughout the run gives none.

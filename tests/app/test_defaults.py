@@ -343,8 +343,31 @@ def test_a_chirp_is_checked_although_a_finer_grid_delays_its_first_ray(yeecho):
     assert run(yeecho, case("late_first_ray"))["@verified_on"] == "finer grid"
 
 
-@pytest.mark.parametrize("name", ["resonance_before_band", "faint_late_echo"])
-def test_the_frozen_plasma_states_the_error_of_a_late_echo(yeecho, name):
+def test_the_time_step_allows_for_a_density_that_still_grows_after_the_echo(yeecho):
+    result = run(yeecho, case("growth_after_echo"))
+    assert true_error(yeecho, Case(case("growth_after_echo"), moving=True), result)[1] < TOLERANCE
+
+
+def test_the_frozen_plasma_does_not_take_the_shift_of_a_jump_for_a_delay(yeecho):
+    """Rays do not see a jump move within a cell. Its Doppler shift of 70 MHz would count as a delay
+    of 58 ps, which turns the echo by 0.03 rad."""
+    stepped = run(yeecho, case("approaching_jump"))
+    yeecho("run", case("approaching_jump", solver="frequency"), "--force")
+    distance = abs(signal_of(stepped, "receiver") - signal_of(yeecho.read(), "receiver")).max()
+    assert distance < TOLERANCE
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "resonance_before_band",
+        "faint_late_echo",
+        "burst_on_plateau",
+        "weak_burst",
+        "early_ringing",
+    ],
+)
+def test_the_frozen_plasma_states_its_error(yeecho, name):
     stepped = run(yeecho, case(name))
     yeecho("run", case(name, solver="frequency"), "--force")
     frozen = yeecho.read()

@@ -166,7 +166,9 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
   const Warnings aliasing = check_aliasing(experiment, cells, plasma_end);
   std::optional<FluctuationRates> rates;
   if (changes(experiment.plasma)) {
-    rates = probe_fluctuations(experiment, seen, plasma_end);
+    // A pulse runs on after its echo, while tones ignore the plasma after their last sample.
+    const bool is_pulse = experiment.waveform().pulse() != nullptr;
+    rates = probe_fluctuations(experiment, seen, plasma_end, is_pulse ? timeline.latest_end : 0);
     timeline = make_timeline(experiment, seen, numerics.chosen, rates->shift());
   }
   Warnings warnings = optics_warnings(experiment, seen) + timeline.warnings + aliasing;
@@ -195,8 +197,6 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
   CellAverages averages(experiment.plasma, seen.plasma, design);
   Discretisation grid = discretise_averaged(seen.plasma, averages, design);
   const bool jump_moves = experiment.plasma.displacement && !averages.jumps().empty();
-  // Rays miss a jump that moves within a cell.
-  if (rates && jump_moves) rates->phase_rate = std::max(rates->phase_rate, rates->mirror_rate);
   Schedule schedule = make_schedule(experiment, timeline, rates, grid.dt,
                                     numerics.chosen.density_updates, jump_moves);
   const bool may_change = rates || control == Control::caller;

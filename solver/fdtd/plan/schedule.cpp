@@ -54,8 +54,7 @@ std::int64_t density_update_interval(const Experiment& experiment, double sample
   const double needed =
       std::min({most_periods / high, channels > 0 ? most_samples / sample_rate : HUGE_VAL,
                 most_density_phase / rates.density_rate, jump_phase / rates.mirror_rate});
-  const double wanted =
-      std::min(needed, most_phase / std::max(rates.phase_rate, rates.mirror_rate)) / more_updates;
+  const double wanted = std::min(needed, most_phase / rates.echo_rate()) / more_updates;
   const double seconds = std::min(needed, std::max(wanted, fewest_periods / high));
   return static_cast<std::int64_t>(
       std::bit_floor(static_cast<std::uint64_t>(std::max(seconds / dt, 1.0))));

@@ -30,7 +30,7 @@ struct Outgoing {
 
 struct FrozenSolution {
   Outgoing echo;
-  Outgoing through;  ///< With a vacuum far end.
+  Outgoing through;  ///< The field at the far end. Only that in a vacuum is recorded.
   double transmitted_power = 0;
   double absorbed_power = 0;
   double error = 0;  ///< An estimate, which is meant to be a few times too large.

@@ -71,7 +71,7 @@ Moments::Moments(const ToneSetup& of, const Stretch& samples, std::size_t per_sa
   earlier_.resize(solutions_.size());
 }
 
-Complex Moments::drift(std::size_t moment, Path path, Complex Response::* component) const {
+Complex Moments::drift(std::size_t moment, Path path, Component component) const {
   return ((solutions_[moment].*path).value.*component - (earlier_[moment].*path).value.*component) /
          earlier_by_;
 }
@@ -82,12 +82,15 @@ double Moments::time(std::size_t moment) const {
          (setup.rate * static_cast<double>(oversampling));
 }
 
+double Moments::fade_width() const {
+  return std::max(fade_moments / (setup.rate * static_cast<double>(oversampling)),
+                  1 / std::sqrt(pi * setup.slope));
+}
+
 double Moments::envelope(double when) const {
   if (setup.slope == 0) return 1;
   const double end = setup.solver.experiment().end_time().value() + IqReceiver::reach / setup.rate;
-  const double width = std::max(fade_moments / (setup.rate * static_cast<double>(oversampling)),
-                                1 / std::sqrt(pi * setup.slope));
-  const double widths = (when - end) / width - fade_middle;
+  const double widths = (when - end) / fade_width() - fade_middle;
   return widths > fade_reach ? 0 : std::erfc(widths) / 2;
 }
 
@@ -98,7 +101,7 @@ double Moments::frequency(const Tone& tone, double when) const {
 
 void Moments::ask(double when, std::vector<FrozenCase>& cases) const {
   for (const Tone& tone : setup.tones)
-    cases.push_back({{frequency(tone, when), damping / (2 * pi)}, stretch.start + when});
+    cases.push_back({damped_frequency(tone, when), stretch.start + when});
 }
 
 }  // namespace yeecho::frozen

@@ -42,6 +42,8 @@ struct ToneSetup {
 
 /// The echo, or the wave that goes through.
 using Path = Outgoing FrozenSolution::*;
+/// Its co-polar or its cross-polar part.
+using Component = Complex Response::*;
 
 /// Evenly spaced moments that cover a stretch and its margins, each with its solution.
 class Moments {
@@ -54,12 +56,17 @@ class Moments {
   [[nodiscard]] std::size_t moment_of(std::size_t sample) const {
     return margin + sample * oversampling;
   }
-  /// A chirp has always run, and ends a little after its record. Further
-  /// out it could reach frequencies whose echoes are late. It fades no faster than in its Fresnel
-  /// time, since only then is a fade in time a fade in frequency too.
+  /// A chirp fades no faster than in its Fresnel time, since only then is a fade in time a fade in
+  /// frequency too.
+  [[nodiscard]] double fade_width() const;
+  /// A chirp has always run, and ends a little after its record. Further out it could reach
+  /// frequencies whose echoes are late.
   [[nodiscard]] double envelope(double when) const;
   /// A short chirp's margins could reach frequencies that make no sense, so it stays near its band.
   [[nodiscard]] double frequency(const Tone& tone, double when) const;
+  [[nodiscard]] Complex damped_frequency(const Tone& tone, double when) const {
+    return {frequency(tone, when), damping / (2 * pi)};
+  }
   /// Adds a case for each tone.
   void ask(double when, std::vector<FrozenCase>& cases) const;
   [[nodiscard]] const FrozenSolution& solution(std::size_t moment, std::size_t channel) const {
@@ -68,7 +75,7 @@ class Moments {
   /// The change of a response with the plasma alone, per second. Only the moments of a chirp
   /// that has aliased have it.
   [[nodiscard]] bool has_drift() const { return !earlier_.empty(); }
-  [[nodiscard]] Complex drift(std::size_t moment, Path path, Complex Response::* component) const;
+  [[nodiscard]] Complex drift(std::size_t moment, Path path, Component component) const;
   /// An error, with the frequency and the time of a moment.
   [[nodiscard]] LargestError at(std::size_t moment, std::size_t channel, double error) const {
     return {error, setup.tones[channel].frequency(time(moment)), stretch.start + time(moment)};

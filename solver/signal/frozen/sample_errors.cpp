@@ -1,9 +1,6 @@
 #include "solver/signal/frozen/sample_errors.hpp"
 
 #include <numbers>
-#include <numeric>
-
-#include "solver/signal/sampling.hpp"
 
 namespace yeecho::frozen {
 namespace {
@@ -17,11 +14,10 @@ constexpr std::size_t probe_spacing = 16;
 /// A sample takes the second largest of this many probes, since a jump in time spoils one.
 constexpr std::size_t near_probes = 4;
 
-/// Freezing is taken to cause at most this many times the change of the response during one delay.
-constexpr double change_margin = 2;
+/// An echo with less power than this counts as if it had this much.
+constexpr double faint_power = 0.01;
 
-/// That change is sought at frequencies that lie this fraction apart.
-constexpr double change_spacing = 0.1;
+using Bin = MomentSpectrum::Bin;
 
 /// A probe lies this fraction of the way from one moment to the next. No period fits those
 /// fractions.
@@ -31,9 +27,9 @@ double probe_fraction(std::size_t probe) {
 
 }  // namespace
 
-SampleErrorEstimator::SampleErrorEstimator(const Moments& moments, const Progress& progress)
-    : moments_(moments), setup_(moments.setup), progress_(progress) {
-  if (setup_.is_changing) solve_probes();
+SampleErrorEstimator::SampleErrorEstimator(const MomentSpectrum& spectrum, const Progress& progress)
+    : spectrum_(spectrum), moments_(spectrum.moments), setup_(moments_.setup) {
+  if (setup_.is_changing) solve_probes(progress);
 }
 
 /// A probe lies after this moment.
@@ -46,13 +42,13 @@ double SampleErrorEstimator::probe_time(std::size_t probe) const {
                    probe_fraction(probe));
 }
 
-void SampleErrorEstimator::solve_probes() {
+void SampleErrorEstimator::solve_probes(const Progress& progress) {
   const std::size_t room = moments_.count - 2 * edge_reach - 1;
   probe_stride_ = std::min(probe_spacing * moments_.oversampling, room / near_probes);
   std::vector<FrozenCase> cases;
   for (std::size_t probe = 0; probe * probe_stride_ < room; ++probe)
     moments_.ask(probe_time(probe), cases);
-  probes_ = setup_.solver.solve(cases, Slopes::no, progress_);
+  probes_ = setup_.solver.solve(cases, Slopes::no, progress);
 }
 
 /// How far a probe lies from what the kept part of the moments' spectrum gives there.
@@ -94,10 +90,12 @@ double SampleErrorEstimator::aliased_fraction() const {
   return std::min(1.0, aliasing_knee / static_cast<double>(moments_.oversampling));
 }
 
-void SampleErrorEstimator::add_aliasing(std::span<const Complex> received,
-                                        std::span<const Complex> outer,
+void SampleErrorEstimator::add_aliasing(const DelayedEcho& echo, std::span<const Complex> received,
                                         std::span<const Complex> earlier,
                                         std::span<SampleErrors> errors) const {
+  const std::vector<Complex> outer = spectrum_.in_time([&](std::size_t k, const Bin& bin) {
+    return (1 - bin.kept) * (echo.values[k] + echo.rest[k]);
+  });
   const std::size_t lag = setup_.lag();
   std::vector<double> at_edge(moments_.stretch.count + 2 * lag);
   for (std::size_t k = 0; k < at_edge.size() * moments_.oversampling; ++k) {
@@ -118,87 +116,48 @@ void SampleErrorEstimator::add_aliasing(std::span<const Complex> received,
   }
 }
 
-void SampleErrorEstimator::add_errors(Path path, std::size_t channel, double delay,
-                                      std::span<SampleErrors> errors) const {
-  // The bend is taken across the delay itself, if the moments are closer than that.
-  const double moments = delay / 2 * setup_.rate * static_cast<double>(moments_.oversampling);
-  const std::size_t stride = std::max<std::size_t>(static_cast<std::size_t>(moments), 1);
-  const double strides = moments / static_cast<double>(stride);
-  const Tone& tone = setup_.tones[channel];
-  const auto value = [&](std::size_t k) { return (moments_.solution(k, channel).*path).value; };
-  std::vector<double> estimates(moments_.stretch.count);
+void SampleErrorEstimator::add_solution_errors(Path path, std::size_t channel,
+                                               std::span<SampleErrors> errors) const {
   for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample) {
     const std::size_t first = moments_.moment_of(sample) - moments_.oversampling / 2;
-    // The filter averages over about one sample.
-    double freezing = 0;
-    for (std::size_t k = first; k < first + moments_.oversampling; ++k) {
+    for (std::size_t k = first; k < first + moments_.oversampling; ++k)
       errors[sample].mesh.take(moments_.at(k, channel, moments_.solution(k, channel).error));
-      if (!setup_.is_changing) continue;
-      freezing += strides * strides * bend(value(k - stride), value(k), value(k + stride));
-      // A wave that goes through passes each place once, so a drift does not cancel. A chirp's
-      // own beat hides that drift.
-      if (path == &FrozenSolution::through && tone.rate == 0)
-        freezing += strides * distance(value(k), value(k + stride));
-    }
-    estimates[sample] = std::min(2.0, freezing / static_cast<double>(moments_.oversampling));
   }
-  if (setup_.is_changing && tone.rate != 0) bound_by_change(path, channel, delay, estimates);
-  for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample)
-    errors[sample].freezing.take(
-        moments_.at(moments_.moment_of(sample), channel, estimates[sample]));
   if (setup_.is_changing) add_probe_errors(path, channel, errors);
 }
 
-/// Along a chirp the response also bends with the frequency, as at a first fringe, and that is no
-/// error. So a large estimate is held to what the plasma alone changes during the echo, at
-/// each of the frequencies that the receiver still hears.
-void SampleErrorEstimator::bound_by_change(Path path, std::size_t channel, double delay,
-                                           std::vector<double>& estimates) const {
-  const Tone& tone = setup_.tones[channel];
-  const double spacing = change_spacing * tone.start / setup_.slope;
-  const double oldest = longest_wait(setup_.solver.experiment(), setup_.latest_heard());
-  const std::size_t ages = 1 + static_cast<std::size_t>(oldest / spacing);
-  const auto lower = [&](const std::vector<std::size_t>& samples) {
-    std::vector<FrozenCase> cases;
-    for (const std::size_t sample : samples) {
-      double longest = delay;
-      for (std::size_t k = moments_.moment_of(sample) - moments_.oversampling;
-           k <= moments_.moment_of(sample) + moments_.oversampling; ++k)
-        longest = std::max(longest, std::abs((moments_.solution(k, channel).*path).group_delay()));
-      const double now = moments_.time(moments_.moment_of(sample));
-      for (std::size_t k = 0; k < ages; ++k) {
-        const double age = static_cast<double>(k) * spacing;
-        const double span = std::max(longest, age);
-        // The plasma before t = 0 stands still, and that after the margin need not be valid.
-        const double from = std::max(now - span, -moments_.stretch.start);
-        const double to = std::min(from + span, moments_.time(moments_.count - 1));
-        for (const double when : {from, std::midpoint(from, to), to})
-          cases.push_back({moments_.frequency(tone, now - age), moments_.stretch.start + when});
-      }
-    }
-    const std::vector<FrozenSolution> found = setup_.solver.solve(cases, Slopes::no, progress_);
-    const auto change = [&](std::size_t k) {
-      return distance((found[k].*path).value, (found[k + 1].*path).value);
-    };
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      double most = 0;
-      for (std::size_t k = i * ages; k < (i + 1) * ages; ++k)
-        most = std::max(most, change(3 * k) + change(3 * k + 1));
-      estimates[samples[i]] = std::min(estimates[samples[i]], change_margin * most);
-    }
-  };
-  const double allowed = setup_.solver.error_allowed();
-  const std::size_t largest = std::ranges::max_element(estimates) - estimates.begin();
-  const double most = estimates[largest];
-  if (most <= allowed) return;
-  lower({largest});
-  if (estimates[largest] > most / 2)
-    return;  // The plasma is fast, so the others would gain little too.
-  std::vector<std::size_t> large;
-  for (std::size_t sample = 0; sample < estimates.size(); ++sample) {
-    if (sample != largest && estimates[sample] > allowed) large.push_back(sample);
+void SampleErrorEstimator::add_filter_errors(const DelayedEcho& echo,
+                                             std::span<const Complex> received, std::size_t channel,
+                                             std::span<SampleErrors> errors) const {
+  const std::vector<Complex> first_order =
+      spectrum_.in_time([&](std::size_t k, const Bin&) { return echo.rest[k] * echo.factor[k]; });
+  const std::vector<Complex> lost = spectrum_.in_time(
+      [&](std::size_t k, const Bin& bin) { return (1 - bin.kept * bin.gain) * echo.values[k]; });
+
+  // A faint part of the echo that is off the line turns by far more than its effect on the whole
+  // shows. The second derivatives in time single out the part that changes, and tell how far off it
+  // is. The line itself takes a Doppler shift for a delay.
+  const std::vector<Complex> bent = spectrum_.in_time([&](std::size_t k, const Bin& bin) {
+    return std::pow(pi * bin.offset, 2) * echo.values[k] * echo.factor[k];
+  });
+  const std::vector<Complex> bent_late = spectrum_.in_time([&](std::size_t k, const Bin& bin) {
+    return pi * bin.offset * echo.rest[k] * echo.factor[k];
+  });
+  const double off_the_line = std::max(
+      std::sqrt(spectrum_.most_power(bent_late) / std::max(spectrum_.most_power(bent), 1e-300)),
+      std::abs(echo.delay.per_hertz) * setup_.shift);
+
+  for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample) {
+    const std::size_t moment = moments_.moment_of(sample);
+    // What is left out of exp(ix) is under x²/2, and under x + 2.
+    const double first = std::sqrt(norm(first_order[moment]));
+    const double size =
+        std::sqrt(std::max(norm(received[moment] - first_order[moment]), faint_power));
+    const double second =
+        std::max(first * first / size, off_the_line * std::sqrt(norm(bent_late[moment]))) / 2;
+    errors[sample].delaying.take(moments_.at(moment, channel, std::min(second, first + 2 * size)));
+    errors[sample].filtered_out.take(moments_.at(moment, channel, std::sqrt(norm(lost[moment]))));
   }
-  lower(large);
 }
 
 }  // namespace yeecho::frozen
