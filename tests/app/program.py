@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -146,6 +147,19 @@ def wait_until(condition, process):
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.002)
+
+
+def wait_until_saved(condition, process):
+    """Parts are saved by the clock, and a fast machine could finish before the first. So the
+    process is paused for most of the time."""
+
+    def after_a_pause():
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(0.02)
+        process.send_signal(signal.SIGCONT)
+        return condition()
+
+    wait_until(after_a_pause, process)
 
 
 def signal_of(contents, group):

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 from plane import EDDIES, LIGHT, assert_right, doppler, received, slab_truth, small
-from program import SEED, assert_close, assert_identical, assert_same, signal_of, wait_until
+from program import SEED, assert_close, assert_identical, assert_same, signal_of, wait_until_saved
 from slurm import submit_three_shards
 
 RECEIVERS = [{"elevation_deg": -15, "y_m": 0.01}]
@@ -114,7 +114,7 @@ def test_a_killed_record_resumes_and_slurm_spreads_it(yeecho):
     config = doppler(duration_s=2e-4)
     yeecho("run", config, "-o", "whole.h5")
     process = yeecho.start("run", config)
-    wait_until(lambda: any(yeecho.folder.glob("result.h5.parts/*/*.part")), process)
+    wait_until_saved(lambda: any(yeecho.folder.glob("result.h5.parts/*/*.part")), process)
     process.send_signal(signal.SIGKILL)
     process.communicate()
     assert "resuming" in yeecho("run", config).stderr

@@ -13,7 +13,7 @@ from program import (
     cw,
     pulse,
     signal_of,
-    wait_until,
+    wait_until_saved,
 )
 from slurm import submit_three_shards
 
@@ -69,7 +69,7 @@ def test_a_kill_and_a_stop_are_resumed(yeecho, backend):
     for how in (signal.SIGKILL, signal.SIGTERM):
         before = len(parts(yeecho))
         process = yeecho.start("run", config, *backend)
-        wait_until(lambda before=before: len(parts(yeecho)) > before, process)
+        wait_until_saved(lambda before=before: len(parts(yeecho)) > before, process)
         process.send_signal(how)
         said = process.communicate()[1]
     assert "the same command resumes" in said

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from program import BINARY, Program, assert_identical, ensemble, wait_until
+from program import BINARY, Program, assert_identical, ensemble, wait_until, wait_until_saved
 from slurm import submit_three_shards
 
 pytestmark = pytest.mark.long
@@ -89,7 +89,7 @@ def test_two_processes_on_one_output(yeecho, unbroken):
 
 def test_interrupted(yeecho, unbroken):
     process = yeecho.start(*SWEEP)
-    wait_until(lambda: parts(yeecho), process)
+    wait_until_saved(lambda: parts(yeecho), process)
     process.terminate()
     assert process.wait() == 130
     partial = yeecho.read("s.partial.h5")
