@@ -343,6 +343,16 @@ def test_a_chirp_is_checked_although_a_finer_grid_delays_its_first_ray(yeecho):
     assert run(yeecho, case("late_first_ray"))["@verified_on"] == "finer grid"
 
 
+def test_a_miss_that_the_grid_explains_gets_more_cells_and_nothing_else(yeecho):
+    """The plasma moves, but its frozen solution shows that the whole miss is the grid's. A longer
+    lead-in would only waste a run."""
+    config = case("drifting_hollow")
+    (change,) = json.loads(yeecho("run", config, "--json").stdout)["refined"]
+    assert re.fullmatch(r"\d+ cells", change)
+    error = true_error(yeecho, Case(config, moving=True), yeecho.read())[1]
+    assert error < config["grid"].get("phase_tolerance_rad", TOLERANCE)
+
+
 def test_the_time_step_allows_for_a_density_that_still_grows_after_the_echo(yeecho):
     result = run(yeecho, case("growth_after_echo"))
     assert true_error(yeecho, Case(case("growth_after_echo"), moving=True), result)[1] < TOLERANCE

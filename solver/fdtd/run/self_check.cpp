@@ -229,12 +229,12 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, Frozen f
   const std::size_t fewest = std::min(plan_.cells() + plan_.cells() / 5, most);
   const GridChoice finer = scale_cells(plan_, grid, fewest, fewest, most);
   const double now = grid.error_with(plan_.cells()).error;
-  budget.grid =
-      std::min(finer.error < now / 2 ? now : std::max(now - finer.error, 0.0), budget.miss.error);
-  budget.cells = std::max(finer.cells, plan_.cells());
-  if (frozen == Frozen::explained_by_grid && budget.grid < budget.miss.error / 2)
-    budget.cells = std::max(budget.cells, twice_the_cells(plan_));  // The damping hid its error.
-  if (frozen == Frozen::explained_by_grid) budget.grid = budget.miss.error;
+  const double found = finer.error < now / 2 ? now : std::max(now - finer.error, 0.0);
+  const bool is_all_grid = frozen == Frozen::explained_by_grid;
+  const bool is_hidden_by_damping = is_all_grid && found < budget.miss.error / 2;
+  budget.grid = is_all_grid ? budget.miss.error : std::min(found, budget.miss.error);
+  budget.cells =
+      std::max(finer.cells, is_hidden_by_damping ? twice_the_cells(plan_) : plan_.cells());
   budget.advice = advice_for(plan_, budget);
 }
 
