@@ -207,6 +207,16 @@ def test_auto_holds_its_tolerance_while_the_plasma_grows(yeecho):
     assert "own check" in yeecho("verify", "result.h5", status=1).stderr
 
 
+def test_a_short_absorber_is_lengthened_if_a_wave_reaches_it_unforeseen(yeecho):
+    # The wall opens between two of the moments at which the absorber is tested.
+    config = case("opening_wall")
+    result, _ = run(yeecho, config)
+    assert result["@refinements"] == 1
+    least, most = true_error(yeecho, Case(config, moving=True), result)
+    assert most < TOLERANCE
+    assert verdict(result["@verified_error"], least, most) == "right"
+
+
 def test_the_absorber_serves_what_a_fast_chirp_launches_before_its_band(yeecho):
     # The plateau's left-hand cutoff, 11 GHz, lies below the band. Its echo was 0.007.
     config = random_case(79).config

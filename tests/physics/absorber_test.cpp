@@ -51,6 +51,30 @@ TEST(Absorber, IsShortWhereNoSlowWaveReachesIt) {
   EXPECT_LT(10 * hidden.problem.e_damping.size(), open.problem.e_damping.size());
 }
 
+/// A wall of plasma, whose density is multiplied by `factor`, hides the last node's cutoff.
+std::size_t absorber_nodes_behind_wall(const std::string& factor) {
+  return plan_of(accuracy_case("absorber_at_cutoff"),
+                 {"grid.cells=1001", "plasma.density_m3=2e19*(x>0.15)+1e20*exp(-((x-0.08)/0.02)^2)",
+                  R"(plasma.fluctuations=[{"type": "formula", "relative": "(x<0.15)*()" + factor +
+                      R"x(-1)"}])x"})
+      .problem.e_damping.size();
+}
+
+TEST(Absorber, IsShortInAChangingPlasmaOnlyIfNoSlowWaveEverReachesIt) {
+  EXPECT_LT(10 * absorber_nodes_behind_wall("1+0.1*sin(1e9*t)"),
+            absorber_nodes_behind_wall("exp(-t/3e-10)"));
+}
+
+TEST(Absorber, ServesAllWavesWhereTheLongestDoNotArrive) {
+  // A hump reflects the waves from the last node's cutoff, 40.2 GHz, up to 41.5 GHz.
+  const Plan plan =
+      plan_of(accuracy_case("absorber_at_cutoff"),
+              {"grid.cells=3501", "source.band_hz=[30e9, 60e9]",
+               "plasma.density_m3=1e19*(1+tanh((x-0.04)/0.01))+2e18*exp(-((x-0.1)/0.03)^2)"});
+  // The test of a shorter absorber allows 1e-4 at a few frequencies, and the band has more.
+  EXPECT_LT(error_without_end(plan, 201), milliradian);
+}
+
 TEST(Absorber, IsRightJustAboveTheCutoffInALongRun) {
   // The echo next to the cutoff fades only as a power of the time, so the run must last for many
   // beats between the cutoff and 40.2 GHz.

@@ -1,7 +1,9 @@
 #include "solver/fdtd/grid/absorber.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -25,15 +27,14 @@ constexpr std::size_t search_frequencies = 65;
 constexpr std::size_t search_densities = 129;
 /// A cutoff between two frequencies is then found to a millionth of their spacing.
 constexpr int cutoff_halvings = 20;
-/// A shorter absorber is tried at the ends of the band, and on this many of the longest waves.
-constexpr std::size_t tried_waves = 3;
-/// A shorter absorber is not worth that test unless it saves one node in this many.
+/// A shorter absorber is not worth a test unless it saves one node in this many.
 constexpr std::size_t worthwhile_saving = 10;
 
 /// A wave in the last node's plasma.
 struct Wave {
   double frequency;
   double index;  ///< The modulus of the refractive index, which is imaginary past a cutoff.
+  bool propagates = true;
 
   [[nodiscard]] double length() const { return speed_of_light / frequency / index; }
 };
@@ -50,7 +51,7 @@ void add_waves(std::vector<Wave>& waves, const LocalPlasma& last, Mode mode, Ban
   const auto wave_at = [&](double frequency, double squared) {
     const double rate = std::max(last.nu, 2 * pi * frequency);
     const double lossy = std::min(last.wp_squared / (rate * rate), 1.0) * last.nu / rate;
-    return Wave{frequency, std::sqrt(std::hypot(squared, lossy))};
+    return Wave{frequency, std::sqrt(std::hypot(squared, lossy)), squared > 0};
   };
   std::optional<double> evanescent;  // The frequency before, if the mode does not propagate there.
   for (const double frequency : evenly_spaced(band.low, band.high, count)) {
@@ -151,8 +152,14 @@ double index_of_shortest_absorber(const Problem& problem, const PlasmaSamples& p
                                   const GridDesign& design, double dt, double harmless) {
   if (design.far_end != FarEnd::absorber) return design.least_index;
   const std::vector<Wave> waves = waves_in_absorber(plasma, design);
-  std::set<double> frequencies{design.band.low, design.band.high};
-  for (const Wave& wave : std::span(waves).first(tried_waves)) frequencies.insert(wave.frequency);
+  // The longest waves are the hardest to absorb, but they may fade before they arrive. So the test
+  // also takes the 1st, 2nd, 4th, 8th, ... longest of those that propagate.
+  std::set<double> frequencies{design.band.low, design.band.high, waves.front().frequency};
+  std::size_t rank = 0;
+  for (const Wave& wave : waves) {
+    if (wave.propagates && std::has_single_bit(++rank)) frequencies.insert(wave.frequency);
+  }
+  std::map<double, Response> echoes;  // With the long absorber, by omega dt.
   const auto ended = [&](double index) {
     Problem shorter = problem;
     set_absorber(shorter, longest_of(waves, index), plasma.spacing());
@@ -161,8 +168,8 @@ double index_of_shortest_absorber(const Problem& problem, const PlasmaSamples& p
   const auto agrees = [&](const Problem& shorter) {
     return std::ranges::all_of(frequencies, [&](double frequency) {
       const double omega_dt = 2 * pi * frequency * dt;
-      return distance(grid_response(shorter, omega_dt), grid_response(problem, omega_dt)) <=
-             harmless;
+      if (!echoes.contains(omega_dt)) echoes[omega_dt] = grid_response(problem, omega_dt);
+      return distance(grid_response(shorter, omega_dt), echoes[omega_dt]) <= harmless;
     });
   };
   return index_of_shortest_ending(ended, agrees,

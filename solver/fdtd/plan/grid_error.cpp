@@ -83,7 +83,10 @@ LargestError GridError::error_with(std::size_t cells) const {
   DensitySampler sampler(plan_.experiment.plasma, plasma.x);
   CellAverages averages(plan_.experiment.plasma, plasma, plan_.design);
   // As in a run, the absorber is made once, and only the density changes.
-  Discretisation grid = discretise_averaged(plasma, averages, plan_.design);
+  GridDesign design = plan_.design;
+  // More cells would not remove the error of a shortened absorber.
+  design.least_index = std::min(design.least_index, usual_least_index);
+  Discretisation grid = discretise_averaged(plasma, averages, design);
   Problem& problem = grid.problem;
   const DensityScale scale(plasma, plan_.design, grid.dt, problem.nodes());
   LargestError largest;

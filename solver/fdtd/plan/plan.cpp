@@ -7,9 +7,9 @@
 
 #include "solver/core/limits.hpp"
 #include "solver/core/reductions.hpp"
-#include "solver/fdtd/grid/absorber.hpp"
 #include "solver/fdtd/grid/cell_averages.hpp"
 #include "solver/fdtd/grid/filter_interval.hpp"
+#include "solver/fdtd/plan/auto_absorber.hpp"
 #include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/exact_pulse.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
@@ -176,7 +176,6 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
   // Other changes may bring a wave to the absorber later, or shift it, without notice.
   const bool is_foreseen =
       control == Control::case_alone && changes_only_by_turbulence(experiment.plasma);
-  const double wait = numerics.chosen.wait;
   const GridDesign design{
       .order = numerics.order,
       .far_end = experiment.far_end,
@@ -189,9 +188,9 @@ Plan plan_on(const Experiment& experiment, Numerics numerics, std::size_t cells,
       .last_density = rates ? last_density(experiment, seen.plasma, plasma_end) : std::nullopt,
       .occupied = occupied_bands(experiment, timeline, control),
       .heard = is_foreseen ? heard_band(experiment, timeline) : std::nullopt,
-      .tolerated_echo = is_foreseen && numerics.is_auto && wait == 1 ? numerics.tolerance : 0,
-      .least_index = wait > 1 ? usual_least_index / std::min(std::sqrt(wait), 4.0)
-                              : numerics.chosen.absorber_index.value_or(usual_least_index),
+      .tolerated_echo =
+          is_foreseen && numerics.is_auto && numerics.chosen.wait == 1 ? numerics.tolerance : 0,
+      .least_index = numerics.chosen.absorber_index.value_or(usual_least_index),
       .changes_slowly =
           is_foreseen && rates && rates->shift() < slow_change * experiment.band().low};
   CellAverages averages(experiment.plasma, seen.plasma, design);
@@ -241,12 +240,9 @@ Plan make_plan(const Experiment& experiment, Numerics numerics, Precision precis
   if (numerics.cells) chosen.cells = numerics.cells;
   if (!chosen.cells) chosen.cells = choose_cells(experiment, numerics, smooth_plan);
   Plan plan = plan_on(experiment, numerics, *chosen.cells, precision, control);
-  if (!chosen.absorber_index && chosen.wait == 1 && control == Control::case_alone &&
-      !changes(smooth.plasma)) {
-    const Plan& trial = is_turbulent ? smooth_plan(*chosen.cells) : plan;
+  if (!chosen.absorber_index && control == Control::case_alone) {
     chosen.absorber_index = plan.numerics.chosen.absorber_index =
-        index_of_shortest_absorber(trial.problem, trial.plasma(), trial.design, trial.schedule.dt,
-                                   numerics.tolerance / (numerics.is_auto ? 10 : 100));
+        is_turbulent ? choose_absorber(smooth_plan(*chosen.cells)) : choose_absorber(plan);
     if (chosen.absorber_index != usual_least_index)
       plan = plan_on(experiment, numerics, *chosen.cells, precision, control);
   }

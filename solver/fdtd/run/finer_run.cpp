@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "solver/fdtd/plan/auto_absorber.hpp"
 #include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/run/simulate.hpp"
 #include "solver/fdtd/segments/receiver.hpp"
@@ -121,6 +122,7 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration) {
                     .tolerance = plan.numerics.tolerance,
                     .chosen = plan.numerics.chosen};
   numerics.chosen.density_updates *= 2;
+  numerics.chosen.absorber_index = longer_absorber(plan, 2);
   if (experiment.waveform().pulse() != nullptr) {
     experiment.duration = duration;
   } else {
@@ -174,8 +176,12 @@ Deviation deviation_from_finer_run(const Plan& plan, const Result& result, doubl
 double finer_run_cost(const Plan& plan) {
   const auto tones = static_cast<double>(plan.experiment.waveform().tones().size());
   const double cost = run_cost(plan);
-  const double whole = tones == 0 ? 8 * cost : 4 * (cost + lead_cost(plan));
-  return std::min(whole, 8 * cost * compared_fraction(plan, whole / cost)) +
+  const double of_grid =
+      static_cast<double>(plan.cells()) / static_cast<double>(plan.problem.nodes());
+  const double length =
+      of_grid + (1 - of_grid) * plan.design.least_index / longer_absorber(plan, 2);
+  const double whole = length * (tones == 0 ? 8 * cost : 4 * (cost + lead_cost(plan)));
+  return std::min(whole, 8 * length * cost * compared_fraction(plan, whole / cost)) +
          (may_leave_the_band(plan) ? tones * cost * compared_fraction(plan) : 0);
 }
 

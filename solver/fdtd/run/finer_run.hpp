@@ -8,8 +8,9 @@
 
 namespace yeecho::fdtd {
 
-/// The same case with twice the cells and density updates. Its tones run twice as long before
-/// t = 0, and a pulse runs for `duration` if one is given. Throws InputError if it cannot run so.
+/// The same case with twice the cells and density updates, and a longer absorber. Its tones run
+/// twice as long before t = 0, and a pulse runs for `duration` if one is given. Throws InputError
+/// if it cannot run so.
 Plan finer_plan(const Plan& plan, std::optional<double> duration);
 
 /// A long record is compared on a few stretches, one of which holds the plasma's time `suspect`.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/fdtd/plan/auto_absorber.hpp"
 #include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
 #include "solver/fdtd/run/finer_run.hpp"
@@ -125,12 +126,14 @@ Refinement FdtdPlan::refined(const Result& result) const {
     changed.push_back(fmt::format("{} cells", *chosen.cells));
   }
   if (rest > std::max(large, next.cells ? budget.grid : 0)) {
+    // A pulse that rang has already run for longer than its plan.
+    const double ran = is_pulse ? static_cast<double>(result.steps) /
+                                      static_cast<double>(plan.schedule.expected_steps)
+                                : 1;
+    const double longer = (moves || budget.stalls > 0 ? 2 : 4) * ran;
+    chosen.absorber_index = longer_absorber(plan, longer);
     if (can_wait) {
-      // A pulse that rang has already run for longer than its plan.
-      const double ran = is_pulse ? static_cast<double>(result.steps) /
-                                        static_cast<double>(plan.schedule.expected_steps)
-                                  : 1;
-      chosen.wait *= (moves || budget.stalls > 0 ? 2 : 4) * ran;
+      chosen.wait *= longer;
       changed.emplace_back(is_pulse ? "a longer run" : "a longer lead-in");
     }
     if (moves) {
