@@ -167,8 +167,11 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
       (has_stalled && has_last_resort))
     return {};
   Refinement next = plan.refined(result);
-  if (!next.plan || checked_seconds(*next.plan, result) >
-                        (has_last_resort ? effort.before_last_resort : effort.most))
+  if (!next.plan) return {};
+  // A refinement halves even an error of first order. If that is enough, one may pass the bound.
+  const bool is_nearly_right = !has_last_resort && miss < 2 * plan.numerics().tolerance;
+  if (checked_seconds(is_nearly_right ? plan : *next.plan, result) >
+      (has_last_resort ? effort.before_last_resort : effort.most))
     return {};
   next.plan->warnings = plan.warnings;
   next.plan->hot = plan.hot;

@@ -59,6 +59,15 @@ TEST(Refinement, ItsBoundIsAMultipleOfTheWorkThatTheFirstRunTook) {
   EXPECT_EQ(status_with(2), Status::complete);
 }
 
+TEST(Refinement, PassesItsBoundOnceIfHalfTheErrorWouldKeepTheTolerance) {
+  const auto status_with = [](double error) {
+    std::array<std::shared_ptr<const CasePlan>, 1> plans{std::make_shared<CostlyPlan>(1 / error)};
+    return run_and_check(SlowEngine(1), plans, {}).front().status;
+  };
+  EXPECT_EQ(status_with(1.9 * default_tolerance), Status::complete);
+  EXPECT_EQ(status_with(2.1 * default_tolerance), Status::failed);
+}
+
 TEST(Refinement, SpendsNoMoreCellsOnAnEchoThatTheUsersDurationCutsOff) {
   const auto plan = planned({"duration_s=5e-9"});
   Result result;

@@ -8,8 +8,7 @@ namespace yeecho::fdtd {
 /// plan's own, at each of a few frozen moments.
 double choose_absorber(const Plan& plan);
 
-/// The same for a run that waits `factor` times longer than the plan. A finer run then shows the
-/// absorber's error, and a refined run removes it.
+/// The same for a run that waits `factor` times longer than the plan.
 double longer_absorber(const Plan& plan, double factor);
 
 }  // namespace yeecho::fdtd
