@@ -247,7 +247,7 @@ void Freezing::add_lingering(std::vector<double>& estimates) const {
   const double weight = tone_.rate == 0 ? 1 : std::sqrt(setup_.slope) / moment_rate();
   std::vector<double> sum(estimates.size());
   std::vector<double> largest(estimates.size());
-  auto first = found.begin();
+  std::span<const Response> rest = found;
   const auto sample_at = [&](double time) {
     return static_cast<std::size_t>(
         std::clamp(std::ceil((time - moments_.time(moments_.margin)) * setup_.rate), 0.0,
@@ -256,14 +256,14 @@ void Freezing::add_lingering(std::vector<double>& estimates) const {
   for (const Stay& stay : stays) {
     double error = 0;
     for (std::size_t look = 2; look <= stay.looks; look += 2) {
-      error = std::max(error, bend(first[0], first[look / 2], first[look]));
+      error = std::max(error, bend(rest[0], rest[look / 2], rest[look]));
       const std::size_t end = sample_at(stay.time(look));
       for (std::size_t sample = sample_at(stay.time(look - 2)); sample < end; ++sample) {
         sum[sample] += weight * stay.moments * error;
         largest[sample] = std::max(largest[sample], error);
       }
     }
-    first += static_cast<std::ptrdiff_t>(stay.looks) + 1;
+    rest = rest.subspan(stay.looks + 1);
   }
   for (std::size_t sample = 0; sample < estimates.size(); ++sample)
     estimates[sample] = std::max(estimates[sample], std::min(sum[sample], largest[sample]));
