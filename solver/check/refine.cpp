@@ -169,10 +169,11 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
   Refinement next = plan.refined(result);
   if (!next.plan) return {};
   // A refinement halves even an error of first order. If that is enough, one may pass the bound.
-  const bool is_nearly_right = !has_last_resort && miss < 2 * plan.numerics().tolerance;
-  if (checked_seconds(is_nearly_right ? plan : *next.plan, result) >
-      (has_last_resort ? effort.before_last_resort : effort.most))
-    return {};
+  const bool is_nearly_right = miss / 2 < plan.numerics().tolerance;
+  const bool is_affordable =
+      has_last_resort ? checked_seconds(*next.plan, result) <= effort.before_last_resort
+                      : checked_seconds(is_nearly_right ? plan : *next.plan, result) <= effort.most;
+  if (!is_affordable) return {};
   next.plan->warnings = plan.warnings;
   next.plan->hot = plan.hot;
   return next;

@@ -28,6 +28,13 @@ std::vector<double> Waveform::typical_frequencies(std::size_t most) const {
   return evenly_spaced(band().low, band().high, most);
 }
 
+std::vector<Band> Waveform::bands_around_tones(double shift) const {
+  std::vector<Band> bands;
+  if (!is_steady()) return bands;
+  for (const Tone& tone : tones()) bands.push_back({tone.start - shift, tone.start + shift});
+  return bands;
+}
+
 double Waveform::ample_sample_rate() const {
   return std::min(band().low * rate_over_frequency, closest_spacing(tones()));
 }

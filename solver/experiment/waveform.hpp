@@ -74,6 +74,9 @@ class Waveform {
   /// Whether it goes on unchanged for ever, so that the run needs a duration of its own.
   [[nodiscard]] bool is_steady() const { return pulse() == nullptr && !duration(); }
 
+  /// The frequencies within `shift` of each tone. Empty unless it is steady.
+  [[nodiscard]] std::vector<Band> bands_around_tones(double shift) const;
+
   /// A sample rate that shows all of the signal of a plasma at rest, apart from any beat.
   [[nodiscard]] virtual double ample_sample_rate() const;
 

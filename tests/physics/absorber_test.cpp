@@ -42,13 +42,17 @@ TEST(Absorber, ReturnsAlmostNothingJustAboveACutoffOutsideTheBand) {
   }
 }
 
-TEST(Absorber, IsShortWhereNoSlowWaveReachesIt) {
+TEST(Absorber, IsLongOnlyIfASlowWaveReachesIt) {
   // The last node's cutoff, 40.154 GHz, lies in the band. A wall of plasma hides it.
-  const Plan open = ramp_into_absorber("[30e9, 45e9]");
+  const auto wavelengths = [](const Plan& plan) {
+    return static_cast<double>(plan.problem.e_damping.size()) * plan.dx() * plan.design.band.low /
+           speed_of_light;
+  };
   const Plan hidden =
       plan_of(accuracy_case("absorber_at_cutoff"),
               {"grid.cells=3501", "plasma.density_m3=2e19*(x>0.15)+1e20*exp(-((x-0.08)/0.02)^2)"});
-  EXPECT_LT(10 * hidden.problem.e_damping.size(), open.problem.e_damping.size());
+  EXPECT_GT(wavelengths(ramp_into_absorber("[30e9, 45e9]")), 50);
+  EXPECT_NEAR(wavelengths(hidden), 5, 0.01);  // One cell is 0.006.
 }
 
 /// A wall of plasma, whose density is multiplied by `factor`, hides the last node's cutoff.

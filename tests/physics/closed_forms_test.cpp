@@ -147,16 +147,6 @@ TEST_P(ClosedForm, AbsorberReturnsAlmostNothing) {
       absorber_limit, [](double) { return Response{}; });
 }
 
-TEST(Absorber, IsLongOnlyIfASlowWaveReachesIt) {
-  // Both plasmas end at the cutoff of 52 GHz, one of them behind a barrier.
-  const auto wavelengths = [](const std::string& barrier) {
-    const Plan plan = plan_of(slab, {"plasma.density_m3=3.354e19*min(x/0.02,1)+" + barrier});
-    return static_cast<double>(plan.problem.e_damping.size()) * plan.dx() * 45e9 / speed_of_light;
-  };
-  EXPECT_GT(wavelengths("0"), 40);
-  EXPECT_NEAR(wavelengths("2e20*exp(-((x-0.03)/0.005)^2)"), 5, 0.01);  // One cell is 0.0075.
-}
-
 TEST(Overdense, ReflectsAsTheorySaysWithoutShorteningTheStep) {
   // 1e23 m^-3 at the end of a ramp that is one Airy length deep at these frequencies.
   const Plan plan = plan_of(slab, {"plasma.density_m3=min(1e23, 1e19*exp((x-0.03)/0.001))"});

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "solver/fdtd/grid/grid_response.hpp"
@@ -139,9 +138,9 @@ void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesig
 
 std::optional<double> index_of_shortest_ending(const std::function<Problem(double)>& ended,
                                                const std::function<bool(const Problem&)>& agrees,
-                                               std::size_t most_nodes) {
+                                               std::size_t most_nodes, double most_index) {
   for (int step = 0;; ++step) {
-    const double index = std::pow(2, -step / 2.0);
+    const double index = most_index * std::pow(2, -step / 2.0);
     const Problem shorter = ended(index);
     if (index < usual_least_index || shorter.nodes() >= most_nodes) return std::nullopt;
     if (agrees(shorter)) return index;
@@ -149,31 +148,38 @@ std::optional<double> index_of_shortest_ending(const std::function<Problem(doubl
 }
 
 double index_of_shortest_absorber(const Problem& problem, const PlasmaSamples& plasma,
-                                  const GridDesign& design, double dt, double harmless) {
+                                  GridDesign design, double dt, double harmless,
+                                  double most_index) {
   if (design.far_end != FarEnd::absorber) return design.least_index;
+  const double last =
+      problem.wp_dt_squared.back() / (plasma.local(problem.cells - 1, 1).wp_squared * dt * dt);
+  design.last_density = {last, last};
   const std::vector<Wave> waves = waves_in_absorber(plasma, design);
   // The longest waves are the hardest to absorb, but they may fade before they arrive. So the test
   // also takes the 1st, 2nd, 4th, 8th, ... longest of those that propagate.
-  std::set<double> frequencies{design.band.low, design.band.high, waves.front().frequency};
+  std::map<double, std::optional<Response>> echoes{// With the long absorber, by frequency.
+                                                   {design.band.low, {}},
+                                                   {design.band.high, {}},
+                                                   {waves.front().frequency, {}}};
   std::size_t rank = 0;
   for (const Wave& wave : waves) {
-    if (wave.propagates && std::has_single_bit(++rank)) frequencies.insert(wave.frequency);
+    if (wave.propagates && std::has_single_bit(++rank)) echoes.try_emplace(wave.frequency);
   }
-  std::map<double, Response> echoes;  // With the long absorber, by omega dt.
   const auto ended = [&](double index) {
     Problem shorter = problem;
     set_absorber(shorter, longest_of(waves, index), plasma.spacing());
     return shorter;
   };
   const auto agrees = [&](const Problem& shorter) {
-    return std::ranges::all_of(frequencies, [&](double frequency) {
+    for (auto& [frequency, echo] : echoes) {
       const double omega_dt = 2 * pi * frequency * dt;
-      if (!echoes.contains(omega_dt)) echoes[omega_dt] = grid_response(problem, omega_dt);
-      return distance(grid_response(shorter, omega_dt), echoes[omega_dt]) <= harmless;
-    });
+      if (!echo) echo = grid_response(problem, omega_dt);
+      if (!(distance(grid_response(shorter, omega_dt), *echo) <= harmless)) return false;
+    }
+    return true;
   };
   return index_of_shortest_ending(ended, agrees,
-                                  problem.nodes() - problem.cells / worthwhile_saving)
+                                  problem.nodes() - problem.cells / worthwhile_saving, most_index)
       .value_or(design.least_index);
 }
 

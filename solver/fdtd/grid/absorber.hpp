@@ -12,14 +12,16 @@ void add_absorber(Problem& problem, const PlasmaSamples& plasma, const GridDesig
 
 /// A long absorber slows the run, so the shortest one is taken whose echo `agrees` with that of a
 /// long one. `ended` gives the problem with an absorber for waves of at least some refractive
-/// index. Returns the largest such index, or nothing if that needs `most_nodes` or more.
+/// index. Returns the largest such index up to `most_index`, or nothing if that needs `most_nodes`
+/// or more.
 std::optional<double> index_of_shortest_ending(const std::function<Problem(double)>& ended,
                                                const std::function<bool(const Problem&)>& agrees,
-                                               std::size_t most_nodes);
+                                               std::size_t most_nodes, double most_index);
 
-/// The same for a whole grid, whose echo may change by `harmless`. It is a design's `least_index`.
+/// The same for a whole grid with the plasma that `problem` holds, whose echo may change by
+/// `harmless`. It is a design's `least_index`.
 double index_of_shortest_absorber(const Problem& problem, const PlasmaSamples& plasma,
-                                  const GridDesign& design, double dt, double harmless);
+                                  GridDesign design, double dt, double harmless, double most_index);
 
 /// Sets only the damping, from node `problem.cells` on, for waves of at least this frequency and
 /// refractive index. The caller makes the plasma as long as that damping.

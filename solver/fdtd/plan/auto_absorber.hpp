@@ -8,7 +8,7 @@ namespace yeecho::fdtd {
 /// plan's own, at each of a few frozen moments.
 double choose_absorber(const Plan& plan);
 
-/// The same for a run that waits `factor` times longer than the plan.
+/// The `absorber_index` of a run that waits `factor` times longer than the plan.
 double longer_absorber(const Plan& plan, double factor);
 
 }  // namespace yeecho::fdtd

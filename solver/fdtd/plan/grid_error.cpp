@@ -82,10 +82,10 @@ LargestError GridError::error_with(std::size_t cells) const {
                              .sample_plasma(cells);
   DensitySampler sampler(plan_.experiment.plasma, plasma.x);
   CellAverages averages(plan_.experiment.plasma, plasma, plan_.design);
-  // As in a run, the absorber is made once, and only the density changes.
   GridDesign design = plan_.design;
   // More cells would not remove the error of a shortened absorber.
   design.least_index = std::min(design.least_index, usual_least_index);
+  // As in a run, the absorber is made once, and only the density changes.
   Discretisation grid = discretise_averaged(plasma, averages, design);
   Problem& problem = grid.problem;
   const DensityScale scale(plasma, plan_.design, grid.dt, problem.nodes());

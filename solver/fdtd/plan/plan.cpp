@@ -84,13 +84,11 @@ Band served_band(const Experiment& experiment, const Timeline& timeline) {
 /// caller may shift a tone anywhere in the band.
 std::vector<Band> occupied_bands(const Experiment& experiment, const Timeline& timeline,
                                  Control control) {
-  std::vector<Band> bands;
-  if (!experiment.waveform().is_steady() || control == Control::caller) return bands;
+  if (control == Control::caller) return {};
   const Band all = experiment.band();
-  const double shift = changes(experiment.plasma) ? timeline.sample_rate : 0;
-  for (const Tone& tone : experiment.waveform().tones())
-    bands.push_back(
-        {std::max(tone.start - shift, all.low), std::min(tone.start + shift, all.high)});
+  std::vector<Band> bands = experiment.waveform().bands_around_tones(
+      changes(experiment.plasma) ? timeline.sample_rate : 0);
+  for (Band& band : bands) band = {std::max(band.low, all.low), std::min(band.high, all.high)};
   return bands;
 }
 

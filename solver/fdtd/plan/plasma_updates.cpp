@@ -98,6 +98,11 @@ std::vector<double> PlasmaUpdates::next(std::int64_t first_step) {
   return scale_(averages_(std::move(density), defined_at_));
 }
 
+std::optional<std::vector<double>> PlasmaUpdates::frozen_at(double time) {
+  auto density = sampler_.if_finite(time);
+  return density ? std::optional(scale_(averages_(std::move(*density), time))) : std::nullopt;
+}
+
 std::int64_t PlasmaUpdates::filter_interval(std::span<const double> wp_dt_squared) const {
   return fdtd::filter_interval(
       plan_.problem, wp_dt_squared,

@@ -46,6 +46,9 @@ class PlasmaUpdates {
   [[nodiscard]] std::vector<double> next(std::int64_t first_step);
   [[nodiscard]] const Suddenness& suddenness() const { return suddenness_; }
 
+  /// w at any moment, however high; nothing if the density is not finite.
+  [[nodiscard]] std::optional<std::vector<double>> frozen_at(double time);
+
   /// The longest that a plasma allows; 0 if it needs no upper-hybrid filter.
   [[nodiscard]] std::int64_t filter_interval(std::span<const double> wp_dt_squared) const;
 

@@ -42,16 +42,14 @@ ReachedNodes::ReachedNodes(const Plan& plan) : plan_(plan) {
   std::vector<double> least = plan.problem.wp_dt_squared;
   std::vector<double> most = least;
   if (changes(plasma)) {
-    DensitySampler sampler(plasma, plan.plasma().x);
-    const DensityScale scale(plan.plasma(), plan.design, plan.schedule.dt, least.size());
+    PlasmaUpdates updates(plan);
     for (const double time :
          probe_times(plan.experiment.plasma_end_time().value(), turbulence_probes)) {
-      const auto density = sampler.if_finite(time);
-      if (!density) return;
-      const std::vector<double> w = scale(*density);
-      for (std::size_t node = 0; node < w.size(); ++node) {
-        least[node] = std::min(least[node], w[node]);
-        most[node] = std::max(most[node], w[node]);
+      const auto w = updates.frozen_at(time);
+      if (!w) return;
+      for (std::size_t node = 0; node < w->size(); ++node) {
+        least[node] = std::min(least[node], (*w)[node]);
+        most[node] = std::max(most[node], (*w)[node]);
       }
     }
   }
@@ -163,7 +161,7 @@ std::optional<Problem> ReachedNodes::ended_by_absorber(std::span<const Band> ban
   // word.
   const Echoes wanted = echoes_of(whole, bands);
   const std::optional<double> index = index_of_shortest_ending(
-      ended, [&](const Problem& shorter) { return agrees(shorter, wanted); }, whole.nodes());
+      ended, [&](const Problem& shorter) { return agrees(shorter, wanted); }, whole.nodes(), 1);
   return index ? std::optional(ended(*index)) : std::nullopt;
 }
 
