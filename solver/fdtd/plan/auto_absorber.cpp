@@ -35,11 +35,11 @@ double choose_absorber(const Plan& plan) {
 }
 
 double longer_absorber(const Plan& plan, double factor) {
-  // A shortened absorber grows with the wait. One for waves next to a cutoff is long already, so it
-  // grows slowly, and at most fourfold.
+  // An absorber for waves next to a cutoff is long already, so that one grows slowly, and at most
+  // fourfold.
   const double index = plan.design.least_index;
-  return std::max({index / factor, std::min(index, usual_least_index) / std::sqrt(factor),
-                   usual_least_index / 4});
+  return std::max({index / (factor * factor),
+                   std::min(index, usual_least_index) / std::sqrt(factor), usual_least_index / 4});
 }
 
 }  // namespace yeecho::fdtd

@@ -25,6 +25,12 @@ double lead_cost(const Plan& plan) {
   return static_cast<double>(plan.schedule.lead_steps) * step_cost(plan);
 }
 
+/// Twice the length removes most of an absorber's echo, and that is enough to show it. A refinement
+/// must remove all of it, so that goes further.
+double finer_absorber(const Plan& plan) {
+  return std::max(longer_absorber(plan, 2), plan.design.least_index / 2);
+}
+
 /// The fraction of a plan's steps that is compared, if its run costs `scale` times more.
 double compared_fraction(const Plan& plan, double scale = 1) {
   if (plan.experiment.waveform().pulse() != nullptr || scale * run_cost(plan) < cheap) return 1;
@@ -74,7 +80,7 @@ class Stretches : public SegmentStore {
 /// each one of theirs.
 using Comparer = std::function<Deviation(Plan, const Signals&, std::size_t stride)>;
 
-/// A chirp's late echoes leave the receiver's band in a static plasma too, and that is no error.
+/// Whether by the plasma's changes. The frozen solution shows the beats that leave it.
 bool may_leave_the_band(const Plan& plan) {
   return changes(plan.experiment.plasma) && plan.experiment.waveform().pulse() == nullptr &&
          (plan.experiment.waveform().is_steady() ||
@@ -122,7 +128,7 @@ Plan finer_plan(const Plan& plan, std::optional<double> duration) {
                     .tolerance = plan.numerics.tolerance,
                     .chosen = plan.numerics.chosen};
   numerics.chosen.density_updates *= 2;
-  numerics.chosen.absorber_index = longer_absorber(plan, 2);
+  numerics.chosen.absorber_index = finer_absorber(plan);
   if (experiment.waveform().pulse() != nullptr) {
     experiment.duration = duration;
   } else {
@@ -178,8 +184,7 @@ double finer_run_cost(const Plan& plan) {
   const double cost = run_cost(plan);
   const double of_grid =
       static_cast<double>(plan.cells()) / static_cast<double>(plan.problem.nodes());
-  const double length =
-      of_grid + (1 - of_grid) * plan.design.least_index / longer_absorber(plan, 2);
+  const double length = of_grid + (1 - of_grid) * plan.design.least_index / finer_absorber(plan);
   const double whole = length * (tones == 0 ? 8 * cost : 4 * (cost + lead_cost(plan)));
   return std::min(whole, 8 * length * cost * compared_fraction(plan, whole / cost)) +
          (may_leave_the_band(plan) ? tones * cost * compared_fraction(plan) : 0);
