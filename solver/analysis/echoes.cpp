@@ -6,7 +6,8 @@
 namespace yeecho {
 namespace {
 
-/// Which frequencies came back from a cutoff, as far as their amplitudes tell.
+/// Which frequencies came back from a cutoff, as far as their amplitudes tell. Only echoes that
+/// interfere give a negative delay.
 std::vector<Flag> flag_echoes(const Reflection& reflection, double collision_rate) {
   constexpr double faintest = 0.01;
   constexpr double barrier_top = 0.7;  // A peak that just reaches the cutoff reflects sqrt(1/2).
@@ -22,7 +23,8 @@ std::vector<Flag> flag_echoes(const Reflection& reflection, double collision_rat
     const double expected = std::fmax(least, std::abs(reflection.co[lower]));
     const double amplitude = std::hypot(std::abs(reflection.co[k]), std::abs(reflection.cross[k]));
     const bool returned = amplitude > std::max(faintest, barrier_top * expected) &&
-                          std::isfinite(reflection.phase[k] + reflection.group_delay[k]);
+                          std::isfinite(reflection.phase[k] + reflection.group_delay[k]) &&
+                          reflection.group_delay[k] >= 0;
     flags.push_back(returned ? Flag::good : Flag::no_echo);
     if (!returned) continue;
     co_power += std::norm(reflection.co[k]);

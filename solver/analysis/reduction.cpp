@@ -270,9 +270,14 @@ std::pair<Reflection, Spectrogram> reduce_clean(std::span<const double> time,
   if (span < 0) std::ranges::reverse(chirp.rows.front());
   const Layout layout({&chirp, 1}, depth, {});
   const Spectrogram spectrogram = spectrogram_of({&chirp, 1}, results, layout.delays, layout.width);
-  // Without noise, the window needs to hold only one sample.
+  // Without noise, the window needs to hold only one sample. But a fast receiver also hears earlier
+  // frequencies that still ring. So it holds one sample of a usual record, or of the shortest one
+  // that has all delays of the spectrogram.
+  constexpr double usual_samples = 500;
+  const double needed_step = std::min(std::abs(span) / usual_samples, 0.5 / layout.delays.high());
   Demodulator::Echo echo =
-      Demodulator({&chirp, 1}, samples, 4 * samples.step).refine(Numbers(samples.count));
+      Demodulator({&chirp, 1}, samples, 4 * std::max(samples.step, needed_step))
+          .refine(Numbers(samples.count));
   for (double& value : echo.phase) value += std::arg(chirp.rows.front().front());
   const Numbers phase = as_arriving(echo.phase, samples, {&chirp, 1});
 

@@ -180,6 +180,17 @@ TEST(Inversion, FlagsWhatPassesOverAPeak) {
   }
 }
 
+TEST(Inversion, BridgesANegativeDelay) {
+  const PlasmaSamples plasma = plasma_of(ramp);
+  Reflection echo = echo_of(plasma, 0, o_band());
+  echo.group_delay[50] = -1e-9;
+  echo.phase[50] -= 30;
+  const Inversion found = invert(echo, plasma, Mode::o, FarEnd::absorber, {});
+  EXPECT_EQ(found.flag[50], Flag::no_echo);
+  EXPECT_EQ(std::ranges::count(found.flag, Flag::good), 100);
+  EXPECT_NEAR(found.x.back(), ramp_position(cutoff_density(o_band().back())), tolerance);
+}
+
 TEST(Inversion, SeesThroughCollisions) {
   PlasmaSamples plasma = plasma_of(ramp);
   plasma.collision_rate = std::vector(plasma.x.size(), 1e9);

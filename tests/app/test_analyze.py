@@ -63,6 +63,27 @@ def test_reference_cutoffs_within_a_millimetre(yeecho, name, source):
     assert np.abs(found["profile/x"] - found["profile/x_true"])[judged].max() < MILLIMETRE
 
 
+def test_ringing_behind_a_hump_spoils_no_layer_of_a_chirp(yeecho):
+    # The hump ends the profile at 56.8 GHz, give or take 1% for the turbulence.
+    config = {
+        "solver": "frequency",
+        "grid": {"length_m": 0.2, "cells": 2001},
+        "plasma": {
+            "density_m3": "4e19*exp(-((x-0.08)/0.025)^2)+3e19*(1+tanh((x-0.16)/0.015))",
+            "fluctuations": [
+                {"type": "turbulence", "rms": 0.02, "correlation_length_m": 0.008, "seed": 1}
+            ],
+        },
+        "source": {"type": "fmcw", "band_hz": [45e9, 65e9], "sweep_time_s": 1e-6},
+        "output": {"plasma": True},
+        "sweep": {SEED: [3, 8, 40]},
+    }
+    found = analysis_of(yeecho, config)
+    assert np.isfinite(found["profile/x"][:, 1:100]).all()  # Up to 55 GHz.
+    # The last layers lie on the flat top, where the wave tunnels a wavelength of 5 mm.
+    assert np.nanmax(abs(found["profile/x"] - found["profile/x_true"])) < 5 * MILLIMETRE
+
+
 @pytest.mark.parametrize("band", [[20e9, 30e9], [30e9, 20e9]])
 def test_chirp_agrees_with_pulse(yeecho, band):
     expected = analysis_of(yeecho, dense())["delay/group_delay"]
