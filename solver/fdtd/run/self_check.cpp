@@ -42,25 +42,30 @@ std::vector<std::size_t> largest_of(const Deviation& deviation, std::size_t coun
   return indices;
 }
 
-std::string advice_for(const Plan& plan, const ErrorBudget& budget) {
+std::string advice_for(const Plan& plan, const Result& result) {
+  const ErrorBudget& budget = result.budget;
+  const bool is_pulse = plan.experiment.waveform().pulse() != nullptr;
   if (plan.asked_precision == Precision::single_precision && budget.grid < budget.miss.error / 2 &&
       !plan.experiment.duration)
     return "leave out --precision single";
   const char* other_solver =
       changes(plan.experiment.plasma) ? "" : R"(, or use "solver": "frequency")";
-  if (plan.experiment.waveform().pulse() != nullptr && plan.experiment.duration &&
+  if (is_pulse && plan.experiment.duration &&
       (!plan.numerics.cells || budget.grid < budget.miss.error / 2))
     return fmt::format("set a longer duration_s or leave it out{}", other_solver);
   if (plan.numerics.cells && budget.grid > plan.numerics.tolerance / 2)
     return fmt::format("the grid is too coarse, so raise grid.cells to {} or leave it out{}",
                        budget.cells, other_solver);
-  return fmt::format(
-      "{}smooth any jump of the plasma, or damp a wave that lingers with "
-      "plasma.collision_rate_per_s{}{}",
-      plan.numerics.cells ? "raise grid.cells, " : "", other_solver,
-      plan.numerics.cells
-          ? ""
-          : fmt::format("; with grid.cells set to {}, the run ends with a warning", plan.cells()));
+  // Electrons that collide this often while the run waits damp a wave that lingers among them.
+  constexpr double collisions = 20;
+  const double wait = is_pulse ? plan.schedule.time(result.steps) : -plan.timeline.start;
+  const std::string damping = fmt::format(
+      "{}damp a wave that lingers with a plasma.collision_rate_per_s such as {:.1g}{}",
+      has_jumps(plan) ? "smooth the jump of the plasma, or " : "", collisions / wait, other_solver);
+  if (plan.numerics.cells) return "raise grid.cells, or " + damping;
+  return fmt::format("{}; with {}, the run ends with a warning", damping,
+                     is_pulse ? fmt::format("duration_s set to {:.2g}", wait)
+                              : fmt::format("grid.cells set to {}", plan.cells()));
 }
 
 }  // namespace
@@ -183,6 +188,7 @@ Deviation SelfCheck::from_finer_run(const Deviation& frozen, const Result& resul
   // solution shows those, as long as the plasma has shifted no phase by much since the start.
   constexpr double still = 0.2;
   for (std::size_t k = 0; k < deviation.size() && stretches_; ++k) {
+    deviation[k].filtered_out = std::max(deviation[k].filtered_out, frozen[k].filtered_out);
     const double since_start = located(result, k, 0).time - plan_.timeline.start;
     if (2 * pi * plan_.shift * since_start > still) continue;
     const double error = std::fmin(std::fmax(deviation[k].upper_bound(), frozen[k].lower_bound()),
@@ -235,7 +241,7 @@ void SelfCheck::divide_miss(Result& result, const Deviation& deviation, Frozen f
   budget.grid = is_all_grid ? budget.miss.error : std::min(found, budget.miss.error);
   budget.cells =
       std::max(finer.cells, is_hidden_by_damping ? twice_the_cells(plan_) : plan_.cells());
-  budget.advice = advice_for(plan_, budget);
+  budget.advice = advice_for(plan_, result);
 }
 
 void SelfCheck::apply(Result& result, const Progress& progress) {
@@ -280,7 +286,11 @@ double SelfCheck::predict_seconds(double update_seconds) {
     done = fraction;
     return done == 0 || stopwatch.seconds() < timing_seconds;
   });
+  bool can_freeze = true;
   try {
+    if (plan_.experiment.waveform().pulse() != nullptr && changes(plan_.experiment.plasma))
+      can_freeze =
+          std::ranges::max(frozen::pulse_freezing(solver(), Progress())) <= small_reference_error;
     exact_reflection(plan_, solving_->threads(), progress);
     solve_record(progress);
     done = 1;
@@ -288,9 +298,10 @@ double SelfCheck::predict_seconds(double update_seconds) {
   } catch (const Error&) {
     return 0;  // The run reports it.
   }
-  const bool can_freeze =
-      stretches_ ? has_exact_record()
-                 : frozen::expected_freezing(plan_.preview, plan_.shift) <= small_reference_error;
+  if (has_stretches())
+    can_freeze =
+        stretches_ ? has_exact_record()
+                   : frozen::expected_freezing(plan_.preview, plan_.shift) <= small_reference_error;
   return stopwatch.seconds() / done + (can_freeze ? 0 : finer_run_cost(plan_) * update_seconds);
 }
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <deque>
 
-#include "solver/core/stopwatch.hpp"
 #include "solver/core/threads.hpp"
 #include "solver/fdtd/run/self_check.hpp"
 #include "solver/fdtd/run/simulation.hpp"
@@ -14,13 +12,6 @@
 
 namespace yeecho::fdtd {
 namespace {
-
-template <class Work>
-double seconds_for(const Work& work) {
-  const Stopwatch stopwatch;
-  work();
-  return stopwatch.seconds();
-}
 
 using Sinks = std::span<const SnapshotFeed::Sink>;
 
@@ -46,45 +37,6 @@ void step_pulses(std::span<const Task> tasks, Sinks sinks, const Backend& backen
     }
     simulation.finish();
   }
-}
-
-/// For each of `copies` such plans in one batch.
-double pulse_seconds(const Plan& plan, const Backend& backend, std::size_t copies) {
-  Plan still = plan;
-  still.schedule.density_update_interval = 0;
-  const Problem* const one[] = {&plan.problem};
-  const std::vector<const Plan*> batch(std::max(copies, backend.room_for(one)), &still);
-  Simulation simulation(batch, backend);
-
-  // The first step blocks are short and cold, so the fastest one is nearest the truth.
-  const std::int64_t interval = plan.schedule.density_update_interval;
-  constexpr double timing_seconds = 0.05;
-  double per_step = HUGE_VAL;
-  for (double spent = 0; spent < timing_seconds && simulation.running();) {
-    const std::int64_t before = simulation.steps();
-    const double took = seconds_for([&] {
-      simulation.advance(interval == 0 ? 4 * std::int64_t{longest_step_block} : interval);
-    });
-    per_step = std::min(per_step, took / static_cast<double>(simulation.steps() - before));
-    spent += took;
-  }
-  const auto steps = static_cast<double>(plan.schedule.expected_steps);
-  double seconds = steps * per_step / static_cast<double>(batch.size());
-
-  if (interval != 0) {
-    DensitySampler sampler(plan.experiment.plasma, plan.plasma().x);
-    double per_update = HUGE_VAL;
-    for (int round = 0; round < 3; ++round) {
-      per_update =
-          std::min(per_update, seconds_for([&] { simulation.set_density(0, sampler.at(0)); }));
-    }
-    seconds += per_update * (steps - static_cast<double>(plan.schedule.lead_steps)) /
-               static_cast<double>(interval);
-  }
-  if (const std::size_t snapshots = plan.schedule.snapshot_steps.size()) {
-    seconds += static_cast<double>(snapshots) * seconds_for([&] { return simulation.fields(0); });
-  }
-  return seconds;
 }
 
 /// The chirps that are copies of the first count as steps too.
@@ -166,17 +118,6 @@ std::vector<Result> simulate(std::span<const Task> tasks, const Backend& backend
     checks.pop_front();
   }
   return results;
-}
-
-double predict_seconds(const Task& task, const Backend& backend, std::size_t copies, int threads) {
-  const Plan& plan = *task.plan;
-  const double stepping = task.segments ? predict_seconds(*task.segments, backend, threads, copies)
-                                        : pulse_seconds(plan, backend, copies);
-  if (copies > 1) return stepping;  // A sweep checks its cases together, or while others step.
-  const double checking =
-      SelfCheck(plan, backend, threads).predict_seconds(stepping / run_cost(plan));
-  return backend.is_accelerator() && task.segments ? std::max(stepping, checking)
-                                                   : stepping + checking;
 }
 
 }  // namespace yeecho::fdtd

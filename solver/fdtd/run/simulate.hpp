@@ -28,8 +28,4 @@ std::vector<Result> simulate(std::span<const Task> tasks, const Backend& backend
 std::vector<Result> step(std::span<const Task> tasks, const Backend& backend,
                          const Observer& observer = {}, int threads = 1);
 
-/// The seconds that `simulate` should take for each of `copies` tasks like this one, run as one
-/// batch. It times a moment of stepping.
-double predict_seconds(const Task& task, const Backend& backend, std::size_t copies, int threads);
-
 }  // namespace yeecho::fdtd

@@ -8,6 +8,7 @@
 #include "solver/core/threads.hpp"
 #include "solver/fdtd/backends/choose.hpp"
 #include "solver/fdtd/plan/resolution.hpp"
+#include "solver/fdtd/run/prediction.hpp"
 #include "solver/fdtd/segments/receiver.hpp"
 #include "solver/fdtd/segments/segmented_runs.hpp"
 #include "solver/fdtd/solver/exact_pulses.hpp"
