@@ -82,15 +82,17 @@ void conclude(const CasePlan& plan, Result& result) {
 
   const ErrorBudget& budget = result.budget;
   if (budget.filtered_out.error > 0) {
-    const bool can_be_faster = plan.cost().sample_rate < fastest_sample_rate(experiment.waveform());
+    const double rate = plan.cost().sample_rate;
+    const std::string way_out =
+        rate < fastest_sample_rate(experiment.waveform())
+            ? fmt::format("raise it from {:g} Hz", rate)
+        : experiment.waveform().duration()
+            ? "no receiver of this band can be faster, so lengthen source.sweep_time_s"
+            : "no receiver of these tones can be faster, so launch fewer at a time";
     result.warnings.push_back(
         {"verified_error", "output.sample_rate_hz",
-         fmt::format("the plasma moves the echo out of the receiver's band, whose filter changes "
-                     "it by {}; {}",
-                     in_words(budget.filtered_out, experiment),
-                     can_be_faster
-                         ? fmt::format("raise it from {:g} Hz", plan.cost().sample_rate)
-                         : "no receiver of these tones can be faster, so launch fewer at a time")});
+         fmt::format("the echo leaves the receiver's band, whose filter changes it by {}; {}",
+                     in_words(budget.filtered_out, experiment), way_out)});
   }
   if (budget.miss.error <= plan.numerics().tolerance) return;
   const std::string text =
@@ -160,7 +162,7 @@ Refinement next_refinement(const CasePlan& plan, Result& result, const Result& b
   const double miss = result.budget.miss.error;
   if (miss <= plan.numerics().tolerance && result.budget.filtered_out.error == 0) return {};
   const bool has_last_resort = !left_to_last_resort(plan, result).empty();
-  const bool has_stalled = !result.refinements.empty() && miss > plan.numerics().tolerance &&
+  const bool has_stalled = std::min(miss, before.budget.miss.error) > plan.numerics().tolerance &&
                            miss > stalled_fraction * before.budget.miss.error;
   result.budget.stalls = before.budget.stalls + (has_stalled ? 1 : 0);
   if (result.refinements.size() >= most_refinements || result.budget.stalls >= most_stalls ||

@@ -84,7 +84,7 @@ struct ErrorBudget {
   /// The largest error that is neither the model's nor the receiver's. An error of the delay counts
   /// too.
   LargestError miss;
-  LargestError filtered_out;  ///< What the receiver's filter took from a shifted echo.
+  LargestError filtered_out;  ///< What the receiver's filter took from the echo.
   /// These are found only for a miss above the tolerance.
   double grid = 0;        ///< The part of it that more cells remove,
   std::size_t cells = 0;  ///< and how many would do that.

@@ -101,6 +101,23 @@ def static_truth(case, contents):
     return chirp_truth(plasma, launched[0], rate, sample_rate(contents))
 
 
+def lost_beats(case, contents, received):
+    """What a receiver of twice the rate adds to a static chirp's echo, and the error of that. It
+    counts from the time when a frequency of the band can beat at half of the sample rate."""
+    source = case.config["source"]
+    if source["type"] != "fmcw":
+        return 0, 0
+    launched, rate = contents["receiver/frequency"][0], sample_rate(contents)
+    counts = abs(launched - launched[0]) >= rate / 2
+    if not counts.any() or 2 * rate > launched.min():  # No receiver is faster than the wave.
+        return 0, 0
+    plasma = StaticPlasma(case.config, case.jumps + case.corners)
+    slope = (source["band_hz"][1] - source["band_hz"][0]) / source["sweep_time_s"]
+    wide, error = chirp_truth(plasma, launched, slope, 2 * rate)
+    counts = counts & (abs(wide - received) > NOTICEABLE_LOSS)
+    return np.where(counts, wide - received, 0), np.where(counts.any(axis=0), error, 0)
+
+
 def finer_config(case, contents, factor):
     config = copy.deepcopy(case.config)
     cells = factor * min(len(contents["plasma/x"]), MOST_CELLS) + 7  # The grids share no nodes.
@@ -244,9 +261,12 @@ def moving_truth(yeecho, case, contents):
 
 def true_error(yeecho, case, contents):
     """The least and the most that the largest error of a run can be, given the truth's own."""
-    truth, doubt = (
-        moving_truth(yeecho, case, contents) if case.moving else static_truth(case, contents)
-    )
+    if case.moving:
+        truth, doubt = moving_truth(yeecho, case, contents)
+    else:
+        truth, doubt = static_truth(case, contents)
+        loss, its_doubt = lost_beats(case, contents, truth)
+        truth, doubt = truth + loss, doubt + its_doubt
     distance = abs(stored_signal(contents) - truth).max(axis=0)
     return float(np.maximum(distance - doubt, 0).max()), float((distance + doubt).max())
 

@@ -201,7 +201,7 @@ def test_auto_holds_its_tolerance_while_the_plasma_grows(yeecho):
 
     # The new cutoff moves so fast that a receiver of 1 GHz loses a part of its echo.
     narrow, said = run(yeecho, case("moving_ramp_up", output={"sample_rate_hz": 1e9}))
-    assert re.search(r"out of the receiver's band.*t = 1\.0\d+e-07 s", said)
+    assert re.search(r"leaves the receiver's band.*t = 1\.0\d+e-07 s", said)
     lost = abs(signal_of(narrow, "receiver") - signal_of(wide, "receiver")[:, ::4]).max()
     assert narrow["@verified_error"] == pytest.approx(lost, abs=TOLERANCE)
     assert "own check" in yeecho("verify", "result.h5", status=1).stderr

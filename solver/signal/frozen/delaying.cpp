@@ -104,14 +104,17 @@ Delay typical_delay(const Moments& moments, Path path, std::size_t channel) {
   return {mean, mean - fraction / slope * offset / weight, fraction / slope};
 }
 
+Complex delay_factor(const Moments& moments, const Delay& delay, double offset) {
+  const double late = delay.at(offset);
+  return std::polar(std::exp(moments.damping * late), -pi * offset * late);
+}
+
 std::vector<Complex> delay_factors(const MomentSpectrum& spectrum, const Delay& delay) {
   std::vector<Complex> factors(spectrum.bins.size());
   for (std::size_t k = 0; k < factors.size(); ++k) {
     const MomentSpectrum::Bin& bin = spectrum.bins[k];
-    if (bin.gain == 0) continue;
-    const double late = delay.at(bin.offset);
-    factors[k] = std::polar(std::exp(spectrum.moments.damping * late), -pi * bin.offset * late) *
-                 (bin.kept * bin.gain);
+    if (bin.gain != 0)
+      factors[k] = delay_factor(spectrum.moments, delay, bin.offset) * (bin.kept * bin.gain);
   }
   return factors;
 }

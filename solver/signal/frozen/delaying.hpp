@@ -20,6 +20,9 @@ struct Delay {
 /// echo. A changing plasma shifts it too, so there the line is fitted.
 Delay typical_delay(const Moments& moments, Path path, std::size_t channel);
 
+/// The factor of this delay alone.
+Complex delay_factor(const Moments& moments, const Delay& delay, double offset);
+
 /// For each bin, the factor of this delay and of the receiver's filter.
 std::vector<Complex> delay_factors(const MomentSpectrum& spectrum, const Delay& delay);
 

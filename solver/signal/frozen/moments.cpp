@@ -38,8 +38,9 @@ double ToneSetup::latest_heard() const {
 }
 
 std::size_t ToneSetup::lag() const {
-  const double seconds =
-      latest_heard() + (is_changing ? longest_wait(solver.experiment(), HUGE_VAL) / 2 : 0);
+  // What a receiver loses of the beats is found with one that is twice as fast.
+  const double seconds = (has_only_beats() ? 2 : 1) * latest_heard() +
+                         (is_changing ? longest_wait(solver.experiment(), HUGE_VAL) / 2 : 0);
   return static_cast<std::size_t>(std::ceil(seconds * rate));
 }
 

@@ -2,6 +2,9 @@
 
 #include <numbers>
 
+#include "solver/signal/iq_receiver.hpp"
+#include "solver/signal/sampling.hpp"
+
 namespace yeecho::frozen {
 namespace {
 
@@ -126,13 +129,34 @@ void SampleErrorEstimator::add_solution_errors(Path path, std::size_t channel,
   if (setup_.is_changing) add_probe_errors(path, channel, errors);
 }
 
-void SampleErrorEstimator::add_filter_errors(const DelayedEcho& echo,
-                                             std::span<const Complex> received, std::size_t channel,
-                                             std::span<SampleErrors> errors) const {
+void SampleErrorEstimator::add_filtered_out(const DelayedEcho& echo, std::size_t channel,
+                                            std::span<SampleErrors> errors) const {
+  // The beats of a ringing have no bound, but grow fainter. So their loss is what a receiver of
+  // twice the rate would add, if there can be one.
+  const bool of_beats = setup_.has_only_beats();
+  if (of_beats && 2 * setup_.rate > fastest_sample_rate(setup_.solver.experiment().waveform()))
+    return;
+  const std::vector<Complex> lost = spectrum_.in_time([&](std::size_t k, const Bin& bin) {
+    if (!of_beats) return (1 - bin.kept * bin.gain) * echo.values[k];
+    const double wider = IqReceiver::gain(bin.offset / (2 * setup_.rate));
+    if (wider == 0) return Complex();
+    return (wider - bin.gain) * bin.kept * echo.values[k] *
+           delay_factor(moments_, {.per_hertz = 1 / setup_.tones[channel].rate}, bin.offset);
+  });
+  for (std::size_t sample = 0; sample < moments_.stretch.count; ++sample) {
+    const std::size_t moment = moments_.moment_of(sample);
+    // Until then, only frequencies before the band can beat so fast, and no one asked for those.
+    if (of_beats && moments_.time(moment) * setup_.slope < setup_.rate / 2) continue;
+    errors[sample].filtered_out.take(moments_.at(moment, channel, std::sqrt(norm(lost[moment]))));
+  }
+}
+
+void SampleErrorEstimator::add_delaying_errors(const DelayedEcho& echo,
+                                               std::span<const Complex> received,
+                                               std::size_t channel,
+                                               std::span<SampleErrors> errors) const {
   const std::vector<Complex> first_order =
       spectrum_.in_time([&](std::size_t k, const Bin&) { return echo.rest[k] * echo.factor[k]; });
-  const std::vector<Complex> lost = spectrum_.in_time(
-      [&](std::size_t k, const Bin& bin) { return (1 - bin.kept * bin.gain) * echo.values[k]; });
 
   // A faint part of the echo that is off the line turns by far more than its effect on the whole
   // shows. The second derivatives in time single out the part that changes, and tell how far off it
@@ -156,7 +180,6 @@ void SampleErrorEstimator::add_filter_errors(const DelayedEcho& echo,
     const double second =
         std::max(first * first / size, off_the_line * std::sqrt(norm(bent_late[moment]))) / 2;
     errors[sample].delaying.take(moments_.at(moment, channel, std::min(second, first + 2 * size)));
-    errors[sample].filtered_out.take(moments_.at(moment, channel, std::sqrt(norm(lost[moment]))));
   }
 }
 

@@ -24,9 +24,13 @@ class SampleErrorEstimator {
   /// The errors of the mesh, and of changes between the moments.
   void add_solution_errors(Path path, std::size_t channel, std::span<SampleErrors> errors) const;
 
-  /// What delaying a changing echo leaves out, and what the receiver's filter takes from it.
-  void add_filter_errors(const DelayedEcho& echo, std::span<const Complex> received,
-                         std::size_t channel, std::span<SampleErrors> errors) const;
+  /// What delaying a changing echo leaves out.
+  void add_delaying_errors(const DelayedEcho& echo, std::span<const Complex> received,
+                           std::size_t channel, std::span<SampleErrors> errors) const;
+
+  /// What the receiver's filter takes from the echo.
+  void add_filtered_out(const DelayedEcho& echo, std::size_t channel,
+                        std::span<SampleErrors> errors) const;
 
   /// What lies at the edge of the moments' spectrum bounds what lies beyond it. Once the moments
   /// have been doubled, the change from the `earlier` samples is a second bound. What aliases is

@@ -32,7 +32,8 @@ void solve_block(const ToneSetup& setup, const Stretch& stretch, std::size_t ove
         return (echo.values[k] + echo.rest[k]) * echo.factor[k];
       });
       estimator.add_aliasing(echo, received, samples, target.errors);
-      if (setup.is_changing) estimator.add_filter_errors(echo, received, index, target.errors);
+      estimator.add_filtered_out(echo, index, target.errors);
+      if (setup.is_changing) estimator.add_delaying_errors(echo, received, index, target.errors);
       for (std::size_t k = 0; k < stretch.count; ++k) samples[k] = received[moments.moment_of(k)];
     }
     estimator.add_solution_errors(path, index, target.errors);

@@ -156,8 +156,7 @@ ToneRecord ToneRecorder::record(const Stretch& stretch, const Progress& progress
     sample.freezing.error = frozen;
   }
   for (std::size_t k = 0; k < errors.size(); ++k) {
-    const Errors one{errors[k].mesh, errors[k].freezing,
-                     setup_.is_changing ? trusted_loss(errors, k) : LargestError()};
+    const Errors one{errors[k].mesh, errors[k].freezing, trusted_loss(errors, k)};
     record.errors.take(one);
     for (Channel& channel : record.reception.channels)
       channel.error.push_back(one.total() + one.filtered_out.error);

@@ -5,8 +5,7 @@
 
 namespace yeecho::frozen {
 
-/// The receiver's filter may change the echo of a changing plasma by this much before that counts
-/// as an error.
+/// The receiver's filter may change the echo by this much before that counts as an error.
 inline constexpr double noticeable_loss = 0.03;
 
 struct ToneRecord {
