@@ -56,6 +56,12 @@ def test_a_shape_that_defeats_geometrical_optics(yeecho, name):
     assert_true_bars(*layers_of(yeecho, CASES / f"{name}.json")[:2])
 
 
+def test_a_leap_across_a_valley_is_flagged_though_it_pauses(yeecho):
+    error, _, _ = layers_of(yeecho, CASES / "turbulent_shelf.json")
+    assert np.isfinite(error[:25]).all()  # Up to 19.2 GHz, below the shelf's cutoff of 20 GHz.
+    assert np.nanmax(abs(error)) < 7.5e-3  # Half a wavelength. The valley is 50 mm wide.
+
+
 def test_the_bias_of_turbulence(yeecho):
     # The flat core is a quarter of the band, and its layers err together.
     assert_true_bars(*layers_of(yeecho, CASES / "turbulence_bias.json")[:2], within_two=0.75)
