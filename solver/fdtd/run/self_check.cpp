@@ -57,7 +57,7 @@ std::string advice_for(const Plan& plan, const Result& result) {
     return fmt::format("the grid is too coarse, so raise grid.cells to {} or leave it out{}",
                        budget.cells, other_solver);
   // Electrons that collide this often while the run waits damp a wave that lingers among them.
-  constexpr double collisions = 20;
+  constexpr double collisions = 100;
   const double wait = is_pulse ? plan.schedule.time(result.steps) : -plan.timeline.start;
   const std::string damping = fmt::format(
       "{}damp a wave that lingers with a plasma.collision_rate_per_s such as {:.1g}{}",
