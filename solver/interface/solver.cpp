@@ -15,10 +15,10 @@ std::string raise_sample_rate(const CasePlan& plan, const Result& result, Choice
   if (result.budget.filtered_out.error == 0 || experiment.output.sample_rate) return "";
   const double rate = plan.cost().sample_rate;
   if (rate >= fastest_sample_rate(experiment.waveform())) return "";
-  // The ringing behind a chirp fades about as the inverse of its beat.
+  // A static plasma loses only a chirp's ringing, which fades about as the inverse of its beat.
   const double fainter = result.budget.filtered_out.error / frozen::noticeable_loss;
   chosen.least_sample_rate =
-      rate * (experiment.waveform().duration() ? std::clamp(fainter, 2.0, 8.0) : 2);
+      rate * (changes(experiment.plasma) ? 2 : std::clamp(fainter, 2.0, 8.0));
   return "a higher sample rate";
 }
 

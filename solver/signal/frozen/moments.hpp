@@ -34,8 +34,8 @@ struct ToneSetup {
 
   /// A later echo of a chirp beats too fast for the receiver. It is 0 for steady tones.
   [[nodiscard]] double latest_heard() const;
-  /// Whether it is a chirp whose echo has a beat, and hardly any shift by the plasma.
-  [[nodiscard]] bool has_only_beats() const { return slope != 0 && is_small_shift(shift, rate); }
+  /// Whether it is a chirp in a static plasma, where nothing but its beat shifts the echo.
+  [[nodiscard]] bool has_only_beats() const { return slope != 0 && !is_changing; }
   /// The most samples by which delaying moves a part of the echo.
   [[nodiscard]] std::size_t lag() const;
   /// The samples before and after a stretch that its filters reach.
