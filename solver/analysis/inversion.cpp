@@ -126,7 +126,9 @@ Inversion inversion_of(const Attempt& attempt, double field_error) {
                   unknown};
   if (attempt.count(Flag::good) == 0) return found;
   const auto knots = std::span(attempt.knots).first(attempt.sound);
-  const TestedProfile tested = tested_profile(pass, knots, attempt.smoother.value());
+  const TestedProfile tested =
+      tested_profile(pass, knots, attempt.smoother.value(),
+                     attempt.sound < attempt.knots.size() || pass.echo_ends());
   const ErrorBars bars =
       error_bars(pass, knots, *attempt.smoother, tested.x, attempt.scatter, field_error);
   found.start_shift = bars.start_shift;

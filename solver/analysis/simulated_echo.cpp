@@ -18,7 +18,7 @@ constexpr double faintest_plasma = 1e-5;
 
 /// The density against x, from the first knot on.
 Table profile_behind(const Layers& front, std::span<const Knot> knots,
-                     std::span<const double> found, double beyond) {
+                     std::span<const double> found, double beyond, Ending ending) {
   Numbers x = never_falling(found);
   Numbers frequency(knots.size());
   std::ranges::transform(knots, frequency.begin(), &Knot::frequency);
@@ -48,7 +48,7 @@ Table profile_behind(const Layers& front, std::span<const Knot> knots,
   for (int piece = 1; piece <= pieces; ++piece) {
     const double ahead = more * piece / pieces;
     x.push_back(last + ahead * (depth / width + bend * (width + std::min(ahead, width))));
-    frequency.push_back(frequency.back() + more / pieces);
+    frequency.push_back(frequency.back() + (ending == Ending::level ? 0 : more / pieces));
   }
   Numbers density(x.size());
   for (std::size_t k = 0; k < x.size(); ++k)
@@ -60,8 +60,8 @@ Table profile_behind(const Layers& front, std::span<const Knot> knots,
 
 std::vector<Complex> simulated_echo(const Layers& front, std::span<const Knot> knots,
                                     std::span<const double> x, std::span<const double> frequencies,
-                                    double lowest, double beyond) {
-  const Table behind = profile_behind(front, knots, x, beyond);
+                                    double lowest, double beyond, Ending ending) {
+  const Table behind = profile_behind(front, knots, x, beyond, ending);
   const double highest = knots.back().frequency + beyond;
   const double step = kernel_step_phase * speed_of_light / (2 * pi * highest) / 2;
   Numbers places(static_cast<std::size_t>(behind.x().back() / step / 4 + 1) * 4 + 1);

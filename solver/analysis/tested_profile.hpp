@@ -14,9 +14,10 @@ struct TestedProfile {
   std::vector<double> error;
 };
 
-/// `knots` are the sound ones of the pass, as they were peeled.
+/// `knots` are the sound ones of the pass, as they were peeled. `may_peak` tells that the
+/// plasma ended them and the band did not, so the density need not rise behind them.
 TestedProfile tested_profile(const LayerPass& pass, std::span<const Knot> knots,
-                             const Smoother& smoother);
+                             const Smoother& smoother, bool may_peak);
 
 /// The cutoffs of the first `count` knots. One that is NaN takes the one before it.
 std::vector<double> positions_of(std::span<const Knot> knots, std::size_t count);

@@ -62,6 +62,17 @@ def test_a_leap_across_a_valley_is_flagged_though_it_pauses(yeecho):
     assert np.nanmax(abs(error)) < 7.5e-3  # Half a wavelength. The valley is 50 mm wide.
 
 
+def test_the_last_layers_in_front_of_a_turbulent_shelf(yeecho):
+    seeds = "--set", f"sweep.plasma.fluctuations.0.seed={list(range(100, 130))}"
+    yeecho(
+        "sweep", CASES / "turbulent_shelf.json", "--set", "output.plasma=true", *seeds, "-o", "s.h5"
+    )
+    yeecho("analyze", "s.h5", "-o", "a.h5")
+    found = yeecho.read("a.h5")
+    # The shelf hides all but the first seventh of the band.
+    assert_true_bars(found["profile/x"] - found["profile/x_true"], found["profile/x_error"], 0.12)
+
+
 def test_the_bias_of_turbulence(yeecho):
     # The flat core is a quarter of the band, and its layers err together.
     assert_true_bars(*layers_of(yeecho, CASES / "turbulence_bias.json")[:2], within_two=0.75)
