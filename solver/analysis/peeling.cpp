@@ -9,8 +9,6 @@ namespace {
 constexpr double retreat_margin = 3;
 /// This fraction of the frequency below a leap, the wave already feels what lies behind it.
 constexpr double tunnelled_fraction = 0.006;
-/// A leap may pause between the resonances of its valley, for this fraction of the frequency.
-constexpr double leap_fraction = 0.03;
 
 /// How far past its cutoff the wave feels a wall: 1.5 Airy lengths of the mean slope since `first`.
 double reach(const Knot& first, const Knot& knot) {
@@ -101,10 +99,10 @@ SoundKnots check_knots(const std::vector<Knot>& knots, double length, FarEnd far
     deepest = std::max(deepest, knots[k].x);
   }
   if (checked.sound == count && is_steady(knots, count)) return checked;
-  // The leap begins before the peak, as the wave tunnels.
+  // The leap begins before the peak, as the wave tunnels, and may pause between resonances.
   for (std::size_t end = checked.sound; (checked.sound < count || echo_ends) && end > 1; --end) {
     const Knot& last = knots[end - 1];
-    if (last.frequency < (1 - leap_fraction) * knots[checked.sound - 1].frequency) break;
+    if (last.frequency < (1 - valley_span) * knots[checked.sound - 1].frequency) break;
     if (last.x - knots[end - 2].x >= last.half_wavelength()) checked.sound = end - 1;
   }
   if (checked.fault != Flag::inconsistent || checked.sound == count || checked.sound == 0)

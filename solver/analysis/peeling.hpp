@@ -9,6 +9,9 @@
 
 namespace yeecho {
 
+/// The resonances of a valley of the density span about this fraction of the frequency.
+inline constexpr double valley_span = 0.03;
+
 /// One layer's frequency and phase, and the cutoff found from them.
 struct Knot {
   double frequency;

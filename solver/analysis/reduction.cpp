@@ -7,6 +7,7 @@
 
 #include "solver/analysis/demodulation.hpp"
 #include "solver/core/spacing.hpp"
+#include "solver/experiment/chirp.hpp"
 
 namespace yeecho {
 namespace {
@@ -273,8 +274,8 @@ std::pair<Reflection, Spectrogram> reduce_clean(std::span<const double> time,
   // Without noise, the window needs to hold only one sample. But a fast receiver also hears earlier
   // frequencies that still ring. So it holds one sample of a usual record, or of the shortest one
   // that has all delays of the spectrogram.
-  constexpr double usual_samples = 500;
-  const double needed_step = std::min(std::abs(span) / usual_samples, 0.5 / layout.delays.high());
+  const double needed_step =
+      std::min(std::abs(span) / Chirp::fewest_samples, 0.5 / layout.delays.high());
   Demodulator::Echo echo =
       Demodulator({&chirp, 1}, samples, 4 * std::max(samples.step, needed_step))
           .refine(Numbers(samples.count));

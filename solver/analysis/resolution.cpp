@@ -17,10 +17,8 @@ constexpr double envelope_knots = 4;
 /// A ripple of the delay still reaches this fraction of a peak's height
 constexpr double like_peak = 0.65;
 /// between one and two reaches after it. A reach is this many times 1 / height, which is more than
-/// the ripple's period,
+/// the ripple's period, and at least a valley's span.
 constexpr double ripple_reach = 6;
-/// and at least this fraction of the frequency, which spans the resonances of a valley.
-constexpr double least_ripple_reach = 0.03;
 
 }  // namespace
 
@@ -50,8 +48,7 @@ std::vector<Knot> without_ripples(const std::vector<Knot>& knots,
   }
   for (std::size_t k = 1; k + 1 < height.size(); ++k) {
     if (height[k] <= height[k - 1] || height[k] < height[k + 1]) continue;
-    const double reach =
-        std::max(ripple_reach / height[k], least_ripple_reach * knots[k].frequency);
+    const double reach = std::max(ripple_reach / height[k], valley_span * knots[k].frequency);
     const auto place_of = [&](double side) -> std::size_t {
       return std::ranges::lower_bound(knots.begin() + 1, knots.begin() + std::ssize(height),
                                       knots[k].frequency + side * reach, {}, &Knot::frequency) -
