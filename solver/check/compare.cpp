@@ -13,11 +13,8 @@ constexpr std::size_t filter_reach = 3;
 Deviation compare_pulse(const FrozenSolver& solver, const Signals& signals,
                         const Coverage& coverage, const Progress& progress) {
   const Reflection& reflection = *signals.reflection;
-  const double freezing =
-      coverage.counts_freezing
-          ? std::ranges::max(frozen::pulse_freezing(solver, progress.part(0, 0)))
-          : 0;
-  if (freezing > small_reference_error) return Deviation(reflection.frequency.size());
+  if (coverage.counts_freezing && !can_freeze_pulse(solver, progress.part(0, 0)))
+    return Deviation(reflection.frequency.size());
   const auto solutions =
       solver.solve(frozen::pulse_cases(solver, reflection.frequency), Slopes::rough, progress);
   Deviation deviation = compare(reflection, frozen::reflection_of(reflection.frequency, solutions));
@@ -97,8 +94,13 @@ void for_each_stretch(const FrozenSolver& solver, double rate, std::size_t sampl
     std::vector<frozen::Errors> errors;
     const frozen::ToneRecord exact =
         recorder.record(stretch, progress.part(fraction(index), fraction(index + 1)), &errors);
-    SolvedStretch solved{stretch,          chirp,           !moves, exact.reception.channels.size(),
-                         values_of(exact), Deviation(count)};
+    SolvedStretch solved{stretch,
+                         chirp,
+                         !moves,
+                         exact.reception.channels.size(),
+                         values_of(exact),
+                         Deviation(count),
+                         exact.errors.filtered_out};
     for (std::size_t k = 0; k < count; ++k) {
       const std::size_t from = k - std::min(k, filter_reach);
       const auto near =
@@ -141,6 +143,10 @@ void compare_stretch(const SolvedStretch& stretch, const Signals& signals, Devia
 }
 
 }  // namespace
+
+bool can_freeze_pulse(const FrozenSolver& solver, const Progress& progress) {
+  return std::ranges::max(frozen::pulse_freezing(solver, progress)) <= small_reference_error;
+}
 
 LargestError located(const Signals& signals, std::size_t index, double error) {
   if (signals.reflection) return {error, signals.reflection->frequency[index]};

@@ -24,6 +24,9 @@ struct ValueDeviation {
 /// As [frequency], or as [channel][sample].
 using Deviation = std::vector<ValueDeviation>;
 
+/// Whether freezing the plasma gives a pulse a small error. Throws as FrozenSolver::solve does.
+bool can_freeze_pulse(const FrozenSolver& solver, const Progress& progress);
+
 /// An error with the frequency and the time of the value that has this index.
 LargestError located(const Signals& signals, std::size_t index, double error);
 
@@ -60,6 +63,7 @@ struct SolvedStretch {
   /// [tone][sample][co, cross], first of the echo and then of any transmission.
   std::vector<std::complex<float>> values;
   Deviation of_samples;  ///< Without the distances.
+  LargestError filtered_out;
 };
 
 /// The slow half of compare() for tones. It needs only the rate and the length of the record.

@@ -74,6 +74,21 @@ std::string in_words(const LargestError& error, const Experiment& experiment) {
                      has_time ? fmt::format(" and t = {:.4g} s", error.time) : "");
 }
 
+Warning warning_of_loss(const CasePlan& plan, const LargestError& loss) {
+  const Waveform& waveform = plan.experiment().waveform();
+  const double rate = plan.cost().sample_rate;
+  const std::string text =
+      fmt::format("the echo leaves the receiver's band, whose filter changes it by {}; ",
+                  in_words(loss, plan.experiment()));
+  if (outruns_receivers(waveform, rate))
+    return {"beat_out_of_band", "source.sweep_time_s",
+            text + "no receiver of this band can be faster, so lengthen the chirp"};
+  return {"verified_error", "output.sample_rate_hz",
+          text + (rate < fastest_sample_rate(waveform)
+                      ? fmt::format("raise it from {:g} Hz", rate)
+                      : "no receiver of these tones can be faster, so launch fewer at a time")};
+}
+
 /// For a complete result that will not be refined any further.
 void conclude(const CasePlan& plan, Result& result) {
   const Experiment& experiment = plan.experiment();
@@ -81,19 +96,8 @@ void conclude(const CasePlan& plan, Result& result) {
     take_last_resort(result, missed);
 
   const ErrorBudget& budget = result.budget;
-  if (budget.filtered_out.error > 0) {
-    const double rate = plan.cost().sample_rate;
-    const std::string way_out =
-        rate < fastest_sample_rate(experiment.waveform())
-            ? fmt::format("raise it from {:g} Hz", rate)
-        : experiment.waveform().duration()
-            ? "no receiver of this band can be faster, so lengthen source.sweep_time_s"
-            : "no receiver of these tones can be faster, so launch fewer at a time";
-    result.warnings.push_back(
-        {"verified_error", "output.sample_rate_hz",
-         fmt::format("the echo leaves the receiver's band, whose filter changes it by {}; {}",
-                     in_words(budget.filtered_out, experiment), way_out)});
-  }
+  if (budget.filtered_out.error > 0)
+    result.warnings.push_back(warning_of_loss(plan, budget.filtered_out));
   if (budget.miss.error <= plan.numerics().tolerance) return;
   const std::string text =
       fmt::format("{} {}, above the tolerance of {:g}{}; {}",

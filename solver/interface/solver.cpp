@@ -16,9 +16,11 @@ std::string raise_sample_rate(const CasePlan& plan, const Result& result, Choice
   const double rate = plan.cost().sample_rate;
   if (rate >= fastest_sample_rate(experiment.waveform())) return "";
   // A static plasma loses only a chirp's ringing, which fades about as the inverse of its beat.
+  // A large loss is the main echo's and says little of that, so one step is bounded.
+  constexpr double largest_step = 8;
   const double fainter = result.budget.filtered_out.error / frozen::noticeable_loss;
   chosen.least_sample_rate =
-      rate * (changes(experiment.plasma) ? 2 : std::clamp(fainter, 2.0, 8.0));
+      rate * (changes(experiment.plasma) ? 2 : std::clamp(fainter, 2.0, largest_step));
   return "a higher sample rate";
 }
 

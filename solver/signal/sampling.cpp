@@ -134,6 +134,10 @@ double fastest_sample_rate(const Waveform& waveform) {
   return std::min(waveform.band().low, closest_spacing(waveform.tones()));
 }
 
+bool outruns_receivers(const Waveform& waveform, double rate) {
+  return waveform.duration() && rate >= fastest_sample_rate(waveform) * (1 - rounding);
+}
+
 double round_trip(const Experiment& experiment) {
   return std::max(2 * experiment.length / speed_of_light,
                   shortest_round_trip_periods / experiment.band().low);

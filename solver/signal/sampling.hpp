@@ -19,6 +19,10 @@ double longest_wait(const Experiment& experiment, double delay);
 /// A faster receiver could not separate the tones, or would be faster than the wave.
 double fastest_sample_rate(const Waveform& waveform);
 
+/// Whether what a receiver of this rate loses is a chirp's beat that no receiver passes. That is a
+/// limit of the experiment, so it gives a warning and is no part of a sample's error.
+bool outruns_receivers(const Waveform& waveform, double rate);
+
 /// A rate that passes the beat of every echo, if rays foresee none later than this. It is 0 for
 /// steady tones.
 double rate_for_echoes(const Experiment& experiment, double longest_delay);

@@ -109,7 +109,7 @@ def lost_beats(case, contents, received):
         return 0, 0
     launched, rate = contents["receiver/frequency"][0], sample_rate(contents)
     counts = abs(launched - launched[0]) >= rate / 2
-    if not counts.any() or 2 * rate > launched.min():  # No receiver is faster than the wave.
+    if not counts.any() or rate > 0.999 * min(source["band_hz"]):  # None is faster than the wave.
         return 0, 0
     plasma = StaticPlasma(case.config, case.jumps + case.corners)
     slope = (source["band_hz"][1] - source["band_hz"][0]) / source["sweep_time_s"]

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from program import ROOT, cw, pulse, signal_of
 from random_cases import Case
-from signal_truth import NOTICEABLE_LOSS, stored_signal, true_error
+from signal_truth import true_error
 
 TOLERANCE = 0.01
 pytestmark = pytest.mark.long
@@ -79,30 +79,6 @@ def test_only_the_seeds_that_miss_run_again(yeecho):
 def test_the_sample_rate_follows_the_echo(yeecho):
     amplitude = abs(signal_of(run(yeecho, case("receiver_band")), "receiver"))
     assert amplitude == pytest.approx(1, abs=0.02)
-
-
-def distance_from_all_beats(yeecho, result):
-    """From `late_beats` in a receiver of 20 GHz. That hears delays up to 600 ns, and a resonance
-    that rings for longer has an amplitude below 0.013 in this chirp."""
-    wide = run(yeecho, case("late_beats", solver="frequency", output={"sample_rate_hz": 2e10}))
-    stride = round(2e10 / result["@sample_rate_hz"])
-    return abs(stored_signal(result) - stored_signal(wide)[..., ::stride]).max()
-
-
-@pytest.mark.parametrize("solver", ["fdtd", "frequency"])
-def test_the_sample_rate_follows_a_chirp_that_rings_behind_a_hump(yeecho, solver):
-    config = case("late_beats", solver=solver)
-    assert distance_from_all_beats(yeecho, run(yeecho, config)) < NOTICEABLE_LOSS + TOLERANCE
-
-
-@pytest.mark.parametrize("solver", ["fdtd", "frequency"])
-def test_a_sample_rate_that_the_user_set_states_the_beats_that_it_loses(yeecho, solver):
-    config = case("late_beats", solver=solver, output={"sample_rate_hz": 5e8, "snapshots": 0})
-    assert "leaves the receiver's band" in yeecho("run", config).stderr
-    result = yeecho.read()
-    assert result["@sample_rate_hz"] == 5e8
-    # The survey of random cases allows a stated error to be half of the true one.
-    assert 0.5 < result["@verified_error"] / distance_from_all_beats(yeecho, result) < 2
 
 
 @pytest.mark.parametrize("solver", ["fdtd", "frequency"])

@@ -64,12 +64,13 @@ std::int64_t steps_with_ringing(const Plan& plan, const Backend& backend,
                                 const Progress& progress) {
   const Schedule& schedule = plan.schedule;
   if (schedule.most_steps == schedule.expected_steps) return schedule.expected_steps;
-  Plan trial = plan;
-  if (!plan.numerics.is_auto && plan.cells() > generous_cells(plan.experiment)) {
-    trial = make_plan(plan.experiment, {.is_auto = true, .tolerance = plan.numerics.tolerance},
-                      plan.design.precision);
-    trial.design.tolerated_echo = plan.design.tolerated_echo;
-  }
+  const bool has_spare_cells =
+      !plan.numerics.is_auto && plan.cells() > generous_cells(plan.experiment);
+  Plan trial = has_spare_cells ? make_plan(plan.experiment,
+                                           {.is_auto = true, .tolerance = plan.numerics.tolerance},
+                                           plan.design.precision)
+                               : plan;
+  trial.design.tolerated_echo = plan.design.tolerated_echo;
   Simulation simulation({&trial}, backend);
   while (simulation.running() && progress.goes_on(0)) simulation.advance();
   const double length = static_cast<double>(simulation.result(0).steps) * trial.schedule.dt;

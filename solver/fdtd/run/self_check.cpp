@@ -1,7 +1,5 @@
 #include "solver/fdtd/run/self_check.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <ranges>
 #include <utility>
@@ -12,6 +10,7 @@
 #include "solver/fdtd/grid/filter_interval.hpp"
 #include "solver/fdtd/plan/auto_cells.hpp"
 #include "solver/fdtd/plan/exact_pulse.hpp"
+#include "solver/fdtd/run/advice.hpp"
 #include "solver/fdtd/run/finer_run.hpp"
 #include "solver/signal/frozen/spectrum.hpp"
 
@@ -40,32 +39,6 @@ std::vector<std::size_t> largest_of(const Deviation& deviation, std::size_t coun
   std::ranges::partial_sort_copy(std::views::iota(std::size_t{0}, deviation.size()), indices,
                                  std::greater(), bound, bound);
   return indices;
-}
-
-std::string advice_for(const Plan& plan, const Result& result) {
-  const ErrorBudget& budget = result.budget;
-  const bool is_pulse = plan.experiment.waveform().pulse() != nullptr;
-  if (plan.asked_precision == Precision::single_precision && budget.grid < budget.miss.error / 2 &&
-      !plan.experiment.duration)
-    return "leave out --precision single";
-  const char* other_solver =
-      changes(plan.experiment.plasma) ? "" : R"(, or use "solver": "frequency")";
-  if (is_pulse && plan.experiment.duration &&
-      (!plan.numerics.cells || budget.grid < budget.miss.error / 2))
-    return fmt::format("set a longer duration_s or leave it out{}", other_solver);
-  if (plan.numerics.cells && budget.grid > plan.numerics.tolerance / 2)
-    return fmt::format("the grid is too coarse, so raise grid.cells to {} or leave it out{}",
-                       budget.cells, other_solver);
-  // Electrons that collide this often while the run waits damp a wave that lingers among them.
-  constexpr double collisions = 100;
-  const double wait = is_pulse ? plan.schedule.time(result.steps) : -plan.timeline.start;
-  const std::string damping = fmt::format(
-      "{}damp a wave that lingers with a plasma.collision_rate_per_s such as {:.1g}{}",
-      has_jumps(plan) ? "smooth the jump of the plasma, or " : "", collisions / wait, other_solver);
-  if (plan.numerics.cells) return "raise grid.cells, or " + damping;
-  return fmt::format("{}; with {}, the run ends with a warning", damping,
-                     is_pulse ? fmt::format("duration_s set to {:.2g}", wait)
-                              : fmt::format("grid.cells set to {}", plan.cells()));
 }
 
 }  // namespace
@@ -259,6 +232,8 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
       }
     }
     state_errors(result, deviation, plan_.experiment);
+    for (std::size_t k = 0; stretches_ && k < stretches_->size(); ++k)
+      result.budget.filtered_out.take((*stretches_)[k].filtered_out);
     const auto misses = [&] { return result.budget.miss.error > plan_.numerics.tolerance; };
     if (const ExactReflection* exact = exact_reflection(plan_)) {
       // A record that ends in ringing does not show the turn that each of its resonances adds.
@@ -278,6 +253,13 @@ void SelfCheck::apply(Result& result, const Progress& progress) {
   }
 }
 
+/// Before a run, whether the frozen plasma is expected to serve as its reference.
+bool SelfCheck::expects_to_freeze() {
+  if (plan_.experiment.waveform().pulse() != nullptr) return can_freeze_pulse(solver(), Progress());
+  if (stretches_) return has_exact_record();
+  return frozen::expected_freezing(plan_.preview, plan_.shift) <= small_reference_error;
+}
+
 double SelfCheck::predict_seconds(double update_seconds) {
   const Stopwatch stopwatch;
   constexpr double timing_seconds = 0.3;
@@ -286,23 +268,19 @@ double SelfCheck::predict_seconds(double update_seconds) {
     done = fraction;
     return done == 0 || stopwatch.seconds() < timing_seconds;
   });
-  bool can_freeze = true;
   try {
-    if (plan_.experiment.waveform().pulse() != nullptr && changes(plan_.experiment.plasma))
-      can_freeze =
-          std::ranges::max(frozen::pulse_freezing(solver(), Progress())) <= small_reference_error;
-    exact_reflection(plan_, solving_->threads(), progress);
-    solve_record(progress);
-    done = 1;
-  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the rest takes as long in proportion.
+    try {
+      exact_reflection(plan_, solving_->threads(), progress);
+      solve_record(progress);
+      done = 1;
+    } catch (
+        const Stopped&) {  // NOLINT(bugprone-empty-catch): the rest takes as long in proportion.
+    }
+    const double of_finer_run = expects_to_freeze() ? 0 : finer_run_cost(plan_) * update_seconds;
+    return stopwatch.seconds() / done + of_finer_run;
   } catch (const Error&) {
     return 0;  // The run reports it.
   }
-  if (has_stretches())
-    can_freeze =
-        stretches_ ? has_exact_record()
-                   : frozen::expected_freezing(plan_.preview, plan_.shift) <= small_reference_error;
-  return stopwatch.seconds() / done + (can_freeze ? 0 : finer_run_cost(plan_) * update_seconds);
 }
 
 }  // namespace yeecho::fdtd

@@ -39,6 +39,7 @@ class SelfCheck {
   [[nodiscard]] double affordable_moments();
   void solve_record(const Progress& progress);
   [[nodiscard]] bool has_exact_record() const;
+  [[nodiscard]] bool expects_to_freeze();
   [[nodiscard]] Deviation from_frozen_plasma(const Result& result, const Progress& progress);
   [[nodiscard]] Frozen fitness_of(const Deviation& frozen, const Result& result,
                                   const Progress& progress);

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "solver/signal/iq_receiver.hpp"
-#include "solver/signal/sampling.hpp"
 
 namespace yeecho::frozen {
 namespace {
@@ -132,10 +131,8 @@ void SampleErrorEstimator::add_solution_errors(Path path, std::size_t channel,
 void SampleErrorEstimator::add_filtered_out(const DelayedEcho& echo, std::size_t channel,
                                             std::span<SampleErrors> errors) const {
   // The beats of a ringing have no bound, but grow fainter. So their loss is what a receiver of
-  // twice the rate would add, if there can be one.
+  // twice the rate would add.
   const bool of_beats = setup_.has_only_beats();
-  if (of_beats && 2 * setup_.rate > fastest_sample_rate(setup_.solver.experiment().waveform()))
-    return;
   const std::vector<Complex> lost = spectrum_.in_time([&](std::size_t k, const Bin& bin) {
     if (!of_beats) return (1 - bin.kept * bin.gain) * echo.values[k];
     const double wider = IqReceiver::gain(bin.offset / (2 * setup_.rate));

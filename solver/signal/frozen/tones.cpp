@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "solver/signal/iq_receiver.hpp"
+#include "solver/signal/sampling.hpp"
 
 namespace yeecho::frozen {
 namespace {
@@ -155,9 +156,11 @@ ToneRecord ToneRecorder::record(const Stretch& stretch, const Progress& progress
     sample.freezing.take(sample.delaying);
     sample.freezing.error = frozen;
   }
+  const bool is_too_fast = outruns_receivers(setup_.solver.experiment().waveform(), setup_.rate);
   for (std::size_t k = 0; k < errors.size(); ++k) {
-    const Errors one{errors[k].mesh, errors[k].freezing, trusted_loss(errors, k)};
+    Errors one{errors[k].mesh, errors[k].freezing, trusted_loss(errors, k)};
     record.errors.take(one);
+    if (is_too_fast) one.filtered_out = {};
     for (Channel& channel : record.reception.channels)
       channel.error.push_back(one.total() + one.filtered_out.error);
     if (each_sample != nullptr) each_sample->push_back(one);
