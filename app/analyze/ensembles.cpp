@@ -11,13 +11,15 @@
 #include "solver/analysis/reduction.hpp"
 #include "solver/analysis/statistics.hpp"
 #include "solver/experiment/polarization.hpp"
-#include "solver/optics/rays.hpp"
+#include "solver/optics/preview.hpp"
 #include "solver/plasma/density_sampler.hpp"
 
 namespace yeecho {
 namespace {
 
 using Numbers = std::vector<double>;
+
+constexpr std::size_t ray_nodes = 4093;
 
 /// What one case adds to its ensemble: a reflection for each pulse or chirp, or the channels of a
 /// comb. Frequencies rise, and those of any other antennas follow the source's own.
@@ -81,14 +83,13 @@ Member read_member(StoredCases& cases, std::size_t index) {
 /// Of one case, with its fluctuations. NaN for a frequency that is not reflected.
 Numbers optical_phases(StoredCases& cases, std::size_t index, const Numbers& frequencies,
                        double time = 0) {
-  constexpr std::size_t nodes = 4093;
   const Experiment experiment = cases.config().at(index, WithText::no).experiment;
   std::optional<PlasmaSamples> plasma = cases.plasma(index);
-  if (!plasma) plasma = experiment.sample_plasma(nodes);
+  if (!plasma) plasma = experiment.sample_plasma(ray_nodes);
   if (time > 0 && changes(experiment.plasma))
     plasma->density =
         DensitySampler(experiment.plasma, plasma->x).if_finite(time).value_or(plasma->density);
-  const RayTracer tracer(*plasma, experiment.far_end, plasma->x.size() / nodes + 1,
+  const RayTracer tracer(*plasma, experiment.far_end, plasma->x.size() / ray_nodes + 1,
                          experiment.source.direction);
   Numbers phases;
   for (const double frequency : frequencies) {
@@ -98,15 +99,19 @@ Numbers optical_phases(StoredCases& cases, std::size_t index, const Numbers& fre
   return phases;
 }
 
-/// A chirp's phase is known up to whole turns. Its lowest frequency has crossed the least
-/// turbulence, so that one tells them best.
+/// A chirp's phase is known up to whole turns, which geometrical optics tells.
 class ChirpTurns {
  public:
-  explicit ChirpTurns(const Statistics& earlier) : earlier_(earlier) {}
+  /// Mends the frequencies from `lowest` up, by the first that has a phase from `anchor` up.
+  ChirpTurns(const Statistics& earlier, double lowest, double anchor)
+      : earlier_(earlier), lowest_(lowest), anchor_(anchor) {}
 
   /// `optical_phase` gives that of a frequency, or NaN. The instrument may add a constant to it.
   void mend(Reflection& chirp, const std::function<double(double)>& optical_phase) {
-    for (std::size_t k = 0; k < chirp.frequency.size(); ++k) {
+    const auto place_of = [&](double frequency) -> std::size_t {
+      return std::ranges::lower_bound(chirp.frequency, frequency) - chirp.frequency.begin();
+    };
+    for (std::size_t k = place_of(anchor_); k < chirp.frequency.size(); ++k) {
       const double own = chirp.phase[k];
       const double mean = earlier_.empty() ? own : earlier_.mean_phase(k);
       if (std::isnan(own + mean)) continue;
@@ -114,15 +119,27 @@ class ChirpTurns {
       const double shift =
           nearest_branch(own, std::isnan(optical + offset_) ? mean : optical + offset_) - own;
       if (std::isnan(offset_)) offset_ = own + shift - optical;
-      for (double& phase : chirp.phase) phase += shift;
+      for (double& phase : std::span(chirp.phase).subspan(place_of(lowest_))) phase += shift;
       return;
     }
   }
 
  private:
   const Statistics& earlier_;
+  double lowest_;
+  double anchor_;
   double offset_ = NAN;
 };
+
+/// The lowest frequency has crossed the least turbulence, so that one tells the turns best. Where
+/// the wave goes over to another cutoff it can lose one, and optics holds only well above that.
+std::vector<ChirpTurns> turns_of_cutoffs(const Experiment& experiment, const Statistics& earlier) {
+  std::vector<ChirpTurns> all{{earlier, 0, 0}};
+  if (experiment.source.dimensions != 1) return all;
+  if (const auto leap = preview(experiment, ray_nodes).forward_leap(experiment.band()))
+    all.emplace_back(earlier, *leap, (*leap + experiment.band().high) / 2);
+  return all;
+}
 
 /// The statistics of an ensemble. `mend` may change the turns of each reflection's phase.
 Statistics gathered(StoredCases& cases, const Ensemble& ensemble, const Member& first,
@@ -130,10 +147,11 @@ Statistics gathered(StoredCases& cases, const Ensemble& ensemble, const Member& 
                     const std::function<void(Numbers&)>& mend,
                     const std::function<void()>& on_case) {
   Statistics statistics(first.width(), references, ensemble.size() * first.draws());
-  ChirpTurns turns(statistics);
+  const Experiment experiment = cases.config().at(ensemble.front(), WithText::no).experiment;
   // A beam in two dimensions does not follow the phase along one line.
-  const bool is_slab =
-      cases.config().at(ensemble.front(), WithText::no).experiment.source.dimensions == 1;
+  const bool is_slab = experiment.source.dimensions == 1;
+  auto cutoffs =
+      first.times.empty() ? std::vector<ChirpTurns>() : turns_of_cutoffs(experiment, statistics);
   for (const std::size_t index : ensemble) {
     Member member = read_member(cases, index);
     if (member.frequencies != first.frequencies || member.width() != first.width()) {
@@ -148,10 +166,12 @@ Statistics gathered(StoredCases& cases, const Ensemble& ensemble, const Member& 
                             optical_phases(cases, index, first.frequencies));
     for (std::size_t k = 0; k < member.reflections.size(); ++k) {
       Reflection& reflection = member.reflections[k];
-      if (!member.times.empty())
-        turns.mend(reflection, [&](double lowest) {
-          return is_slab ? optical_phases(cases, index, {lowest}, member.times[k]).front() : NAN;
-        });
+      const auto optical_phase = [&](double frequency) {
+        const double time = member.times[k] + (frequency - first.frequencies.front()) /
+                                                  experiment.waveform().tones().front().rate;
+        return is_slab ? optical_phases(cases, index, {frequency}, time).front() : NAN;
+      };
+      for (ChirpTurns& turns : cutoffs) turns.mend(reflection, optical_phase);
       mend(reflection.phase);
       statistics.add(reflection.co, reflection.phase);
     }

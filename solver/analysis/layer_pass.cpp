@@ -56,7 +56,8 @@ Layers::Start LayerPass::start(Layers& layers, std::size_t place, const Variatio
   if (edge)
     return layers.start_blind(*edge + variation.start_shift, frequency,
                               echoes.delay[place] + later);
-  const Layers::Start started = layers.start_known(frequency);
+  // A variation must not lose a start that only just passed the tests.
+  const Layers::Start started = layers.start_known(frequency, has_start());
   if (started == Layers::Start::done) layers.shift(variation.start_shift);
   return started;
 }

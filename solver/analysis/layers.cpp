@@ -172,7 +172,7 @@ void Layers::drop_straight_points(double frequency) {
   points_ = std::move(kept);
 }
 
-Layers::Start Layers::start_known(double frequency) {
+Layers::Start Layers::start_known(double frequency, bool is_reflected) {
   points_.clear();
   const std::size_t last = plasma_.x.size() - 1;
   const std::size_t stride = optics_stride(plasma_);
@@ -191,10 +191,11 @@ Layers::Start Layers::start_known(double frequency) {
     point.density = cutoff_density_at(point, frequency);
     points_.push_back(point);
     // In next to no plasma this is only the cyclotron layer, which the wave passes.
-    if (point.density <= 1e-4 * cutoff_density(frequency) || meets_other_cutoff(frequency))
+    if (!is_reflected &&
+        (point.density <= 1e-4 * cutoff_density(frequency) || meets_other_cutoff(frequency)))
       return Start::other_cutoff;
     drop_straight_points(frequency);
-    if (is_opaque_from(i, frequency)) return Start::done;
+    if (is_reflected || is_opaque_from(i, frequency)) return Start::done;
     return cutoff_ == Cutoff::right ? Start::other_cutoff : Start::no_cutoff;
   }
   return Start::no_cutoff;

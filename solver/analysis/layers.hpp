@@ -19,8 +19,9 @@ class Layers {
 
   enum class Start { done, no_cutoff, other_cutoff, impossible };
 
-  /// Takes the plasma's own density up to the cutoff of `frequency`.
-  [[nodiscard]] Start start_known(double frequency);
+  /// Takes the plasma's own density up to the cutoff of `frequency`. It tests whether the wave is
+  /// reflected there, unless that is known.
+  [[nodiscard]] Start start_known(double frequency, bool is_reflected);
 
   /// Takes vacuum up to `edge`, and from there the straight ramp that gives this group delay.
   [[nodiscard]] Start start_blind(double edge, double frequency, double delay);

@@ -68,6 +68,15 @@ Numbers as_arriving(const Numbers& phase, const Axis& frequency, std::span<const
   return arriving;
 }
 
+/// A phase that was summed from its steps slips where two echoes interfere. This gives it back that
+/// of the signal, as averaged over `width` samples.
+void tie_to(std::vector<Complex> signal, double width, Numbers& phase) {
+  for (std::size_t k = 0; k < phase.size(); ++k) signal[k] *= std::polar(1.0, -phase[k]);
+  double slip = 0;
+  for (std::size_t k = 0; const Complex left : smoothed(signal, width))
+    phase[k++] += slip = nearest_branch(std::arg(left), slip);
+}
+
 /// A jackknife's variance is itself noisy. Where it is below its mean over a window, that mean
 /// counts.
 Numbers steadied(Numbers errors) {
@@ -276,10 +285,9 @@ std::pair<Reflection, Spectrogram> reduce_clean(std::span<const double> time,
   // that has all delays of the spectrogram.
   const double needed_step =
       std::min(std::abs(span) / Chirp::fewest_samples, 0.5 / layout.delays.high());
-  Demodulator::Echo echo =
-      Demodulator({&chirp, 1}, samples, 4 * std::max(samples.step, needed_step))
-          .refine(Numbers(samples.count));
-  for (double& value : echo.phase) value += std::arg(chirp.rows.front().front());
+  const double width = 4 * std::max(samples.step, needed_step);
+  Demodulator::Echo echo = Demodulator({&chirp, 1}, samples, width).refine(Numbers(samples.count));
+  tie_to(chirp.rows.front(), width / samples.step / 2, echo.phase);
   const Numbers phase = as_arriving(echo.phase, samples, {&chirp, 1});
 
   Reflection reflection{evenly_spaced(samples.low, samples.high(), results.count)};

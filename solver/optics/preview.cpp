@@ -79,6 +79,18 @@ std::vector<double> Preview::delays() const {
   return all;
 }
 
+std::optional<double> Preview::forward_leap(const Band& band) const {
+  const Ray* before = nullptr;
+  for (const Ray& ray : rays) {
+    if (!ray.is_reflected()) continue;
+    if (before != nullptr && before->frequency < band.high && ray.frequency > band.low &&
+        ray.phase < before->phase)
+      return ray.frequency;
+    before = &ray;
+  }
+  return std::nullopt;
+}
+
 Preview preview(const Experiment& experiment, std::size_t nodes) {
   return preview_on(experiment, nodes, nodes / rough_nodes + 1);
 }

@@ -2,6 +2,7 @@
 // What geometrical optics foresees of an experiment. A solver is planned from this.
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ struct Preview {
 
   /// The delay of each ray's echo, or 0 where nothing stops the ray.
   [[nodiscard]] std::vector<double> delays() const;
+
+  /// The frequency of the first ray after the cutoff has leapt towards the antenna, if it may do so
+  /// within this band. The X mode does so from its left-hand cutoff to its right-hand one.
+  [[nodiscard]] std::optional<double> forward_leap(const Band& band) const;
 };
 
 /// Its rays are traced on about a thousand of the nodes, which is quick and good enough to plan by.

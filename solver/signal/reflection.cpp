@@ -164,11 +164,15 @@ void follow_optics(Reflection& reflection, const Preview& preview) {
           std::abs(reflection.group_delay[*at] - delay) < optical_delay * delay))
       continue;
     const double lost = 2 * pi * std::round((nearest - reflection.phase[*at]) / (2 * pi));
-    auto from =
-        held == order.end() ? order.begin() : std::ranges::max_element(held, at, {}, doubt) + 1;
+    const auto last = held == order.end() ? order.begin() : held;
+    const bool leaps =
+        lost != 0 && last != at &&
+        preview.forward_leap({reflection.frequency[*last], reflection.frequency[*at]}).has_value();
+    auto from = held == order.end() && !leaps ? order.begin()
+                                              : std::ranges::max_element(last, at, {}, doubt) + 1;
     // A resonance behind the cutoff adds a true turn, which optics does not know of.
-    const bool is_true =
-        lost < 0 && held != order.end() && std::abs(reflection.co[from[-1]]) > faint_echo;
+    const bool is_true = lost < 0 && !leaps && from != order.begin() &&
+                         std::abs(reflection.co[from[-1]]) > faint_echo;
     for (; lost != 0 && !is_true && from != order.end(); ++from) reflection.phase[*from] += lost;
     held = at;
   }

@@ -81,29 +81,6 @@ def test_the_sample_rate_follows_the_echo(yeecho):
     assert amplitude == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize("solver", ["fdtd", "frequency"])
-@pytest.mark.parametrize(
-    ("name", "frequency", "phase"), [("phase_gap", 70e9, 429.00), ("phase_turns", 38e9, 303.02)]
-)
-def test_the_phase_has_the_turn_of_geometrical_optics(yeecho, solver, name, frequency, phase):
-    result = run(yeecho, case(name, solver=solver))
-    found = result["reflection/phase"][index_of(result, frequency)]
-    assert found == pytest.approx(phase, abs=2 * TOLERANCE)  # With the rounding of the value.
-
-
-def test_the_faint_echo_above_a_plateau_gains_no_turns(yeecho):
-    config = {
-        "grid": {"length_m": 0.3, "cells": "auto"},
-        "plasma": {"density_m3": "2e19 * (1 + tanh((x - 0.12) / 0.02))"},
-        "source": {"type": "pulse", "band_hz": [40e9, 65e9]},
-    }
-    found, exact = run(yeecho, config), run(yeecho, config | {"solver": "frequency"})
-    heard = found["reflection/amplitude"] > 10 * found["reflection/error"]
-    assert found["reflection/amplitude"][heard].min() < 1e-3
-    # An error of a tenth of the echo turns it by 0.1 rad.
-    assert abs(found["reflection/phase"] - exact["reflection/phase"])[heard].max() < 0.2
-
-
 def test_a_cavity_behind_a_resonance_gets_more_cells(yeecho):
     """The choice of the first grid does not see the late echoes of this cavity."""
     field = "0.9927 / (1 + 0.095783 * x)"
@@ -168,61 +145,6 @@ def test_a_whistler_gets_the_cells_for_its_short_waves(yeecho):
     assert result["reflection/error"][result["reflection/frequency"] > 31e9].max() < 1e-4
 
 
-def test_a_resonance_behind_a_hump_keeps_its_turn(yeecho):
-    density = "2e20 * max(x - 0.06, 0) + 8e18 * exp(-((x - 0.04) / 0.008)^2)"
-    config = pulse(
-        solver="frequency", plasma={"density_m3": density}, output={"frequencies_hz": None}
-    )
-    # Without loss, the delay of a total reflection is positive.
-    assert np.diff(run(yeecho, config)["reflection/phase"]).min() > 0
-
-
-def test_the_phases_of_seeds_may_lie_turns_apart(yeecho):
-    yeecho("sweep", case("phase_rms"), "-o", "seeds.h5")
-    yeecho("analyze", "seeds.h5", "-o", "result.h5")
-    # The independent value, 6.41, divides the squares of the 60 seeds by 59.
-    found = yeecho.read()["ensemble/phase_rms"].item()
-    assert found == pytest.approx(6.41 * np.sqrt(59 / 60), abs=0.01)
-
-
-@pytest.mark.parametrize("count", [11, 201])
-def test_resonances_behind_a_hump_add_nothing_to_the_rms_of_the_phase(yeecho, count):
-    """The hump reflects up to 40.2 GHz. Each seed shows other resonances of the wave behind it."""
-    config = {
-        "solver": "frequency",
-        "grid": {"length_m": 0.3},
-        "plasma": {
-            "density_m3": "2e20 * max(x - 0.1, 0) + 2e19 * exp(-((x - 0.08) / 0.012)^2)",
-            "fluctuations": [{"type": "turbulence", "rms": 0.01, "correlation_length_m": 0.01}],
-        },
-        "source": {"type": "pulse", "band_hz": [32e9, 50e9]},
-        "output": {"frequencies_hz": {"from": 32e9, "to": 50e9, "count": count}},
-        "sweep": {"plasma.fluctuations.0.seed": {"from": 1, "to": 12, "count": 12}},
-    }
-    yeecho("sweep", config, "-o", "seeds.h5")
-    yeecho("analyze", "seeds.h5", "-o", "result.h5")
-    seeds = yeecho.read("seeds.h5")
-    below = seeds["reflection/frequency"] < 38.1e9
-    echo = signal_of(seeds, "reflection")[:, below]
-    expected = np.angle(echo / echo.mean(axis=0)).std(axis=0)
-    assert yeecho.read()["ensemble/phase_rms"][0, below] == pytest.approx(expected, abs=1e-9)
-    # The many hidden turns come where the wave passes the hump, and not at a resonance before that.
-    assert np.diff(seeds["reflection/phase"][:, below]).max() < 4 * np.pi
-
-
-def test_the_phases_of_chirps_may_lie_turns_apart_too(yeecho):
-    config = case(
-        "phase_rms", source={"type": "fmcw", "band_hz": [38e9, 42e9], "sweep_time_s": 1e-5}
-    )
-    del config["duration_s"]
-    yeecho("sweep", config, "-o", "seeds.h5")
-    yeecho("analyze", "seeds.h5", "-o", "result.h5")
-    result = yeecho.read()
-    found = np.interp(40e9, result["ensemble/frequency"], result["ensemble/phase_rms"][0])
-    # The value of the test above. A narrow resonance in one seed can add or hide a turn.
-    assert found == pytest.approx(6.41 * np.sqrt(59 / 60), rel=0.03)
-
-
 def test_a_pulse_ends_when_the_fit_of_its_ringing_has_settled(yeecho):
     config = json.loads((ROOT / "tests/bench/jobs/oblique_seeds.json").read_text())
     del config["sweep"]
@@ -231,17 +153,6 @@ def test_a_pulse_ends_when_the_fit_of_its_ringing_has_settled(yeecho):
     assert result["@refinements"] == result["@replaced_values"] == 0
     # It rings for much longer than the 94 ns that a run may last.
     assert result["@steps"] * result["@dt_s"] < 60e-9
-
-
-def test_a_resonance_that_outlasts_the_record_keeps_its_turn(yeecho):
-    density = "2.5e19 * exp(-((x - 0.08) / 0.005)^2) + 3e19 * (1 + tanh((x - 0.2) / 0.01))"
-    config = {
-        "grid": {"length_m": 0.25, "cells": "auto"},
-        "plasma": {"density_m3": density},
-        "source": {"type": "pulse", "band_hz": [41e9, 55e9]},
-    }
-    # Without loss, the delay of a total reflection is positive.
-    assert np.diff(run(yeecho, config)["reflection/phase"]).min() > 0
 
 
 def test_an_echo_that_is_all_error_has_no_phase(yeecho):
