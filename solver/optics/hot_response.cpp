@@ -1,6 +1,7 @@
-// The phase is 2 k ∫ (N_hot / N_fluid - 1) N_fluid dx. That ratio is smooth, so it is tabulated,
-// and only the fluid's index is found anew for each density. Its root at the cutoff is smoothed
-// over the width of Airy's function, as a wave would do. The phase is then a sum over fixed nodes.
+// The phase is 2 k ∫ (N_hot - N_fluid) dx. The hot index is a smooth multiple of that of a fluid
+// with the exact mass. Both are tabulated, and only the fluids' indices are found anew for each
+// density. Their roots at the cutoff are smoothed over the width of Airy's function, as a wave
+// would do. The phase is then a sum over fixed nodes.
 
 #include "solver/optics/hot_response.hpp"
 
@@ -10,9 +11,8 @@ namespace yeecho {
 namespace {
 
 constexpr double response_nodes_per_wavelength = 4;
-/// The ratio is found on one node in so many, until the line's own N² has fallen to this.
+/// The ratio is found on one node in so many. A cutoff can move anywhere, so they span the line.
 constexpr std::size_t ratio_stride = 3;
-constexpr double deepest_table = -0.2;
 
 /// The root of t is replaced by a cubic from here to t = 1. That keeps its integral.
 constexpr double soft_start = -0.527864045;
@@ -21,6 +21,19 @@ double soft_root(double t) {
   if (t >= 1) return std::sqrt(t);
   const double u = (t - soft_start) / (1 - soft_start);
   return u * u * (3 - 2 * u + (1 - soft_start) / 2 * (u - 1));
+}
+
+/// The coefficients of 1, x, x² and x³, from Newton's divided differences.
+std::array<Complex, 4> cubic_through(const std::array<double, 4>& x, const auto& function) {
+  std::array<Complex, 4> c;
+  std::ranges::transform(x, c.begin(), function);
+  for (std::size_t order = 1; order < 4; ++order) {
+    for (std::size_t j = 3; j >= order; --j) c[j] = (c[j] - c[j - 1]) / (x[j] - x[j - order]);
+  }
+  for (std::size_t order = 3; order-- > 0;) {
+    for (std::size_t j = order; j < 3; ++j) c[j] -= x[order] * c[j + 1];
+  }
+  return c;
 }
 
 }  // namespace
@@ -68,7 +81,6 @@ HotResponse::Knot HotResponse::knot_at(const HotLine& line, double frequency,
   knot.last = course.from >= course.end ? 0 : std::min(knot.last, nodes_.size());
   for (std::size_t node = knot.first; node < knot.last; node += ratio_stride) {
     HotLine::Point point = line.points()[node * stride_];
-    const bool is_last = nodes_[node] > course.end && line.fluid(point, omega) < deepest_table;
     const double y = std::sqrt(wc_squared_[node]) / omega;
     const double cutoff = omega * omega / wp_squared_[node] * (y < 1 ? 1 - y : 1 + y);
     const double density = std::clamp(mean_density_[node], 0.02 * cutoff, 0.99 * cutoff);
@@ -76,17 +88,23 @@ HotResponse::Knot HotResponse::knot_at(const HotLine& line, double frequency,
       point.wp_squared = n * wp_squared_[node] * point.mass;
       return (std::sqrt(line.hot(point, omega).permeability) - 1.0) / n;
     };
-    const Complex here = excess_over(density);
-    const Complex second = (here - excess_over(0.98 * density)) / (0.02 * density);
-    const Excess next{here - second * density, second};
+    // It is tangent at the line's own density, and its other two points lie far from that.
+    const double own = density / cutoff;
+    const double y_at_rest = std::sqrt(wc_squared_[node]) * point.mass / omega;
+    const Electrons exact{ElectronModel::relativistic, y < 1 ? Cutoff::right : Cutoff::left};
+    const Excess next{cubic_through({density, 0.98 * density, (own < 0.35 ? 0.55 : 0.15) * cutoff,
+                                     (own > 0.75 ? 0.55 : 0.95) * cutoff},
+                                    excess_over),
+                      point.mass / exact.mass_at_cutoff(point.theta * rest_energy_ev, y_at_rest)};
     // Straight lines serve between two of these nodes.
     for (std::size_t left = knot.excess.empty() ? 1 : ratio_stride; left > 0; --left) {
-      const Excess last = knot.excess.empty() ? next : knot.excess.back();
+      Excess between = knot.excess.empty() ? next : knot.excess.back();
       const double fraction = 1 / static_cast<double>(left);
-      knot.excess.push_back({last.first + fraction * (next.first - last.first),
-                             last.second + fraction * (next.second - last.second)});
+      for (std::size_t j = 0; j < between.cubic.size(); ++j)
+        between.cubic[j] += fraction * (next.cubic[j] - between.cubic[j]);
+      between.lighter += fraction * (next.lighter - between.lighter);
+      knot.excess.push_back(between);
     }
-    if (is_last) break;
   }
   knot.of_line = sum(knot, mean_density_);
   return knot;
@@ -98,14 +116,20 @@ inline std::optional<HotResponse::Phases> HotResponse::term(const Knot& knot, st
   const double scale = 1 / (omega * omega);
   const double x = density * wp_squared_[node] * scale;
   const double y_squared = wc_squared_[node] * scale;
-  const double t = (plane_index(x, y_squared).squared - tilt_squared_) * (1 / knot.softness);
-  // At a jump, the cutoff and the resonance behind it can both lie between two nodes.
-  if (t <= soft_start || (y_squared < 1 && y_squared > 0 && x + y_squared >= 1))
-    return std::nullopt;
-  const double phase = 2 * omega / speed_of_light * std::sqrt(knot.softness) * soft_root(t);
-  const auto& [first, second] = knot.excess[std::min(node - knot.first, knot.excess.size() - 1)];
-  return Phases{phase * density * (first + density * second),
-                nodes_[node] < knot.layer_x ? phase : 0};
+  const auto phase_with = [&](double lighter) {
+    const double own_x = lighter * x;
+    const double own_y = lighter * lighter * y_squared;
+    const double t = (plane_index(own_x, own_y).squared - tilt_squared_) * (1 / knot.softness);
+    // At a jump, the cutoff and the resonance behind it can both lie between two nodes.
+    if (t <= soft_start || (own_y < 1 && own_y > 0 && own_x + own_y >= 1)) return 0.0;
+    return 2 * omega / speed_of_light * std::sqrt(knot.softness) * soft_root(t);
+  };
+  const auto& [c, lighter] = knot.excess[std::min(node - knot.first, knot.excess.size() - 1)];
+  const double fluid = phase_with(1);
+  const double hot = phase_with(lighter);
+  if (fluid == 0 && hot == 0) return std::nullopt;
+  const Complex excess = density * (c[0] + density * (c[1] + density * (c[2] + density * c[3])));
+  return Phases{hot * excess + (hot - fluid), nodes_[node] < knot.layer_x ? fluid : 0};
 }
 
 HotResponse::Phases HotResponse::sum(const Knot& knot, std::span<const double> density) const {

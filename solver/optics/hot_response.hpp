@@ -1,6 +1,7 @@
 #pragma once
 // How a change of the density changes what hot electrons add to the phase.
 
+#include <array>
 #include <functional>
 #include <optional>
 
@@ -34,10 +35,12 @@ class HotResponse {
                                             std::span<const double> density) const;
 
  private:
-  /// N_hot / N_fluid - 1 = n (first + second n)
+  /// How the hot index differs from the fluid's at one node and frequency.
   struct Excess {
-    Complex first;
-    Complex second;
+    /// Over that of a fluid with the exact mass, N_hot is 1 + n (c0 + c1 n + c2 n² + c3 n³).
+    std::array<Complex, 4> cubic;
+    /// The fluid's mass over the exact one, which would put this frequency's cutoff right here.
+    double lighter;
   };
   struct Knot {
     double frequency = 0;
@@ -47,7 +50,7 @@ class HotResponse {
     std::size_t first = 0;   ///< The nodes that may count.
     std::size_t last = 0;
     double layer_x = 0;
-    std::vector<Excess> excess = {};  ///< From the first node. The last one serves all behind it.
+    std::vector<Excess> excess = {};  ///< From the first node. The last one serves those behind it.
     Phases of_line = {};
   };
 

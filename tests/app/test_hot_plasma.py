@@ -169,6 +169,34 @@ def test_a_record_follows_a_plasma_that_moves(yeecho, solver):
         assert abs(signal_of(result, "receiver")[0, sample] - expected) < 0.02
 
 
+@pytest.mark.parametrize("shift", [-0.01, 0.01])
+@pytest.mark.parametrize(
+    ("mode", "field", "frequencies"),
+    [("X", 1.3, [50e9, 60e9, 68e9]), ("X", 2, [62e9, 70e9, 80e9]), ("O", 1.3, [35e9, 45e9])],
+)
+def test_a_pedestal_that_has_moved_far_equals_one_that_stood_there(
+    yeecho, mode, field, frequencies, shift
+):
+    def last_echo(displacement):
+        config = {
+            "solver": "frequency",
+            "grid": {"length_m": 0.15},
+            "plasma": {
+                "density_m3": "2e19 * (1 + tanh((x - 0.08) / 0.012)) * (1 + x)",
+                "temperature_eV": "50 + 3000 * (1 + tanh((x - 0.08) / 0.012))",
+                "magnetic_field_T": {"z": f"{field} * 0.9 / (0.9 - x)"},
+                "displacement_m": displacement,
+            },
+            "source": {"type": "cw", "frequency_hz": frequencies, "polarization": mode},
+            "duration_s": 1e-3,
+            "output": {"sample_rate_hz": 1e6},
+        }
+        return signal_of(solved(yeecho, config), "receiver")[:, -1]
+
+    # This is the solver's tolerance and the model's.
+    assert abs(last_echo(f"{shift} * t / 1e-3") - last_echo(shift)).max() < 0.02
+
+
 @pytest.mark.parametrize(
     ("name", "frequency", "place"), [(EDGE, 78.5e9, 0.15), ("layer_echo", 80e9, 0.1)]
 )
