@@ -80,7 +80,9 @@ std::optional<Merged> merge(const Sweep& sweep, const Job& job, const Failures& 
     for (auto& [index, record] : records) {
       stack.measure(record.variables);
       table.add(index, record.attributes);
-      merged.warnings.add(index, record.warnings);
+      const auto error = record.attributes.find("verified_error");
+      merged.warnings.add(index, record.warnings, 1,
+                          error == record.attributes.end() ? 0 : std::get<double>(error->second));
       sweep.held->hold(index, std::move(record));
     }
   };

@@ -194,3 +194,12 @@ def test_a_failed_case_is_recorded_and_retried_alone(yeecho):
     again = yeecho.read("s.partial.h5")
     assert_same(again["cases/solver_seconds"][::2], partial["cases/solver_seconds"][::2])
     np.testing.assert_array_equal(again["cases/solver_seconds"], partial["cases/solver_seconds"])
+
+
+def test_the_way_out_of_a_miss_is_that_of_the_worst_case(yeecho):
+    config = pulse(grid={"cells": 200}, sweep={"grid.cells": [240, 200, 220]})
+    said = yeecho("sweep", config, "-o", "result.h5").stderr
+    errors = yeecho.read()["cases/verified_error"]
+    assert errors.argmax() == 1
+    assert f"off by {errors.max():.2g}" in said
+    assert "in case 1 (grid.cells = 200) and 2 more [verified_error]" in said
