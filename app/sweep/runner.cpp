@@ -167,7 +167,7 @@ class Worker {
   std::vector<std::shared_ptr<const CasePlan>> plans_;
 };
 
-/// The seconds that a sweep takes for each of its `core_seconds`, by a trial of one case.
+/// The seconds that a sweep takes for each of its `core_seconds`, by a trial of some cases.
 double seconds_per_work(const Sweep& sweep, std::size_t index, std::size_t workers) {
   const std::vector<CaseSize>& sizes = sweep.preflight.cases;
   const CaseSize& size = sizes[index];
@@ -182,21 +182,29 @@ double seconds_per_work(const Sweep& sweep, std::size_t index, std::size_t worke
       engine.predict_seconds(*plan, std::min(engine.batch_size(*plan, 0), batch));
   // Workers share one GPU, but have a core each.
   const bool accelerator = engine.hardware().is_accelerator;
-  const double quick = accelerator ? 0.5 : 0.05;
-  if (solving * static_cast<double>(batch) >= quick)
+  constexpr double trial_seconds = 2;
+  if (solving * static_cast<double>(batch) >= trial_seconds / 2)
     return (accelerator ? solving : (planning + solving) / cores) / size.core_seconds;
 
-  // Checking so quick a batch counts too, and so does a plasma that rings. So run it.
-  std::vector<std::size_t> cases;
-  for (std::size_t next = index; cases.size() < batch && next < index + sizes.size(); ++next) {
-    if (sizes[next % sizes.size()].solver == size.solver) cases.push_back(next % sizes.size());
-  }
-  Queue queue(sweep.preflight, cases);
+  // Checking so quick a batch counts too, and one seed can cost twenty times more than the next. So
+  // run some batches.
+  constexpr std::size_t most_batches = 16;
   const Stopwatch trial;
-  Worker worker(sweep, queue, nullptr, memory);
-  worker.run({});
-  return std::max(trial.seconds() / cores, accelerator ? worker.solver_seconds() : 0) /
-         work_of(sweep.preflight, cases);
+  double work = 0;
+  double on_device = 0;
+  std::size_t next = index;
+  for (std::size_t round = 0; round < most_batches && trial.seconds() < trial_seconds; ++round) {
+    std::vector<std::size_t> cases;
+    for (; cases.size() < batch && next < index + sizes.size(); ++next) {
+      if (sizes[next % sizes.size()].solver == size.solver) cases.push_back(next % sizes.size());
+    }
+    Queue queue(sweep.preflight, cases);
+    Worker worker(sweep, queue, nullptr, memory);
+    worker.run({});
+    work += work_of(sweep.preflight, cases);
+    on_device += accelerator ? worker.solver_seconds() : 0;
+  }
+  return std::max(trial.seconds() / cores, on_device) / work;
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ double Engine::predict_seconds(const CasePlan& plan, std::size_t /*copies*/) con
   double done = 0;
   const auto watch = [&](double fraction) {
     done = fraction;
-    return stopwatch.seconds() < (done > 0 ? timing_seconds : longest_timing);
+    // At 1, a solver goes over what was too coarse, and that has no progress to judge by.
+    return stopwatch.seconds() < (done > 0 && done < 1 ? timing_seconds : longest_timing);
   };
   const Observer observer{.wave = [](std::size_t, const WaveField&) {}, .progress = watch};
   if (run(std::array{&plan}, observer).front().status == Status::complete) done = 1;

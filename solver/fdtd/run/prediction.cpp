@@ -29,9 +29,11 @@ double pulse_seconds(const Plan& plan, const Backend& backend, std::size_t copie
 
   // The first step blocks are short and cold, so the fastest one is nearest the truth.
   const std::int64_t interval = plan.schedule.density_update_interval;
-  constexpr double timing_seconds = 0.05;
+  const auto steps = static_cast<double>(plan.schedule.expected_steps);
   double per_step = HUGE_VAL;
-  for (double spent = 0; spent < timing_seconds && simulation.running();) {
+  // A busy machine slows a short trial by chance, so a long run is timed for longer.
+  const auto timing_seconds = [&] { return std::clamp(steps * per_step / 50, 0.05, 0.5); };
+  for (double spent = 0; spent < timing_seconds() && simulation.running();) {
     const std::int64_t before = simulation.steps();
     const double took = seconds_for([&] {
       simulation.advance(interval == 0 ? 4 * std::int64_t{longest_step_block} : interval);
@@ -39,7 +41,6 @@ double pulse_seconds(const Plan& plan, const Backend& backend, std::size_t copie
     per_step = std::min(per_step, took / static_cast<double>(simulation.steps() - before));
     spent += took;
   }
-  const auto steps = static_cast<double>(plan.schedule.expected_steps);
   double seconds = steps * per_step / static_cast<double>(batch.size());
 
   if (interval != 0) {
