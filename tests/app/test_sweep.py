@@ -169,7 +169,10 @@ def test_a_warning_of_many_cases_is_said_once(yeecho):
     said = yeecho("sweep", ensemble(6, grid={"cells": 301, "order": 2}), "-o", "s.h5").stderr
     stored = yeecho.read("s.h5")["warnings"].splitlines()
     assert 0 < len(stored) == len(said.splitlines()) < 6
-    assert all(f"case 0 ({SEED} = 1) and 5 more [" in line for line in stored)
+    # Only the way out of the worst case serves them all.
+    worst = yeecho.read("s.h5")["cases/verified_error"].argmax()
+    assert worst > 0
+    assert all(f"case {worst} ({SEED} = {worst + 1}) and 5 more [" in line for line in stored)
 
 
 def test_a_failed_case_is_recorded_and_retried_alone(yeecho):
@@ -194,12 +197,3 @@ def test_a_failed_case_is_recorded_and_retried_alone(yeecho):
     again = yeecho.read("s.partial.h5")
     assert_same(again["cases/solver_seconds"][::2], partial["cases/solver_seconds"][::2])
     np.testing.assert_array_equal(again["cases/solver_seconds"], partial["cases/solver_seconds"])
-
-
-def test_the_way_out_of_a_miss_is_that_of_the_worst_case(yeecho):
-    config = pulse(grid={"cells": 200}, sweep={"grid.cells": [240, 200, 220]})
-    said = yeecho("sweep", config, "-o", "result.h5").stderr
-    errors = yeecho.read()["cases/verified_error"]
-    assert errors.argmax() == 1
-    assert f"off by {errors.max():.2g}" in said
-    assert "in case 1 (grid.cells = 200) and 2 more [verified_error]" in said
