@@ -101,11 +101,8 @@ Complex root_near(Complex guess, const std::array<Complex, size>& polynomial) {
   return guess;
 }
 
-}  // namespace
-
-HotIndex hot_index(Mode mode, double x, double y, double theta) {
-  if (y == 0) mode = Mode::o;
-  const auto [r, l, c, p] = tensor_series(mode, x, y, theta);
+HotIndex index_of(Mode mode, const std::array<Series, 4>& parts) {
+  const auto& [r, l, c, p] = parts;
   Complex squared;
   Complex at_zero;
   if (mode == Mode::o) {
@@ -131,6 +128,30 @@ HotIndex hot_index(Mode mode, double x, double y, double theta) {
   const Complex permeability = over(squared, at_zero);
   if (permeability.imag() < 0) return {conj(squared), conj(permeability)};
   return {squared, permeability};
+}
+
+}  // namespace
+
+HotIndex hot_index(Mode mode, double x, double y, double theta) {
+  if (y == 0) mode = Mode::o;
+  return index_of(mode, tensor_series(mode, x, y, theta));
+}
+
+HotMedium hot_medium(Mode mode, double x, double y, double theta) {
+  if (y == 0) mode = Mode::o;
+  const std::array<Series, 4> parts = tensor_series(mode, x, y, theta);
+  const auto& [r, l, c, p] = parts;
+  const Complex squared = index_of(mode, parts).squared;
+  const auto slope = [&](const Series& part) {
+    return part[1] + squared * (part[2] + squared * part[3]);
+  };
+  if (mode == Mode::o) return {{1, 0, 0, p[0]}, {0, 0, 0, 1.0 - slope(p)}};
+  const auto tensor = [](Complex right, Complex left, Complex cross) {
+    const Complex sum = (right + left) / 2.0;
+    const Complex difference = (right - left) / 2.0;
+    return Matrix2{sum + cross, difference, difference, sum - cross};
+  };
+  return {tensor(r[0], l[0], 0), Matrix2{0, 0, 0, 1} - tensor(slope(r), slope(l), slope(c))};
 }
 
 }  // namespace yeecho

@@ -17,6 +17,10 @@ constexpr double empty_x = 1e-9;
 constexpr double least_barrier = 0.35;
 constexpr int highest_harmonic = 4;
 
+bool is_hot(const HotLine::Point& point, double x) {
+  return point.theta > 1e-12 && x >= empty_x && point.along <= most_along;
+}
+
 }  // namespace
 
 HotLine::HotLine(const PlasmaSamples& plasma, Mode mode, bool has_wall, Direction direction)
@@ -55,11 +59,19 @@ double HotLine::fluid(const Point& point, double omega) const {
 
 HotIndex HotLine::hot(const Point& point, double omega) const {
   const double x = point.wp_squared / (omega * omega);
-  if (!(point.theta > 1e-12) || x < empty_x || point.along > most_along)
-    return {fluid(point, omega)};
+  if (!is_hot(point, x)) return {fluid(point, omega)};
   const HotIndex index = hot_index(mode_, x, point.wc / omega, point.theta);
   if (!std::isfinite(norm(index.squared) + norm(index.permeability))) return {fluid(point, omega)};
   return {index.squared - tilt_squared_, index.permeability};
+}
+
+HotMedium HotLine::medium(const Point& point, double omega) const {
+  const double x = point.wp_squared / (omega * omega);
+  if (!is_hot(point, x)) return plain_medium(fluid(point, omega));
+  const auto [permittivity, stiffness] = hot_medium(mode_, x, point.wc / omega, point.theta);
+  if (!std::isfinite(norm(determinant(permittivity + stiffness))))
+    return plain_medium(fluid(point, omega));
+  return {permittivity - tilt_squared_ * stiffness, stiffness};
 }
 
 /// The first node behind a cutoff. Without one, it is the last node or that of the lowest index.

@@ -44,6 +44,8 @@ class HotLine {
   /// The square of the index along x. Outside its range, the hot index is the fluid's.
   [[nodiscard]] double fluid(const Point& point, double omega) const;
   [[nodiscard]] HotIndex hot(const Point& point, double omega) const;
+  /// For the waves along x.
+  [[nodiscard]] HotMedium medium(const Point& point, double omega) const;
 
   [[nodiscard]] Course course(double omega) const;
 

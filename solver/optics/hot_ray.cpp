@@ -49,6 +49,7 @@ class HotIntegral {
     const std::vector<double> edges = first_edges();
     for (std::size_t k = edges.size() - 1; k > 0; --k) add_panel(edges[k], edges[k - 1], 0);
     if (strongest_ > 0) ray_.layer_width = ray_.value.imag() / (2 * wavenumber() * strongest_);
+    add_error_at_cutoff();
     return ray_;
   }
 
@@ -72,6 +73,18 @@ class HotIntegral {
       here = next;
     }
     return course_.end;
+  }
+
+  /// A ray holds at a cutoff if the hot index is a steady multiple of the fluid's over one Airy
+  /// length. Next to a harmonic it is not.
+  void add_error_at_cutoff() {
+    if (course_.slope == 0) return;
+    constexpr double of_change = 0.2;  // From a comparison with the wave equation.
+    const double behind = hot_end_ + std::cbrt(-wavenumber() / course_.slope) / wavenumber();
+    if (!(std::abs(line_.fluid(line_.at(behind), omega_)) < 1)) return;  // It is a resonance's.
+    const auto ratio = [&](double x) { return line_.hot(line_.at(x), omega_).permeability; };
+    ray_.cutoff_error = of_change * std::abs(ratio(behind) / ratio(hot_end_) - 1.0);
+    if (ray_.cutoff_error > ray_.value.imag()) ray_.layer_x = behind;
   }
 
   /// A cool absorbing layer is micrometres wide, so the panels close in on it.

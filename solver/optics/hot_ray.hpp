@@ -14,6 +14,7 @@ struct HotRay : Sloped {
   double cutoff_shift = 0;  ///< From the fluid's cutoff to the true one.
   double layer_x = 0;       ///< Where the absorption sets in,
   double layer_width = 0;   ///< and over what distance.
+  double cutoff_error = 0;  ///< About how far the echo is off, because the ray fails there.
   bool is_known = true;     ///< Whether the hot index holds all the way.
 };
 

@@ -14,7 +14,8 @@ struct LayerEcho : Sloped {
 /// Whether the layer on this ray may add a hundredth to the echo.
 bool may_reflect(const HotRay& ray);
 
-/// It is zero unless the layer may reflect.
-LayerEcho layer_echo(const HotLine& line, double frequency);
+/// It is zero unless the layer may reflect. `applied` is the hot phase that the fluid's echo takes,
+/// which may be interpolated between rays.
+LayerEcho layer_echo(const HotLine& line, double frequency, const Sloped& applied);
 
 }  // namespace yeecho

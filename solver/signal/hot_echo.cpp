@@ -87,7 +87,9 @@ const FrequencyCurve<LayerEcho>* HotEcho::layer() const {
     const HotLine* line = source_.path.line();
     const std::vector<HotRay>& rays = source_.curve.knots();
     if (!applies_ || line == nullptr || std::ranges::none_of(rays, may_reflect)) return;
-    const auto find = [&](double frequency) { return layer_echo(*line, frequency); };
+    const auto find = [&](double frequency) {
+      return layer_echo(*line, frequency, source_.curve.at(frequency));
+    };
     if (!listed_.empty() && listed_.size() <= most_losses) {
       layer_.emplace(listed_, find);
       return;

@@ -2,7 +2,7 @@
 
 X = wp^2/w^2 and Y = wc/w hold the rest mass, mu = m c^2/Te, u = p/(m c), and the time factor is
 exp(-i w t). The tensor is a series in N^2 that is exact in the temperature. It needs Y above 0.2.
-`trace` is geometrical optics, so it lacks the echo of an absorbing layer.
+`trace` is geometrical optics, so it lacks the echo of an absorbing layer. `wave_echo` has that.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,9 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 from numpy.polynomial.polynomial import polyval
 from scipy import constants as si
+from scipy import sparse
 from scipy.optimize import brentq
+from scipy.sparse.linalg import spsolve
 from scipy.special import beta, kve
 
 Array = np.ndarray
@@ -160,3 +162,27 @@ def trace(p: Plasma, f: float, mode: Mode, order: int = 8, panels: int = 60) -> 
     path, group_path = n @ dx, (n + (high - low) / (4e-8 * n)).real @ dx
     phase = 4 * np.pi * f / si.c * path - np.pi / 2
     return Echo(end, phase.real, 2 * group_path / si.c, 20 / np.log(10) * phase.imag)
+
+
+def wave_echo(p: Plasma, f: float, steps: int, order: int = 3) -> complex:
+    """The X mode's echo with the Bernstein wave, by finite differences of second order. Each
+    N^2j eps_j becomes (-1)^j D^j eps_j D^j, with D = d/d(kx). The line must end behind a cutoff."""
+    step = 2 * np.pi * f / si.c * p.length / steps
+    terms = series(*p.local(np.linspace(0, p.length, 2 * steps + 1), f), order)
+    equations, derivative = 0, sparse.identity(steps + 1)
+    for j, term in enumerate(terms):
+        right, left, cross = term[:3, j : 2 * steps + 1 - j : 2]
+        mean, skew = (right + left) / 2, (right - left) / 2
+        across = mean - cross - (j == 1)
+        if j == 0:
+            across[0] = across[0] / 2 + 1j / step  # The echo leaves, and the launched wave enters.
+        tensor = [[mean + cross, skew], [skew, across]]
+        equations += sparse.bmat(
+            [[derivative.T @ sparse.diags(part) @ derivative for part in row] for row in tensor]
+        )
+        derivative = (
+            sparse.diags([-1.0, 1.0], [0, 1], (steps - j, steps + 1 - j)) @ derivative / step
+        )
+    launched = np.zeros(2 * steps + 2, complex)
+    launched[steps + 1] = 2j / step
+    return spsolve(equations.tocsc(), launched)[steps + 1] - 1

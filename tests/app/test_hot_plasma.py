@@ -1,6 +1,6 @@
 """The relativistic plasma against independent rays and full-wave solutions.
 
-The factor of a ray is a model. It is promised to 0.02, or to 0.05 in a case that loses over 1 dB.
+The factor of a ray is a model. It is promised to 0.02.
 """
 
 import copy
@@ -39,7 +39,7 @@ def solved(yeecho, config, *options):
 def assert_full_wave(result, name):
     truth = CASES[name]["full_wave"]
     loss, phase = np.array(truth["loss_db"]), np.array(truth["phase_rad"])
-    promised = 0.05 if loss.max() > 1 else 0.02
+    promised = 0.02
     assert_close(
         signal_of(result, "reflection"),
         10 ** (-loss / 20) * np.exp(1j * phase),
@@ -84,10 +84,30 @@ def test_cutoffs_and_delays(yeecho, name):
 def test_a_layer_that_hides_the_cutoff_has_its_own_echo(yeecho, solver):
     result, truth = solved(yeecho, case("layer_echo", solver)), CASES["layer_echo"]["nonlocal"]
     expected = np.array(truth["co_re"]) + 1j * np.array(truth["co_im"])
-    assert_close(signal_of(result, "reflection"), expected, rtol=0, atol=0.05)
+    assert_close(signal_of(result, "reflection"), expected, rtol=0, atol=0.02)
     assert_close(10 ** (-result["cyclotron/loss"] / 20), result["reflection/amplitude"], atol=0.01)
     assert (result["cyclotron/cutoff_loss"] > result["cyclotron/loss"])[1:].all()
     yeecho("verify", "result.h5")
+
+
+def test_a_harmonic_that_passes_the_cutoff(yeecho):
+    """The wave turns into the Bernstein wave there, and its echo falls to 0.02 and comes back."""
+    frequencies = [61e9, 62.3e9, 63e9, 64e9, 64.7e9]
+    config = {
+        "solver": "frequency",
+        "grid": {"length_m": 0.11},
+        "plasma": {
+            "density_m3": "2e19 * (1 + tanh((x - 0.08) / 0.012)) * (1 + x)",
+            "temperature_eV": "50 + 3000 * (1 + tanh((x - 0.08) / 0.012))",
+            "magnetic_field_T": {"z": "0.945 / (0.9 - x)"},
+        },
+        "source": {"type": "cw", "frequency_hz": frequencies, "polarization": "X"},
+        "duration_s": 1e-8,
+    }
+    result = solved(yeecho, config)
+    # On so many steps, the reference's own phase is right to 0.008.
+    expected = [relativistic.wave_echo(plasma_of(result), f, 5000) for f in frequencies]
+    assert_close(signal_of(result, "receiver")[:, 0], expected, rtol=0, atol=0.02)
 
 
 @pytest.mark.parametrize("solver", ["frequency", "fdtd"])
@@ -193,8 +213,10 @@ def test_a_pedestal_that_has_moved_far_equals_one_that_stood_there(
         }
         return signal_of(solved(yeecho, config), "receiver")[:, -1]
 
-    # This is the solver's tolerance and the model's.
-    assert abs(last_echo(f"{shift} * t / 1e-3") - last_echo(shift)).max() < 0.02
+    # This is the solver's tolerance and the model's. At 68 GHz the shifted cutoff nears the second
+    # harmonic, whose own echo of 0.025 only the plasma that stood there has.
+    allowed = np.where(np.equal(frequencies, 68e9), 0.035, 0.02)
+    assert np.all(abs(last_echo(f"{shift} * t / 1e-3") - last_echo(shift)) < allowed)
 
 
 @pytest.mark.parametrize(
