@@ -7,7 +7,7 @@
 
 #include "solver/analysis/demodulation.hpp"
 #include "solver/core/spacing.hpp"
-#include "solver/experiment/chirp.hpp"
+#include "solver/experiment/waveform.hpp"
 
 namespace yeecho {
 namespace {
@@ -284,7 +284,7 @@ std::pair<Reflection, Spectrogram> reduce_clean(std::span<const double> time,
   // frequencies that still ring. So it holds one sample of a usual record, or of the shortest one
   // that has all delays of the spectrogram.
   const double needed_step =
-      std::min(std::abs(span) / Chirp::fewest_samples, 0.5 / layout.delays.high());
+      std::min(std::abs(span) / fewest_chirp_samples, 0.5 / layout.delays.high());
   const double width = 4 * std::max(samples.step, needed_step);
   Demodulator::Echo echo = Demodulator({&chirp, 1}, samples, width).refine(Numbers(samples.count));
   tie_to(chirp.rows.front(), width / samples.step / 2, echo.phase);

@@ -10,10 +10,6 @@ namespace yeecho {
 /// A linear chirp, up or down, from t = 0; or a burst of `count` such chirps, one each `period`.
 class Chirp final : public Waveform {
  public:
-  /// Of a record at the automatic rate. The analysis finds a delay at 201 frequencies, each from a
-  /// few samples.
-  static constexpr double fewest_samples = 500;
-
   Chirp(double first, double last, double sweep_time, std::size_t count = 1, double period = 0)
       : first_(first), last_(last), sweep_time_(sweep_time), count_(count), period_(period) {}
 
@@ -36,7 +32,7 @@ class Chirp final : public Waveform {
   }
 
   [[nodiscard]] double ample_sample_rate() const override {
-    return std::min(fewest_samples / sweep_time_, band().low);
+    return std::min(fewest_chirp_samples / sweep_time_, band().low);
   }
 
  private:

@@ -12,6 +12,10 @@
 
 namespace yeecho {
 
+/// Of a chirp at the automatic rate. The analysis finds a delay at 201 frequencies, each from a few
+/// samples.
+inline constexpr double fewest_chirp_samples = 500;
+
 /// A range of frequencies in Hz.
 struct Band {
   double low = 0;
