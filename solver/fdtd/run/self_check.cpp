@@ -269,15 +269,15 @@ double SelfCheck::predict_seconds(double update_seconds) {
     return done == 0 || stopwatch.seconds() < timing_seconds;
   });
   try {
+    double timed_fraction = 1;
     try {
       exact_reflection(plan_, solving_->threads(), progress);
       solve_record(progress);
-      done = 1;
-    } catch (
-        const Stopped&) {  // NOLINT(bugprone-empty-catch): the rest takes as long in proportion.
+    } catch (const Stopped&) {
+      timed_fraction = done;
     }
     const double of_finer_run = expects_to_freeze() ? 0 : finer_run_cost(plan_) * update_seconds;
-    return stopwatch.seconds() / done + of_finer_run;
+    return stopwatch.seconds() / timed_fraction + of_finer_run;
   } catch (const Error&) {
     return 0;  // The run reports it.
   }
